@@ -1,0 +1,36 @@
+cmake_minimum_required(VERSION 3.20)
+project(irmem VERSION 1.0.0 LANGUAGES C
+  DESCRIPTION "Memory accounting and leak profiler for compiler IR")
+
+string(COMPARE EQUAL "${CMAKE_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}" irmem_is_top_level)
+option(IRMEM_BUILD_TESTS "Build the tests and benchmarks" OFF)
+option(IRMEM_WERROR "Treat warnings as errors" OFF)
+
+if(irmem_is_top_level AND NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "Build type" FORCE)
+endif()
+
+include(GNUInstallDirs)
+find_package(PkgConfig REQUIRED)
+
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_STANDARD_REQUIRED ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+# The build tree is laid out like an installed prefix, so the tools find the libraries in one way.
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${CMAKE_INSTALL_BINDIR})
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${CMAKE_INSTALL_LIBDIR})
+set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${CMAKE_INSTALL_LIBDIR})
+
+add_compile_definitions(_GNU_SOURCE IRMEM_VERSION="${PROJECT_VERSION}")
+add_compile_options(-Wall -Wextra $<$<BOOL:${IRMEM_WERROR}>:-Werror>)
+
+add_subdirectory(irmem)
+add_subdirectory(ralloc)
+add_subdirectory(tools)
+
+if(IRMEM_BUILD_TESTS)
+  enable_language(CXX)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,10 @@
+# In the profiled process: libirmem.so, the one recorder, and the library that is preloaded.
+add_library(irmem-headers INTERFACE)
+target_include_directories(irmem-headers INTERFACE
+  $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
+  $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+
+# Afterwards: what the tools are made of.
+add_subdirectory(model)
+add_subdirectory(load)
+add_subdirectory(report)
