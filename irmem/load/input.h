@@ -1,0 +1,61 @@
+/* A file, or standard input, as a series of lines.
+ *
+ * The file may be compressed with gzip, bzip2, xz or zstd, may start with a byte-order mark, and
+ * may end its lines in CRLF. None of that shows in the lines. The input also keeps the first error,
+ * its own or its reader's, so that every message names the file and the line in one way.
+ */
+#ifndef IRMEM_LOAD_INPUT_H
+#define IRMEM_LOAD_INPUT_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* The limits, after decompression. A snapshot of an irmem profile is one line. */
+#define INPUT_MAX_LINE_BYTES ((size_t)256 << 20)
+#define INPUT_MAX_BYTES ((uint64_t)4 << 30)
+
+struct input;
+
+/* Opens `path`, or standard input for "-", as a talloc child of `ctx`. If that fails, the input has
+ * an error and no lines.
+ */
+struct input *input_open(void *ctx, const char *path);
+
+/* The same for bytes in memory, which must outlive the input. */
+struct input *input_open_memory(void *ctx, const char *name, const void *data, size_t size);
+
+/* Lowers the limits, for a format whose lines or files are never that large. */
+void input_limit(struct input *input, size_t line_bytes, uint64_t bytes);
+
+/* Returns the next line without its ending, or NULL at the end or after an error. The line is
+ * terminated, holds no other NUL, may be changed in place, and lasts until the next call. `length`
+ * may be NULL.
+ */
+char *input_next(struct input *input, size_t *length);
+
+/* Makes input_next return the last line once more. */
+void input_unread(struct input *input);
+
+/* Whether the last line had no line ending, so that it may have been cut in the middle. */
+bool input_line_is_torn(const struct input *input);
+
+/* Once input_next has returned NULL: why decompression stopped early, or NULL if it did not. This
+ * is no error, since the lines up to there are good, but what was read is only a part.
+ */
+const char *input_cut_reason(const struct input *input);
+
+/* The path, or "standard input". */
+const char *input_name(const struct input *input);
+
+/* Records "NAME:LINE: CAUSE" as the error unless there is one already, and returns false. */
+__attribute__((format(printf, 2, 3))) bool input_fail(struct input *input, const char *format, ...);
+
+/* The same without a line, for what is wrong with the file as a whole. */
+__attribute__((format(printf, 2, 3))) bool input_fail_file(struct input *input, const char *format,
+                                                           ...);
+
+/* The first error, or NULL. It belongs to the input. */
+const char *input_error(const struct input *input);
+
+#endif
