@@ -1,0 +1,52 @@
+/* What the rules found. */
+#ifndef IRMEM_MODEL_FINDING_H
+#define IRMEM_MODEL_FINDING_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+enum finding_status {
+   FINDING_UNCHECKED,
+   FINDING_CLEAN,
+   FINDING_FOUND,
+};
+
+/* Objects with the same type, stack and name. */
+struct finding_group {
+   uint32_t type, stack;
+   const char *name; /* a variable's, or NULL */
+   uint64_t count, bytes, resident_bytes;
+   const char **path; /* from one example to the owner that holds it */
+   uint32_t path_length;
+};
+
+struct finding {
+   const char *rule;
+   enum finding_status status;
+   const char *reason; /* why it is unchecked, or what was left out; may be NULL */
+   bool inferred;      /* from function names: a lower bound with no counts, which fails no check */
+   uint64_t count, bytes, resident_bytes, used_bytes, shaders;
+   struct finding_group *groups;
+   uint32_t group_count;
+};
+
+/* At most one finding a rule. A rule that has none is unchecked. */
+struct findings {
+   struct finding *items;
+   uint32_t count;
+};
+
+/* NULL if the rule has none. */
+struct finding *findings_find(const struct findings *findings, const char *rule);
+
+/* The rule's finding, added as unchecked if it has none. `rule` is not copied. The pointer lasts
+ * until the next one is added. */
+struct finding *findings_add(const void *context, struct findings *findings, const char *rule);
+
+/* Appends a group, adds it to the finding's sums and marks the finding as found. */
+void finding_add_group(const void *context, struct finding *finding,
+                       const struct finding_group *group);
+
+const char *finding_status_name(enum finding_status status);
+
+#endif

@@ -1,0 +1,207 @@
+#include "model/profile.h"
+
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "model/index.h"
+#include "model/memory.h"
+#include "model/text.h"
+
+struct profile *
+profile_create(const void *context, const char *path)
+{
+   struct profile *profile = NEW(context, struct profile);
+   profile->texts = text_pool_create(profile);
+   profile->module_index = index_create(profile);
+   profile->type_index = index_create(profile);
+   profile->owner_index = index_create(profile);
+   profile->path = profile_text(profile, path);
+   profile->scope = profile_text(profile, "heap");
+   profile->time_unit = profile_text(profile, "allocations");
+   profile->file_count = 1;
+
+   profile_add_module(profile, "", "");
+   profile_add_type(profile, "untyped", TYPE_UNTYPED, false);
+   profile_add_owner(profile, "no owner");
+   APPEND(profile, profile->frames, profile->frame_count)->kind = FRAME_CUT;
+   (void)APPEND(profile, profile->stacks, profile->stack_count);
+   (void)APPEND(profile, profile->regions, profile->region_count);
+   (void)APPEND(profile, profile->shaders, profile->shader_count);
+   return profile;
+}
+
+const char *
+profile_text_n(struct profile *profile, const char *text, size_t length)
+{
+   return text_pool_add(profile->texts, text, length);
+}
+
+const char *
+profile_text(struct profile *profile, const char *text)
+{
+   return text ? profile_text_n(profile, text, strlen(text)) : NULL;
+}
+
+void
+profile_note(struct profile *profile, const char *format, ...)
+{
+   va_list arguments;
+   va_start(arguments, format);
+   char *raw = memory_check(talloc_vasprintf(profile, format, arguments));
+   va_end(arguments);
+   const char *note = profile_text(profile, raw);
+   talloc_free(raw);
+
+   for (uint32_t i = 0; i < profile->note_count; i++) {
+      if (profile->notes[i] == note)
+         return;
+   }
+   *APPEND(profile, profile->notes, profile->note_count) = note;
+}
+
+uint32_t
+profile_add_module(struct profile *profile, const char *path, const char *build_id)
+{
+   struct module module = {profile_text(profile, path), profile_text(profile, build_id)};
+   uint32_t *end =
+      index_at(profile->module_index, (uintptr_t)module.path, (uintptr_t)module.build_id);
+   if (!*end) {
+      *APPEND(profile, profile->modules, profile->module_count) = module;
+      *end = profile->module_count;
+   }
+   return *end - 1;
+}
+
+uint32_t
+profile_add_type(struct profile *profile, const char *name, enum type_kind kind, bool inferred)
+{
+   struct type type = {profile_text(profile, name), kind, inferred};
+   uint32_t *end = index_at(profile->type_index, (uintptr_t)type.name, inferred);
+   if (!*end) {
+      *APPEND(profile, profile->types, profile->type_count) = type;
+      *end = profile->type_count;
+   }
+   return *end - 1;
+}
+
+uint32_t
+profile_add_owner(struct profile *profile, const char *name)
+{
+   name = profile_text(profile, name);
+   uint32_t *end = index_at(profile->owner_index, (uintptr_t)name, 0);
+   if (!*end) {
+      *APPEND(profile, profile->owners, profile->owner_count) = name;
+      *end = profile->owner_count;
+   }
+   return *end - 1;
+}
+
+uint32_t
+profile_add_frame(struct profile *profile, uint32_t module, uint64_t offset)
+{
+   *APPEND(profile, profile->frames, profile->frame_count) =
+      (struct frame){.module = module, .offset = offset};
+   return profile->frame_count - 1;
+}
+
+uint32_t
+profile_hidden_frame(struct profile *profile)
+{
+   if (!profile->hidden_frame) {
+      profile->hidden_frame = profile_add_frame(profile, 0, 0);
+      profile->frames[profile->hidden_frame].kind = FRAME_HIDDEN;
+   }
+   return profile->hidden_frame;
+}
+
+void
+profile_add_place(struct profile *profile, uint32_t frame, const char *function, const char *file,
+                  uint32_t line, uint32_t column)
+{
+   struct frame *holder = &profile->frames[frame];
+   *APPEND(profile, holder->places, holder->place_count) = (struct place){
+      .function = profile_text(profile, function ? function : ""),
+      .file = profile_text(profile, file ? file : ""),
+      .line = line,
+      .column = column,
+   };
+}
+
+static uint32_t
+add_stack(struct profile *profile, uint32_t rest, uint32_t frame, bool frame_is_caller)
+{
+   unsigned depth = profile->stacks[rest].depth + 1u;
+   if (depth > PROFILE_MAX_DEPTH)
+      return 0;
+   *APPEND(profile, profile->stacks, profile->stack_count) =
+      (struct stack){rest, frame, (uint16_t)depth, frame_is_caller};
+   return profile->stack_count - 1;
+}
+
+uint32_t
+profile_add_callee(struct profile *profile, uint32_t stack, uint32_t frame)
+{
+   return add_stack(profile, stack, frame, false);
+}
+
+uint32_t
+profile_add_caller(struct profile *profile, uint32_t stack, uint32_t frame)
+{
+   return add_stack(profile, stack, frame, true);
+}
+
+struct snapshot *
+profile_add_snapshot(struct profile *profile, uint64_t index, uint64_t heap_bytes)
+{
+   struct snapshot *snapshot = APPEND(profile, profile->snapshots, profile->snapshot_count);
+   snapshot->index = index;
+   snapshot->heap_bytes = heap_bytes;
+   if (!profile->is_metrics && heap_bytes > profile->peak_heap_bytes)
+      profile->peak_heap_bytes = heap_bytes;
+   return snapshot;
+}
+
+void
+profile_add_row(struct profile *profile, struct snapshot *snapshot, const struct row *row)
+{
+   *APPEND(profile, snapshot->rows, snapshot->row_count) = *row;
+   snapshot->has_rows = true;
+   if (profile->frames[profile->stacks[row->stack].frame].kind == FRAME_HIDDEN)
+      snapshot->hidden_bytes += row->bytes;
+}
+
+/* Among equals, Massif's own mark wins, then the first of a Massif file or the last of a run. */
+static bool
+is_larger(const struct snapshot *a, const struct snapshot *b)
+{
+   if (a->has_rows != b->has_rows)
+      return a->has_rows;
+   if (a->heap_bytes != b->heap_bytes)
+      return a->heap_bytes > b->heap_bytes;
+   return a->marked_peak || (a->reason && a->in_flight <= b->in_flight);
+}
+
+struct snapshot *
+profile_find_snapshot(const struct profile *profile, const char *name)
+{
+   bool largest = !strcmp(name, "largest"), at_exit = !strcmp(name, "exit");
+   bool is_number = name[0] && !name[strspn(name, "0123456789")];
+   struct snapshot *found = NULL;
+
+   for (uint32_t i = 0; i < profile->snapshot_count; i++) {
+      struct snapshot *snapshot = &profile->snapshots[i];
+      bool matches;
+      if (largest)
+         matches = !found || (!profile->is_metrics && is_larger(snapshot, found));
+      else if (at_exit)
+         matches = !snapshot->reason || !strcmp(snapshot->reason, "exit");
+      else if (is_number)
+         matches = snapshot->index == strtoull(name, NULL, 10);
+      else
+         matches = snapshot->label && !strcmp(snapshot->label, name);
+      if (matches)
+         found = snapshot;
+   }
+   return found;
+}

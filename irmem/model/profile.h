@@ -1,0 +1,229 @@
+/* The one data model, which every reader fills and every view reads.
+ *
+ * A profile is a set of tables and a list of snapshots. An id indexes a table, and element 0 of
+ * each table is a placeholder for "none", which its count includes. A snapshot's rows divide its
+ * heap among (type, stack, region, owner, shader).
+ *
+ * The profile is a talloc context that owns all of its parts. Every string in it comes from
+ * profile_text(), so it is safe to print, and equal strings of one profile are equal pointers.
+ */
+#ifndef IRMEM_MODEL_PROFILE_H
+#define IRMEM_MODEL_PROFILE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "model/finding.h"
+
+/* The deepest stack that a reader may add. */
+#define PROFILE_MAX_DEPTH 4096
+
+struct module {
+   const char *path, *build_id; /* "" when not known */
+};
+
+/* A function, or one call that was inlined into it. */
+struct place {
+   const char *function, *file; /* "" when not known */
+   uint32_t line, column;
+
+   /* Inferred from the function's name. */
+   bool allocator;    /* folded away while it is at the inner end of a stack */
+   const char *pass;  /* a stack's pass is that of its innermost place that has one */
+   const char *phase; /* such as "compile" or "link"; the innermost counts here too */
+};
+
+enum frame_kind {
+   FRAME_CODE,
+   FRAME_CUT,    /* frame 0: the callers were past the recorder's limit */
+   FRAME_HIDDEN, /* the callers were below Massif's threshold */
+};
+
+struct frame {
+   enum frame_kind kind;
+   uint32_t module;
+   uint64_t offset;      /* in the module; a plain address in a Massif file or with module 0 */
+   struct place *places; /* innermost first; none if the frame has no symbol */
+   uint32_t place_count;
+   bool allocator;     /* the recorder knows that it lies inside ralloc */
+   uint64_t call_peak; /* the most that one call made from here added to the heap */
+};
+
+/* Stack `rest` with one more frame. irmem profiles share callers and Massif files share callees,
+ * so a stack grows at either end, and neither reader has to turn its tree inside out. Read stacks
+ * through model/stack.h. */
+struct stack {
+   uint32_t rest, frame;
+   uint16_t depth;
+   bool frame_is_caller;
+};
+
+enum type_kind {
+   TYPE_UNTYPED,
+   TYPE_OBJECT,
+   TYPE_OVERHEAD,
+};
+
+/* Type 0 is "untyped". */
+struct type {
+   const char *name;
+   enum type_kind kind;
+   bool inferred; /* from function names: a lower bound */
+};
+
+struct region {
+   uint32_t parent;
+   const char *name, *file; /* the name is "" if it has none */
+   uint32_t line;
+   uint64_t calls, allocations, bytes, peak_bytes;
+   int64_t kept_bytes;
+};
+
+struct counter {
+   const char *name, *file;
+   uint32_t region, line;
+   uint64_t calls;
+   int64_t sum;
+};
+
+/* A shader in its worst state. */
+struct shader {
+   const char *stage;
+   int64_t name, program;   /* GL names, or -1 */
+   const char *source_hash; /* or NULL */
+   const char *source;      /* or NULL; it keeps its tabs and line ends */
+   uint64_t bytes, glsl_bytes, nir_bytes, nir_copies;
+   bool judged;
+   struct findings findings; /* counts and bytes only */
+};
+
+/* In a row: shaders that were too small for rows of their own. */
+#define SHADER_OTHERS UINT32_MAX
+
+struct row {
+   uint32_t type, stack, region, owner, shader;
+   uint64_t count, bytes, name_bytes; /* count is 0 in a Massif file */
+};
+
+/* What one stack allocated over the whole run. */
+struct total {
+   uint32_t stack, region;
+   bool carved; /* out of a linear buffer or gc slab, whose own allocation counts too */
+   uint64_t allocations, bytes;
+};
+
+struct snapshot {
+   uint64_t index;     /* its number in the file */
+   const char *reason; /* NULL in a Massif file */
+   const char *label;  /* or NULL; an xtree file's metric goes here */
+   double time;        /* in the profile's time_unit */
+   bool marked_peak;   /* by Massif */
+   bool counts_blocks; /* an xtree metric whose "bytes" are numbers of blocks */
+   bool in_flight;     /* taken in the middle of a compile */
+   bool shared_stacks; /* some objects carry the stack of their buffer or slab */
+
+   uint64_t heap_bytes;
+   uint64_t extra_bytes;  /* malloc's overhead: Massif's mem_heap_extra_B */
+   uint64_t stack_bytes;  /* Massif's mem_stacks_B */
+   uint64_t hidden_bytes; /* in rows whose stack ends in the FRAME_HIDDEN frame */
+
+   /* irmem profiles only. */
+   uint64_t blocks, resident_bytes, shaders, programs;
+   uint64_t ralloc_bytes, ralloc_untyped_bytes, ralloc_overhead_bytes;
+   const char **notes;
+   uint32_t note_count;
+
+   bool has_rows; /* false for a Massif snapshot without a tree; else they add up to heap_bytes */
+   struct row *rows;
+   uint32_t row_count;
+   struct findings findings;
+};
+
+enum profile_format {
+   PROFILE_IRMEM,
+   PROFILE_MASSIF, /* also ms_print's text, and xtree and heaptrack exports */
+};
+
+struct profile {
+   const char *path; /* as the user named it */
+   enum profile_format format;
+   const char *scope;       /* "heap", "ralloc", or "pages" for Massif's --pages-as-heap */
+   const char *command;     /* or NULL */
+   const char *description; /* Massif's desc line, or NULL */
+   const char *compiler;    /* or NULL */
+   const char *time_unit;   /* Massif's, or "allocations" */
+   bool is_metrics;         /* an xtree file: snapshots are metrics, not moments */
+   const char *incomplete;  /* why the profile is partial; NULL if it is complete */
+   uint32_t file_count;     /* more than 1 after a merge */
+
+   uint64_t peak_heap_bytes;              /* at least the heap of every snapshot */
+   uint64_t allocations, allocated_bytes; /* irmem profiles only */
+
+   struct module *modules;
+   struct frame *frames;
+   struct stack *stacks;
+   struct type *types;
+   const char **owners;
+   struct region *regions;
+   struct shader *shaders;
+   uint32_t module_count, frame_count, stack_count, type_count, owner_count, region_count,
+      shader_count;
+
+   /* Plain lists, with no placeholder. */
+   struct snapshot *snapshots;
+   struct total *totals;
+   struct counter *counters;
+   const char **notes; /* sentences for the reader, on the file as a whole */
+   uint32_t snapshot_count, total_count, counter_count, note_count;
+
+   struct findings run_findings; /* over every shader judged, alive or not */
+   uint64_t judged_shaders;
+   bool has_symbols; /* the file came with names, or an attempt was made to find them */
+
+   struct text_pool *texts;
+   struct index *module_index, *type_index, *owner_index;
+   uint32_t hidden_frame;
+};
+
+/* An empty, complete irmem profile of scope "heap". Free it with talloc_free(). */
+struct profile *profile_create(const void *context, const char *path);
+
+/* The profile's own cleaned copy of a text. profile_text() gives NULL for NULL. */
+const char *profile_text(struct profile *profile, const char *text);
+const char *profile_text_n(struct profile *profile, const char *text, size_t length);
+
+/* Adds a sentence to `notes`, unless it is there. */
+void profile_note(struct profile *profile, const char *format, ...)
+   __attribute__((format(printf, 2, 3)));
+
+/* These give the id of an equal entry if there is one. Strings are copied. */
+uint32_t profile_add_module(struct profile *profile, const char *path, const char *build_id);
+uint32_t profile_add_type(struct profile *profile, const char *name, enum type_kind kind,
+                          bool inferred);
+uint32_t profile_add_owner(struct profile *profile, const char *name);
+uint32_t profile_hidden_frame(struct profile *profile);
+
+/* These always add an entry. Views compare frames by name, so equal ones only cost memory. */
+uint32_t profile_add_frame(struct profile *profile, uint32_t module, uint64_t offset);
+void profile_add_place(struct profile *profile, uint32_t frame, const char *function,
+                       const char *file, uint32_t line, uint32_t column);
+
+/* `stack` (0 is the empty one) with a frame on the inside, or on the outside. They give 0 past
+ * PROFILE_MAX_DEPTH. */
+uint32_t profile_add_callee(struct profile *profile, uint32_t stack, uint32_t frame);
+uint32_t profile_add_caller(struct profile *profile, uint32_t stack, uint32_t frame);
+
+/* Raises peak_heap_bytes, unless is_metrics is set. The pointer lasts until the next one is added.
+ */
+struct snapshot *profile_add_snapshot(struct profile *profile, uint64_t index, uint64_t heap_bytes);
+
+/* Sets has_rows, and counts the row in hidden_bytes if its outermost frame is the hidden one. */
+void profile_add_row(struct profile *profile, struct snapshot *snapshot, const struct row *row);
+
+/* The snapshot named by "largest", "exit", an index or a label, or NULL. The largest is the largest
+ * with rows if any has them, and of an xtree file its first metric. A Massif file's "exit" is its
+ * last snapshot. */
+struct snapshot *profile_find_snapshot(const struct profile *profile, const char *name);
+
+#endif

@@ -1,0 +1,74 @@
+#include "model/stack.h"
+
+#include "model/memory.h"
+
+struct trace *
+trace_create(const void *context)
+{
+   return NEW(context, struct trace);
+}
+
+static void
+add_frame(struct trace *trace, const struct frame *frame)
+{
+   uint32_t count = frame->place_count ? frame->place_count : 1;
+   if (trace->count + count > trace->capacity) {
+      trace->capacity = 2 * (trace->count + count);
+      trace->steps =
+         memory_check(talloc_realloc(trace, trace->steps, struct step, trace->capacity));
+   }
+   for (uint32_t i = 0; i < count; i++)
+      trace->steps[trace->count++] = (struct step){frame, frame->places ? &frame->places[i] : NULL};
+}
+
+/* Where there is debug information, ralloc may be inlined into a function that is no part of it,
+ * so the recorder's word on a frame covers only its innermost place. */
+static bool
+is_allocator(const struct step *step)
+{
+   return (step->place && step->place->allocator) ||
+          (step->frame->allocator && step->place == step->frame->places);
+}
+
+void
+trace_read(struct trace *trace, const struct profile *profile, uint32_t stack)
+{
+   uint32_t frames[PROFILE_MAX_DEPTH];
+   uint32_t depth = profile->stacks[stack].depth;
+   for (uint32_t inner = 0, outer = depth; inner < outer; stack = profile->stacks[stack].rest) {
+      const struct stack *link = &profile->stacks[stack];
+      frames[link->frame_is_caller ? --outer : inner++] = link->frame;
+   }
+
+   trace->count = trace->first = 0;
+   for (uint32_t i = 0; i < depth; i++)
+      add_frame(trace, &profile->frames[frames[i]]);
+   while (trace->first + 1 < trace->count && is_allocator(&trace->steps[trace->first]))
+      trace->first++;
+}
+
+const char *
+trace_pass(const struct trace *trace)
+{
+   for (uint32_t i = 0; i < trace->count; i++) {
+      if (trace->steps[i].place && trace->steps[i].place->pass)
+         return trace->steps[i].place->pass;
+   }
+   return NULL;
+}
+
+const char *
+trace_phase(const struct trace *trace)
+{
+   for (uint32_t i = 0; i < trace->count; i++) {
+      if (trace->steps[i].place && trace->steps[i].place->phase)
+         return trace->steps[i].place->phase;
+   }
+   return NULL;
+}
+
+const char *
+step_function(const struct step *step)
+{
+   return step->place ? step->place->function : "";
+}

@@ -1,0 +1,32 @@
+/* Reading a stack as a list of steps: one for each function, inlined or not. */
+#ifndef IRMEM_MODEL_STACK_H
+#define IRMEM_MODEL_STACK_H
+
+#include "model/profile.h"
+
+struct step {
+   const struct frame *frame;
+   const struct place *place; /* NULL if the frame has no symbol */
+};
+
+/* A buffer to be reused from one stack to the next. */
+struct trace {
+   struct step *steps; /* innermost first */
+   uint32_t count;
+   uint32_t first; /* the first step outside the allocator, or the last if all are inside */
+   uint32_t capacity;
+};
+
+struct trace *trace_create(const void *context);
+
+/* Costs one step for each frame. The steps last until the profile gains a frame or a place. */
+void trace_read(struct trace *trace, const struct profile *profile, uint32_t stack);
+
+/* The innermost step's pass or phase, or NULL. */
+const char *trace_pass(const struct trace *trace);
+const char *trace_phase(const struct trace *trace);
+
+/* "" if the step has no name. */
+const char *step_function(const struct step *step);
+
+#endif

@@ -1,0 +1,72 @@
+#include "model/text.h"
+
+#include <stdbool.h>
+#include <string.h>
+
+#include "model/index.h"
+#include "model/memory.h"
+
+struct text_pool {
+   struct index *index;
+   const char **texts;
+   uint32_t count;
+};
+
+/* The length of the printable character at `text`, or 0. */
+static size_t
+printable_length(const unsigned char *text, size_t left)
+{
+   if (text[0] < 0x80)
+      return text[0] >= ' ' && text[0] != 0x7f;
+
+   static const uint32_t smallest[] = {0, 0, 0xa0, 0x800, 0x10000};
+   size_t length = text[0] >= 0xf0 ? 4 : text[0] >= 0xe0 ? 3 : 2;
+   if (text[0] < 0xc0 || text[0] > 0xf4 || length > left)
+      return 0;
+   uint32_t code = text[0] & (0x7fu >> length);
+   for (size_t i = 1; i < length; i++) {
+      if ((text[i] & 0xc0) != 0x80)
+         return 0;
+      code = code << 6 | (text[i] & 0x3fu);
+   }
+   bool invalid = code < smallest[length] || code > 0x10ffff || (code >= 0xd800 && code <= 0xdfff);
+   bool moves_text = (code >= 0x2028 && code <= 0x202e) || (code >= 0x2066 && code <= 0x2069);
+   return invalid || moves_text ? 0 : length;
+}
+
+char *
+text_clean(const void *context, const char *text, size_t length, const char *keep)
+{
+   char *clean = memory_check(talloc_size(context, length + 1));
+   memcpy(clean, text, length);
+   clean[length] = '\0';
+   for (size_t at = 0; at < length;) {
+      size_t step = printable_length((const unsigned char *)clean + at, length - at);
+      if (!step && (!clean[at] || !strchr(keep, clean[at])))
+         clean[at] = '?';
+      at += step ? step : 1;
+   }
+   return clean;
+}
+
+struct text_pool *
+text_pool_create(const void *context)
+{
+   struct text_pool *pool = NEW(context, struct text_pool);
+   pool->index = index_create(pool);
+   return pool;
+}
+
+const char *
+text_pool_add(struct text_pool *pool, const char *text, size_t length)
+{
+   char *clean = text_clean(pool, text, length, "");
+   uint32_t *id = index_at_text(pool->index, clean, 0);
+   if (*id) {
+      talloc_free(clean);
+   } else {
+      *APPEND(pool, pool->texts, pool->count) = clean;
+      *id = pool->count;
+   }
+   return pool->texts[*id - 1];
+}

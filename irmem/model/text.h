@@ -1,0 +1,18 @@
+/* Text from a file, made safe to print and kept once. */
+#ifndef IRMEM_MODEL_TEXT_H
+#define IRMEM_MODEL_TEXT_H
+
+#include <stddef.h>
+
+/* A copy that is valid UTF-8 and cannot drive a terminal: control characters, bidirectional
+ * overrides and stray bytes become '?'. The ASCII characters in `keep` stay as they are. */
+char *text_clean(const void *context, const char *text, size_t length, const char *keep);
+
+struct text_pool;
+
+struct text_pool *text_pool_create(const void *context);
+
+/* The pool's one cleaned copy of `text`, so that equal texts are equal pointers. */
+const char *text_pool_add(struct text_pool *pool, const char *text, size_t length);
+
+#endif
