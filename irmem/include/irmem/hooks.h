@@ -43,7 +43,4 @@ void irmem_hook_carve(void *block, void *slot, size_t bytes, size_t payload, con
 /* The object at `slot` is gone. Freeing a block releases all its objects. */
 void irmem_hook_release(void *block, void *slot);
 
-/* Called by each copy of the allocator when the module that holds it is loaded. */
-void irmem_hook_module_loaded(void);
-
 #endif
