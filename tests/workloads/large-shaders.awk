@@ -1,4 +1,4 @@
-# Writes `count` .shader_test files into `folder`: skinned, lit and textured materials about the
+# Writes .shader_test files into `folder`: skinned, lit and textured materials about the
 # size of a game's. The choices come from a generator of our own, so every awk writes the same.
 
 function pick(n) {
@@ -73,6 +73,7 @@ function fragment_shader(    last) {
 }
 
 BEGIN {
+   count = 450
    for (n = 0; n < count; n++) {
       file = sprintf("%s/material-%04d.shader_test", folder, n)
       vertex_shader()
