@@ -4,8 +4,8 @@ add_library(irmem-load STATIC input.c)
 target_link_libraries(irmem-load PUBLIC irmem-model PRIVATE PkgConfig::LIBARCHIVE)
 
 # Symbolising stands apart from the data model, because irmem-run needs it too.
-pkg_check_modules(SYMBOLS REQUIRED IMPORTED_TARGET libdw libelf talloc)
+pkg_check_modules(SYMBOLS REQUIRED IMPORTED_TARGET libdw libelf)
 find_library(IBERTY_LIBRARY iberty REQUIRED)
-add_library(irmem-symbols STATIC symbols.c symbols_dwarf.c symbols_elf.c symbols_ranges.c)
-target_include_directories(irmem-symbols PUBLIC ..)
-target_link_libraries(irmem-symbols PRIVATE PkgConfig::SYMBOLS ${IBERTY_LIBRARY})
+add_library(irmem-symbols STATIC
+  symbols.c symbols_append.c symbols_dwarf.c symbols_elf.c symbols_ranges.c)
+target_link_libraries(irmem-symbols PUBLIC irmem-model PRIVATE PkgConfig::SYMBOLS ${IBERTY_LIBRARY})

@@ -3,6 +3,7 @@
 
 #include "load/symbols_dwarf.h"
 #include "load/symbols_elf.h"
+#include "model/memory.h"
 
 #include <elfutils/libdwelf.h>
 #include <elfutils/libdwfl.h>
@@ -11,7 +12,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <talloc.h>
 #include <unistd.h>
 
 enum {
@@ -76,8 +76,8 @@ find_elf(Dwfl_Module *dwfl_module, void **user, const char *path, Dwarf_Addr bas
    (void)elf;
    struct symbols_module *module = *user;
    const int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-   module->problem = fd < 0 ? talloc_asprintf(module, "cannot be read (%s)", strerror(errno))
-                            : find_mismatch(module, fd);
+   module->problem =
+      fd < 0 ? FORMAT(module, "cannot be read (%s)", strerror(errno)) : find_mismatch(module, fd);
    if (!module->problem) {
       *found = strdup(path);
       return fd;
@@ -118,14 +118,14 @@ struct symbols_module *
 symbols_open(void *ctx, const char *path, const char *build_id,
              const struct symbols_options *options)
 {
-   struct symbols_module *module = talloc_zero(ctx, struct symbols_module);
+   struct symbols_module *module = NEW(ctx, struct symbols_module);
    talloc_set_destructor(module, close_module);
    parse_build_id(module, build_id);
    module->recorded = options->recorded;
 
    /* libdw passes over a relative folder when it searches by build ID. */
    char *debug_dir = options->debug_dir ? realpath(options->debug_dir, NULL) : NULL;
-   module->debug_path = talloc_asprintf(module, "%s:/usr/lib/debug", debug_dir ? debug_dir : "");
+   module->debug_path = FORMAT(module, "%s:/usr/lib/debug", debug_dir ? debug_dir : "");
    free(debug_dir);
    module->callbacks = (Dwfl_Callbacks){
       .find_elf = find_elf,
@@ -139,8 +139,8 @@ symbols_open(void *ctx, const char *path, const char *build_id,
       module->elf = symbols_elf_index(module, reported);
       module->dwarf = symbols_dwarf_index(module, reported);
    } else {
-      module->warning = talloc_asprintf(module, "%s %s, so its frames have no names", path,
-                                        module->problem ? module->problem : "is damaged");
+      module->warning = FORMAT(module, "%s %s, so its frames have no names", path,
+                               module->problem ? module->problem : "is damaged");
    }
    return module;
 }

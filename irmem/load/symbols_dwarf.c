@@ -6,10 +6,10 @@
 
 #include "load/symbols_elf.h"
 #include "load/symbols_ranges.h"
+#include "model/memory.h"
 
 #include <dwarf.h>
 #include <stdbool.h>
-#include <talloc.h>
 
 /* Far deeper than compilers nest; it keeps a damaged file from overflowing the stack. */
 enum {
@@ -42,17 +42,15 @@ add_ranges(void *ctx, struct symbols_ranges *ranges, Dwarf_Die *die, uint64_t va
 struct symbols_dwarf *
 symbols_dwarf_index(void *ctx, Dwfl_Module *module)
 {
-   struct symbols_dwarf *index = talloc_zero(ctx, struct symbols_dwarf);
+   struct symbols_dwarf *index = NEW(ctx, struct symbols_dwarf);
    index->dwarf = dwfl_module_getdwarf(module, &index->bias);
 
    Dwarf_CU *unit = NULL;
    Dwarf_Die die;
-   for (size_t count = 0; dwarf_get_units(index->dwarf, unit, &unit, NULL, NULL, &die, NULL) == 0;
-        count++) {
-      if (count == talloc_array_length(index->units))
-         index->units = talloc_realloc(index, index->units, struct unit, count * 2 + 16);
-      index->units[count] = (struct unit){.die = die};
+   size_t count = 0;
+   while (dwarf_get_units(index->dwarf, unit, &unit, NULL, NULL, &die, NULL) == 0) {
       add_ranges(index, &index->unit_ranges, &die, count);
+      APPEND(index, index->units, count)->die = die;
    }
    symbols_ranges_sort(&index->unit_ranges);
    return index;
@@ -149,7 +147,7 @@ full_path(void *ctx, Dwarf_Die *unit, const char *file)
    /* A relative folder, as distributions record, is in the file's name already. */
    const char *folder = read_string(unit, DW_AT_comp_dir);
    const bool join = file[0] != '/' && folder && folder[0] == '/';
-   return join ? talloc_asprintf(ctx, "%s/%s", folder, file) : file;
+   return join ? FORMAT(ctx, "%s/%s", folder, file) : file;
 }
 
 static void

@@ -4,11 +4,11 @@
 #include "load/symbols_elf.h"
 
 #include "load/symbols_ranges.h"
+#include "model/memory.h"
 
 #include <libiberty/demangle.h>
 #include <stdlib.h>
 #include <string.h>
-#include <talloc.h>
 
 struct symbols_elf {
    Dwfl_Module *module;
@@ -28,10 +28,10 @@ rank_alias(const char *name, const GElf_Sym *symbol)
 struct symbols_elf *
 symbols_elf_index(void *ctx, Dwfl_Module *module)
 {
-   struct symbols_elf *elf = talloc_zero(ctx, struct symbols_elf);
+   struct symbols_elf *elf = NEW(ctx, struct symbols_elf);
    const int count = dwfl_module_getsymtab(module);
    elf->module = module;
-   elf->names = talloc_zero_array(elf, const char *, count > 0 ? count : 0);
+   elf->names = NEW_ARRAY(elf, const char *, count > 0 ? count : 0);
 
    for (int i = 1; i < count; i++) {
       GElf_Sym symbol;
@@ -69,8 +69,8 @@ symbols_elf_readable_name(void *ctx, const char *name)
 {
    static const char *const suffixes[] = {"@",      ".cold",       ".constprop.", ".isra.",
                                           ".llvm.", ".localalias", ".lto_priv.",  ".part."};
-   char *plain = talloc_strdup(ctx, name);
-   for (size_t i = 0; i < sizeof(suffixes) / sizeof(*suffixes); i++) {
+   char *plain = memory_check(talloc_strdup(ctx, name));
+   for (size_t i = 0; i < ARRAY_SIZE(suffixes); i++) {
       char *suffix = strstr(plain, suffixes[i]);
       if (suffix)
          *suffix = '\0';
@@ -80,7 +80,7 @@ symbols_elf_readable_name(void *ctx, const char *name)
    if (!demangled)
       return plain;
    talloc_free(plain);
-   char *readable = talloc_strdup(ctx, demangled);
+   char *readable = memory_check(talloc_strdup(ctx, demangled));
    free(demangled);
    return readable;
 }

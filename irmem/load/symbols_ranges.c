@@ -1,7 +1,6 @@
 #include "load/symbols_ranges.h"
 
-#include <stdlib.h>
-#include <talloc.h>
+#include "model/memory.h"
 
 void
 symbols_ranges_add(void *ctx, struct symbols_ranges *ranges, struct symbols_range range)
@@ -9,10 +8,7 @@ symbols_ranges_add(void *ctx, struct symbols_ranges *ranges, struct symbols_rang
    /* The linker leaves what it discards at address 0. */
    if (range.start == 0 || range.end <= range.start)
       return;
-   if (ranges->count == talloc_array_length(ranges->rows))
-      ranges->rows =
-         talloc_realloc(ctx, ranges->rows, struct symbols_range, ranges->count * 2 + 16);
-   ranges->rows[ranges->count++] = range;
+   *APPEND(ctx, ranges->rows, ranges->count) = range;
 }
 
 static int
@@ -27,8 +23,7 @@ compare_ranges(const void *left, const void *right)
 void
 symbols_ranges_sort(struct symbols_ranges *ranges)
 {
-   if (ranges->count > 0)
-      qsort(ranges->rows, ranges->count, sizeof(*ranges->rows), compare_ranges);
+   SORT(ranges->rows, ranges->count, compare_ranges);
 }
 
 const struct symbols_range *

@@ -1,0 +1,17 @@
+/* Adds `symbols` records to finished profiles, so that they outlive a rebuild. */
+#ifndef IRMEM_LOAD_SYMBOLS_APPEND_H
+#define IRMEM_LOAD_SYMBOLS_APPEND_H
+
+#include <stdbool.h>
+
+/* Keeps modules open from one profile to the next. A talloc child of ctx. */
+struct symbols_appender;
+
+struct symbols_appender *symbols_appender_create(void *ctx, bool debuginfod);
+
+/* Drops a torn last line first. A profile that its process is still writing is left alone. Whatever
+ * goes wrong is said on standard error, and leaves the profile readable.
+ */
+void symbols_append(struct symbols_appender *appender, const char *path);
+
+#endif

@@ -1,0 +1,65 @@
+#include "environment.h"
+
+#include "model/memory.h"
+#include "status.h"
+
+#include <err.h>
+#include <libgen.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#define PRELOAD_NAME "libirmem-preload.so"
+
+static void
+prepend(void *ctx, const char *variable, const char *item)
+{
+   const char *old = getenv(variable);
+   setenv(variable, old && *old ? FORMAT(ctx, "%s:%s", item, old) : item, 1);
+}
+
+static const char *
+find_library_folder(void *ctx)
+{
+   char *self = realpath("/proc/self/exe", NULL);
+   if (!self)
+      err(STATUS_FAILED, "cannot tell where irmem is installed: /proc/self/exe");
+   const char *relative = FORMAT(ctx, "%s/%s", dirname(self), IRMEM_BIN_TO_LIB);
+   free(self);
+
+   char *resolved = realpath(relative, NULL);
+   const char *folder = FORMAT(ctx, "%s", resolved ? resolved : relative);
+   free(resolved);
+   return folder;
+}
+
+static void
+preload_recorder(void *ctx)
+{
+   const char *folder = find_library_folder(ctx);
+   const char *library = FORMAT(ctx, "%s/" PRELOAD_NAME, folder);
+   if (access(library, R_OK) != 0)
+      err(STATUS_FAILED, "cannot preload %s", library);
+   if (strpbrk(folder, ":;"))
+      errx(STATUS_FAILED, "cannot preload %s: the loader splits paths at ':' and ';'", library);
+
+   /* The loader splits LD_PRELOAD at spaces too, but not LD_LIBRARY_PATH. */
+   if (strchr(folder, ' ')) {
+      prepend(ctx, "LD_LIBRARY_PATH", folder);
+      library = PRELOAD_NAME;
+   }
+   prepend(ctx, "LD_PRELOAD", library);
+}
+
+void
+environment_prepare(void *ctx, bool sources)
+{
+   preload_recorder(ctx);
+   setenv("IR_MEM", "1", 1);
+   if (sources)
+      setenv("IR_MEM_SOURCES", "1", 1);
+
+   /* Mesa renamed this in 22.1. */
+   setenv("MESA_SHADER_CACHE_DISABLE", "true", 1);
+   setenv("MESA_GLSL_CACHE_DISABLE", "true", 1);
+}
