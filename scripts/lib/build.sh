@@ -11,7 +11,6 @@ configure() {
       ${IRMEM_WERROR:+"-DIRMEM_WERROR=$IRMEM_WERROR"} "$@"
 }
 
-# compile [TARGET...]
 compile() {
-   cmake --build "$build" --parallel "$(nproc)" ${1:+--target "$@"}
+   cmake --build "$build" --parallel "$(nproc)"
 }
