@@ -35,6 +35,12 @@ finding_add_group(const void *context, struct finding *finding, const struct fin
    finding->resident_bytes += group->resident_bytes;
 }
 
+bool
+rule_is_about_ir(const char *rule)
+{
+   return strcmp(rule, "leak") != 0;
+}
+
 const char *
 finding_status_name(enum finding_status status)
 {

@@ -47,6 +47,9 @@ struct finding *findings_add(const void *context, struct findings *findings, con
 void finding_add_group(const void *context, struct finding *finding,
                        const struct finding_group *group);
 
+/* True of every rule but `leak`, which judges any heap. */
+bool rule_is_about_ir(const char *rule);
+
 const char *finding_status_name(enum finding_status status);
 
 #endif

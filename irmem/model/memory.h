@@ -4,6 +4,7 @@
 
 #include <stddef.h>
 #include <stdint.h>
+#include <sys/param.h> /* MIN and MAX */
 #include <talloc.h>
 
 /* Returns `pointer`. If that is NULL, says so and exits with status 2. */

@@ -128,6 +128,13 @@ profile_add_place(struct profile *profile, uint32_t frame, const char *function,
    };
 }
 
+void
+profile_clear_places(struct profile *profile, uint32_t frame)
+{
+   TALLOC_FREE(profile->frames[frame].places);
+   profile->frames[frame].place_count = 0;
+}
+
 static uint32_t
 add_stack(struct profile *profile, uint32_t rest, uint32_t frame, bool frame_is_caller)
 {
@@ -204,4 +211,26 @@ profile_find_snapshot(const struct profile *profile, const char *name)
          found = snapshot;
    }
    return found;
+}
+
+static bool
+judged_ir(const struct findings *findings)
+{
+   for (uint32_t i = 0; i < findings->count; i++) {
+      if (findings->items[i].status != FINDING_UNCHECKED &&
+          rule_is_about_ir(findings->items[i].rule))
+         return true;
+   }
+   return false;
+}
+
+bool
+profile_saw_ir(const struct profile *profile)
+{
+   for (uint32_t i = 0; i < profile->snapshot_count; i++) {
+      if (profile->snapshots[i].ralloc_bytes || judged_ir(&profile->snapshots[i].findings))
+         return true;
+   }
+   return profile->shader_count > 1 ||
+          (profile->format == PROFILE_MASSIF && profile->type_count > 1);
 }

@@ -73,7 +73,7 @@ struct type {
 };
 
 struct region {
-   uint32_t parent;
+   uint32_t parent, depth;  /* a parent comes before its children */
    const char *name, *file; /* the name is "" if it has none */
    uint32_t line;
    uint64_t calls, allocations, bytes, peak_bytes;
@@ -95,6 +95,7 @@ struct shader {
    const char *source;      /* or NULL; it keeps its tabs and line ends */
    uint64_t bytes, glsl_bytes, nir_bytes, nir_copies;
    bool judged;
+   const char *file;         /* after a merge, the profile that it came from; else NULL */
    struct findings findings; /* counts and bytes only */
 };
 
@@ -129,6 +130,7 @@ struct snapshot {
    uint64_t hidden_bytes; /* in rows whose stack ends in the FRAME_HIDDEN frame */
 
    /* irmem profiles only. */
+   uint64_t allocated_bytes; /* by the run so far */
    uint64_t blocks, resident_bytes, shaders, programs;
    uint64_t ralloc_bytes, ralloc_untyped_bytes, ralloc_overhead_bytes;
    const char **notes;
@@ -209,6 +211,9 @@ uint32_t profile_add_frame(struct profile *profile, uint32_t module, uint64_t of
 void profile_add_place(struct profile *profile, uint32_t frame, const char *function,
                        const char *file, uint32_t line, uint32_t column);
 
+/* Makes way for better symbols. */
+void profile_clear_places(struct profile *profile, uint32_t frame);
+
 /* `stack` (0 is the empty one) with a frame on the inside, or on the outside. They give 0 past
  * PROFILE_MAX_DEPTH. */
 uint32_t profile_add_callee(struct profile *profile, uint32_t stack, uint32_t frame);
@@ -225,5 +230,8 @@ void profile_add_row(struct profile *profile, struct snapshot *snapshot, const s
  * with rows if any has them, and of an xtree file its first metric. A Massif file's "exit" is its
  * last snapshot. */
 struct snapshot *profile_find_snapshot(const struct profile *profile, const char *name);
+
+/* Whether any ralloc block, shader or tagged object was seen, or in a Massif file inferred. */
+bool profile_saw_ir(const struct profile *profile);
 
 #endif

@@ -49,6 +49,20 @@ text_clean(const void *context, const char *text, size_t length, const char *kee
    return clean;
 }
 
+char *
+text_clean_lines(const void *context, const char *text)
+{
+   char *clean = text_clean(context, text, strlen(text), "\t\r\n"), *out = clean;
+   for (const char *at = clean; *at; at++) {
+      if (*at != '\r')
+         *out++ = *at;
+      else if (at[1] != '\n')
+         *out++ = '\n';
+   }
+   *out = '\0';
+   return clean;
+}
+
 struct text_pool *
 text_pool_create(const void *context)
 {

@@ -8,6 +8,9 @@
  * overrides and stray bytes become '?'. The ASCII characters in `keep` stay as they are. */
 char *text_clean(const void *context, const char *text, size_t length, const char *keep);
 
+/* The same for source code, which keeps its tabs and has its lines end in LF. */
+char *text_clean_lines(const void *context, const char *text);
+
 struct text_pool;
 
 struct text_pool *text_pool_create(const void *context);
