@@ -7,8 +7,9 @@
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
-#include <talloc.h>
 #include <unistd.h>
+
+#include "model/memory.h"
 
 enum {
    READ_BYTES = 64 * 1024
@@ -45,14 +46,14 @@ close_input(struct input *input)
 }
 
 static struct input *
-new_input(void *ctx, const char *name)
+new_input(const void *context, const char *name)
 {
-   struct input *input = talloc_zero(ctx, struct input);
-   input->name = talloc_strdup(input, name);
+   struct input *input = NEW(context, struct input);
+   input->name = FORMAT(input, "%s", name);
    input->fd = -1;
    input->max_line_bytes = INPUT_MAX_LINE_BYTES;
    input->max_bytes = INPUT_MAX_BYTES;
-   input->archive = archive_read_new();
+   input->archive = memory_check(archive_read_new());
    talloc_set_destructor(input, close_input);
 
    archive_read_support_filter_gzip(input->archive);
@@ -69,7 +70,7 @@ describe_failure(struct input *input)
 {
    /* libarchive leaves some failures, such as a cut xz stream, without a text. */
    const char *cause = archive_error_string(input->archive);
-   return talloc_asprintf(input, "cannot decompress: %s", cause ? cause : "the data is cut off");
+   return FORMAT(input, "cannot decompress: %s", cause ? cause : "the data is cut off");
 }
 
 static void
@@ -88,10 +89,10 @@ start_reading(struct input *input, int status)
 }
 
 struct input *
-input_open(void *ctx, const char *path)
+input_open(const void *context, const char *path)
 {
    bool is_stdin = strcmp(path, "-") == 0;
-   struct input *input = new_input(ctx, is_stdin ? "standard input" : path);
+   struct input *input = new_input(context, is_stdin ? "standard input" : path);
    if (!is_stdin && (input->fd = open(path, O_RDONLY | O_CLOEXEC)) < 0) {
       input_fail_file(input, "%s", strerror(errno));
       return input;
@@ -102,9 +103,9 @@ input_open(void *ctx, const char *path)
 }
 
 struct input *
-input_open_memory(void *ctx, const char *name, const void *data, size_t size)
+input_open_memory(const void *context, const char *name, const void *data, size_t size)
 {
-   struct input *input = new_input(ctx, name);
+   struct input *input = new_input(context, name);
    start_reading(input, archive_read_open_memory(input->archive, data, size));
    return input;
 }
@@ -117,7 +118,7 @@ input_limit(struct input *input, size_t line_bytes, uint64_t bytes)
 }
 
 /* Makes room for one read and a terminator behind the unread bytes. */
-static bool
+static void
 make_room(struct input *input)
 {
    if (input->start > 0) {
@@ -126,23 +127,17 @@ make_room(struct input *input)
       input->start = 0;
    }
    if (input->capacity - input->end > READ_BYTES)
-      return true;
+      return;
 
    size_t capacity = 2 * (input->end + READ_BYTES);
-   char *buffer = realloc(input->buffer, capacity);
-   if (!buffer)
-      return input_fail_file(input, "%s", strerror(ENOMEM));
-   input->buffer = buffer;
+   input->buffer = memory_check(realloc(input->buffer, capacity));
    input->capacity = capacity;
-   return true;
 }
 
 static bool
 read_more(struct input *input)
 {
-   if (!make_room(input))
-      return false;
-
+   make_room(input);
    la_ssize_t count = archive_read_data(input->archive, input->buffer + input->end, READ_BYTES);
    if (count <= 0) {
       input->drained = true;
@@ -225,13 +220,19 @@ input_unread(struct input *input)
 bool
 input_line_is_torn(const struct input *input)
 {
-   return input->torn;
+   return input->torn && !input->unread;
 }
 
 const char *
 input_cut_reason(const struct input *input)
 {
    return input->cut_reason;
+}
+
+uint64_t
+input_line_number(const struct input *input)
+{
+   return input->number - input->unread;
 }
 
 const char *
@@ -245,9 +246,9 @@ record_error(struct input *input, uint64_t line, const char *format, va_list arg
 {
    if (input->error)
       return;
-   char *place = line ? talloc_asprintf(input, "%s:%" PRIu64 ": ", input->name, line)
-                      : talloc_asprintf(input, "%s: ", input->name);
-   input->error = talloc_vasprintf_append(place, format, arguments);
+   char *place = line ? FORMAT(input, "%s:%" PRIu64 ": ", input->name, line)
+                      : FORMAT(input, "%s: ", input->name);
+   input->error = memory_check(talloc_vasprintf_append(place, format, arguments));
 }
 
 bool
@@ -255,7 +256,7 @@ input_fail(struct input *input, const char *format, ...)
 {
    va_list arguments;
    va_start(arguments, format);
-   record_error(input, input->number, format, arguments);
+   record_error(input, input_line_number(input), format, arguments);
    va_end(arguments);
    return false;
 }

@@ -17,13 +17,14 @@
 
 struct input;
 
-/* Opens `path`, or standard input for "-", as a talloc child of `ctx`. If that fails, the input has
- * an error and no lines.
+/* Opens `path`, or standard input for "-", as a talloc child of `context`. If that fails, the input
+ * has an error and no lines.
  */
-struct input *input_open(void *ctx, const char *path);
+struct input *input_open(const void *context, const char *path);
 
 /* The same for bytes in memory, which must outlive the input. */
-struct input *input_open_memory(void *ctx, const char *name, const void *data, size_t size);
+struct input *input_open_memory(const void *context, const char *name, const void *data,
+                                size_t size);
 
 /* Lowers the limits, for a format whose lines or files are never that large. */
 void input_limit(struct input *input, size_t line_bytes, uint64_t bytes);
@@ -44,6 +45,9 @@ bool input_line_is_torn(const struct input *input);
  * is no error, since the lines up to there are good, but what was read is only a part.
  */
 const char *input_cut_reason(const struct input *input);
+
+/* The number of the last line that was read and not put back, from 1. */
+uint64_t input_line_number(const struct input *input);
 
 /* The path, or "standard input". */
 const char *input_name(const struct input *input);

@@ -5,13 +5,13 @@
 struct input;
 struct profile;
 
-/* Reads `path`, or standard input for "-", into a talloc child of `ctx`. A file that was cut off
- * gives what it has, marked incomplete. On failure, returns NULL and sets `*error` to a message,
- * also a child of `ctx`, with the file, the line and the cause.
+/* Reads `path`, or standard input for "-", into a talloc child of `context`. A file that was cut
+ * off gives what it has, marked incomplete. On failure, returns NULL and sets `*error` to a
+ * message, also a child of `context`, with the file, the line and the cause.
  */
-struct profile *load_file(void *ctx, const char *path, char **error);
+struct profile *load_file(const void *context, const char *path, char **error);
 
 /* The same for an open input, which keeps the error. */
-struct profile *load_input(void *ctx, struct input *input);
+struct profile *load_input(const void *context, struct input *input);
 
 #endif
