@@ -1,0 +1,149 @@
+#include "model/infer.h"
+
+#include <string.h>
+
+#include "model/index.h"
+#include "model/memory.h"
+#include "model/stack.h"
+
+/* What only this file needs to know of a frame's places. */
+struct frame_hints {
+   bool has_type, has_finding;
+};
+
+struct inference {
+   struct infer_rules *rules;
+   struct profile *profile;
+   struct frame_hints *hints; /* by frame */
+   bool has_types, has_findings;
+   struct trace *trace;
+   uint32_t *stack_types; /* by stack: its type plus 1, or 0 if not yet asked for */
+};
+
+static void
+mark_places(struct inference *inference)
+{
+   struct profile *profile = inference->profile;
+   for (uint32_t i = 0; i < profile->frame_count; i++) {
+      for (uint32_t j = 0; j < profile->frames[i].place_count; j++) {
+         struct place *place = &profile->frames[i].places[j];
+         struct infer_meaning meaning = infer_function(inference->rules, place->function);
+         place->allocator = meaning.allocator;
+         place->pass = profile_text(profile, meaning.pass);
+         place->phase = profile_text(profile, meaning.phase);
+         inference->has_types |= inference->hints[i].has_type |= meaning.type != NULL;
+         inference->has_findings |= inference->hints[i].has_finding |= meaning.finding != NULL;
+      }
+   }
+}
+
+/* The innermost type, from the allocator frames and the first one outside them. */
+static const char *
+find_type(struct inference *inference, uint32_t stack)
+{
+   struct trace *trace = inference->trace;
+   trace_read(trace, inference->profile, stack);
+   const char *callee = "";
+   for (uint32_t i = 0; i < trace->count && i <= trace->first; i++) {
+      const struct step *step = &trace->steps[i];
+      if (inference->hints[step->frame - inference->profile->frames].has_type) {
+         struct infer_meaning meaning = infer_function(inference->rules, step_function(step));
+         if (meaning.type && (!meaning.calling || !strcmp(meaning.calling, callee)))
+            return meaning.type;
+      }
+      callee = step_function(step);
+   }
+   return NULL;
+}
+
+static void
+infer_types(struct inference *inference, struct snapshot *snapshot)
+{
+   struct profile *profile = inference->profile;
+   for (uint32_t i = 0; i < snapshot->row_count; i++) {
+      struct row *row = &snapshot->rows[i];
+      if (profile->types[row->type].kind != TYPE_UNTYPED)
+         continue;
+      uint32_t *known = &inference->stack_types[row->stack];
+      if (!*known) {
+         const char *name = find_type(inference, row->stack);
+         *known = 1 + (name ? profile_add_type(profile, name, TYPE_OBJECT, true) : 0);
+      }
+      if (*known > 1)
+         row->type = *known - 1;
+   }
+}
+
+/* The outermost function that names a rule is the cause: a builtin variable's entry in the symbol
+ * table goes when the variable goes. Cuts `*stack` back to that function, so that the paths which
+ * lead to it make one group. A Massif stack grows outwards, with one place a frame. */
+static const char *
+find_rule(const struct inference *inference, uint32_t *stack)
+{
+   const struct profile *profile = inference->profile;
+   for (; *stack; *stack = profile->stacks[*stack].rest) {
+      uint32_t frame = profile->stacks[*stack].frame;
+      if (inference->hints[frame].has_finding)
+         return infer_function(inference->rules, profile->frames[frame].places->function).finding;
+   }
+   return NULL;
+}
+
+static void
+infer_findings(struct inference *inference, struct snapshot *snapshot)
+{
+   struct profile *profile = inference->profile;
+   struct index *groups = index_create(inference);
+   for (uint32_t i = 0; i < snapshot->row_count; i++) {
+      const struct row *row = &snapshot->rows[i];
+      struct finding_group group = {.type = row->type, .stack = row->stack, .bytes = row->bytes};
+      const char *rule = find_rule(inference, &group.stack);
+      if (!rule)
+         continue;
+
+      struct finding *finding =
+         findings_add(profile, &snapshot->findings, profile_text(profile, rule));
+      uint32_t *end = index_at(groups, group.stack, group.type);
+      if (*end) {
+         finding->groups[*end - 1].bytes += group.bytes;
+         finding->bytes += group.bytes;
+         continue;
+      }
+      finding_add_group(profile, finding, &group);
+      *end = finding->group_count;
+      finding->inferred = true;
+      finding->reason = profile_text(
+         profile,
+         "all that these functions allocated, since names cannot tell what is still needed");
+   }
+   talloc_free(groups);
+}
+
+/* An xtree file's other metrics count blocks, or memory that is gone. */
+static bool
+is_live_heap(const struct profile *profile, const struct snapshot *snapshot)
+{
+   return !profile->is_metrics || (snapshot->label && !strcmp(snapshot->label, "curB"));
+}
+
+void
+infer_apply(struct infer_rules *rules, struct profile *profile)
+{
+   struct inference *inference = NEW(profile, struct inference);
+   inference->rules = rules;
+   inference->profile = profile;
+   inference->hints = NEW_ARRAY(inference, struct frame_hints, profile->frame_count);
+   inference->trace = trace_create(inference);
+   inference->stack_types = NEW_ARRAY(inference, uint32_t, profile->stack_count);
+   mark_places(inference);
+
+   for (uint32_t i = 0; i < profile->snapshot_count; i++) {
+      struct snapshot *snapshot = &profile->snapshots[i];
+      if (inference->has_types)
+         infer_types(inference, snapshot);
+      if (inference->has_findings && profile->format == PROFILE_MASSIF &&
+          is_live_heap(profile, snapshot))
+         infer_findings(inference, snapshot);
+   }
+   talloc_free(inference);
+}

@@ -1,0 +1,34 @@
+/* What a function's name suggests about the memory allocated under it.
+ *
+ * The knowledge is data: infer_rules.json, which is built in, and the user's files on top of it.
+ * docs/massif.md describes the format.
+ */
+#ifndef IRMEM_MODEL_INFER_RULES_H
+#define IRMEM_MODEL_INFER_RULES_H
+
+#include <stdbool.h>
+
+struct infer_rules;
+
+/* The strings belong to the rules. NULL means "none". */
+struct infer_meaning {
+   bool allocator;      /* fold it away at the inner end of a stack */
+   const char *type;    /* what it allocates */
+   const char *calling; /* the type holds only where it calls this function */
+   const char *pass;    /* its name without parameters, if it is a pass */
+   const char *phase;   /* such as "compile" or "link" */
+   const char *finding; /* the rule that bytes under it are charged to */
+};
+
+/* The built-in rules, as a talloc child of `context`. */
+struct infer_rules *infer_rules_new(const void *context);
+
+/* Adds a user's file, whose entries win over earlier ones. On failure, returns false and sets
+ * `*error` to a message with the file and the cause, which belongs to the rules. */
+bool infer_rules_add_file(struct infer_rules *rules, const char *path, const char **error);
+
+/* `function` is demangled, and may have a return type, parameters and a "[clone ...]" suffix. The
+ * answer is remembered, so asking again costs one hash look-up. */
+struct infer_meaning infer_function(struct infer_rules *rules, const char *function);
+
+#endif
