@@ -1,0 +1,35 @@
+# Questions to a profile, given as the array of its records. They follow docs/profile-format.md
+# and share no code with irmem-report, so that they judge the recorder independently.
+
+def records($name): map(select(.record == $name));
+def header: .[0];
+def snapshots: records("snapshot");
+def complete: records("end") | length == 1 and .[0].complete;
+
+# There is a snapshot, and in each the rows add up to the live heap.
+def balanced:
+  snapshots | length > 0 and all(.heap_bytes == ([.rows[] | .[5] + .[6]] | add // 0));
+
+# The rows of one kind of definition, indexed by id.
+def table($name): [null, (records($name)[] | .rows[])];
+
+# The live rows of the last snapshot as {count, bytes, stack}. A stack lists functions from the
+# innermost, with "?" for one that has no name and "<cut>" where it was cut.
+def live:
+  table("sites") as $sites
+  | table("stacks") as $stacks
+  | (reduce (records("symbols")[] | .rows[]) as $row ([["<cut>"]]; .[$row[0]] = [$row[1][][0]]))
+    as $names
+  | snapshots[-1].rows
+  | map({
+      count: .[4],
+      bytes: (.[5] + .[6]),
+      stack: [$sites[.[1]][0] // 0 | while(. > 0; $stacks[.][0]) | ($names[$stacks[.][1]] // ["?"])[]]
+    });
+
+# [blocks, bytes] that are live and came through these functions, given from the innermost with no
+# other between them. Parameter lists are ignored.
+def kept_through($functions):
+  live
+  | map(select(.stack | map(split("(")[0]) | index($functions)))
+  | [(map(.count) | add // 0), (map(.bytes) | add // 0)];

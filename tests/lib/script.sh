@@ -1,0 +1,80 @@
+# shellcheck shell=bash
+# For test scripts: source this, define test_NAME functions, and end with `run_test "$@"`.
+# `bash SCRIPT NAME` runs one test in an empty folder, with the built tools and test programs on PATH.
+set -euo pipefail
+shopt -s inherit_errexit
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
+build=${IRMEM_BUILD:-$root/build}
+# shellcheck disable=SC2034
+lib=${IRMEM_LIB:-$build/lib}
+PATH=$build/bin:$build/tests/bin:$PATH
+export LC_ALL=C
+unset "${!IR_MEM@}" DEBUGINFOD_URLS
+
+fail() {
+   echo "FAILED: $*" >&2
+   exit 1
+}
+
+skip() {
+   echo "skipped: $*" >&2
+   exit 77
+}
+
+# expect_equal WHAT ACTUAL EXPECTED
+expect_equal() {
+   [ "$2" = "$3" ] || fail "$1 is '$2', not '$3'"
+}
+
+# expect_line FILE REGEX
+expect_line() {
+   grep -qE -- "$2" "$1" || fail "no line matches '$2' in $1:"$'\n'"$(head -n 40 "$1")"
+}
+
+# expect_no_line FILE REGEX
+expect_no_line() {
+   [ -e "$1" ] || fail "there is no $1"
+   ! grep -E -- "$2" "$1" >&2 || fail "a line of $1 matches '$2'"
+}
+
+# capture NAME COMMAND...: keeps its output in NAME.out and NAME.err, and its status in $status.
+# shellcheck disable=SC2034
+capture() {
+   status=0
+   "${@:2}" >"$1.out" 2>"$1.err" || status=$?
+}
+
+# query PROFILE FILTER: jq on the array of a profile's records, with the functions of profile.jq.
+query() {
+   jq -rsc -L "$root/tests/lib" "include \"profile\"; $2" "$1"
+}
+
+# expect_profile PROFILE FILTER EXPECTED
+expect_profile() {
+   expect_equal "$2 of $1" "$(query "$1" "$2")" "$3"
+}
+
+# await COMMAND...: until it succeeds. The limit only keeps a broken test from hanging.
+await() {
+   local tries
+   for ((tries = 0; tries < 1200; tries++)); do
+      ! "$@" || return 0
+      sleep 0.05
+   done
+   fail "gave up waiting for: $*"
+}
+
+# stop_at_exit PID: for a process that the test started.
+stop_at_exit() {
+   started+=("$1")
+}
+
+run_test() {
+   started=()
+   work=$(realpath "$(mktemp -d)")
+   trap '[ ${#started[@]} -eq 0 ] || kill "${started[@]}" 2>/dev/null || true; rm -rf "$work"' EXIT
+   cd "$work"
+   ulimit -c 0
+   "test_${1:?the name of a test}"
+}

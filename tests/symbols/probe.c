@@ -1,0 +1,36 @@
+/* symbols-probe PATH BUILD_ID < OFFSETS: prints what load/symbols.h says of each offset. The
+ * options come from PROBE_DEBUG_DIR, PROBE_DEBUGINFOD and PROBE_RECORDED.
+ */
+#include "load/symbols.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <talloc.h>
+
+int
+main(int argc, char **argv)
+{
+   if (argc != 3)
+      return 2;
+   const char *recorded = getenv("PROBE_RECORDED");
+   const struct symbols_options options = {
+      .debug_dir = getenv("PROBE_DEBUG_DIR"),
+      .debuginfod = getenv("PROBE_DEBUGINFOD") != NULL,
+      .recorded = recorded ? strtol(recorded, NULL, 10) : 0,
+   };
+   struct symbols_module *module = symbols_open(NULL, argv[1], argv[2], &options);
+   if (symbols_warning(module))
+      printf("warning: %s\n", symbols_warning(module));
+
+   for (char line[32]; fgets(line, sizeof(line), stdin);) {
+      const struct symbols_place *places;
+      const size_t count = symbols_lookup(module, strtoull(line, NULL, 16), &places);
+      if (count == 0)
+         puts("unknown");
+      for (size_t i = 0; i < count; i++)
+         printf("%s|%s|%u|%u\n", places[i].function, places[i].file, places[i].line,
+                places[i].column);
+   }
+   talloc_free(module);
+   return 0;
+}

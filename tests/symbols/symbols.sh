@@ -1,0 +1,157 @@
+#!/usr/bin/env bash
+# Symbolising a real program, as compilers build it and as distributions ship it.
+# shellcheck source=tests/lib/script.sh
+. "$(dirname "$0")/../lib/script.sh"
+
+# build_and_run COMPILER [FLAG...]: leaves the program, its offsets and $id.
+build_and_run() {
+   cp "$root/tests/symbols/subject.cpp" .
+   "$1" -O2 -g -rdynamic -Wl,--build-id "${@:2}" -o subject subject.cpp
+   ./subject >offsets
+   id=$(readelf --notes subject | awk '/Build ID/ { print $3 }')
+}
+
+probe() {
+   symbols-probe "$work/subject" "$id" <offsets >answer
+}
+
+place() {
+   echo "$1|$work/subject.cpp|$(grep -n "/\* in $2 \*/" subject.cpp | cut -d: -f1)"
+}
+
+expect_full_answer() {
+   probe
+   {
+      place innermost innermost
+      place middle middle
+      place 'shader::pass::run(int)' run
+      place 'not_exported(char const*)' not_exported
+      place ends_in_a_call ends_in_a_call
+   } | diff - <(cut -d'|' -f1-3 answer) || fail "wrong places"
+}
+
+expect_exported_names_only() {
+   probe
+   printf '%s\n' 'shader::pass::run(int)||0|0' unknown 'ends_in_a_call||0|0' | diff - answer
+}
+
+# expect_no_names REASON
+expect_no_names() {
+   probe
+   expect_line answer "^warning: $work/subject $1"
+   expect_equal "the names" "$(tail -n +2 answer | sort -u)" unknown
+}
+
+split_debug_file() {
+   mkdir -p "$(dirname "$1")"
+   objcopy --only-keep-debug --compress-debug-sections subject "$1"
+   strip subject
+}
+
+test_gcc() {
+   build_and_run g++
+   expect_full_answer
+   expect_line answer '^middle\|.*\|20$'
+}
+
+test_clang() {
+   command -v clang++ >/dev/null || skip "clang is not installed"
+   build_and_run clang++
+   expect_full_answer
+   expect_line answer '^middle\|.*\|11$'
+}
+
+test_dwarf_4() {
+   build_and_run g++ -gdwarf-4
+   expect_full_answer
+}
+
+test_link_time_optimisation() {
+   build_and_run g++ -flto
+   expect_full_answer
+}
+
+test_fixed_address_program() {
+   build_and_run g++ -no-pie
+   expect_full_answer
+}
+
+test_symbol_table_only() {
+   build_and_run g++ -g0
+   probe
+   printf '%s||0|0\n' 'shader::pass::run(int)' 'not_exported(char const*)' ends_in_a_call |
+      diff - answer
+}
+
+test_stripped_never_gives_the_nearest_export() {
+   build_and_run g++ -s -fno-toplevel-reorder
+   expect_exported_names_only
+}
+
+test_separate_debug_file() {
+   build_and_run g++
+   split_debug_file "debug/.build-id/${id:0:2}/${id:2}.debug"
+   expect_exported_names_only
+   export PROBE_DEBUG_DIR=debug
+   expect_full_answer
+
+   # The debug file alone will do, once the program has been rebuilt or removed.
+   g++ -O0 -o subject subject.cpp
+   expect_full_answer
+   rm subject
+   expect_full_answer
+}
+
+test_debug_file_of_another_build() {
+   build_and_run g++ -s
+   mkdir -p "debug/.build-id/${id:0:2}"
+   g++ -O0 -g -o "debug/.build-id/${id:0:2}/${id:2}.debug" subject.cpp
+   PROBE_DEBUG_DIR=debug expect_exported_names_only
+}
+
+test_rebuilt() {
+   build_and_run g++
+   g++ -O0 -g -o subject subject.cpp
+   expect_no_names 'was rebuilt'
+}
+
+test_rebuilt_without_build_id() {
+   build_and_run g++ -Wl,--build-id=none
+   PROBE_RECORDED=$(date +%s)
+   export PROBE_RECORDED
+   expect_full_answer
+   touch --date '1 minute' subject
+   expect_no_names 'was rebuilt'
+}
+
+test_missing_or_not_a_program() {
+   build_and_run g++
+   echo text >subject
+   expect_no_names 'is not an ELF file'
+   rm subject
+   expect_no_names 'cannot be read \(No such file'
+   mkfifo subject
+   expect_no_names 'is not a regular file'
+}
+
+test_debuginfod_only_when_asked() {
+   build_and_run g++
+   split_debug_file "served/buildid/$id/debuginfo"
+   python3 -u -m http.server --bind 127.0.0.1 --directory served 0 >server.log 2>&1 &
+   stop_at_exit $!
+   await grep -q ' port ' server.log
+   DEBUGINFOD_URLS=http://127.0.0.1:$(sed -n 's/.* port \([0-9]*\).*/\1/p' server.log)
+   export DEBUGINFOD_URLS DEBUGINFOD_CACHE_PATH=$work/cache no_proxy=127.0.0.1
+
+   expect_exported_names_only
+   irmem-run -o profile ./subject >/dev/null
+   expect_no_line server.log GET
+   expect_no_line profile subject.cpp
+
+   irmem-run -o profile --debuginfod ./subject >/dev/null
+   expect_line server.log "GET /buildid/$id/debuginfo"
+   expect_line profile subject.cpp
+   PROBE_DEBUGINFOD=1 expect_full_answer
+}
+
+run_test "$@"
