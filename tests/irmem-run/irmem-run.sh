@@ -1,0 +1,191 @@
+#!/usr/bin/env bash
+# irmem-run as its user meets it.
+# shellcheck disable=SC2016
+# shellcheck source=tests/lib/script.sh
+. "$(dirname "$0")/../lib/script.sh"
+
+# refuses STATUS REGEX ARGUMENT...: one message that names the cause, and no profile.
+refuses() {
+   capture run irmem-run "${@:3}"
+   expect_equal "the exit status" "$status" "$1"
+   expect_line run.err "^irmem-run: .*$2"
+   expect_equal "the number of messages" "$(grep -c ^irmem run.err)" 1
+   expect_equal "what was written" "$(find . -name 'irmem.out.*')" ""
+}
+
+# on_terminal COMMAND: what it draws goes to the file "screen".
+on_terminal() {
+   TERM=xterm SHELL=/bin/sh script --quiet --flush --command "stty cols 80; $1" screen >/dev/null
+}
+
+test_default_name_and_messages() {
+   capture run irmem-run sh -c 'echo $$; exit 42'
+   expect_equal "the exit status" "$status" 42
+   expect_line run.err 'shader cache is off'
+   expect_line run.err "irmem-report irmem.out.$(cat run.out)$"
+   expect_profile "irmem.out.$(cat run.out)" header.pid "$(cat run.out)"
+}
+
+test_input_and_arguments_reach_the_command() {
+   echo typed | irmem-run -o profile -- sh -c 'read -r line; echo "$line|$1|$2"' sh --help 'a b' >out
+   expect_equal "the output" "$(cat out)" 'typed|--help|a b'
+}
+
+test_environment() {
+   LD_PRELOAD=libm.so.6 MESA_SHADER_CACHE_DISABLE=false irmem-run -o profile env >out
+   expect_line out '^LD_PRELOAD=/.*/libirmem-preload.so:libm.so.6$'
+   expect_line out '^MESA_SHADER_CACHE_DISABLE=true$'
+   expect_line out '^MESA_GLSL_CACHE_DISABLE=true$'
+   expect_no_line out '^IR_MEM_SOURCES'
+}
+
+test_output_patterns() {
+   mkdir '100%p'
+   cd '100%p'
+   local pid
+   pid=$(irmem-run -o 'a%%b.%p' sh -c 'echo $$')
+   IR_MEM_OUT=named irmem-run true
+   expect_equal "what was written" "$(echo *)" "a%b.$pid named"
+}
+
+test_older_profile_is_replaced() {
+   irmem-run -o profile safety-host longjmp
+   irmem-run -o profile safety-host child
+   expect_equal "what was written" "$(echo *)" profile
+   expect_profile profile '[header.command[1], complete]' '["child",true]'
+}
+
+test_no_temporary_file_is_left() {
+   mkdir temporary
+   export TMPDIR=$work/temporary
+   irmem-run -o profile sh -c 'ls "$TMPDIR"' >out
+   expect_line out irmem-run
+   ! irmem-run -o /nonexistent/profile true || fail "it should have refused"
+   expect_equal "what was left" "$(ls temporary)" ""
+}
+
+test_ends_by_the_same_signal() {
+   python3 -c 'import subprocess, sys; print(subprocess.call(sys.argv[1:]))' \
+      irmem-run -o profile sh -c 'kill -TERM $$' >out
+   expect_equal "how it ended" "$(cat out)" -15
+}
+
+test_signals_are_passed_on() {
+   local signal
+   for signal in TERM HUP USR1 INT; do
+      rm -f ready
+      env --default-signal irmem-run -o profile \
+         sh -c "trap 'exit 55' $signal; : >ready; while :; do sleep 0.1; done" &
+      stop_at_exit $!
+      await test -e ready
+      kill -s $signal $!
+      capture wait wait $!
+      expect_equal "the exit status after SIG$signal" "$status" 55
+   done
+}
+
+test_ignored_signals_stay_ignored() {
+   local show=(grep -E '^Sig(Ign|Blk)' /proc/self/status)
+   local ignoring=(env --ignore-signal=CHLD --ignore-signal=HUP)
+   diff <("${ignoring[@]}" "${show[@]}") <("${ignoring[@]}" irmem-run -o profile "${show[@]}")
+}
+
+test_missing_command() {
+   refuses 127 'no-such-command: command not found' no-such-command
+   refuses 127 'No such file' ./no-such-command
+   refuses 125 'no command'
+}
+
+test_command_that_cannot_run() {
+   touch plain
+   refuses 126 'Permission denied' ./plain
+   refuses 126 'Is a directory' /
+   printf '#!/bin/sh\r\necho\r\n' >crlf
+   chmod +x crlf
+   refuses 126 'interpreter is missing' ./crlf
+}
+
+test_unwritable_output() {
+   refuses 125 'cannot write the profile missing/profile: No such file' -o missing/profile touch ran
+   refuses 125 'Is a directory' -o . touch ran
+   [ ! -e ran ] || fail "the command ran"
+}
+
+test_static_program() {
+   echo 'int main(void) { return 0; }' >empty.c
+   cc -static -o static empty.c
+   cc -static-pie -o static-pie empty.c
+   refuses 125 'statically linked' ./static
+   refuses 125 'statically linked' ./static-pie
+
+   printf '#!%s/static\n' "$work" >wrapper
+   chmod +x wrapper
+   capture run irmem-run -o profile ./wrapper
+   expect_line run.err 'no profile was written'
+   [ ! -e profile ] || fail "an empty profile was left"
+}
+
+test_32_bit_program() {
+   echo 'void _start(void) {}' >empty.c
+   cc -m32 -nostdlib -o narrow empty.c || skip "cannot build a 32-bit program"
+   refuses 125 '32-bit program' ./narrow
+}
+
+test_setuid_program() {
+   [ "$(id -u)" -eq 0 ] || skip "only root can give a program away"
+   install -o nobody -m 4755 /bin/true setuid
+   refuses 125 setuid ./setuid
+}
+
+test_debuginfod_needs_a_server() {
+   refuses 125 DEBUGINFOD_URLS --debuginfod true
+}
+
+test_symbols_follow_a_torn_line() {
+   irmem-run -o profile sh -c 'safety-host end_by kill; printf "{\"record\":\"snap" | tee -a profile.*'
+   local profile
+   profile=$(grep -l '"command":\["safety-host"' profile.*)
+   expect_profile "$profile" 'kept_through(["keep", "case_end_by"])' '[1,71]'
+}
+
+test_program_rebuilt_during_the_run() {
+   echo 'void *malloc(unsigned long); int main(void) { return !malloc(9); }' >one.c
+   cc -o program one.c
+   cc -O1 -o other one.c
+   capture run irmem-run -o profile sh -c './program && mv other program'
+   expect_line run.err 'program was rebuilt'
+   expect_no_line "$(grep -l '"command":\["./program"' profile*)" '\["main"'
+}
+
+test_running_process_is_left_alone() {
+   capture run irmem-run -o profile sh -c \
+      'safety-host end_by waiting >out & echo $!; until grep -qs ready out; do sleep 0.1; done'
+   stop_at_exit "$(cat run.out)"
+   expect_line run.err "process $(cat run.out) is still running"
+   expect_no_line "profile.$(cat run.out)" '"record":"symbols"'
+}
+
+test_progress_only_on_a_terminal() {
+   local wait='until grep -q "MB written" screen; do sleep 0.2; done'
+   on_terminal "irmem-run -o profile timeout 60 sh -c '$wait'" < <(await grep -qs irmem-report screen)
+   expect_line screen '\[irmem: [0-9]+ s, [0-9.]+ MB written\]'
+   TERM=xterm capture run irmem-run -o profile sleep 1.5
+   expect_no_line run.err $'\033'
+}
+
+test_help_manual_and_completion_agree() {
+   irmem-run --version >out
+   expect_line out '^irmem-run [0-9]+\.[0-9]+\.[0-9]+$'
+   irmem-run --help >help
+   expect_line help '^Examples:'
+   MANWIDTH=200 man --warnings --local-file "$root/docs/man/irmem-run.1" >manual 2>warnings
+   expect_equal "the manual's warnings" "$(cat warnings)" ""
+   bash -c '. "$1"; COMP_WORDS=(irmem-run --) COMP_CWORD=1; _irmem_run; printf "%s\n" "${COMPREPLY[@]}"' \
+      bash "$root/tools/completion/irmem-run" >completed
+   local file
+   for file in manual completed; do
+      diff <(grep -oE -e '--[a-z]+' help | sort -u) <(grep -oE -e '--[a-z]+' $file | sort -u)
+   done
+}
+
+run_test "$@"

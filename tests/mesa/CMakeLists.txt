@@ -1,0 +1,3 @@
+# Real Mesa is the judge.
+include(../lib/script_tests.cmake)
+irmem_add_script_tests(mesa peak.sh)

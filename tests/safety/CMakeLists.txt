@@ -1,0 +1,25 @@
+# Real processes that make life hard for the recorder.
+include(../lib/script_tests.cmake)
+
+add_library(safety-early SHARED early_library.c)
+foreach(name first second)
+  add_library(safety-plugin-${name} MODULE plugin.c)
+  target_compile_definitions(safety-plugin-${name} PRIVATE PLUGIN_FUNCTION=${name}_plugin)
+endforeach()
+# Frames of different sizes, so that one library's unwind rules are wrong for the other.
+target_compile_definitions(safety-plugin-first PRIVATE FRAME_SIZE=256)
+target_compile_definitions(safety-plugin-second PRIVATE FRAME_SIZE=1024)
+
+add_executable(safety-host host/main.c host/cleanup.cpp host/endings.c host/heap.c
+  host/libraries.c host/processes.c host/ralloc_links.c host/stacks.c host/threads.c)
+target_link_libraries(safety-host PRIVATE safety-early pthread ${CMAKE_DL_LIBS})
+set_target_properties(safety-host PROPERTIES ENABLE_EXPORTS ON)
+
+foreach(target safety-host safety-early safety-plugin-first safety-plugin-second)
+  # Every call in the source is a frame, and every allocation happens.
+  target_compile_options(${target} PRIVATE -O2 -g -fno-builtin -fno-optimize-sibling-calls)
+endforeach()
+
+foreach(topic stacks processes heap endings privacy mesa)
+  irmem_add_script_tests(safety ${topic}.sh)
+endforeach()

@@ -1,0 +1,90 @@
+#!/usr/bin/env bash
+# Hosts with another allocator, or with a heap that is not as it should be.
+# shellcheck source=tests/safety/safety.sh
+. "$(dirname "$0")/safety.sh"
+
+use_jemalloc() {
+   local library
+   library=$(cc -print-file-name=libjemalloc.so.2)
+   [ -e "$library" ] || skip "jemalloc is not installed"
+   export LD_PRELOAD=$library
+}
+
+expect_whole_family() {
+   survives whole_family
+   expect_kept 'keep case_whole_family' 100 442
+   expect_kept case_whole_family 106 402342
+}
+
+expect_new_and_delete() {
+   survives new_and_delete
+   expect_kept case_new_and_delete 3 236
+}
+
+test_whole_malloc_family() {
+   expect_whole_family
+}
+
+test_new_and_delete() {
+   expect_new_and_delete
+}
+
+test_jemalloc() {
+   use_jemalloc
+   expect_whole_family
+   expect_line profiled.out 'jemalloc: yes'
+}
+
+test_jemalloc_new_and_delete() {
+   use_jemalloc
+   expect_new_and_delete
+}
+
+test_jemalloc_threads() {
+   use_jemalloc
+   survives sixteen_threads
+   expect_kept busy_thread 1600 160000
+}
+
+test_failed_calls() {
+   survives failed_calls
+   expect_kept case_failed_calls 1 61
+}
+
+test_failed_new() {
+   survives failed_new
+   expect_line profiled.out 'the new-handler ran'
+   expect_kept 'keep case_failed_new' 1 15
+}
+
+test_errno_is_kept() {
+   survives errno_is_kept
+}
+
+test_host_fills_usable_size() {
+   survives fill_usable_size
+   expect_kept case_fill_usable_size 200 20100
+}
+
+test_host_overruns_by_a_byte() {
+   survives overrun_by_a_byte
+   expect_kept case_overrun_by_a_byte 200 20100
+}
+
+expect_forest() {
+   # Unless the trees were taken for ralloc's, their links were never followed.
+   expect_profile profile 'snapshots | map(select(.label == "requested"))[0].ralloc_bytes' 656000
+   expect_kept 'keep add_block' 8200 656000
+}
+
+test_cyclic_ralloc_links() {
+   survives cyclic_ralloc_links
+   expect_forest
+}
+
+test_corrupt_ralloc_links() {
+   survives corrupt_ralloc_links
+   expect_forest
+}
+
+run_test "$@"

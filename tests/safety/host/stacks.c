@@ -1,0 +1,152 @@
+/* Stacks that could fool an unwinder that reuses the last one. */
+#include "host.h"
+
+#include <alloca.h>
+#include <setjmp.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <ucontext.h>
+
+static jmp_buf landing;
+
+FRAME static void
+jump_from(int depth)
+{
+   if (depth > 0)
+      jump_from(depth - 1);
+   else if (keep(21))
+      longjmp(landing, 1);
+}
+
+FRAME static void
+after_jump(void)
+{
+   keep(22);
+}
+
+CASE(longjmp)
+{
+   for (volatile int i = 0; i < 10; i++) {
+      if (setjmp(landing) == 0)
+         jump_from(i);
+      after_jump();
+   }
+}
+
+/* The room is left as it is, so the frames of the last allocation are still there to be seen. */
+FRAME static void
+below_alloca(size_t room, size_t size)
+{
+   volatile char *bytes = alloca(room);
+   bytes[0] = 0;
+   keep(size);
+}
+
+FRAME static void
+one_frame_more(size_t room)
+{
+   below_alloca(room, 24);
+}
+
+/* Some pair of sizes puts the two calls of keep at one address, with different callers. */
+CASE(alloca)
+{
+   for (size_t room = 16; room <= 160; room += 16) {
+      for (size_t other = 16; other <= 160; other += 16) {
+         one_frame_more(other);
+         below_alloca(room, 23);
+      }
+   }
+}
+
+static ucontext_t scheduler, coroutine;
+
+FRAME static void
+coroutine_body(void)
+{
+   keep(25);
+   swapcontext(&coroutine, &scheduler);
+   keep(25);
+   request_snapshot();
+}
+
+CASE(coroutines)
+{
+   for (size_t i = 0; i < 10; i++) {
+      const size_t size = 65536 + 4096 * i;
+      void *stack = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+      getcontext(&coroutine);
+      coroutine.uc_stack = (stack_t){.ss_sp = stack, .ss_size = size};
+      coroutine.uc_link = &scheduler;
+      makecontext(&coroutine, coroutine_body, 0);
+      swapcontext(&scheduler, &coroutine);
+      keep(26);
+      swapcontext(&scheduler, &coroutine);
+      munmap(stack, size);
+      keep(26);
+   }
+}
+
+FRAME static void
+signal_handler(int number)
+{
+   keep(number == SIGUSR1 ? 27 : 28);
+}
+
+FRAME static void
+interrupted(int number)
+{
+   raise(number);
+   keep(29);
+}
+
+CASE(signal_frames)
+{
+   static char other_stack[65536];
+   sigaltstack(&(stack_t){.ss_sp = other_stack, .ss_size = sizeof(other_stack)}, NULL);
+   sigaction(SIGUSR1, &(struct sigaction){.sa_handler = signal_handler}, NULL);
+   sigaction(SIGUSR2, &(struct sigaction){.sa_handler = signal_handler, .sa_flags = SA_ONSTACK},
+             NULL);
+   for (int i = 0; i < 5; i++) {
+      interrupted(SIGUSR1);
+      interrupted(SIGUSR2);
+   }
+}
+
+extern void *early_block;
+
+__attribute__((constructor)) static void
+program_constructor(void)
+{
+   keep(702);
+}
+
+FRAME static void
+exit_handler(void)
+{
+   keep(703);
+}
+
+CASE(constructors)
+{
+   REQUIRE(early_block != NULL);
+   atexit(exit_handler);
+}
+
+FRAME static void
+recurse(int depth)
+{
+   if (depth > 0)
+      recurse(depth - 1);
+   else
+      keep(31);
+}
+
+CASE(deep_recursion)
+{
+   recurse(20000);
+   recurse(20001);
+   recurse(2);
+}

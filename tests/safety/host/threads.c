@@ -1,0 +1,109 @@
+#include "host.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+
+enum {
+   THREADS = 16,
+   HANDED_OVER = 500
+};
+
+static pthread_barrier_t barrier;
+static void *handed_over[THREADS][HANDED_OVER];
+
+FRAME static void *
+busy_thread(void *argument)
+{
+   const size_t self = (size_t)argument;
+   for (int i = 0; i < HANDED_OVER; i++)
+      handed_over[self][i] = malloc(1 + i);
+   pthread_barrier_wait(&barrier);
+   for (int i = 0; i < HANDED_OVER; i++)
+      free(handed_over[(self + 1) % THREADS][i]);
+
+   for (int i = 0; i < 100; i++) {
+      churn(300);
+      keep(100);
+      if (self == 0 && i % 25 == 0)
+         request_snapshot();
+   }
+   return NULL;
+}
+
+CASE(sixteen_threads)
+{
+   pthread_t threads[THREADS];
+   pthread_barrier_init(&barrier, NULL, THREADS);
+   for (size_t i = 0; i < THREADS; i++)
+      REQUIRE(pthread_create(&threads[i], NULL, busy_thread, (void *)i) == 0);
+   for (size_t i = 0; i < THREADS; i++)
+      pthread_join(threads[i], NULL);
+}
+
+static pthread_key_t key;
+
+/* Runs after the thread's own function, and perhaps after the recorder has let the thread go. */
+FRAME static void
+key_destructor(void *block)
+{
+   free(block);
+   keep(30);
+}
+
+FRAME static void *
+short_thread(void *argument)
+{
+   pthread_setspecific(key, malloc(50));
+   keep(20);
+   return argument;
+}
+
+CASE(many_short_threads)
+{
+   pthread_key_create(&key, key_destructor);
+   for (int i = 0; i < 2000; i++) {
+      pthread_t thread;
+      REQUIRE(pthread_create(&thread, NULL, short_thread, NULL) == 0);
+      pthread_join(thread, NULL);
+   }
+}
+
+FRAME static void *
+small_stack_thread(void *argument)
+{
+   churn(100000);
+   keep(40);
+   request_snapshot();
+   return argument;
+}
+
+CASE(small_stack)
+{
+   pthread_attr_t attributes;
+   pthread_attr_init(&attributes);
+   REQUIRE(pthread_attr_setstacksize(&attributes, 32768) == 0);
+   pthread_t thread;
+   REQUIRE(pthread_create(&thread, &attributes, small_stack_thread, NULL) == 0);
+   pthread_join(thread, NULL);
+}
+
+static void *
+endless_thread(void *argument)
+{
+   pthread_barrier_wait(&barrier);
+   for (;;)
+      churn(1000);
+   return argument;
+}
+
+CASE(exit_while_threads_allocate)
+{
+   pthread_barrier_init(&barrier, NULL, 5);
+   for (int i = 0; i < 4; i++) {
+      pthread_t thread;
+      REQUIRE(pthread_create(&thread, NULL, endless_thread, NULL) == 0);
+   }
+   pthread_barrier_wait(&barrier);
+   churn(20000);
+   keep(60);
+}

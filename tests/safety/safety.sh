@@ -1,0 +1,34 @@
+# shellcheck shell=bash
+# What the safety tests share.
+# shellcheck source=tests/lib/script.sh
+. "$(dirname "${BASH_SOURCE[0]}")/../lib/script.sh"
+
+# alike COMMAND...: runs it bare and then under irmem-run, into the file "profile". Its output and
+# exit status must be the same. irmem's own lines are left in profiled.err.
+alike() {
+   capture bare "$@"
+   local bare_status=$status
+   [[ $status != 9[89] ]] || fail "the host is wrong even without irmem: $(cat bare.err)"
+   capture profiled irmem-run -o "${output:-profile}" "$@"
+   [ "$status" = "$bare_status" ] ||
+      fail "the exit status is $status with irmem and $bare_status without: $(cat profiled.err)"
+   diff bare.out profiled.out || fail "irmem changed the output"
+   sed -E '/^(irmem(-run)?|N?IR MEM):/d' profiled.err | diff bare.err - ||
+      fail "irmem changed the error output"
+}
+
+expect_whole() {
+   expect_profile "$1" '[complete, balanced]' '[true,true]'
+}
+
+# survives CASE [ARGUMENT...]: the host is unharmed, and leaves a complete profile that adds up.
+survives() {
+   alike safety-host "$@"
+   expect_equal "the exit status" "$status" 0
+   expect_whole profile
+}
+
+# expect_kept 'FUNCTION CALLER...' BLOCKS BYTES [PROFILE]
+expect_kept() {
+   expect_profile "${4:-profile}" "kept_through(\"$1\" / \" \")" "[$2,$3]"
+}

@@ -1,0 +1,94 @@
+#!/usr/bin/env bash
+# Threads and unusual stacks: the host is unharmed, and each block has its true stack.
+# shellcheck source=tests/safety/safety.sh
+. "$(dirname "$0")/safety.sh"
+
+test_sixteen_threads() {
+   survives sixteen_threads
+   expect_kept busy_thread 1600 160000
+}
+
+test_many_short_threads() {
+   survives many_short_threads
+   expect_kept short_thread 2000 40000
+   expect_kept 'keep key_destructor' 2000 60000
+}
+
+test_thread_with_small_stack() {
+   survives small_stack
+   expect_kept 'keep small_stack_thread' 1 40
+}
+
+test_exit_while_threads_allocate() {
+   survives exit_while_threads_allocate
+   expect_kept 'keep case_exit_while_threads_allocate main' 1 60
+}
+
+test_threads_exit_and_are_cancelled() {
+   survives thread_exit_and_cancel
+   expect_line profiled.out 'destroyed on exit'
+   expect_line profiled.out 'destroyed on cancel'
+   expect_kept 'keep announcer::~announcer' 2 22
+   expect_kept 'keep cancelled_thread' 1 12
+}
+
+test_exceptions() {
+   survives exceptions
+   expect_kept 'keep throw_from' 10 130
+   expect_kept 'keep throw_from throw_from case_exceptions main' 1 13
+   expect_kept 'keep after_catch case_exceptions main' 10 140
+}
+
+test_longjmp() {
+   survives longjmp
+   expect_kept 'keep jump_from jump_from case_longjmp main' 1 21
+   expect_kept 'keep after_jump case_longjmp main' 10 220
+}
+
+test_alloca() {
+   survives alloca
+   expect_kept 'keep below_alloca case_alloca main' 100 2300
+   expect_kept 'keep below_alloca one_frame_more case_alloca main' 100 2400
+}
+
+test_coroutines() {
+   survives coroutines
+   expect_kept 'keep coroutine_body' 20 500
+   expect_kept 'keep case_coroutines main' 20 520
+}
+
+test_signal_frames() {
+   survives signal_frames
+   expect_kept 'keep signal_handler' 10 275
+   expect_kept 'interrupted case_signal_frames main' 20 565
+}
+
+test_constructors() {
+   survives constructors
+   expect_kept library_constructor 1 701
+   expect_kept 'keep program_constructor' 1 702
+   expect_kept 'keep exit_handler' 1 703
+}
+
+test_deep_recursion_is_cut() {
+   survives deep_recursion
+   expect_kept 'keep recurse' 3 93
+   expect_kept 'recurse <cut>' 2 62
+   expect_kept 'keep recurse recurse recurse case_deep_recursion main' 1 31
+   # shellcheck disable=SC2016
+   expect_profile profile \
+      'header.frame_limit as $limit | live | map(.stack | length) | max - $limit | fabs <= 2' true
+}
+
+test_dlclose_keeps_old_names() {
+   survives dlclose "$build"/tests/lib/libsafety-plugin-{first,second}.so
+   expect_kept 'first_plugin call_plugin case_dlclose main' 10 510
+   expect_kept 'second_plugin call_plugin case_dlclose main' 10 520
+}
+
+test_dlclose_while_threads_allocate() {
+   survives dlclose_while_threads_allocate "$build/tests/lib/libsafety-plugin-first.so"
+   expect_kept 'first_plugin call_plugin' 200 10200
+}
+
+run_test "$@"
