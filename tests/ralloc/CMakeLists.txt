@@ -1,0 +1,44 @@
+include(CheckCSourceCompiles)
+pkg_check_modules(TALLOC REQUIRED IMPORTED_TARGET talloc)
+
+function(ralloc_add_script name)
+  add_test(NAME ralloc-${name} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/${name}_test.sh ${ARGN})
+  set_tests_properties(ralloc-${name} PROPERTIES SKIP_RETURN_CODE 77)
+endfunction()
+
+function(ralloc_add_skip name reason)
+  add_test(NAME ralloc-${name} COMMAND sh -c "echo 'skipped: ${reason}'; exit 77")
+  set_tests_properties(ralloc-${name} PROPERTIES SKIP_RETURN_CODE 77)
+endfunction()
+
+# Unit tests use a copy of the allocator under ASan and UBSan, with a fake recorder.
+get_target_property(sources ralloc SOURCES)
+list(TRANSFORM sources PREPEND ${PROJECT_SOURCE_DIR}/ralloc/)
+add_library(ralloc-checked STATIC ${sources} fake_recorder.c)
+target_include_directories(ralloc-checked PUBLIC ${PROJECT_SOURCE_DIR}/ralloc/include)
+target_link_libraries(ralloc-checked PUBLIC irmem-headers PkgConfig::CMOCKA)
+
+set(sanitize -fsanitize=address,undefined -fno-sanitize-recover=all)
+set(CMAKE_REQUIRED_LINK_OPTIONS ${sanitize})
+check_c_source_compiles("int main(void) { return 0; }" RALLOC_HAVE_SANITIZERS)
+if(RALLOC_HAVE_SANITIZERS)
+  target_compile_options(ralloc-checked PUBLIC ${sanitize})
+  target_link_options(ralloc-checked PUBLIC ${sanitize})
+else()
+  ralloc_add_skip(sanitizers "this compiler has no ASan and UBSan")
+endif()
+
+foreach(name tree string linear gc object_model failure)
+  irmem_add_test(ralloc-${name} SOURCES ${name}_test.c LIBRARIES ralloc-checked)
+endforeach()
+irmem_add_test(ralloc-linear_old SOURCES linear_test.c LIBRARIES ralloc-checked)
+irmem_add_test(ralloc-cxx SOURCES cxx_test.cpp LIBRARIES ralloc-checked)
+irmem_add_test(ralloc-tree_model SOURCES tree_model_test.c
+  LIBRARIES ralloc-checked PkgConfig::TALLOC)
+target_compile_definitions(ralloc-linear_old PRIVATE RALLOC_OLD_LINEAR_API)
+target_link_options(ralloc-failure PRIVATE
+  LINKER:--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=free)
+
+ralloc_add_script(header ${CMAKE_C_COMPILER} ${CMAKE_CXX_COMPILER} ${PROJECT_SOURCE_DIR})
+ralloc_add_script(symbols ${CMAKE_C_COMPILER} ${PROJECT_SOURCE_DIR}/ralloc/include/ralloc.h
+  $<TARGET_FILE:ralloc> $<TARGET_FILE:ralloc-static>)

@@ -1,0 +1,30 @@
+# shellcheck shell=bash
+# Shared by the allocator's shell tests. They run in a folder of their own, removed at the end.
+set -euo pipefail
+
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+cd "$scratch"
+unset IR_MEM IR_MEM_OUT RALLOC_VALGRIND
+
+fail() {
+   echo "FAILED: $*" >&2
+   exit 1
+}
+
+need() {
+   command -v "$1" >/dev/null || {
+      echo "skipped: $1 is not installed"
+      exit 77
+   }
+}
+
+# expect_equal WHAT ACTUAL EXPECTED
+expect_equal() {
+   [[ $2 == "$3" ]] || fail "$1: got '$2', expected '$3'"
+}
+
+# expect_between WHAT ACTUAL LOWEST HIGHEST
+expect_between() {
+   (($2 >= $3 && $2 <= $4)) || fail "$1: got $2, expected $3 to $4"
+}
