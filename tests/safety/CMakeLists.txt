@@ -13,7 +13,8 @@ target_compile_definitions(safety-plugin-second PRIVATE FRAME_SIZE=1024)
 add_executable(safety-host host/main.c host/cleanup.cpp host/endings.c host/heap.c
   host/libraries.c host/processes.c host/ralloc_links.c host/stacks.c host/threads.c)
 target_link_libraries(safety-host PRIVATE safety-early pthread ${CMAKE_DL_LIBS})
-set_target_properties(safety-host PROPERTIES ENABLE_EXPORTS ON)
+set_target_properties(safety-host PROPERTIES ENABLE_EXPORTS ON CXX_STANDARD 17 CXX_EXTENSIONS OFF)
+target_compile_options(safety-host PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-fsized-deallocation>)
 
 foreach(target safety-host safety-early safety-plugin-first safety-plugin-second)
   # Every call in the source is a frame, and every allocation happens.

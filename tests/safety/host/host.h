@@ -5,6 +5,7 @@
 #ifndef SAFETY_HOST_H
 #define SAFETY_HOST_H
 
+#include <err.h>
 #include <stdbool.h>
 #include <stddef.h>
 
@@ -18,8 +19,7 @@ extern "C" {
 /* A function that the tests look for in stacks. */
 #define FRAME __attribute__((noinline))
 
-#define REQUIRE(condition) require(condition, #condition)
-void require(bool holds, const char *condition);
+#define REQUIRE(condition) ((condition) ? (void)0 : errx(99, "not true: %s", #condition))
 
 /* A block that is never freed. */
 void *keep(size_t size);

@@ -13,7 +13,7 @@ call_plugin(const char *path, const char *name, size_t size)
    void *plugin = dlopen(path, RTLD_NOW);
    void *(*function)(size_t) = plugin ? dlsym(plugin, name) : NULL;
    REQUIRE(function && function(size));
-   REQUIRE(plugin && dlclose(plugin) == 0);
+   REQUIRE(dlclose(plugin) == 0);
    return function;
 }
 

@@ -6,19 +6,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-void
-require(bool holds, const char *condition)
-{
-   if (!holds)
-      errx(99, "not true: %s", condition);
-}
-
 FRAME void *
 keep(size_t size)
 {
    void *block = malloc(size);
-   if (!block)
-      err(99, "malloc");
+   REQUIRE(block);
    return memset(block, 0, size);
 }
 
@@ -41,7 +33,7 @@ churn(unsigned count)
          block = calloc(1, size);
          REQUIRE(block && block[size - 1] == 0);
       }
-      blocks[slot] = block ? memset(block, (int)slot, size) : NULL;
+      blocks[slot] = memset(block, (int)slot, size);
    }
    for (unsigned slot = 0; slot < SLOTS; slot++)
       free(blocks[slot]);
