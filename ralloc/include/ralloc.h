@@ -175,15 +175,15 @@ ralloc_extent_(size_t base, size_t size, size_t count)
    return total;
 }
 
-/* Emits no instruction. But the call before it is no longer a tail call, which would drop its
- * function from the stack, nor can it be merged with a call that has another number. */
+/* Emits no instruction. But a call between two of these is no tail call, which would drop its
+ * function from the stack, and is not merged with a call that has other numbers. */
 static RALLOC_INLINE_ void *
 ralloc_site_(void *result, int number)
 {
    __asm__ __volatile__("" : : "X"(number));
    return result;
 }
-#define RALLOC_SITE_(call) ralloc_site_(call, __COUNTER__)
+#define RALLOC_SITE_(call) ralloc_site_((ralloc_site_(NULL, __COUNTER__), call), __COUNTER__)
 
 /* The typed forms, which record the type as it is spelled here. */
 

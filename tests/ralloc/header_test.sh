@@ -23,7 +23,7 @@ int *at_start_up = rzalloc(NULL, int);
 #endif
 void *last_call(gc_ctx *gc) { return gc_alloc(gc, int, 1); }
 void *either(void *a, void *b, int which) { return which ? reralloc(a, b, int, 1) : reralloc(b, a, int, 1); }
-void *twins(linear_ctx *a, int which) { return which ? linear_alloc(a, int) : linear_alloc_array(a, int, 2); }
+void *twins(linear_ctx *a, int which) { return which ? linear_alloc(a, int) : linear_alloc(a, int); }
 END
 
 cat >marked.c <<'END'

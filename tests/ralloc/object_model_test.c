@@ -25,9 +25,6 @@ static struct object {
    bool survives;
 } objects[OBJECTS];
 
-#define FOR_OBJECTS(object)                                                                        \
-   for (struct object *object = objects; object < objects + OBJECTS; object++)
-
 /* Most sizes share a bucket whose slabs hold 63, so that slabs fill up and drain. */
 static size_t
 random_size(void)
@@ -65,8 +62,7 @@ do_sweep(unsigned arena)
 {
    const unsigned percent_marked = random_below(101);
    gc_sweep_start(arenas[arena]);
-   FOR_OBJECTS(object)
-   {
+   for (struct object *object = objects; object < objects + OBJECTS; object++) {
       object->survives = object->arena != arena || random_below(100) < percent_marked;
       if (object->bytes && object->arena == arena && object->survives)
          gc_mark_live(arenas[arena], object->bytes);
@@ -75,8 +71,7 @@ do_sweep(unsigned arena)
       do_change(arena);
    gc_sweep_end(arenas[arena]);
 
-   FOR_OBJECTS(object)
-   {
+   for (struct object *object = objects; object < objects + OBJECTS; object++) {
       if (!object->survives)
          object->bytes = NULL;
    }
@@ -87,8 +82,7 @@ do_replace_arena(void *root, unsigned arena)
 {
    ralloc_free(arenas[arena]);
    arenas[arena] = arena < GC_ARENAS ? (void *)gc_context(root) : (void *)linear_context(root);
-   FOR_OBJECTS(object)
-   {
+   for (struct object *object = objects; object < objects + OBJECTS; object++) {
       if (object->arena == arena)
          object->bytes = NULL;
    }
@@ -98,8 +92,7 @@ static void
 check_objects(void)
 {
    size_t carved = 0;
-   FOR_OBJECTS(object)
-   {
+   for (struct object *object = objects; object < objects + OBJECTS; object++) {
       if (!object->bytes)
          continue;
       assert_int_equal(object->bytes[0], object->fill);
