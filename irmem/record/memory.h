@@ -1,0 +1,34 @@
+/* irmem's own memory. It is mapped directly, so it never shows in the heap being measured.
+ * Every function is thread-safe and keeps errno. */
+#ifndef IRMEM_RECORD_MEMORY_H
+#define IRMEM_RECORD_MEMORY_H
+
+#include "record/lock.h"
+
+#include <stddef.h>
+#include <stdint.h>
+
+struct range {
+   uintptr_t start, end;
+};
+
+/* The innermost of all locks. Only fork takes it from outside. */
+extern struct lock memory_lock;
+
+void memory_set_limit(size_t bytes);
+
+/* Zero-filled, or NULL when the system or the limit refuses. */
+void *memory_alloc(size_t size);
+
+/* What is added is zero-filled. On failure returns NULL, and `old` stays valid. */
+void *memory_grow(void *old, size_t old_size, size_t size);
+
+void memory_free(void *memory, size_t size);
+
+/* The lowest mapping of irmem's that ends above `address`, or an empty range at the very top. */
+struct range memory_next_mapping(uintptr_t address);
+
+/* A copy of the string that is never freed, or NULL. */
+char *memory_strdup(const char *text);
+
+#endif

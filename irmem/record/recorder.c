@@ -1,0 +1,214 @@
+#include "record/recorder.h"
+
+#include "record/modules.h"
+#include "record/peak.h"
+
+/* How far into its block irmem_tag() looks for an object. */
+enum {
+   TAG_REACH = 1 << 20
+};
+
+atomic_bool recorder_missed_blocks;
+
+/* Both caches have addresses in their keys, which another module may now be using. */
+static void
+catch_up_with_loader(struct thread *thread)
+{
+   thread->suspicions_seen = modules_suspicions;
+   modules_refresh();
+   if (thread->unloads_seen == modules_unloads)
+      return;
+
+   thread->unloads_seen = modules_unloads;
+   unwind_reset(&thread->unwinder);
+   lock_take(&thread->lock);
+   lock_take(&tables_lock);
+   site_cache_clear(&thread->sites);
+   lock_release(&tables_lock);
+   lock_release(&thread->lock);
+}
+
+/* Only the preloaded library sees the loader's own calls to free, which give every unload away.
+ * Without it, the loader has to be asked each time. */
+static inline bool
+capture(struct thread *thread, const struct caller *caller)
+{
+   if (unlikely(thread->suspicions_seen !=
+                   atomic_load_explicit(&modules_suspicions, memory_order_relaxed) ||
+                blocks_only_ralloc))
+      catch_up_with_loader(thread);
+   return unwind_capture(&thread->unwinder, caller, thread->net);
+}
+
+static struct cached_site *
+add_site(struct thread *thread, uint64_t key, const struct origin *origin)
+{
+   struct site site = {
+      .region = thread->regions.current, .payload = origin->payload, .kind = origin->kind};
+   if (origin->old_site) {
+      site = *tables_site(origin->old_site);
+      site.region = thread->regions.current;
+   }
+
+   lock_take(&tables_lock);
+   site.stack = unwind_intern(&thread->unwinder);
+   if (origin->type && !(site.tag && tables_tag(site.tag)->described))
+      site.tag = tables_intern_tag((struct tag){.name = origin->type});
+   uint32_t id = site.stack && (site.tag || !origin->type) ? tables_intern_site(site) : 0;
+   lock_release(&tables_lock);
+
+   return id ? site_cache_add(&thread->sites, key, id) : NULL;
+}
+
+/* Counts an allocation at the stack just captured. Returns its site, or 0. */
+static inline uint32_t
+count_at_site(struct thread *thread, size_t size, const struct origin *origin)
+{
+   uint64_t key = thread->unwinder.calls[thread->unwinder.depth].hash;
+
+   if (unlikely(origin->kind | thread->regions.current | origin->old_site)) {
+      key = hash_add(key, (uintptr_t)origin->type);
+      key = hash_add(key,
+                     (uint64_t)thread->regions.current << 32 | origin->payload << 8 | origin->kind);
+      if (origin->old_site) {
+         const struct site *old = tables_site(origin->old_site);
+         key = hash_add(key, (uint64_t)old->tag << 32 | (uint32_t)old->payload << 16 |
+                                old->kind << 8 | old->roles);
+      }
+   }
+
+   struct cached_site *entry = site_cache_find(&thread->sites, key);
+   if (unlikely(!entry) && !(entry = add_site(thread, key, origin)))
+      return 0;
+   thread->last_key = key;
+   thread->last_site_is_dull = entry->dull;
+   entry->allocations++;
+   entry->bytes += size;
+   return thread->last_site = entry->site;
+}
+
+bool
+recorder_add(struct thread *thread, uintptr_t start, size_t size, const struct origin *origin)
+{
+   struct block block = {start, size, blocks_allocator.usable_size((void *)start), 0, NULL};
+   bool carved = origin->kind == SITE_LINEAR_BUFFER || origin->kind == SITE_GC_SLAB;
+
+   if (!capture(thread, &origin->caller) || (carved && !(block.carvings = carvings_create())))
+      return false;
+
+   lock_take(&thread->lock);
+   block.site = count_at_site(thread, size, origin);
+   bool added = block.site && blocks_add(&block);
+   if (likely(added)) {
+      peak_allocate(thread, size);
+      thread->allocations++;
+      thread->allocated_bytes += size;
+      thread->net += (int64_t)size;
+      thread->unwinder.calls[thread->unwinder.depth].high = thread->net;
+      thread->regions.high =
+         thread->net > thread->regions.high ? thread->net : thread->regions.high;
+   }
+   lock_release(&thread->lock);
+   return added;
+}
+
+struct block
+recorder_remove(struct thread *thread, uintptr_t start)
+{
+   /* A busy thread may be holding its own lock. The bit must go in any case, or a snapshot would
+    * read freed memory. */
+   if (likely(thread))
+      lock_take(&thread->lock);
+   struct block block = blocks_read(start);
+   blocks_remove(start);
+   if (likely(thread)) {
+      peak_free(thread, block.size);
+      thread->net -= (int64_t)block.size;
+      lock_release(&thread->lock);
+   } else if (threads_self) {
+      peak_free(threads_self, block.size);
+   }
+   return block;
+}
+
+void
+recorder_restore(struct thread *thread, const struct block *block)
+{
+   lock_take(&thread->lock);
+   blocks_add(block);
+   peak_allocate(thread, block->size);
+   thread->net += (int64_t)block->size;
+   lock_release(&thread->lock);
+}
+
+bool
+recorder_carve(struct thread *thread, uintptr_t block, uintptr_t slot, size_t size,
+               const struct origin *origin)
+{
+   struct carvings *carvings = blocks_read(block).carvings;
+   if (!capture(thread, &origin->caller))
+      return false;
+
+   lock_take(&thread->lock);
+   uint32_t site = count_at_site(thread, size, origin);
+   bool added =
+      site && (!carvings || carvings_add(carvings, (struct carving){slot - block, size, site}));
+   lock_release(&thread->lock);
+   return added;
+}
+
+void
+recorder_release(struct thread *thread, uintptr_t block, uintptr_t slot)
+{
+   lock_take(&thread->lock);
+   struct carvings *carvings = blocks_read(block).carvings;
+   struct carving *carving = carvings ? carvings_find(carvings, slot - block) : NULL;
+   if (carving)
+      carving->site = 0;
+   lock_release(&thread->lock);
+}
+
+/* The site that is like `old` but for its type and roles, or 0. */
+static uint32_t
+retag_site(struct thread *thread, uint32_t old, const irmem_type *type, unsigned roles)
+{
+   uint64_t key = hash_add(hash_add(old, roles), (uintptr_t)type);
+   struct cached_site *entry = site_cache_find(&thread->sites, key);
+   if (entry)
+      return entry->site;
+
+   lock_take(&tables_lock);
+   struct site site = *tables_site(old);
+   site.roles |= roles;
+   if (type)
+      site.tag = tables_intern_tag((struct tag){type->name, type->trace, 0, type->roles, true});
+   uint32_t id = site.tag || !type ? tables_intern_site(site) : 0;
+   lock_release(&tables_lock);
+
+   return id && site_cache_add(&thread->sites, key, id) ? id : 0;
+}
+
+bool
+recorder_tag(struct thread *thread, uintptr_t address, const irmem_type *type, unsigned roles)
+{
+   bool tagged = true;
+
+   /* The nearest block can be another thread's, about to be freed, unless the address is in it. */
+   lock_take(&thread->lock);
+   uintptr_t start = blocks_previous(address, TAG_REACH);
+   struct block block = start ? blocks_read(start) : (struct block){0};
+
+   if (block.site && address - start <= block.size) {
+      struct carving *carving =
+         block.carvings ? carvings_find(block.carvings, address - start) : NULL;
+      uint32_t *site = carving ? &carving->site : &block.site;
+      uint32_t new_site = *site ? retag_site(thread, *site, type, roles) : 0;
+      tagged = new_site || !*site;
+      if (new_site) {
+         *site = new_site;
+         blocks_write_tail(&block);
+      }
+   }
+   lock_release(&thread->lock);
+   return tagged;
+}

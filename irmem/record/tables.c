@@ -1,0 +1,29 @@
+#include "record/tables.h"
+
+#include "record/modules.h"
+
+struct lock tables_lock;
+struct pool tables_frames, tables_stacks, tables_tags, tables_sites;
+
+uint32_t
+tables_intern_tag(struct tag tag)
+{
+   tag.trace_module = modules_find((uintptr_t)tag.trace);
+   uint64_t key = hash_add(hash_text(tag.name), (uintptr_t)tag.trace);
+   key = hash_add(key, (uint64_t)tag.trace_module << 32 | tag.roles << 1 | tag.described);
+
+   uint32_t id = map_get(&tables_tags.ids, key);
+   if (id || !(tag.name = memory_strdup(tag.name)))
+      return id;
+   return pool_intern(&tables_tags, key, &tag, sizeof(tag));
+}
+
+uint32_t
+tables_intern_site(struct site site)
+{
+   uint64_t key = hash_add(0, (uint64_t)site.stack << 32 | site.region);
+   key = hash_add(key, (uint64_t)site.tag << 32 | (uint32_t)site.payload << 16 | site.kind << 8 |
+                          site.roles);
+   site.allocations = site.bytes = 0;
+   return pool_intern(&tables_sites, key, &site, sizeof(site));
+}

@@ -1,0 +1,96 @@
+#include "record/threads.h"
+
+#include <errno.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+/* How many states a new thread tries before it makes its own. */
+enum {
+   REUSE_ATTEMPTS = 32
+};
+
+struct thread *_Atomic threads_all;
+_Thread_local struct thread *threads_self;
+
+static _Thread_local bool adopting __attribute__((tls_model("initial-exec")));
+static struct lock list_lock;
+static struct thread *next_to_try;
+
+/* Asking the kernel needs no thread-exit callback, after which libc would still call free. */
+bool
+threads_is_alive(const struct thread *thread)
+{
+   int saved_errno = errno;
+   bool alive = thread->id && (!syscall(SYS_tgkill, getpid(), thread->id, 0) || errno != ESRCH);
+   errno = saved_errno;
+   return alive;
+}
+
+static struct thread *
+find_abandoned(void)
+{
+   for (int i = 0; i < REUSE_ATTEMPTS && threads_all; i++) {
+      struct thread *thread = next_to_try ? next_to_try : threads_all;
+      next_to_try = thread->next;
+      if (!threads_is_alive(thread))
+         return thread;
+   }
+   return NULL;
+}
+
+struct thread *
+threads_adopt(void)
+{
+   if (adopting)
+      return NULL;
+   adopting = true;
+   lock_take(&list_lock);
+
+   struct thread *thread = find_abandoned();
+   if (thread) {
+      lock_take(&thread->lock);
+      /* A thread that fork left behind may have been anywhere in the unwinder. */
+      if (thread->busy)
+         thread->unwinder.depth = 0;
+      unwind_end_calls(&thread->unwinder);
+      regions_leave(thread, 0);
+      thread->busy = false;
+      lock_release(&thread->lock);
+   } else if ((thread = memory_alloc(sizeof(*thread)))) {
+      thread->next = threads_all;
+      threads_all = thread;
+   }
+   if (thread)
+      thread->id = (pid_t)syscall(SYS_gettid);
+
+   lock_release(&list_lock);
+   adopting = false;
+   return threads_self = thread;
+}
+
+void
+threads_stop(void)
+{
+   lock_take(&list_lock);
+   threads_foreach(thread)
+      lock_take(&thread->lock);
+   lock_take(&tables_lock);
+}
+
+void
+threads_resume(void)
+{
+   lock_release(&tables_lock);
+   threads_foreach(thread)
+      lock_release(&thread->lock);
+   lock_release(&list_lock);
+}
+
+void
+threads_after_fork(void)
+{
+   threads_foreach(thread) {
+      thread->id = thread == threads_self ? (pid_t)syscall(SYS_gettid) : 0;
+      thread->lock.wanted = false;
+   }
+}

@@ -1,0 +1,85 @@
+/* What the recorder keeps for each thread, so that threads that allocate share no cache line.
+ *
+ * A thread changes the books only under its own lock, which nobody else wants until a snapshot or
+ * a fork takes them all. Locks are taken in this order: the loader's, the list of threads, the
+ * threads', the peak's, tables_lock, memory_lock.
+ */
+#ifndef IRMEM_RECORD_THREADS_H
+#define IRMEM_RECORD_THREADS_H
+
+#include "record/regions.h"
+#include "record/site_cache.h"
+#include "record/unwind.h"
+
+#include <sys/types.h>
+
+struct thread {
+   struct lock lock;
+   bool busy; /* inside irmem: what it allocates now, say in a signal handler, is not recorded */
+   unsigned suspicions_seen, unloads_seen;
+
+   _Atomic int64_t credit; /* see peak.h */
+   int64_t net;            /* bytes that it allocated, less bytes that it freed */
+   uint64_t allocations, allocated_bytes;
+   uint32_t last_site;
+   bool last_site_is_dull;
+   uint64_t last_key; /* in `sites` */
+
+   /* The runtime wants to hear of an allocation when this reaches 0, and of any that shares fewer
+    * than `poll_depth` outer frames with the one before. */
+   int64_t poll_countdown;
+   unsigned poll_depth;
+   uint64_t allocations_reported, allocations_at_snapshot;
+   uintptr_t block_to_examine; /* at its next allocation, when the program has filled it in */
+   uint64_t key_to_examine;
+
+   pid_t id;
+   struct thread *next;
+   struct site_cache sites;
+   struct open_regions regions;
+   struct unwinder unwinder;
+};
+
+/* Every state ever made. A state is never freed, but is handed on once its thread has ended. */
+extern struct thread *_Atomic threads_all;
+#define threads_foreach(thread)                                                                    \
+   for (struct thread *thread = threads_all; thread; thread = thread->next)
+
+/* Initial-exec, because the other models can call malloc. One pointer fits into the room that the
+ * loader keeps for libraries opened later. */
+extern _Thread_local struct thread *threads_self __attribute__((tls_model("initial-exec")));
+
+struct thread *threads_adopt(void);
+
+/* Marks the calling thread as busy. NULL if it already is, or if there is no memory for it. */
+static inline struct thread *
+threads_enter(void)
+{
+   struct thread *thread = threads_self;
+   if (unlikely(!thread) && !(thread = threads_adopt()))
+      return NULL;
+   if (unlikely(thread->busy))
+      return NULL;
+   thread->busy = true;
+   atomic_signal_fence(memory_order_seq_cst);
+   return thread;
+}
+
+static inline void
+threads_leave(struct thread *thread)
+{
+   atomic_signal_fence(memory_order_seq_cst);
+   thread->busy = false;
+}
+
+bool threads_is_alive(const struct thread *thread);
+
+/* Takes the locks from the list of threads down to tables_lock. Other threads run on until they
+ * next allocate or free: recorded blocks stay mapped, but their contents can still change. */
+void threads_stop(void);
+void threads_resume(void);
+
+/* In a forked child, before threads_resume(). */
+void threads_after_fork(void);
+
+#endif
