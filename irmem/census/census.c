@@ -1,0 +1,60 @@
+#include "census/census.h"
+
+#include "census/edges.h"
+#include "census/mesa/mesa.h"
+#include "census/rtti.h"
+#include "census/tags.h"
+#include "census/trees.h"
+
+static void
+describe(struct graph *graph)
+{
+   mesa_find_owners(graph);
+   tags_add_carvings(graph);
+   tags_apply(graph);
+   mesa_decode_containers(graph);
+   rtti_apply(graph);
+   mesa_describe_ir(graph);
+   edges_find_names(graph);
+   mesa_describe_rest(graph);
+   owners_spread(graph);
+}
+
+void
+census_take(struct graph *graph)
+{
+   graph_init(graph, true);
+   trees_load_all(graph);
+   describe(graph);
+}
+
+void
+census_take_shader(struct graph *graph, uintptr_t block)
+{
+   graph_init(graph, false);
+   trees_pull_block(graph, block);
+   describe(graph);
+}
+
+void
+census_settle(struct graph *graph, struct rest rest)
+{
+   owners_settle(graph, rest);
+   edges_follow(graph);
+}
+
+enum glimpse
+census_glimpse(uintptr_t block)
+{
+   bool has_children;
+
+   if (!blocks_is_live(block) || !mesa_block_is_shader(block, &has_children))
+      return GLIMPSE_NO_SHADER;
+   return has_children ? GLIMPSE_COMPILED_SHADER : GLIMPSE_NEW_SHADER;
+}
+
+bool
+census_worth_a_glimpse(size_t size)
+{
+   return size >= MESA_SMALLEST_SHADER && size <= MESA_LARGEST_SHADER;
+}

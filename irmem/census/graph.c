@@ -1,0 +1,248 @@
+#include "census/graph.h"
+
+#include "census/peek.h"
+#include "record/modules.h"
+
+enum {
+   PAGE_SHIFT = 12,
+   STRETCH_GAP = 1 << 20, /* blocks that are further apart start a new stretch of pages */
+   PULLED_REACH = 1 << 16,
+};
+
+void
+graph_init(struct graph *graph, bool whole)
+{
+   *graph = (struct graph){.whole = whole};
+   must(vector_push(&graph->objects));
+   must(vector_push(&graph->families));
+   must(vector_push(&graph->owners));
+   must(vector_push(&graph->shaders));
+}
+
+void
+graph_free(struct graph *graph)
+{
+   vector_free(&graph->objects);
+   vector_free(&graph->families);
+   vector_free(&graph->containers);
+   vector_free(&graph->owners);
+   vector_free(&graph->shaders);
+   vector_free(&graph->tracers);
+   vector_free(&graph->notes);
+   vector_free(&graph->allocator_frames);
+   vector_free(&graph->stretches);
+   vector_free(&graph->pages);
+   map_free(&graph->pulled);
+}
+
+struct object *
+graph_add_block(struct graph *graph, const struct block *block)
+{
+   struct object *object = must(vector_push(&graph->objects));
+   *object = (struct object){.start = block->start, .size = block->size, .site = block->site};
+   must(vector_push(&graph->families));
+   graph->block_count++;
+   graph->heap_bytes += block->size;
+   /* Without irmem's tail, and with the word that malloc keeps in front of each block. */
+   graph->overhead_bytes += block->usable - block->size - BLOCK_TAIL + sizeof(size_t);
+   if (!graph->whole)
+      *must(map_at(&graph->pulled, block->start)) = graph->block_count;
+   return object;
+}
+
+/* For each page of a stretch, `pages` has the first block that ends in or after it. */
+void
+graph_index_blocks(struct graph *graph)
+{
+   struct stretch *stretch = NULL;
+
+   graph_foreach_block(graph, block) {
+      if (!stretch || block->start - stretch->end > STRETCH_GAP) {
+         stretch = must(vector_push(&graph->stretches));
+         stretch->start = (uintptr_t)block->start >> PAGE_SHIFT << PAGE_SHIFT;
+         stretch->first_page = graph->pages.count;
+      }
+      stretch->end = (uintptr_t)block->start + block->size;
+      size_t last_page = stretch->first_page + ((stretch->end - stretch->start) >> PAGE_SHIFT);
+      while (graph->pages.count <= last_page)
+         *must(vector_push(&graph->pages)) = graph_id(graph, block);
+   }
+   *must(vector_push(&graph->pages)) = graph->block_count;
+}
+
+/* The last of `count` objects that starts at or below the address, if it also covers it. */
+static inline struct object *
+search(struct object *objects, size_t count, uintptr_t address)
+{
+   for (; count > 1; count -= count / 2)
+      objects += objects[count / 2].start <= address ? count / 2 : 0;
+   return count && address - objects->start <= objects->size ? objects : NULL;
+}
+
+struct object *
+graph_find_block(const struct graph *graph, uintptr_t address)
+{
+   if (!graph->whole) {
+      uintptr_t start = blocks_word(address) ? blocks_previous(address, PULLED_REACH) : 0;
+      uint32_t id = start ? map_get(&graph->pulled, start) : 0;
+      return id ? search(graph_object(graph, id), 1, address) : NULL;
+   }
+
+   const struct stretch *stretch = graph->stretches.items;
+   size_t count = graph->stretches.count;
+   if (!count || address < stretch->start)
+      return NULL;
+   for (; count > 1; count -= count / 2)
+      stretch += stretch[count / 2].start <= address ? count / 2 : 0;
+   if (address > stretch->end)
+      return NULL;
+
+   const uint32_t *page =
+      &graph->pages.items[stretch->first_page + ((address - stretch->start) >> PAGE_SHIFT)];
+   return search(graph_object(graph, page[0]), page[1] - page[0] + 1, address);
+}
+
+struct object *
+graph_find(const struct graph *graph, uintptr_t address)
+{
+   struct object *block = graph_find_block(graph, address);
+   if (!block || !block->is_container)
+      return block;
+
+   const struct container *container = graph_container(graph, block);
+   struct object *inner = search(graph_object(graph, container->first), container->count, address);
+   return inner && address - inner->start < inner->size ? inner : block;
+}
+
+struct object *
+graph_object_at(const struct graph *graph, uintptr_t address)
+{
+   struct object *object = graph_find(graph, address);
+   return object && object_address(object) == address ? object : NULL;
+}
+
+bool
+graph_read_text(const struct graph *graph, uintptr_t address, char *text, size_t room)
+{
+   const struct object *block = graph_find_block(graph, address);
+   size_t length = 0;
+
+   if (block) {
+      length = block->start + block->size - address;
+      length = length < room ? length : room - 1;
+      memcpy(text, (const void *)address, length);
+   } else if (modules_find(address)) {
+      length = peek(address, text, room - 1);
+   }
+   text[length] = '\0';
+   return length;
+}
+
+static struct object *
+object_or_null(const struct graph *graph, uint32_t id)
+{
+   return id ? graph_object(graph, id) : NULL;
+}
+
+struct object *
+graph_first_child(const struct graph *graph, const struct object *object)
+{
+   if (graph_is_inner(graph, object))
+      return NULL;
+   if (object->is_container && graph_container(graph, object)->count)
+      return graph_object(graph, graph_container(graph, object)->first);
+   return object_or_null(graph, graph->families.items[graph_id(graph, object)].first_child);
+}
+
+struct object *
+graph_next_sibling(const struct graph *graph, const struct object *object)
+{
+   uint32_t id = graph_id(graph, object);
+
+   if (id <= graph->block_count)
+      return object_or_null(graph, graph->families.items[id].next_sibling);
+   if (id + 1 < graph->objects.count && object[1].parent == object->parent)
+      return graph_object(graph, id + 1);
+   return object_or_null(graph, graph->families.items[object->parent].first_child);
+}
+
+struct object *
+graph_next_below(const struct graph *graph, const struct object *root, const struct object *at,
+                 bool descend)
+{
+   struct object *next = descend ? graph_first_child(graph, at) : NULL;
+
+   for (; !next && at != root; at = graph_parent(graph, at))
+      next = graph_next_sibling(graph, at);
+   return next;
+}
+
+struct object *
+graph_root(const struct graph *graph, const struct object *object)
+{
+   uint32_t id = graph_id(graph, object);
+
+   while (graph_object(graph, id)->parent)
+      id = graph_object(graph, id)->parent;
+   return graph_object(graph, id);
+}
+
+void
+graph_set_parent(struct graph *graph, struct object *child, const struct object *parent)
+{
+   struct family *families = graph->families.items;
+
+   child->parent = graph_id(graph, parent);
+   families[graph_id(graph, child)].next_sibling = families[child->parent].first_child;
+   families[child->parent].first_child = graph_id(graph, child);
+}
+
+void
+graph_add_container(struct graph *graph, uint32_t block, enum container_kind kind, size_t control,
+                    size_t top)
+{
+   struct object *object = graph_object(graph, block);
+   size_t size = object->size < UINT32_MAX ? object->size : UINT32_MAX;
+
+   control = control < size ? control : size;
+   top = top < control ? control : top < size ? top : size;
+   object->is_container = true;
+   object->link = graph->containers.count;
+   *must(vector_push(&graph->containers)) =
+      (struct container){block, graph->objects.count, 0, control, top, 0, kind};
+}
+
+struct object *
+graph_add_inner(struct graph *graph, uintptr_t start, size_t size, size_t payload)
+{
+   struct container *container = &graph->containers.items[graph->containers.count - 1];
+   const struct object block = *graph_object(graph, container->object);
+   const struct object *last = graph_object(graph, graph->objects.count - 1);
+   uintptr_t lowest = container->count ? (uintptr_t)last->start + last->size
+                                       : (uintptr_t)block.start + container->control;
+   uintptr_t top = (uintptr_t)block.start + container->top;
+
+   if (start < lowest || start > top || size > top - start || payload > size || payload > UINT8_MAX)
+      return NULL;
+
+   struct object *object = must(vector_push(&graph->objects));
+   *object = (struct object){.start = start,
+                             .size = size,
+                             .payload = payload,
+                             .site = block.site,
+                             .is_ralloc = true,
+                             .parent = container->object};
+   container->count++;
+   container->used += size;
+   return object;
+}
+
+void
+graph_note(struct graph *graph, const char *note)
+{
+   for (size_t i = 0; i < graph->notes.count; i++) {
+      if (graph->notes.items[i] == note)
+         return;
+   }
+   *must(vector_push(&graph->notes)) = note;
+}

@@ -1,0 +1,53 @@
+#include "census/mesa/mesa.h"
+
+#include "census/mesa/glsl_ir.h"
+#include "census/mesa/shaders.h"
+#include "census/mesa/symbol_tables.h"
+
+/* A context keeps its GL_VERSION string in a buffer of this size. */
+enum {
+   VERSION_BUFFER_SIZE = 100
+};
+
+static void
+find_version(struct graph *graph)
+{
+   graph_foreach_block(graph, block) {
+      if (block->size != VERSION_BUFFER_SIZE || block->is_ralloc)
+         continue;
+
+      char text[VERSION_BUFFER_SIZE];
+      graph_read_text(graph, block->start, text, sizeof(text));
+      const char *version = strstr(text, " Mesa ");
+      size_t digits = version ? strspn(version + 6, "0123456789.") : 0;
+      if (digits && digits + 5 < sizeof(graph->compiler)) {
+         memcpy(graph->compiler, version + 1, digits + 5);
+         return;
+      }
+   }
+}
+
+void
+mesa_find_owners(struct graph *graph)
+{
+   shaders_find(graph);
+   symbol_tables_find(graph);
+}
+
+void
+mesa_decode_containers(struct graph *graph)
+{
+   (void)graph;
+}
+
+void
+mesa_describe_ir(struct graph *graph)
+{
+   glsl_ir_describe(graph);
+}
+
+void
+mesa_describe_rest(struct graph *graph)
+{
+   find_version(graph);
+}

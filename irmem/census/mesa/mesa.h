@@ -1,0 +1,34 @@
+/* Recognises Mesa's structures in a graph, and gives them the types, roles and edges that another
+ * compiler would give with irmem_tag().
+ *
+ * Nothing here goes by version. A structure is known by invariants that hold among its own
+ * pointers, and offsets are found by looking for them. The steps run in this order.
+ */
+#ifndef IRMEM_CENSUS_MESA_MESA_H
+#define IRMEM_CENSUS_MESA_MESA_H
+
+#include "census/graph.h"
+
+/* Among blocks alone: shaders, programs and symbol tables, and what each frees by hand. This is the
+ * only step that pulls more into a graph that is not whole. */
+void mesa_find_owners(struct graph *graph);
+
+/* Splits the linear buffers and gc slabs of Mesa's own ralloc into objects. */
+void mesa_decode_containers(struct graph *graph);
+
+/* GLSL IR and NIR. */
+void mesa_describe_ir(struct graph *graph);
+
+/* Types for what is neither IR nor a name. */
+void mesa_describe_rest(struct graph *graph);
+
+/* The bounds of a gl_shader's block. */
+enum {
+   MESA_SMALLEST_SHADER = 128,
+   MESA_LARGEST_SHADER = 4096
+};
+
+/* Safe on any address. A compile always leaves a child behind, if only an empty log. */
+bool mesa_block_is_shader(uintptr_t block, bool *has_children);
+
+#endif

@@ -1,0 +1,92 @@
+/* A glsl_symbol_table is a small block with a destructor: a flag, a pointer to a C table from
+ * malloc, and a ralloc root for its entries. The C table leads to a hash table, which is another
+ * root, and to scopes, symbols and names from malloc. */
+#include "census/mesa/symbol_tables.h"
+
+#include "census/edges.h"
+#include "census/peek.h"
+#include "census/trees.h"
+
+enum {
+   TABLE_OFFSET = 8,
+   ENTRIES_OFFSET = 16,
+   SMALLEST_TABLE = 24,
+   LARGEST_TABLE = 48,
+   LARGEST_SYMBOL = 512,
+};
+
+/* Every variable that the table's memory points to. */
+static void
+trace_table(struct graph *graph, const struct object *table, irmem_walk *walk)
+{
+   struct object *entries = graph_find_block(graph, object_word(table, ENTRIES_OFFSET));
+   if (!edges_wanted(walk, IRMEM_HOLDS) || !entries)
+      return;
+
+   graph_foreach_below(graph, entries, entry) {
+      for (size_t offset = 0; !entry->is_container && offset < object_length(entry); offset += 8) {
+         uintptr_t address = object_word(entry, offset);
+         struct object *held = address ? graph_object_at(graph, address) : NULL;
+         if (held && held->roles & IRMEM_NODE)
+            edges_report(walk, IRMEM_HOLDS, held);
+      }
+   }
+}
+
+static void
+adopt_c_table(struct graph *graph, uint32_t table)
+{
+   const uintptr_t c_table = object_word(graph_object(graph, table), TABLE_OFFSET);
+   const uint16_t part_type = types_intern("symbol table entry", TYPE_OBJECT);
+   VECTOR(uint32_t) parts = {0};
+
+   uint32_t first = trees_pull(graph, c_table);
+   uintptr_t hash_table = first ? object_word(graph_object(graph, first), 0) : peek_word(c_table);
+   trees_adopt(graph, table, trees_pull(graph, hash_table));
+   if (trees_adopt(graph, table, first))
+      *must(vector_push(&parts)) = first;
+
+   for (size_t i = 0; i < parts.count; i++) {
+      graph_object(graph, parts.items[i])->type = part_type;
+      for (size_t offset = 0; offset < object_length(graph_object(graph, parts.items[i]));
+           offset += 8) {
+         uintptr_t address = object_word(graph_object(graph, parts.items[i]), offset);
+         if (!blocks_is_live(address))
+            continue;
+         uint32_t id = trees_pull(graph, address);
+         const struct object *part = graph_object(graph, id);
+         if (!part->is_ralloc && part->size <= LARGEST_SYMBOL && trees_adopt(graph, table, id))
+            *must(vector_push(&parts)) = id;
+      }
+   }
+   vector_free(&parts);
+}
+
+static uint32_t
+entries_of(struct graph *graph, uint32_t id)
+{
+   const struct object *block = graph_object(graph, id);
+   if (!block->is_ralloc ||
+       object_length(block) - SMALLEST_TABLE > LARGEST_TABLE - SMALLEST_TABLE ||
+       !trees_has_destructor(block) || (object_word(block, 0) & 0xff) > 1 ||
+       !object_word(block, TABLE_OFFSET))
+      return 0;
+
+   uint32_t entries = trees_pull(graph, object_word(block, ENTRIES_OFFSET));
+   const struct object *root = graph_object(graph, entries);
+   return root->is_ralloc && !root->parent && !object_length(root) ? entries : 0;
+}
+
+void
+symbol_tables_find(struct graph *graph)
+{
+   for (uint32_t id = 1; id <= graph->block_count; id++) {
+      if (!trees_adopt(graph, id, entries_of(graph, id)))
+         continue;
+
+      uint16_t type = types_intern("glsl_symbol_table", TYPE_OBJECT);
+      object_set_type(graph_object(graph, id), type, IRMEM_SYMTAB);
+      edges_set_tracer(graph, type, trace_table);
+      adopt_c_table(graph, id);
+   }
+}

@@ -1,0 +1,120 @@
+#include "census/owners.h"
+
+static const char described_kind[] = "IR trees";
+
+struct owner *
+owners_add(struct graph *graph, struct object *root, const char *kind, enum owner_state state)
+{
+   struct owner *owner = must(vector_push(&graph->owners));
+
+   *owner = (struct owner){
+      .root = graph_id(graph, root), .kind = types_intern_owner_kind(kind), .state = state};
+   root->owner = graph->owners.count - 1;
+   return owner;
+}
+
+uint32_t
+owners_above(const struct graph *graph, const struct object *object)
+{
+   while (!object->owner && object->parent)
+      object = graph_parent(graph, object);
+   return object->owner;
+}
+
+static bool
+is_described_ir(const struct object *object)
+{
+   return object->roles &&
+          (object->is_described || (object->site && tables_site(object->site)->roles));
+}
+
+/* Returns the roles of the objects that the program described, in the root's own part of the tree.
+ */
+static unsigned
+spread_from(struct graph *graph, struct object *root)
+{
+   unsigned roles = 0;
+
+   graph_foreach_below(graph, root, object) {
+      if (object->roles & IRMEM_SHARED && !object->owner)
+         owners_add(graph, object, "shared by design", OWNER_PLAIN);
+      else if (!object->owner)
+         object->owner = graph_parent(graph, object)->owner;
+      if (object->owner == root->owner && is_described_ir(object))
+         roles |= object->roles;
+   }
+   return roles;
+}
+
+static void
+reassign(struct graph *graph, struct object *root)
+{
+   uint32_t old = root->owner;
+
+   owners_add(graph, root, described_kind, OWNER_UNSURE);
+   graph_foreach_below(graph, root, object) {
+      if (object->owner == old)
+         object->owner = root->owner;
+   }
+}
+
+void
+owners_spread(struct graph *graph)
+{
+   struct object *nobody = graph_object(graph, 0);
+   owners_add(graph, nobody, "not ralloc", OWNER_PLAIN);
+   owners_add(graph, nobody, "other ralloc trees", OWNER_PLAIN);
+   const uint32_t plain_tree = nobody->owner, plain_block = plain_tree - 1;
+   nobody->owner = 0;
+
+   graph_foreach_block(graph, root) {
+      if (root->parent)
+         continue;
+      bool plain = !root->owner && !(root->roles & IRMEM_SHARED);
+      if (plain)
+         root->owner = root->is_ralloc ? plain_tree : plain_block;
+      if (spread_from(graph, root) && plain)
+         reassign(graph, root);
+   }
+}
+
+/* A compiler that marks its parse state tells us which trees other threads are working on. A tree
+ * with no IR root is scratch space for some compile, so it waits for all of them. */
+static void
+settle_described(struct graph *graph, struct rest rest)
+{
+   const uint32_t kind = types_intern_owner_kind(described_kind);
+   VECTOR(uint8_t) roles = {0};
+   bool any_in_flight = false, marks_flight = false;
+
+   must(vector_reserve(&roles, graph->owners.count));
+   for (uint32_t tag = 1; tag <= tables_tags.count; tag++)
+      marks_flight |= tables_tag(tag)->roles & IRMEM_IN_FLIGHT;
+   graph_foreach(graph, object) {
+      roles.items[object->owner] |= object->roles;
+      any_in_flight |= object->roles & IRMEM_IN_FLIGHT;
+   }
+
+   for (size_t i = 1; i < graph->owners.count; i++) {
+      if (graph->owners.items[i].kind != kind)
+         continue;
+      bool at_rest = roles.items[i] & IRMEM_IR_ROOT ? !(roles.items[i] & IRMEM_IN_FLIGHT) &&
+                                                         (rest.other_threads || marks_flight)
+                                                    : !any_in_flight && rest.other_threads;
+      graph->owners.items[i].state = at_rest && rest.this_thread ? OWNER_AT_REST : OWNER_IN_FLIGHT;
+   }
+   vector_free(&roles);
+}
+
+void
+owners_settle(struct graph *graph, struct rest rest)
+{
+   if (map_get(&types_owner_kinds.ids, hash_text(described_kind)))
+      settle_described(graph, rest);
+
+   for (size_t i = 1; i < graph->owners.count; i++) {
+      struct owner *owner = &graph->owners.items[i];
+      if (owner->state == OWNER_UNSURE)
+         owner->state = rest.this_thread && rest.other_threads ? OWNER_AT_REST : OWNER_IN_FLIGHT;
+   }
+}

@@ -1,0 +1,168 @@
+/* The roots are all private writable memory, less recorded blocks and irmem's own. That covers data
+ * segments, stacks, thread-local storage and whatever the program mapped itself. Any word that
+ * looks like a pointer counts as one, so a leak can be missed but is not invented.
+ */
+#include "census/reach.h"
+
+#include "census/peek.h"
+#include "record/modules.h"
+#include "record/recorder.h"
+
+#include <fcntl.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+enum {
+   CHUNK = 4096,
+   GLIBC_ARENA_ALIGNMENT = 64 << 20,
+   LOOK_AHEAD = 4,
+};
+
+struct scan {
+   struct graph *graph;
+   VECTOR(uint32_t) pending;
+   uint32_t next_block; /* the first that does not end below the memory being scanned */
+   uintptr_t stack_top;
+   struct range own_module;
+   bool read_any;
+};
+
+static void
+scan_words(struct scan *scan, uintptr_t start, size_t size, size_t step)
+{
+   for (uintptr_t at = start; at + sizeof(uintptr_t) <= start + size; at += step) {
+      uintptr_t word;
+      memcpy(&word, (const void *)at, sizeof(word));
+      if (!blocks_word(word))
+         continue;
+      struct object *block = graph_find_block(scan->graph, word);
+      if (block && !(block->marks & OBJECT_REACHED)) {
+         block->marks |= OBJECT_REACHED;
+         *must(vector_push(&scan->pending)) = graph_id(scan->graph, block);
+      }
+   }
+}
+
+static void
+scan_block(struct scan *scan, const struct object *block)
+{
+   size_t size = block->is_container ? graph_container(scan->graph, block)->top : block->size;
+   /* Some releases of Mesa put gc objects, and so their pointers, on 4-byte boundaries. */
+   size_t step = block->is_container ? sizeof(uint32_t) : sizeof(uintptr_t);
+
+   if (size <= CHUNK || block->is_container) {
+      scan_words(scan, block->start, size, step);
+      return;
+   }
+   /* The program may have taken away its own right to read a large block, as for a guard page. */
+   for (uintptr_t at = block->start, end = at + size; at < end; at = (at | (CHUNK - 1)) + 1) {
+      static uintptr_t copy[CHUNK / sizeof(uintptr_t)];
+      size_t length = CHUNK - at % CHUNK < end - at ? CHUNK - at % CHUNK : end - at;
+      if (peek_is_resident(at))
+         scan_words(scan, (uintptr_t)copy, peek(at, copy, length), step);
+   }
+}
+
+static void
+scan_roots(struct scan *scan, uintptr_t at, uintptr_t end)
+{
+   static uintptr_t copy[CHUNK / sizeof(uintptr_t)];
+
+   for (at = (at + 7) / 8 * 8; at < end; at = (at | (CHUNK - 1)) + 1) {
+      size_t length = CHUNK - at % CHUNK < end - at ? CHUNK - at % CHUNK : end - at;
+      if (!peek_is_resident(at))
+         continue;
+      length = peek(at, copy, length);
+      scan->read_any |= length;
+      scan_words(scan, (uintptr_t)copy, length, sizeof(uintptr_t));
+   }
+}
+
+static void
+scan_between_blocks(struct scan *scan, uintptr_t at, uintptr_t end)
+{
+   for (; scan->next_block <= scan->graph->block_count; scan->next_block++) {
+      const struct object *block = graph_object(scan->graph, scan->next_block);
+      if (block->start >= end)
+         break;
+      /* A gap this small has only a tail and malloc's own header in it. */
+      if (block->start > at + 2 * BLOCK_ALIGNMENT)
+         scan_roots(scan, at, block->start);
+      if (block->start + block->size > at)
+         at = block->start + block->size;
+      if (at > end)
+         return;
+   }
+   scan_roots(scan, at, end);
+}
+
+/* In glibc's own heaps, what is not a recorded block is free, and full of stale pointers. */
+static bool
+is_malloc_heap(const struct scan *scan, struct range mapping, const char *line)
+{
+   if (recorder_missed_blocks)
+      return false;
+   if (strstr(line, "[heap]"))
+      return true;
+
+   /* A thread's heap starts with a pointer to its arena, which for the first lies just behind. */
+   uintptr_t arena = mapping.start % GLIBC_ARENA_ALIGNMENT ? 0 : peek_word(mapping.start);
+   return arena && arena % GLIBC_ARENA_ALIGNMENT < 128 && scan->graph->block_count &&
+          peek_word(mapping.start + 2 * sizeof(void *)) <= mapping.end - mapping.start &&
+          mapping.end - mapping.start < GLIBC_ARENA_ALIGNMENT;
+}
+
+static void
+scan_mapping(struct scan *scan, const char *line)
+{
+   char *rest;
+   struct range mapping = {.start = strtoull(line, &rest, 16)};
+   mapping.end = strtoull(rest + 1, &rest, 16);
+
+   if (rest[1] != 'r' || rest[2] != 'w' || rest[4] != 'p' || is_malloc_heap(scan, mapping, line))
+      return;
+   if (scan->stack_top > mapping.start && scan->stack_top < mapping.end && strstr(line, "[stack]"))
+      mapping.start = scan->stack_top;
+
+   for (uintptr_t at = mapping.start; at < mapping.end;) {
+      struct range own = memory_next_mapping(at);
+      if (scan->own_module.end > at && scan->own_module.start < own.start)
+         own = scan->own_module;
+      if (own.start > at)
+         scan_between_blocks(scan, at, own.start < mapping.end ? own.start : mapping.end);
+      at = own.end;
+   }
+}
+
+bool
+reach_mark(struct graph *graph, uintptr_t stack_top)
+{
+   VECTOR(char) maps = {0};
+   int file = open("/proc/self/maps", O_RDONLY | O_CLOEXEC);
+   for (ssize_t count = 1; count > 0; maps.count += count > 0 ? count : 0) {
+      must(vector_reserve(&maps, maps.count + CHUNK + 1));
+      count = read(file, maps.items + maps.count, CHUNK);
+   }
+   if (file >= 0)
+      close(file);
+
+   struct scan scan = {.graph = graph, .next_block = 1, .stack_top = stack_top};
+   uint32_t self = modules_find((uintptr_t)reach_mark);
+   if (self)
+      scan.own_module = modules_get(self)->range;
+   for (char *line = maps.items, *end; (end = strchr(line, '\n')); line = end + 1) {
+      *end = '\0';
+      scan_mapping(&scan, line);
+   }
+   for (size_t i = 0; i < scan.pending.count; i++) {
+      if (i + LOOK_AHEAD < scan.pending.count)
+         __builtin_prefetch(
+            (const void *)(uintptr_t)graph_object(graph, scan.pending.items[i + LOOK_AHEAD])
+               ->start);
+      scan_block(&scan, graph_object(graph, scan.pending.items[i]));
+   }
+
+   vector_free(&maps);
+   vector_free(&scan.pending);
+   return scan.read_any;
+}

@@ -1,0 +1,115 @@
+#include "census/rows.h"
+
+#include "census/peek.h"
+
+enum {
+   PART_CONTROL,
+   PART_HOLES,
+   PART_TAIL,
+   PART_COUNT
+};
+
+static const char *const part_names[][PART_COUNT] = {
+   [CONTAINER_LINEAR_BUFFER] = {"linear buffer control", "linear buffer holes",
+                                "linear buffer tail"},
+   [CONTAINER_GC_SLAB] = {"gc slab control", "gc slab holes", "gc slab tail"},
+};
+
+static uint16_t
+part_type(enum container_kind kind, unsigned part)
+{
+   static uint16_t types[2][PART_COUNT];
+
+   if (!types[kind][part])
+      types[kind][part] = types_intern(part_names[kind][part], TYPE_OVERHEAD);
+   return types[kind][part];
+}
+
+uint16_t
+rows_type_of(const struct graph *graph, const struct object *object)
+{
+   static uint16_t untyped;
+
+   if (object->is_container)
+      return part_type(graph_container(graph, object)->kind, PART_TAIL);
+   if (object->is_name)
+      object = graph_object(graph, object->link);
+   return object->type ? object->type : untyped ? untyped : (untyped = types_untyped());
+}
+
+static void
+add(struct rows *rows, struct row row, bool is_ralloc)
+{
+   uint64_t key = hash_add((uint64_t)row.site << 32 | row.type << 16 | row.owner_kind, row.shader);
+   uint32_t *id = must(map_at(&rows->ids, key));
+   if (*id) {
+      struct row *sum = &rows->all.items[*id - 1];
+      sum->count += row.count;
+      sum->bytes += row.bytes;
+      sum->name_bytes += row.name_bytes;
+   } else {
+      *must(vector_push(&rows->all)) = row;
+      *id = rows->all.count;
+   }
+
+   if (is_ralloc) {
+      enum type_kind kind = types_get(row.type)->kind;
+      rows->ralloc_bytes += row.bytes + row.name_bytes;
+      rows->ralloc_untyped_bytes += kind == TYPE_UNTYPED ? row.bytes : 0;
+      rows->ralloc_overhead_bytes += kind == TYPE_OVERHEAD ? row.bytes : 0;
+   }
+}
+
+static void
+add_container(struct rows *rows, struct row row, const struct container *container, uint64_t size)
+{
+   const uint64_t bytes[PART_COUNT] = {
+      [PART_CONTROL] = container->control,
+      [PART_HOLES] = container->top - container->control - container->used,
+      [PART_TAIL] = size - container->top,
+   };
+
+   for (unsigned part = 0; part < PART_COUNT; part++) {
+      row.type = part_type(container->kind, part);
+      row.bytes = bytes[part];
+      if (row.bytes)
+         add(rows, row, true);
+   }
+}
+
+void
+rows_sum(struct rows *rows, const struct graph *graph, const int32_t *shader_column)
+{
+   /* Shown even when it is empty. */
+   types_untyped();
+
+   graph_foreach(graph, object) {
+      const struct owner *owner = graph_owner(graph, object);
+      struct row row = {rows_type_of(graph, object),
+                        object->site,
+                        owner->kind,
+                        shader_column[owner->shader],
+                        !object->is_name,
+                        0,
+                        0};
+
+      if (object->is_container) {
+         add_container(rows, row, graph_container(graph, object), object->size);
+      } else {
+         *(object->is_name ? &row.name_bytes : &row.bytes) = object->size;
+         add(rows, row, object->is_ralloc);
+      }
+      if (!graph_is_inner(graph, object)) {
+         rows->blocks++;
+         rows->heap_bytes += object->size;
+         rows->resident_bytes += peek_resident_bytes(object->start, object->size);
+      }
+   }
+}
+
+void
+rows_free(struct rows *rows)
+{
+   vector_free(&rows->all);
+   map_free(&rows->ids);
+}

@@ -1,0 +1,27 @@
+/* Sums a graph into the rows of a snapshot. Every byte of the heap is in exactly one. */
+#ifndef IRMEM_CENSUS_ROWS_H
+#define IRMEM_CENSUS_ROWS_H
+
+#include "census/graph.h"
+
+struct row {
+   uint32_t type, site, owner_kind;
+   int32_t shader;
+   uint64_t count, bytes, name_bytes;
+};
+
+struct rows {
+   VECTOR(struct row) all;
+   struct map ids;
+   uint64_t heap_bytes, blocks;
+   uint64_t resident_bytes, ralloc_bytes, ralloc_untyped_bytes, ralloc_overhead_bytes;
+};
+
+/* `shader_column` has the value for each of the graph's shaders, from 0 for none. */
+void rows_sum(struct rows *rows, const struct graph *graph, const int32_t *shader_column);
+void rows_free(struct rows *rows);
+
+/* The type that an object's own bytes are filed under. */
+uint16_t rows_type_of(const struct graph *graph, const struct object *object);
+
+#endif

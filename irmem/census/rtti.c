@@ -1,0 +1,123 @@
+#include "census/rtti.h"
+
+#include "census/peek.h"
+#include "record/modules.h"
+
+#include <stdlib.h>
+
+enum {
+   NAME_LIMIT = 160,
+   DEEPEST_INHERITANCE = 16,
+   LOOK_AHEAD = 8,
+   NO_CLASS = 1 << 16
+};
+
+/* From a vtable to its class, packed. */
+static struct map classes;
+static unsigned unloads_seen;
+
+static bool
+is_digit(char c)
+{
+   return c >= '0' && c <= '9';
+}
+
+/* Enough of demangling for class names, which has to be done here with libc alone: namespaces are
+ * spelled out, and template arguments are left off. `name` has room for twice `mangled`. */
+static bool
+demangle(const char *mangled, char *name)
+{
+   char *out = name;
+
+   mangled += *mangled == '*';
+   mangled += *mangled == 'N';
+   if (!strncmp(mangled, "St", 2)) {
+      out = stpcpy(out, "std");
+      mangled += 2;
+   }
+   while (is_digit(*mangled)) {
+      char *word;
+      size_t length = strtoul(mangled, &word, 10);
+      if (!length || strnlen(word, length) < length)
+         break;
+      out = stpcpy(out, out > name ? "::" : "");
+      out =
+         strncmp(word, "_GLOBAL__N", 10) ? mempcpy(out, word, length) : stpcpy(out, "(anonymous)");
+      mangled = word + length;
+   }
+   stpcpy(out, *mangled == 'I' ? "<...>" : "");
+   return out > name;
+}
+
+/* A std::type_info is itself an object, whose class says what else it holds. */
+static bool
+read_kind(uintptr_t type_info, char kind[NAME_LIMIT])
+{
+   uintptr_t vtable = modules_find(type_info) ? peek_word(type_info) : 0;
+   uintptr_t own_info = modules_find(vtable) ? peek_word(vtable - sizeof(void *)) : 0;
+   kind[own_info ? peek(peek_word(own_info + sizeof(void *)), kind, NAME_LIMIT - 1) : 0] = '\0';
+   return !strncmp(kind, "N10__cxxabiv1", 13) && strstr(kind, "class_type_info");
+}
+
+static uint16_t
+read_type(uintptr_t type_info)
+{
+   char mangled[NAME_LIMIT], name[2 * NAME_LIMIT];
+
+   mangled[peek(peek_word(type_info + sizeof(void *)), mangled, sizeof(mangled) - 1)] = '\0';
+   return demangle(mangled, name) ? types_intern(name, TYPE_OBJECT) : 0;
+}
+
+static struct rtti_class
+read_class(uintptr_t vtable)
+{
+   char kind[NAME_LIMIT];
+   uintptr_t offset_to_top = 1, type_info = peek_word(vtable - sizeof(void *));
+
+   peek(vtable - 2 * sizeof(void *), &offset_to_top, sizeof(offset_to_top));
+   if (offset_to_top || !read_kind(type_info, kind))
+      return (struct rtti_class){0};
+
+   uintptr_t base = type_info;
+   for (int i = 0; i < DEEPEST_INHERITANCE && strstr(kind, "__si_"); i++) {
+      base = peek_word(base + 2 * sizeof(void *));
+      read_kind(base, kind);
+   }
+   return (struct rtti_class){read_type(type_info), read_type(base)};
+}
+
+struct rtti_class
+rtti_class_of(uintptr_t vtable)
+{
+   if (vtable < 1 << 16 || vtable % sizeof(void *) || (uint64_t)vtable >> 48)
+      return (struct rtti_class){0};
+   if (unlikely(unloads_seen != modules_unloads)) {
+      unloads_seen = modules_unloads;
+      map_free(&classes);
+   }
+
+   uint32_t packed = map_get(&classes, vtable);
+   if (!packed && modules_find(vtable)) {
+      struct rtti_class class = read_class(vtable);
+      packed = class.type ? (uint32_t) class.base << 16 | class.type : NO_CLASS;
+      *must(map_at(&classes, vtable)) = packed;
+   }
+   return packed == NO_CLASS ? (struct rtti_class){0} : (struct rtti_class){packed, packed >> 16};
+}
+
+void
+rtti_apply(struct graph *graph)
+{
+   graph_foreach(graph, object) {
+      if (graph_id(graph, object) + LOOK_AHEAD < graph->objects.count)
+         __builtin_prefetch((const void *)object_address(object + LOOK_AHEAD));
+      /* Nothing in a gc slab is C++. */
+      if (object->is_container ||
+          (graph_is_inner(graph, object) &&
+           graph_container(graph, graph_parent(graph, object))->kind == CONTAINER_GC_SLAB))
+         continue;
+      uint16_t type = rtti_class_of(object_word(object, 0)).type;
+      if (type)
+         object_set_type(object, type, 0);
+   }
+}

@@ -1,0 +1,18 @@
+/* The classes of C++ objects, from the type information behind their vtables (Itanium ABI). */
+#ifndef IRMEM_CENSUS_RTTI_H
+#define IRMEM_CENSUS_RTTI_H
+
+#include "census/graph.h"
+
+struct rtti_class {
+   uint16_t type;
+   uint16_t base; /* the last class up its line of single inheritance, or itself */
+};
+
+/* The class whose vtable this is, or all zeroes. */
+struct rtti_class rtti_class_of(uintptr_t vtable);
+
+/* Types every object that starts with a vtable pointer. */
+void rtti_apply(struct graph *graph);
+
+#endif

@@ -1,0 +1,395 @@
+/* libralloc says which blocks are its own. For any other ralloc, the heap does: a block is in a
+ * tree when its parent or its previous sibling points back at it. A call to malloc whose blocks
+ * nearly all look like that is inside ralloc, so the rest of its blocks are ralloc's too, down to
+ * empty roots, and later snapshots need not test them.
+ */
+#include "census/trees.h"
+
+#include "record/modules.h"
+
+#include <irmem/hooks.h>
+
+enum {
+   LINK_PARENT,
+   LINK_CHILD,
+   LINK_PREV,
+   LINK_NEXT,
+   LINK_DESTRUCTOR,
+   LINK_COUNT,
+
+   SHORT_HEADER = LINK_COUNT * sizeof(void *), /* Mesa up to 17.0 did not pad it */
+   FULL_HEADER = IRMEM_HOOK_HEADER_SIZE,
+   DEBUG_CANARY = 0x5A1106, /* in a word of its own before the links */
+
+   BATCH = 256,
+   LOOK_AHEAD = 8,
+   FEWEST_WITNESSES = 4,
+};
+
+struct tally {
+   uint32_t frame, linked, roots, others;
+};
+
+struct padding {
+   uint32_t fits, does_not_fit;
+};
+
+/* What has been learned: the calls to malloc that are inside ralloc, and per module how many of
+ * its blocks do and do not leave room for padding in the header. */
+static struct map ralloc_frames;
+static VECTOR(struct padding) paddings;
+
+static uint32_t
+innermost_frame(uint32_t site)
+{
+   return site ? tables_stack(tables_site(site)->stack)->frame : 0;
+}
+
+static const uintptr_t *
+links_at(uintptr_t start)
+{
+   return (const uintptr_t *)start + (*(const uint32_t *)start == DEBUG_CANARY);
+}
+
+/* NULL if the block is too small to have any. */
+static const uintptr_t *
+links_of(const struct object *block)
+{
+   if (block->size < SHORT_HEADER)
+      return NULL;
+   const uintptr_t *links = links_at(block->start);
+   return (uintptr_t)(links + LINK_COUNT) <= (uintptr_t)block->start + block->size ? links : NULL;
+}
+
+static const uintptr_t *
+links_of_neighbour(uintptr_t start)
+{
+   if (!blocks_is_live(start) || blocks_allocator.usable_size((void *)start) < FULL_HEADER)
+      return NULL;
+   return links_at(start);
+}
+
+static bool
+is_linked_to_parent(uintptr_t start, const uintptr_t *links)
+{
+   const uintptr_t *parent = links_of_neighbour(links[LINK_PARENT]);
+   if (!parent || links[LINK_PARENT] == start ||
+       (links[LINK_DESTRUCTOR] && !modules_find(links[LINK_DESTRUCTOR])))
+      return false;
+   if (!links[LINK_PREV])
+      return parent[LINK_CHILD] == start;
+
+   const uintptr_t *prev = links_of_neighbour(links[LINK_PREV]);
+   return prev && prev[LINK_NEXT] == start && prev[LINK_PARENT] == links[LINK_PARENT];
+}
+
+static bool
+could_be_root(uintptr_t start, const uintptr_t *links)
+{
+   if (links[LINK_PARENT] || links[LINK_PREV] || links[LINK_NEXT])
+      return false;
+   const uintptr_t *child = links_of_neighbour(links[LINK_CHILD]);
+   return !links[LINK_CHILD] || (child && child[LINK_PARENT] == start);
+}
+
+static struct padding *
+padding_of(uint32_t frame)
+{
+   uint32_t module = frame ? tables_frame(frame)->module : 0;
+   must(vector_reserve(&paddings, module + 1));
+   return &paddings.items[module];
+}
+
+static unsigned
+header_size(uint32_t frame)
+{
+   const struct padding *padding = padding_of(frame);
+   return padding->does_not_fit > padding->fits / 8 ? SHORT_HEADER : FULL_HEADER;
+}
+
+/* Where the payload of a block from this site starts, if it is known to be ralloc's, or else 0. */
+static unsigned
+known_payload(uint32_t site)
+{
+   if (!site)
+      return 0;
+   if (tables_site(site)->kind != SITE_MALLOC)
+      return tables_site(site)->kind == SITE_RALLOC ? tables_site(site)->payload : FULL_HEADER;
+
+   uint32_t frame = innermost_frame(site);
+   return map_get(&ralloc_frames, frame) ? header_size(frame) : 0;
+}
+
+static void
+set_ralloc(struct object *block, unsigned payload)
+{
+   block->is_ralloc = true;
+   block->payload = payload < block->size ? payload : block->size;
+}
+
+/* A shared libralloc is not the compiler: its caller is. */
+static void
+mark_compiler(uint32_t site)
+{
+   for (uint32_t id = site ? tables_site(site)->stack : 0; id && tables_stack(id)->frame;
+        id = tables_stack(id)->caller) {
+      uint32_t module = tables_frame(tables_stack(id)->frame)->module;
+      if (module && !strstr(modules_get(module)->path, "/libralloc.so")) {
+         modules_get(module)->is_compiler = true;
+         return;
+      }
+   }
+}
+
+struct site_facts {
+   uint8_t payload;
+   bool seen;
+};
+
+struct loader {
+   struct graph *graph;
+   VECTOR(struct site_facts) sites;
+   VECTOR(struct tally) tallies;
+   struct map tally_ids;
+   VECTOR(uint32_t) untested; /* blocks from calls that are not known to be ralloc's */
+};
+
+static void
+test_block(struct loader *loader, struct object *block, const uintptr_t *links)
+{
+   uint32_t frame = innermost_frame(block->site);
+   uint32_t *id = must(map_at(&loader->tally_ids, frame + 1));
+   if (!*id) {
+      must(vector_push(&loader->tallies))->frame = frame;
+      *id = loader->tallies.count;
+   }
+
+   struct tally *tally = &loader->tallies.items[*id - 1];
+   if (links && is_linked_to_parent(block->start, links)) {
+      tally->linked++;
+      block->is_ralloc = true;
+      /* Blocks start out cleared, and ralloc never writes to its padding. */
+      bool fits =
+         (uintptr_t)links != block->start || (block->size >= FULL_HEADER && !links[LINK_COUNT]);
+      struct padding *padding = padding_of(frame);
+      *(fits ? &padding->fits : &padding->does_not_fit) += 1;
+   } else if (links && could_be_root(block->start, links)) {
+      tally->roots++;
+   } else {
+      tally->others++;
+      return;
+   }
+   *must(vector_push(&loader->untested)) = graph_id(loader->graph, block);
+}
+
+static void
+load_block(struct loader *loader, uintptr_t start)
+{
+   struct block record = blocks_read(start);
+   struct object *block = graph_add_block(loader->graph, &record);
+   struct site_facts *facts = &loader->sites.items[record.site];
+
+   if (!facts->seen) {
+      *facts = (struct site_facts){known_payload(record.site), true};
+      if (facts->payload)
+         mark_compiler(record.site);
+   }
+
+   const uintptr_t *links = links_of(block);
+   if (facts->payload && links)
+      set_ralloc(block, facts->payload);
+   else
+      test_block(loader, block, links);
+}
+
+static void
+learn_from_tallies(struct loader *loader)
+{
+   struct graph *graph = loader->graph;
+
+   for (size_t i = 0; i < loader->tallies.count; i++) {
+      const struct tally *tally = &loader->tallies.items[i];
+      if (tally->frame && tally->linked >= FEWEST_WITNESSES && tally->others * 16 < tally->linked)
+         *must(map_at(&ralloc_frames, tally->frame)) = true;
+   }
+   for (size_t i = 0; i < loader->untested.count; i++) {
+      struct object *block = graph_object(graph, loader->untested.items[i]);
+      uint32_t frame = innermost_frame(block->site);
+      bool known = frame && map_get(&ralloc_frames, frame);
+      /* Alone, a few links prove little: any tree of plain structs can have them. */
+      block->is_ralloc &=
+         padding_of(frame)->fits + padding_of(frame)->does_not_fit >= FEWEST_WITNESSES;
+      if (known || block->is_ralloc)
+         set_ralloc(block, header_size(frame));
+      if (known && !loader->sites.items[block->site].payload) {
+         loader->sites.items[block->site].payload = block->payload;
+         mark_compiler(block->site);
+      }
+   }
+   for (size_t i = 0; i < ralloc_frames.capacity; i++) {
+      if (ralloc_frames.entries[i].key)
+         *must(vector_push(&graph->allocator_frames)) = ralloc_frames.entries[i].key;
+   }
+}
+
+static void
+find_parents(struct graph *graph)
+{
+   struct object *parent = NULL;
+
+   graph_foreach_block(graph, block) {
+      if (graph_id(graph, block) + LOOK_AHEAD <= graph->block_count)
+         __builtin_prefetch((const void *)(uintptr_t)block[LOOK_AHEAD].start);
+      uintptr_t start = block->is_ralloc ? links_at(block->start)[LINK_PARENT] : 0;
+      if (!start)
+         continue;
+      if (!parent || parent->start != start)
+         parent = graph_find_block(graph, start);
+      if (!parent || parent->start != start || !links_of(parent))
+         continue;
+      if (!parent->is_ralloc)
+         set_ralloc(parent, header_size(innermost_frame(block->site)));
+      block->parent = graph_id(graph, parent);
+   }
+}
+
+/* Climbs from each block, leaving its id in `link`. Meeting that id again means a cycle. */
+static void
+link_families(struct graph *graph)
+{
+   graph_foreach_block(graph, block) {
+      uint32_t id = graph_id(graph, block);
+      for (struct object *at = block; at->parent && !at->link; at = graph_parent(graph, at)) {
+         at->link = id;
+         if (graph_parent(graph, at)->link == id) {
+            at->parent = 0;
+            graph_note(graph, "A ralloc tree has a cycle, which was cut to count it.");
+         }
+      }
+   }
+   for (struct object *block = graph_object(graph, graph->block_count); graph_id(graph, block);
+        block--) {
+      block->link = 0;
+      if (block->parent)
+         graph_set_parent(graph, block, graph_parent(graph, block));
+   }
+}
+
+void
+trees_load_all(struct graph *graph)
+{
+   static uintptr_t starts[BATCH];
+   struct loader loader = {.graph = graph};
+   must(vector_reserve(&loader.sites, tables_sites.count + 1));
+
+   size_t count;
+   for (uintptr_t from = 0; (count = blocks_list(from, starts, BATCH));
+        from = starts[count - 1] + BLOCK_ALIGNMENT) {
+      for (size_t i = 0; i < count; i++) {
+         /* A block's tail is most often just in front of the next one. */
+         if (i + LOOK_AHEAD < count) {
+            __builtin_prefetch((const void *)(starts[i + LOOK_AHEAD] - 16));
+            __builtin_prefetch((const void *)(starts[i + LOOK_AHEAD] + 16));
+         }
+         load_block(&loader, starts[i]);
+      }
+   }
+   graph_index_blocks(graph);
+   learn_from_tallies(&loader);
+   find_parents(graph);
+   link_families(graph);
+
+   vector_free(&loader.sites);
+   vector_free(&loader.tallies);
+   map_free(&loader.tally_ids);
+   vector_free(&loader.untested);
+}
+
+bool
+trees_is_calibrated(uintptr_t start)
+{
+   return known_payload(blocks_read(start).site);
+}
+
+/* The payload of a live block that is outside the graph: 0 unless it is ralloc's. */
+static unsigned
+payload_of(const struct block *record)
+{
+   if (record->size < SHORT_HEADER)
+      return 0;
+   unsigned payload = known_payload(record->site);
+   const uintptr_t *links = links_at(record->start);
+   if (payload || !links[LINK_CHILD] || !could_be_root(record->start, links))
+      return payload;
+   return header_size(innermost_frame(record->site));
+}
+
+static void
+pull_children(struct graph *graph, uint32_t parent)
+{
+   const uintptr_t parent_start = graph_object(graph, parent)->start;
+   const uintptr_t *links;
+
+   for (uintptr_t start = links_at(parent_start)[LINK_CHILD];
+        (links = links_of_neighbour(start)) && links[LINK_PARENT] == parent_start &&
+        !map_get(&graph->pulled, start);
+        start = links[LINK_NEXT]) {
+      struct block record = blocks_read(start);
+      unsigned payload = known_payload(record.site);
+      struct object *child = graph_add_block(graph, &record);
+      set_ralloc(child, payload ? payload : header_size(innermost_frame(record.site)));
+      graph_set_parent(graph, child, graph_object(graph, parent));
+   }
+}
+
+uint32_t
+trees_pull_block(struct graph *graph, uintptr_t start)
+{
+   const struct object *known = graph_find_block(graph, start);
+   if (known || graph->whole || !blocks_is_live(start))
+      return known ? graph_id(graph, known) : 0;
+
+   struct block record = blocks_read(start);
+   struct object *block = graph_add_block(graph, &record);
+   uint32_t id = graph_id(graph, block);
+   unsigned payload = payload_of(&record);
+   if (payload) {
+      set_ralloc(block, payload);
+      for (uint32_t parent = id; parent <= graph->block_count; parent++)
+         pull_children(graph, parent);
+   }
+   return id;
+}
+
+uint32_t
+trees_pull(struct graph *graph, uintptr_t address)
+{
+   const struct object *known = graph_find_block(graph, address);
+   if (known || graph->whole)
+      return known && object_address(known) == address ? graph_id(graph, known) : 0;
+
+   uintptr_t start = blocks_word(address) ? blocks_previous(address, FULL_HEADER) : 0;
+   if (!start)
+      return 0;
+   struct block record = blocks_read(start);
+   unsigned payload = payload_of(&record);
+   if (start + payload != address || (payload && links_at(start)[LINK_PARENT]))
+      return 0;
+   return trees_pull_block(graph, start);
+}
+
+bool
+trees_adopt(struct graph *graph, uint32_t parent, uint32_t root)
+{
+   struct object *adopted = graph_object(graph, root);
+   if (!root || adopted->parent || graph_root(graph, graph_object(graph, parent)) == adopted)
+      return false;
+   graph_set_parent(graph, adopted, graph_object(graph, parent));
+   return true;
+}
+
+bool
+trees_has_destructor(const struct object *block)
+{
+   return block->is_ralloc && links_of(block) && links_of(block)[LINK_DESTRUCTOR];
+}

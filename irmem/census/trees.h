@@ -1,0 +1,28 @@
+/* Brings recorded blocks into a graph, and finds the ralloc trees among them. */
+#ifndef IRMEM_CENSUS_TREES_H
+#define IRMEM_CENSUS_TREES_H
+
+#include "census/graph.h"
+
+/* Fills a whole graph. */
+void trees_load_all(struct graph *graph);
+
+/* The id of the block that the program knows by this pointer, or 0. A graph that is not whole
+ * loads it, with all that ralloc has below it, unless the block is inside a tree of its own. Not to
+ * be called once there are containers. */
+uint32_t trees_pull(struct graph *graph, uintptr_t address);
+
+/* The same for a block known by its start, wherever in a tree it is. */
+uint32_t trees_pull_block(struct graph *graph, uintptr_t start);
+
+/* Makes `parent` the parent of a root that it frees by other means than ralloc. False if `root` is
+ * no root, or is above `parent`. */
+bool trees_adopt(struct graph *graph, uint32_t parent, uint32_t root);
+
+/* Whether the block has a ralloc destructor. */
+bool trees_has_destructor(const struct object *block);
+
+/* Whether a whole graph has yet shown what this block's ralloc header looks like. */
+bool trees_is_calibrated(uintptr_t start);
+
+#endif

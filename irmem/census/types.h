@@ -1,0 +1,40 @@
+/* The types and the kinds of owner that rows are filed under. Their ids hold for the whole run. */
+#ifndef IRMEM_CENSUS_TYPES_H
+#define IRMEM_CENSUS_TYPES_H
+
+#include "record/containers.h"
+
+enum type_kind {
+   TYPE_OBJECT,
+   TYPE_OVERHEAD,
+   TYPE_UNTYPED
+};
+
+struct type {
+   const char *name;
+   enum type_kind kind;
+};
+
+extern struct pool types_all, types_owner_kinds;
+
+static inline const struct type *
+types_get(uint32_t id)
+{
+   return pool_item(&types_all, id, sizeof(struct type));
+}
+
+static inline const char *
+types_owner_kind(uint32_t id)
+{
+   return ((const struct type *)pool_item(&types_owner_kinds, id, sizeof(struct type)))->name;
+}
+
+/* These copy the name and hash it, so keep them out of loops over all objects. A leading "struct "
+ * is dropped, so that a type has one row however a macro spelled it. */
+uint16_t types_intern(const char *name, enum type_kind kind);
+uint32_t types_intern_owner_kind(const char *name);
+
+/* The row for objects whose type is 0. */
+uint16_t types_untyped(void);
+
+#endif
