@@ -1,0 +1,14 @@
+/* dead-builtin: a builtin variable that no IR contains or uses any more, and that is still
+ * allocated. */
+#include "check/rule.h"
+
+void
+rule_dead_builtin(struct check *check)
+{
+   rule_needs_ir(check);
+   graph_foreach(check->graph, object) {
+      if (object->roles & IRMEM_BUILTIN && !(object->marks & (OBJECT_CONTAINED | OBJECT_USED)) &&
+          rule_judges(check, object))
+         rule_claim(check, object, SPARE_OTHER_OWNERS | SPARE_CONTAINED);
+   }
+}

@@ -1,0 +1,13 @@
+/* dead-ir: any other node that no IR contains or uses, and that is still allocated. */
+#include "check/rule.h"
+
+void
+rule_dead_ir(struct check *check)
+{
+   rule_needs_ir(check);
+   graph_foreach(check->graph, object) {
+      if (object->roles & (IRMEM_NODE | IRMEM_VARIABLE) &&
+          !(object->marks & (OBJECT_CONTAINED | OBJECT_USED)) && rule_judges(check, object))
+         rule_claim(check, object, SPARE_OTHER_OWNERS | SPARE_NODES);
+   }
+}

@@ -1,0 +1,27 @@
+/* leak: blocks and ralloc trees that nothing points to at exit. The links of a tree run both ways,
+ * so it is reached or lost as a whole, and counts once. */
+#include "check/rule.h"
+
+#include "census/reach.h"
+
+void
+rule_leak(struct check *check)
+{
+   struct finding *finding = rule_finding(check);
+
+   if (blocks_only_ralloc)
+      finding->gap = "it needs the whole heap, which only irmem-run and the preloaded library see";
+   else if (!check->exit_stack_top)
+      finding->gap = "leaks are looked for at exit";
+   else if (!reach_mark(check->graph, check->exit_stack_top))
+      finding->gap = "the process could not read its own memory through /proc and process_vm_readv";
+   else
+      finding->checked = true;
+   if (!finding->checked)
+      return;
+
+   graph_foreach_block(check->graph, block) {
+      if (!block->parent && !(block->marks & OBJECT_REACHED) && !(block->roles & IRMEM_SHARED))
+         rule_claim(check, block, 0);
+   }
+}

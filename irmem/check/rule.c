@@ -1,0 +1,163 @@
+#include "check/rule.h"
+
+#include "census/edges.h"
+#include "census/peek.h"
+#include "census/rows.h"
+#include "check/path.h"
+
+struct claim {
+   uint64_t bytes, resident_bytes, used_bytes;
+};
+
+void
+rule_needs_ir(struct check *check)
+{
+   struct finding *finding = rule_finding(check);
+   bool in_flight = false;
+
+   for (size_t i = 1; i < check->graph->owners.count; i++) {
+      const struct owner *owner = &check->graph->owners.items[i];
+      finding->checked |= owner->state == OWNER_AT_REST;
+      in_flight |= owner->state == OWNER_IN_FLIGHT;
+      if (owner->state == OWNER_UNREADABLE)
+         finding->gap = owner->why;
+   }
+   if (!finding->checked && !finding->gap)
+      finding->gap = in_flight ? "all IR was still being compiled" : "no IR was alive";
+}
+
+static void
+take_slack(const struct graph *graph, struct object *block, struct claim *claim)
+{
+   uint64_t used = graph_container(graph, block)->used;
+   uint64_t resident = peek_resident_bytes(block->start, block->size);
+
+   claim->bytes += block->size - used;
+   claim->resident_bytes += resident > used ? resident - used : 0;
+   block->marks |= OBJECT_SLACK_CLAIMED;
+}
+
+static void
+take(const struct graph *graph, struct object *object, unsigned spare, struct claim *claim)
+{
+   if (object->is_container) {
+      if (!(spare & SPARE_SLACK) && !(object->marks & OBJECT_SLACK_CLAIMED))
+         take_slack(graph, object, claim);
+   } else if (!(object->marks & OBJECT_CLAIMED)) {
+      claim->bytes += object->size;
+      claim->resident_bytes += peek_resident_bytes(object->start, object->size);
+   }
+   object->marks |= OBJECT_CLAIMED;
+}
+
+static void
+take_name(irmem_walk *walk, enum irmem_edge edge, struct object *to, uintptr_t address)
+{
+   (void)edge, (void)address;
+   if (to && to->is_name && to->link == graph_id(walk->graph, walk->from))
+      take(walk->graph, to, 0, walk->data);
+}
+
+static bool
+is_spared(const struct object *head, const struct object *object, unsigned spare)
+{
+   if (spare & SPARE_OTHER_OWNERS && object->owner != head->owner)
+      return true;
+   return object->roles & IRMEM_NODE &&
+          (spare & SPARE_NODES || (spare & SPARE_CONTAINED && object->marks & OBJECT_CONTAINED));
+}
+
+static void
+add_to_group(struct graph *graph, struct finding *finding, const struct object *object,
+             const char *name, const struct claim *claim)
+{
+   uint16_t type = rows_type_of(graph, object);
+   uint64_t key = hash_add(hash_text(name), (uint64_t)object->site << 16 | type);
+   uint32_t *id = must(map_at(&finding->group_ids, key));
+   if (!*id) {
+      struct group *group = must(vector_push(&finding->groups));
+      *group = (struct group){.type = type, .site = object->site, .example_rank = UINT64_MAX};
+      strcpy(group->name, name);
+      *id = finding->groups.count;
+   }
+
+   struct group *group = &finding->groups.items[*id - 1];
+   group->tally.count++;
+   group->tally.bytes += claim->bytes;
+   group->resident_bytes += claim->resident_bytes;
+   finding->tally.count++;
+   finding->tally.bytes += claim->bytes;
+   finding->resident_bytes += claim->resident_bytes;
+   finding->used_bytes += claim->used_bytes;
+
+   /* The example is from the lowest GL name, which unlike an address is the same in every run. */
+   const struct shader *shader = &graph->shaders.items[graph_owner(graph, object)->shader];
+   uint64_t rank = (uint64_t)(shader->name - 1) << 31 | (shader->program & INT32_MAX);
+   if (rank < group->example_rank) {
+      group->example_rank = rank;
+      path_describe(graph, object, group->path, sizeof(group->path));
+   }
+}
+
+static void
+count_claim(struct check *check, const struct object *object, const struct claim *claim)
+{
+   struct graph *graph = check->graph;
+   char name[GROUP_NAME_LIMIT] = "";
+
+   if (object->roles & IRMEM_VARIABLE)
+      edges_read_name(graph, object, name, sizeof(name));
+   add_to_group(graph, rule_finding(check), object, name, claim);
+
+   uint32_t shader = graph_owner(graph, object)->shader;
+   if (!shader)
+      return;
+   struct verdict *verdict = &check->verdicts[shader];
+   bool first = !verdict->rules[check->rule].count++;
+   verdict->rules[check->rule].bytes += claim->bytes;
+   rule_finding(check)->shaders += first;
+
+   if (check->run_findings && check->rule != RULE_LEAK &&
+       !(verdict->in_run_findings >> check->rule & 1)) {
+      add_to_group(graph, &check->run_findings->rules[check->rule], object, name, claim);
+      check->run_findings->rules[check->rule].shaders += first;
+   }
+}
+
+static bool
+is_accepted(const struct check *check, const struct object *object)
+{
+   return !check->accepts || check->accepts(check->graph, object, check->data);
+}
+
+void
+rule_claim(struct check *check, struct object *object, unsigned spare)
+{
+   struct graph *graph = check->graph;
+   struct claim claim = {0};
+
+   if (object->marks & OBJECT_CLAIMED || !is_accepted(check, object))
+      return;
+
+   for (struct object *at = object; at;) {
+      bool spared = at != object && is_spared(object, at, spare);
+      if (!spared)
+         take(graph, at, spare, &claim);
+      at = graph_next_below(graph, object, at, !spared);
+   }
+   /* In a linear buffer or a gc slab, a name is no child of what it names. */
+   irmem_walk walk = {graph, object, 1 << IRMEM_NAME, take_name, &claim};
+   edges_trace(&walk, object);
+   count_claim(check, object, &claim);
+}
+
+void
+rule_claim_slack(struct check *check, struct object *container)
+{
+   struct claim claim = {.used_bytes = graph_container(check->graph, container)->used};
+
+   if (container->marks & OBJECT_SLACK_CLAIMED || !is_accepted(check, container))
+      return;
+   take_slack(check->graph, container, &claim);
+   count_claim(check, container, &claim);
+}

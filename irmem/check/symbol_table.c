@@ -1,0 +1,18 @@
+/* symbol-table: a symbol table whose compile is over. */
+#include "check/rule.h"
+
+void
+rule_symbol_table(struct check *check)
+{
+   rule_needs_ir(check);
+   graph_foreach(check->graph, object) {
+      if (!(object->roles & IRMEM_SYMTAB))
+         continue;
+      /* A table is known without reading the IR beside it. */
+      enum owner_state state = graph_owner(check->graph, object)->state;
+      if (state == OWNER_AT_REST || state == OWNER_UNREADABLE)
+         rule_claim(check, object, SPARE_OTHER_OWNERS | SPARE_CONTAINED);
+   }
+   if (rule_finding(check)->tally.count)
+      rule_finding(check)->gap = NULL;
+}
