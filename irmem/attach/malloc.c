@@ -1,0 +1,140 @@
+/* The malloc family. Without IR_MEM, each function only forwards. */
+#include "attach/next.h"
+
+#include <errno.h>
+#include <malloc.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+static inline void *
+recorded(void *block, size_t size, const struct caller *caller)
+{
+   irmem_attach_add(block, size, caller);
+   return block;
+}
+
+void *
+malloc(size_t size)
+{
+   if (!next_is_recording())
+      return next.basic.malloc(size);
+   return recorded(next.basic.malloc(attach_padded(size)), size, &CALLER);
+}
+
+void *
+calloc(size_t count, size_t size)
+{
+   size_t total;
+
+   if (!next_is_recording() || __builtin_mul_overflow(count, size, &total))
+      return next.calloc(count, size);
+   return recorded(next.calloc(1, attach_padded(total)), total, &CALLER);
+}
+
+static inline void *
+resize(void *block, size_t size, const struct caller *caller)
+{
+   bool recording = next_is_recording();
+   size_t early_size = next_early_size(block);
+
+   if (block && !early_size)
+      return recording ? irmem_attach_realloc(block, size, caller)
+                       : next.basic.realloc(block, size);
+
+   void *fresh = recording ? recorded(next.basic.malloc(attach_padded(size)), size, caller)
+                           : next.basic.malloc(size);
+   if (fresh && block)
+      memcpy(fresh, block, size < early_size ? size : early_size);
+   return fresh;
+}
+
+void *
+realloc(void *block, size_t size)
+{
+   return resize(block, size, &CALLER);
+}
+
+void *
+reallocarray(void *block, size_t count, size_t size)
+{
+   size_t total;
+
+   if (__builtin_mul_overflow(count, size, &total)) {
+      errno = ENOMEM;
+      return NULL;
+   }
+   return resize(block, total, &CALLER);
+}
+
+void
+free(void *block)
+{
+   if (!block || unlikely(next_early_size(block)))
+      return;
+   if (!next_is_recording()) {
+      next.basic.free(block);
+      return;
+   }
+
+   /* This also catches the libraries that libc unloads by itself, as wrapping dlclose would not. */
+   uintptr_t from = (uintptr_t)__builtin_return_address(0);
+   if (unlikely(from - next.loader.start < next.loader.end - next.loader.start))
+      irmem_attach_loader_freed();
+   irmem_attach_free(block);
+}
+
+static inline void *
+align(size_t alignment, size_t size, const struct caller *caller)
+{
+   if (!next_is_recording())
+      return next.memalign(alignment, size);
+   return recorded(next.memalign(alignment, attach_padded(size)), size, caller);
+}
+
+void *
+memalign(size_t alignment, size_t size)
+{
+   return align(alignment, size, &CALLER);
+}
+
+void *
+valloc(size_t size)
+{
+   return align(getpagesize(), size, &CALLER);
+}
+
+void *
+pvalloc(size_t size)
+{
+   size_t page = getpagesize();
+   return align(page, size > SIZE_MAX - page ? SIZE_MAX : (size + page - 1) / page * page, &CALLER);
+}
+
+void *
+aligned_alloc(size_t alignment, size_t size)
+{
+   if (!next_is_recording())
+      return next.aligned_alloc(alignment, size);
+   return recorded(next.aligned_alloc(alignment, attach_padded(size)), size, &CALLER);
+}
+
+int
+posix_memalign(void **block, size_t alignment, size_t size)
+{
+   if (!next_is_recording())
+      return next.posix_memalign(block, alignment, size);
+
+   int error = next.posix_memalign(block, alignment, attach_padded(size));
+   if (!error)
+      recorded(*block, size, &CALLER);
+   return error;
+}
+
+/* A program may fill all that this returns, so it must stop short of irmem's tail. */
+size_t
+malloc_usable_size(void *block)
+{
+   if (!block || next_early_size(block))
+      return 0;
+   return next_is_recording() ? irmem_attach_usable_size(block) : next.basic.usable_size(block);
+}

@@ -1,0 +1,93 @@
+#include "attach/next.h"
+
+#include <dlfcn.h>
+#include <elf.h>
+#include <errno.h>
+#include <link.h>
+#include <stdlib.h>
+#include <sys/auxv.h>
+#include <unistd.h>
+
+static _Alignas(16) char early[4096];
+static size_t early_used;
+
+static void *
+early_malloc(size_t size)
+{
+   if (size >= sizeof(early) - early_used)
+      return NULL;
+   void *block = early + early_used;
+   early_used += size / 16 * 16 + 16;
+   return block;
+}
+
+static void *
+early_calloc(size_t count, size_t size)
+{
+   return count < sizeof(early) && size < sizeof(early) ? early_malloc(count * size) : NULL;
+}
+
+struct next next = {.basic.malloc = early_malloc, .calloc = early_calloc};
+enum attach_answer next_answer;
+
+size_t
+next_early_size(const void *block)
+{
+   size_t offset = (uintptr_t)block - (uintptr_t)early;
+   return offset < sizeof(early) ? sizeof(early) - offset : 0;
+}
+
+static struct range
+find_loader(void)
+{
+   /* AT_BASE is 0 when the loader was run as the program. */
+   uintptr_t base = getauxval(AT_BASE) ? getauxval(AT_BASE) : _r_debug.r_ldbase;
+   const ElfW(Ehdr) *header = (const void *)base;
+   const ElfW(Phdr) *segments = (const void *)(base + header->e_phoff);
+   struct range range = {base, base};
+
+   for (int i = 0; i < header->e_phnum; i++) {
+      if (segments[i].p_type == PT_LOAD)
+         range.end = base + segments[i].p_vaddr + segments[i].p_memsz;
+   }
+   return range;
+}
+
+/* The first allocation comes before the program can have a second thread. */
+bool
+next_start(void)
+{
+   static bool starting;
+   if (starting)
+      return false;
+
+   int saved_errno = errno;
+   starting = true;
+   if (!next.basic.free) {
+      struct next found = {
+         {dlsym(RTLD_NEXT, "malloc"), dlsym(RTLD_NEXT, "realloc"), dlsym(RTLD_NEXT, "free"),
+          dlsym(RTLD_NEXT, "malloc_usable_size")},
+         dlsym(RTLD_NEXT, "calloc"),
+         dlsym(RTLD_NEXT, "memalign"),
+         dlsym(RTLD_NEXT, "aligned_alloc"),
+         dlsym(RTLD_NEXT, "posix_memalign"),
+         find_loader(),
+      };
+      next = found;
+   }
+   next_answer = irmem_attach_start(&next.basic);
+   if (next_answer == ATTACH_ASK_AGAIN)
+      irmem_attach_missed_block();
+   starting = false;
+   errno = saved_errno;
+   return next_answer == ATTACH_RECORD;
+}
+
+/* libirmem's own constructor has called malloc by now. If that did not come here, the program has a
+ * malloc of its own built in, and a profile would be empty. */
+__attribute__((constructor)) static void
+check_for_bypass(void)
+{
+   if (!next.basic.free)
+      irmem_attach_bypassed();
+}

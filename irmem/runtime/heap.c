@@ -1,0 +1,204 @@
+/* The way into the recorder for every allocation, from the preloaded library and from libralloc. */
+#include "runtime/attach.h"
+
+#include "record/modules.h"
+#include "record/recorder.h"
+#include "runtime/lifecycle.h"
+#include "runtime/message.h"
+#include "runtime/schedule.h"
+#include "runtime/state.h"
+
+#include <irmem/hooks.h>
+
+/* A new block still holds what the last one there left: a vtable pointer would make it look like a
+ * node, and other pointers would hide leaks. Clearing more of a large one would make it resident.
+ */
+enum {
+   CLEARED_WHOLE = 4096,
+   CLEARED_START = 256
+};
+
+/* The calling thread, if it is to record an allocation. */
+static inline struct thread *
+enter_to_add(void)
+{
+   struct thread *thread = likely(state_is_recording()) ? threads_enter() : NULL;
+
+   if (unlikely(!thread)) {
+      recorder_missed_blocks = true;
+      if (state_is_recording() && !threads_self)
+         state_fail_for_memory();
+   }
+   return thread;
+}
+
+static inline void
+add(void *block, size_t size, const struct origin *origin, bool resized)
+{
+   struct thread *thread = enter_to_add();
+   if (unlikely(!thread))
+      return;
+
+   if (unlikely((uintptr_t)block % BLOCK_ALIGNMENT))
+      state_fail("this malloc does not align its blocks to 16 bytes");
+   else if (unlikely(!recorder_add(thread, (uintptr_t)block, size, origin)))
+      state_fail_for_memory();
+   else
+      schedule_note_allocation(
+         thread, &(struct allocation){(uintptr_t)block, size, &origin->caller, resized});
+   threads_leave(thread);
+}
+
+static inline void
+add_new(void *block, size_t size, const struct origin *origin)
+{
+   memset(block, 0, size <= CLEARED_WHOLE ? size : CLEARED_START);
+   add(block, size, origin, false);
+}
+
+/* The site is 0 for a block that was not recorded. */
+static inline struct block
+take_out(void *block)
+{
+   if (!blocks_is_live((uintptr_t)block))
+      return (struct block){0};
+
+   struct thread *thread = threads_enter();
+   struct block record = recorder_remove(thread, (uintptr_t)block);
+   if (likely(thread)) {
+      schedule_note_free(thread, record.size);
+      threads_leave(thread);
+   }
+   return record;
+}
+
+static void *
+resize(void *block, size_t size, struct origin *origin)
+{
+   struct block old = take_out(block);
+   void *resized = blocks_allocator.realloc(block, attach_padded(size));
+
+   if (resized) {
+      origin->old_site = old.site;
+      add(resized, size, origin, true);
+   } else if (old.start) {
+      struct thread *thread = enter_to_add();
+      if (thread) {
+         recorder_restore(thread, &old);
+         threads_leave(thread);
+      }
+   }
+   return resized;
+}
+
+enum attach_answer
+irmem_attach_start(const struct allocator *next)
+{
+   if (!lifecycle_start(next))
+      return ATTACH_ASK_AGAIN;
+   return blocks_only_ralloc ? ATTACH_FORWARD : ATTACH_RECORD;
+}
+
+void
+irmem_attach_missed_block(void)
+{
+   recorder_missed_blocks = true;
+}
+
+void
+irmem_attach_bypassed(void)
+{
+   if (state_is_recording())
+      message("irmem: this program has its own malloc built in, so only libralloc can be seen");
+}
+
+void
+irmem_attach_add(void *block, size_t size, const struct caller *caller)
+{
+   if (likely(block))
+      add_new(block, size, &(struct origin){.caller = *caller});
+}
+
+void *
+irmem_attach_realloc(void *block, size_t size, const struct caller *caller)
+{
+   if (size)
+      return resize(block, size, &(struct origin){.caller = *caller});
+
+   /* Whether this frees the block is up to the allocator. */
+   take_out(block);
+   return blocks_allocator.realloc(block, 0);
+}
+
+void
+irmem_attach_free(void *block)
+{
+   struct block record = take_out(block);
+
+   if (unlikely(record.carvings))
+      carvings_destroy(record.carvings);
+   blocks_allocator.free(block);
+}
+
+size_t
+irmem_attach_usable_size(void *block)
+{
+   uintptr_t start = (uintptr_t)block;
+   return blocks_is_live(start) ? blocks_read(start).size : blocks_allocator.usable_size(block);
+}
+
+void
+irmem_attach_loader_freed(void)
+{
+   modules_suspicions++;
+}
+
+void *
+irmem_hook_alloc(size_t bytes, size_t payload, enum irmem_hook_kind kind, const char *type)
+{
+   size_t tail = kind == IRMEM_HOOK_BLOCK ? BLOCK_TAIL : BLOCK_CARVED_TAIL;
+   void *block = bytes <= SIZE_MAX - tail ? blocks_allocator.malloc(bytes + tail) : NULL;
+
+   if (block)
+      add_new(block, bytes, &(struct origin){CALLER, type, 0, payload, kind});
+   return block;
+}
+
+void *
+irmem_hook_resize(void *block, size_t bytes, const char *type)
+{
+   return resize(block, bytes,
+                 &(struct origin){CALLER, type, 0, IRMEM_HOOK_HEADER_SIZE, SITE_RALLOC});
+}
+
+void
+irmem_hook_free(void *block)
+{
+   irmem_attach_free(block);
+}
+
+void
+irmem_hook_carve(void *block, void *slot, size_t bytes, size_t payload, const char *type)
+{
+   const struct origin origin = {CALLER, type, 0, payload, SITE_CARVED};
+   struct thread *thread = bytes && blocks_is_live((uintptr_t)block) ? enter_to_add() : NULL;
+   if (!thread)
+      return;
+
+   if (recorder_carve(thread, (uintptr_t)block, (uintptr_t)slot, bytes, &origin))
+      schedule_note_allocation(thread, &(struct allocation){.caller = &origin.caller});
+   else
+      state_fail_for_memory();
+   threads_leave(thread);
+}
+
+void
+irmem_hook_release(void *block, void *slot)
+{
+   struct thread *thread = blocks_is_live((uintptr_t)block) ? threads_enter() : NULL;
+
+   if (thread) {
+      recorder_release(thread, (uintptr_t)block, (uintptr_t)slot);
+      threads_leave(thread);
+   }
+}

@@ -1,0 +1,145 @@
+#include "runtime/json.h"
+
+#include <string.h>
+
+static struct output *target;
+static char buffer[1 << 18];
+static size_t length;
+static bool needs_comma;
+
+void
+json_flush(void)
+{
+   if (length)
+      output_append(target, buffer, length);
+   length = 0;
+}
+
+static inline void
+put(const char *bytes, size_t size)
+{
+   if (length + size > sizeof(buffer))
+      json_flush();
+   memcpy(buffer + length, bytes, size);
+   length += size;
+}
+
+static void
+begin_value(const char *key)
+{
+   if (needs_comma)
+      put(",", 1);
+   needs_comma = true;
+   if (key) {
+      put("\"", 1);
+      put(key, strlen(key));
+      put("\":", 2);
+   }
+}
+
+void
+json_begin_record(struct output *output, const char *kind)
+{
+   target = output;
+   needs_comma = false;
+   json_open(NULL, '{');
+   json_text("record", kind);
+}
+
+void
+json_end_record(void)
+{
+   put("}\n", 2);
+}
+
+void
+json_open(const char *key, char bracket)
+{
+   begin_value(key);
+   put(&bracket, 1);
+   needs_comma = false;
+}
+
+void
+json_close(char bracket)
+{
+   put(&bracket, 1);
+   needs_comma = true;
+}
+
+void
+json_number(const char *key, int64_t value)
+{
+   char digits[24], *first = digits + sizeof(digits);
+   uint64_t rest = value < 0 ? -(uint64_t)value : (uint64_t)value;
+
+   do
+      *--first = (char)('0' + rest % 10);
+   while (rest /= 10);
+   if (value < 0)
+      *--first = '-';
+   begin_value(key);
+   put(first, digits + sizeof(digits) - first);
+}
+
+void
+json_flag(const char *key, bool value)
+{
+   begin_value(key);
+   put(value ? "true" : "false", value ? 4 : 5);
+}
+
+/* The length of the UTF-8 sequence that starts with a byte above 127, or 0 if it is not valid. */
+static size_t
+sequence_length(const unsigned char *bytes, size_t left)
+{
+   static const uint32_t lowest[] = {[2] = 0x80, [3] = 0x800, [4] = 0x10000};
+   size_t size = bytes[0] >= 0xf0 ? 4 : bytes[0] >= 0xe0 ? 3 : 2;
+   uint32_t code = bytes[0] & (0xff >> size);
+
+   if (bytes[0] < 0xc0 || size > left)
+      return 0;
+   for (size_t i = 1; i < size; i++) {
+      if ((bytes[i] & 0xc0) != 0x80)
+         return 0;
+      code = code << 6 | (bytes[i] & 0x3f);
+   }
+   return code >= lowest[size] && code <= 0x10ffff && code >> 11 != 0x1b ? size : 0;
+}
+
+void
+json_bytes(const char *key, const char *text, size_t size)
+{
+   static const char hex[] = "0123456789abcdef";
+
+   begin_value(key);
+   put("\"", 1);
+   for (size_t i = 0; i < size; i++) {
+      unsigned char c = text[i];
+      size_t sequence = c < 0x80 ? 1 : sequence_length((const unsigned char *)text + i, size - i);
+      if (!sequence || !c) {
+         put("\\ufffd", 6);
+      } else if (c < ' ' || c == '"' || c == '\\') {
+         put((char[]){'\\', 'u', '0', '0', hex[c >> 4], hex[c & 15]}, 6);
+      } else {
+         put(text + i, sequence);
+         i += sequence - 1;
+      }
+   }
+   put("\"", 1);
+}
+
+void
+json_text(const char *key, const char *text)
+{
+   json_bytes(key, text, strlen(text));
+}
+
+void
+json_numbers(const int64_t *values, size_t count)
+{
+   json_open(NULL, '[');
+   for (size_t i = 0; i < count; i++)
+      json_number(NULL, values[i]);
+   json_close(']');
+}

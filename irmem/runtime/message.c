@@ -1,0 +1,37 @@
+#include "runtime/message.h"
+
+#include "runtime/output.h"
+
+#include <errno.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static struct stat standard_error;
+
+void
+message_start(void)
+{
+   fstat(STDERR_FILENO, &standard_error);
+}
+
+void
+message(const char *format, ...)
+{
+   int saved_errno = errno;
+   char line[1024];
+   va_list arguments;
+   struct stat now;
+
+   va_start(arguments, format);
+   size_t length = vsnprintf(line, sizeof(line), format, arguments);
+   va_end(arguments);
+   length = length < sizeof(line) ? length : sizeof(line) - 1;
+   line[length++] = '\n';
+
+   if (!fstat(STDERR_FILENO, &now) && now.st_dev == standard_error.st_dev &&
+       now.st_ino == standard_error.st_ino)
+      output_write(STDERR_FILENO, line, length);
+   errno = saved_errno;
+}

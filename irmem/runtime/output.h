@@ -1,0 +1,23 @@
+/* The profile as a file. It is open only while a record is being written, so a program that closes
+ * every descriptor, or counts them, meets none of irmem's. */
+#ifndef IRMEM_RUNTIME_OUTPUT_H
+#define IRMEM_RUNTIME_OUTPUT_H
+
+#include <limits.h>
+#include <stdbool.h>
+#include <stddef.h>
+
+struct output {
+   char path[PATH_MAX];
+   int error; /* the errno of the first failure, after which nothing more is written */
+};
+
+/* Picks this process's file from the settings, and makes it empty. */
+void output_create(struct output *output);
+
+void output_append(struct output *output, const void *bytes, size_t size);
+
+/* Writes it all, and returns 0 or an errno. It raises no signal and is no cancellation point. */
+int output_write(int file, const void *bytes, size_t size);
+
+#endif

@@ -1,0 +1,249 @@
+#include "runtime/profile.h"
+
+#include "record/peak.h"
+#include "runtime/json.h"
+#include "runtime/ledger.h"
+
+#include <fcntl.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+enum {
+   FORMAT_VERSION = 1,
+   COMMAND_LIMIT = 4096
+};
+
+struct run_totals
+profile_run_totals(void)
+{
+   struct run_totals totals = {.peak_bytes = peak_bytes};
+
+   threads_foreach(thread) {
+      totals.allocations += thread->allocations;
+      totals.allocated_bytes += thread->allocated_bytes;
+   }
+   return totals;
+}
+
+static void
+write_run_totals(void)
+{
+   struct run_totals totals = profile_run_totals();
+
+   json_number("allocations", (int64_t)totals.allocations);
+   json_number("allocated_bytes", (int64_t)totals.allocated_bytes);
+   json_number("peak_heap_bytes", (int64_t)totals.peak_bytes);
+}
+
+static void
+write_command(void)
+{
+   static char words[COMMAND_LIMIT + 1];
+   long file = syscall(SYS_openat, AT_FDCWD, "/proc/self/cmdline", O_RDONLY | O_CLOEXEC);
+   long length = file < 0 ? 0 : syscall(SYS_read, file, words, COMMAND_LIMIT);
+   if (file >= 0)
+      syscall(SYS_close, file);
+
+   words[length > 0 ? length : 0] = '\0';
+   json_open("command", '[');
+   for (const char *word = words; word < words + length; word += strlen(word) + 1)
+      json_text(NULL, word);
+   json_close(']');
+}
+
+void
+profile_write_header(struct profile *profile)
+{
+   json_begin_record(&profile->output, "header");
+   json_text("format", "irmem");
+   json_number("version", FORMAT_VERSION);
+   json_text("scope", blocks_only_ralloc ? "ralloc" : "heap");
+   json_number("pid", getpid());
+   write_command();
+   json_number("frame_limit", UNWIND_FRAME_LIMIT);
+   json_end_record();
+   json_flush();
+}
+
+static void
+write_group(const struct group *group)
+{
+   json_open(NULL, '{');
+   json_number("type", group->type);
+   json_number("site", group->site);
+   if (group->name[0])
+      json_text("name", group->name);
+   json_number("count", (int64_t)group->tally.count);
+   json_number("bytes", (int64_t)group->tally.bytes);
+   json_number("resident_bytes", (int64_t)group->resident_bytes);
+
+   json_open("path", '[');
+   for (const char *step = group->path; *step;) {
+      size_t length = strcspn(step, "\n");
+      json_bytes(NULL, step, length);
+      step += length + (step[length] != '\0');
+   }
+   json_close(']');
+   json_close('}');
+}
+
+static void
+write_findings(const struct findings *findings, enum rule_id first)
+{
+   json_open("findings", '[');
+   for (enum rule_id rule = first; rule < RULE_COUNT; rule++) {
+      const struct finding *finding = &findings->rules[rule];
+      json_open(NULL, '{');
+      json_text("rule", check_rule_name(rule));
+      json_text("status", check_status(finding));
+      if (finding->gap)
+         json_text("reason", finding->gap);
+      if (finding->checked || finding->tally.count) {
+         json_number("count", (int64_t)finding->tally.count);
+         json_number("bytes", (int64_t)finding->tally.bytes);
+         json_number("resident_bytes", (int64_t)finding->resident_bytes);
+         json_number("shaders", finding->shaders);
+      }
+      if (finding->used_bytes)
+         json_number("used_bytes", (int64_t)finding->used_bytes);
+      json_open("groups", '[');
+      for (size_t i = 0; i < finding->groups.count; i++)
+         write_group(&finding->groups.items[i]);
+      json_close(']');
+      json_close('}');
+   }
+   json_close(']');
+}
+
+static void
+write_heap(const struct profile_snapshot *snapshot)
+{
+   const struct graph *graph = snapshot->graph;
+   const struct rows *rows = snapshot->rows;
+
+   json_number("heap_bytes", (int64_t)rows->heap_bytes);
+   json_number("blocks", (int64_t)rows->blocks);
+   json_number("overhead_bytes", (int64_t)graph->overhead_bytes);
+   if (snapshot->resident_known)
+      json_number("resident_bytes", (int64_t)rows->resident_bytes);
+   json_number("ralloc_bytes", (int64_t)rows->ralloc_bytes);
+   json_number("ralloc_untyped_bytes", (int64_t)rows->ralloc_untyped_bytes);
+   json_number("ralloc_overhead_bytes", (int64_t)rows->ralloc_overhead_bytes);
+   json_number("shaders", snapshot->shaders);
+   json_number("programs", graph->programs);
+   if (graph->compiler[0])
+      json_text("compiler", graph->compiler);
+   json_flag("shared_stacks", graph->shared_stacks);
+
+   json_open("allocator_frames", '[');
+   for (size_t i = 0; i < graph->allocator_frames.count; i++)
+      json_number(NULL, graph->allocator_frames.items[i]);
+   json_close(']');
+   json_open("notes", '[');
+   for (size_t i = 0; i < graph->notes.count; i++)
+      json_text(NULL, graph->notes.items[i]);
+   json_close(']');
+
+   json_open("rows", '[');
+   for (const struct row *row = rows->all.items; row < rows->all.items + rows->all.count; row++)
+      JSON_ROW(row->type, row->site, row->owner_kind, row->shader, row->count, row->bytes,
+               row->name_bytes);
+   json_close(']');
+}
+
+void
+profile_write_snapshot(struct profile *profile, const struct profile_snapshot *snapshot)
+{
+   profile_write_definitions(profile);
+
+   json_begin_record(&profile->output, "snapshot");
+   json_number("index", profile->snapshots++);
+   json_text("reason", snapshot->reason);
+   if (snapshot->label)
+      json_text("label", snapshot->label);
+   json_flag("at_rest", snapshot->at_rest);
+   write_run_totals();
+   write_heap(snapshot);
+   write_findings(snapshot->findings, RULE_LEAK);
+   json_end_record();
+
+   if (ledger_entries.count) {
+      json_begin_record(&profile->output, "run_findings");
+      json_number("shaders", ledger_judged);
+      write_findings(&ledger_findings, RULE_LEAK + 1);
+      json_end_record();
+   }
+   json_flush();
+}
+
+static void
+write_site_totals(const char *key, bool carved)
+{
+   json_open(key, '[');
+   for (uint32_t id = 1; id <= tables_sites.count; id++) {
+      const struct site *site = tables_site(id);
+      if (site->allocations && (site->kind == SITE_CARVED) == carved)
+         JSON_ROW(id, site->allocations, site->bytes);
+   }
+   json_close(']');
+}
+
+static void
+write_region_totals(void)
+{
+   json_open("regions", '[');
+   for (uint32_t id = 1; id <= regions_all.count; id++) {
+      const struct region *region = regions_get(id);
+      JSON_ROW(id, region->calls, region->allocations, region->bytes, region->kept, region->peak);
+   }
+   json_close(']');
+
+   json_open("counters", '[');
+   for (uint32_t id = 1; id <= regions_counters.count; id++) {
+      const struct counter *counter = regions_counter(id);
+      json_open(NULL, '[');
+      json_text(NULL, counter->name);
+      json_number(NULL, counter->region);
+      json_text(NULL, counter->file);
+      json_number(NULL, counter->line);
+      json_number(NULL, (int64_t)counter->calls);
+      json_number(NULL, (int64_t)counter->sum);
+      json_close(']');
+   }
+   json_close(']');
+}
+
+void
+profile_write_totals(struct profile *profile)
+{
+   threads_foreach(thread) {
+      site_cache_hand_in(&thread->sites);
+      regions_hand_in(thread);
+   }
+   profile->allocations_in_totals = profile_run_totals().allocations;
+
+   json_begin_record(&profile->output, "totals");
+   write_site_totals("sites", false);
+   write_site_totals("carved", true);
+   json_open("calls", '[');
+   for (uint32_t id = 1; id <= tables_frames.count; id++) {
+      if (tables_frame(id)->peak)
+         JSON_ROW(id, tables_frame(id)->peak);
+   }
+   json_close(']');
+   write_region_totals();
+   json_end_record();
+   json_flush();
+}
+
+void
+profile_write_end(struct profile *profile, const char *failure)
+{
+   json_begin_record(&profile->output, "end");
+   json_flag("complete", !failure);
+   if (failure)
+      json_text("reason", failure);
+   write_run_totals();
+   json_end_record();
+   json_flush();
+}

@@ -1,0 +1,67 @@
+#include "runtime/rest.h"
+
+#include "record/modules.h"
+
+static bool
+is_compiler_frame(uint32_t frame)
+{
+   uint32_t module = frame ? tables_frame(frame)->module : 0;
+   return module && modules_get(module)->is_compiler;
+}
+
+unsigned
+rest_entry_depth(const struct thread *thread)
+{
+   const struct unwinder *unwinder = &thread->unwinder;
+
+   for (unsigned depth = 1; depth <= unwinder->depth; depth++) {
+      /* A stack that was cut may have lost the entry, and every allocation would look like one. */
+      if (!unwinder->calls[depth].at.frame || is_compiler_frame(unwinder->calls[depth].at.frame))
+         return depth;
+   }
+   return 0;
+}
+
+bool
+rest_between_calls(const struct thread *thread)
+{
+   unsigned entry = rest_entry_depth(thread);
+   return !entry || thread->unwinder.kept + 1 < entry;
+}
+
+static bool
+last_allocated_in_compiler(const struct thread *thread)
+{
+   for (uint32_t id = thread->last_site ? tables_site(thread->last_site)->stack : 0; id;
+        id = tables_stack(id)->caller) {
+      if (is_compiler_frame(tables_stack(id)->frame))
+         return true;
+   }
+   return false;
+}
+
+/* A driver's idle workers also made their last allocation inside it, but long ago. A thread that is
+ * compiling has by now run into its own lock; one that has merely been descheduled has at least
+ * allocated since the last snapshot. At exit the program has let its threads finish, or else they
+ * are at their locks. */
+bool
+rest_other_threads(bool exiting)
+{
+   threads_foreach(thread) {
+      bool active = thread->lock.wanted ||
+                    (!exiting && thread->allocations != thread->allocations_at_snapshot);
+      if (thread != threads_self && active && last_allocated_in_compiler(thread) &&
+          threads_is_alive(thread))
+         return false;
+   }
+   return true;
+}
+
+void
+rest_end_all_calls(void)
+{
+   threads_foreach(thread) {
+      if (thread == threads_self || (!threads_is_alive(thread) && !thread->busy))
+         unwind_end_calls(&thread->unwinder);
+   }
+}

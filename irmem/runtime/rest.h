@@ -1,0 +1,24 @@
+/* Whether threads are in the middle of a compile, as far as their stacks tell.
+ *
+ * The compiler is whichever modules allocate with ralloc. A thread is between two calls into it at
+ * an allocation that has no frame of theirs, and at the first allocation of a new call: the earlier
+ * call has then returned, and this one has made nothing yet.
+ */
+#ifndef IRMEM_RUNTIME_REST_H
+#define IRMEM_RUNTIME_REST_H
+
+#include "record/threads.h"
+
+/* The place in the thread's last stack of the compiler's outermost frame, from 1, or 0 for none. */
+unsigned rest_entry_depth(const struct thread *thread);
+
+/* For the calling thread, at the allocation that it has just made. */
+bool rest_between_calls(const struct thread *thread);
+
+/* All threads must be stopped. */
+bool rest_other_threads(bool exiting);
+
+/* At exit, ends the calls of every thread that is not using its unwinder. */
+void rest_end_all_calls(void);
+
+#endif

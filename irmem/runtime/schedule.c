@@ -1,0 +1,129 @@
+/* A census costs time in proportion to the heap, so both triggers are geometric and the sum of all
+ * censuses is a small multiple of the last. A snapshot that is due waits for the thread to be
+ * between two calls into the compiler, but not for ever. */
+#include "runtime/schedule.h"
+
+#include "record/peak.h"
+#include "runtime/rest.h"
+#include "runtime/settings.h"
+#include "runtime/snapshot.h"
+#include "runtime/state.h"
+#include "runtime/watch.h"
+
+enum {
+   GROWTH_PERCENT = 50,
+   SMALLEST_GROWTH = 64 << 10,
+
+   /* Once the heap is this far below its high point, that was probably the peak. It is worth a
+    * snapshot if the heap is still this much larger than in any so far. */
+   DECLINE_PERCENT = 2,
+   GAIN_PERCENT = 4,
+
+   FIRST_PERIOD = 20000, /* allocations */
+   SNAPSHOTS_PER_PERIOD = 4,
+   ALLOCATIONS_PER_BLOCK = 8,
+   PERIODIC_LIMIT = 64,
+
+   LONGEST_WAIT = 200000,   /* allocations */
+   LARGEST_WAIT = 32 << 20, /* bytes, beyond twice the largest snapshot */
+
+   /* Fewer allocations than any compile makes. */
+   SHORT_POLL_INTERVAL = 32,
+   VERIFY_INTERVAL = 61,
+};
+
+atomic_ulong schedule_stacks_verified, schedule_stacks_wrong;
+
+/* Under state_lock. */
+static uint64_t allocations, last_snapshot_at, due_since, highest_at_rest;
+static unsigned periodic_snapshots;
+
+static uint64_t
+percent_above(uint64_t value, int percent)
+{
+   return value + (int64_t)value / 100 * percent;
+}
+
+static bool
+growth_is_due(uint64_t live)
+{
+   const uint64_t largest = snapshot_history.largest_bytes;
+
+   return live >= percent_above(largest, GROWTH_PERCENT) + SMALLEST_GROWTH ||
+          (live >= percent_above(largest, GAIN_PERCENT) + SMALLEST_GROWTH &&
+           live <= percent_above(highest_at_rest, -DECLINE_PERCENT));
+}
+
+static bool
+period_is_over(void)
+{
+   uint64_t since = allocations - last_snapshot_at;
+
+   return periodic_snapshots < PERIODIC_LIMIT &&
+          since >= (uint64_t)FIRST_PERIOD << periodic_snapshots / SNAPSHOTS_PER_PERIOD &&
+          since >= ALLOCATIONS_PER_BLOCK * snapshot_history.last_blocks;
+}
+
+/* Returns whether one is still waiting. */
+static bool
+take_if_due(bool at_rest, bool can_wait)
+{
+   const uint64_t live = peak_live_bytes();
+   if (at_rest || !can_wait)
+      highest_at_rest = live > highest_at_rest ? live : highest_at_rest;
+
+   const bool grown = growth_is_due(live);
+   if (!grown && !period_is_over()) {
+      due_since = allocations;
+      /* Whether the heap is past its high point can only be told at rest. */
+      return live >= percent_above(snapshot_history.largest_bytes, GAIN_PERCENT);
+   }
+   if (!at_rest && can_wait && allocations - due_since < LONGEST_WAIT &&
+       live < 2 * snapshot_history.largest_bytes + LARGEST_WAIT)
+      return true;
+
+   /* Until a census has shown which modules are the compiler, no stack seems to be inside it. */
+   snapshot_take(grown ? SNAPSHOT_GROWTH : SNAPSHOT_PERIODIC, NULL,
+                 at_rest && snapshot_history.saw_ralloc);
+   periodic_snapshots += !grown;
+   due_since = last_snapshot_at = allocations;
+   highest_at_rest = 0;
+   return false;
+}
+
+void
+schedule_poll(struct thread *thread, const struct allocation *allocation)
+{
+   const bool made_shader = watch_examine(thread, allocation);
+   const bool prompted = thread->poll_countdown <= 0 || thread->unwinder.kept < thread->poll_depth;
+   if (!settings.on || (!prompted && !made_shader))
+      return;
+
+   thread->poll_countdown = settings.verify ? VERIFY_INTERVAL : SCHEDULE_POLL_INTERVAL;
+   thread->poll_depth = 0;
+   if (settings.verify) {
+      schedule_stacks_verified++;
+      schedule_stacks_wrong += !unwind_agrees_with_libgcc(&thread->unwinder, allocation->caller);
+   }
+
+   const unsigned entry = rest_entry_depth(thread);
+   if ((allocation->resized && entry) || !lock_try(&state_lock)) {
+      thread->poll_countdown = SHORT_POLL_INTERVAL;
+      return;
+   }
+
+   snapshot_begin_profile();
+   allocations += thread->allocations - thread->allocations_reported;
+   thread->allocations_reported = thread->allocations;
+
+   /* Making a shader is a call of its own, even on a thread that never leaves the driver. */
+   const bool at_rest = made_shader || rest_between_calls(thread);
+   bool waiting = take_if_due(at_rest, entry > 1);
+   bool watching = watch_judge(at_rest);
+   lock_release(&state_lock);
+
+   if (at_rest && watching)
+      thread->poll_countdown = SHORT_POLL_INTERVAL;
+   else if (!at_rest && (waiting || watching))
+      thread->poll_depth = entry ? entry - 1 : 0;
+}

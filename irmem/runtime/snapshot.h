@@ -1,0 +1,53 @@
+/* Stops the world, takes a census, runs the rules and writes the result. Every function needs
+ * state_lock, and a calling thread that has entered the recorder. */
+#ifndef IRMEM_RUNTIME_SNAPSHOT_H
+#define IRMEM_RUNTIME_SNAPSHOT_H
+
+#include "runtime/profile.h"
+
+enum snapshot_reason {
+   SNAPSHOT_GROWTH,
+   SNAPSHOT_PERIODIC,
+   SNAPSHOT_REQUEST,
+   SNAPSHOT_EXIT
+};
+
+struct variable_usage {
+   uint64_t count, bytes, name_bytes;
+};
+
+/* What the snapshots so far have shown. */
+struct snapshot_history {
+   uint64_t largest_bytes, last_blocks;
+   struct variable_usage ir_variables, nir_variables; /* in the largest */
+   bool saw_ralloc;
+};
+
+extern struct snapshot_history snapshot_history;
+extern struct profile snapshot_profile;
+
+/* Starts this process's profile, unless it has one. A forked child has none yet. */
+void snapshot_begin_profile(void);
+
+/* Writes the end record. True if the profile is complete. */
+bool snapshot_end_profile(void);
+
+/* `at_rest`: the calling thread is known to have no compile in flight. If not, its stack decides.
+ */
+void snapshot_take(enum snapshot_reason reason, const char *label, bool at_rest);
+
+enum shader_outcome {
+   SHADER_JUDGED,
+   SHADER_IN_FLIGHT,
+   SHADER_WITHOUT_IR,
+   SHADER_NOT_CALIBRATED
+};
+
+/* Enters one shader in the ledger, at the cost of its own size and not the heap's. The calling
+ * thread has no compile in flight. */
+enum shader_outcome snapshot_judge_shader(uintptr_t block);
+
+/* Runs `work` with all threads stopped, inside must_attempt(). False if memory ran out. */
+bool snapshot_with_world_stopped(void (*work)(void *data), void *data);
+
+#endif

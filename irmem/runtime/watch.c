@@ -1,0 +1,106 @@
+#include "runtime/watch.h"
+
+#include "census/census.h"
+#include "runtime/settings.h"
+#include "runtime/snapshot.h"
+#include "runtime/state.h"
+
+#include <errno.h>
+
+enum {
+   /* Shaders beyond this many uncompiled ones are left to the snapshots. */
+   WATCH_LIMIT = 128,
+   /* A shader whose compile failed never gets any IR. */
+   MOST_ATTEMPTS = 3,
+};
+
+/* Any thread can add one, without state_lock. */
+static _Atomic uintptr_t watched[WATCH_LIMIT];
+static uint8_t attempts[WATCH_LIMIT];
+static atomic_uint watched_count;
+
+static void
+add(uintptr_t block)
+{
+   for (unsigned i = 0; i < WATCH_LIMIT; i++) {
+      uintptr_t none = 0;
+      if (watched[i] == block)
+         return;
+      if (!watched[i] && atomic_compare_exchange_strong(&watched[i], &none, block)) {
+         watched_count++;
+         return;
+      }
+   }
+}
+
+static void
+mark_dull(struct thread *thread, uint64_t key)
+{
+   lock_take(&thread->lock);
+   struct cached_site *entry = site_cache_find(&thread->sites, key);
+   if (entry)
+      entry->dull = true;
+   lock_release(&thread->lock);
+}
+
+bool
+watch_examine(struct thread *thread, const struct allocation *allocation)
+{
+   int saved_errno = errno;
+   bool made_shader = false;
+
+   if (thread->block_to_examine) {
+      made_shader = census_glimpse(thread->block_to_examine) != GLIMPSE_NO_SHADER;
+      if (made_shader)
+         add(thread->block_to_examine);
+      else
+         mark_dull(thread, thread->key_to_examine);
+      thread->block_to_examine = 0;
+   }
+
+   if (!thread->last_site_is_dull) {
+      if (settings.on && allocation->block && census_worth_a_glimpse(allocation->size)) {
+         thread->block_to_examine = allocation->block;
+         thread->key_to_examine = thread->last_key;
+      } else {
+         mark_dull(thread, thread->last_key);
+      }
+   }
+   errno = saved_errno;
+   return made_shader;
+}
+
+/* Returns whether the shader needs no more watching. */
+static bool
+judge(unsigned slot)
+{
+   enum glimpse glimpse = census_glimpse(watched[slot]);
+   if (glimpse != GLIMPSE_COMPILED_SHADER)
+      return glimpse == GLIMPSE_NO_SHADER;
+
+   enum shader_outcome outcome = snapshot_judge_shader(watched[slot]);
+   if (outcome == SHADER_NOT_CALIBRATED && !snapshot_history.saw_ralloc)
+      snapshot_take(SNAPSHOT_PERIODIC, NULL, true);
+   return outcome == SHADER_JUDGED ||
+          (outcome != SHADER_IN_FLIGHT && ++attempts[slot] == MOST_ATTEMPTS);
+}
+
+bool
+watch_judge(bool at_rest)
+{
+   int saved_errno = errno;
+
+   for (unsigned slot = 0, left = at_rest ? watched_count : 0;
+        left && slot < WATCH_LIMIT && state_is_recording(); slot++) {
+      if (!watched[slot])
+         continue;
+      left--;
+      if (judge(slot)) {
+         attempts[slot] = 0;
+         watched[slot] = 0;
+         watched_count--;
+      }
+   }
+   errno = saved_errno;
+   return watched_count;
+}

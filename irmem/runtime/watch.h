@@ -1,0 +1,19 @@
+/* Follows each shader from its creation until it can be judged, so that one which lives only
+ * between two snapshots is not missed.
+ *
+ * The first block from every site is looked at once the program has filled it in. A site that made
+ * no shader is then left alone, so this costs next to nothing.
+ */
+#ifndef IRMEM_RUNTIME_WATCH_H
+#define IRMEM_RUNTIME_WATCH_H
+
+#include "runtime/schedule.h"
+
+/* True if the thread's previous allocation has turned out to be a new shader. */
+bool watch_examine(struct thread *thread, const struct allocation *allocation);
+
+/* If the thread is at rest, judges the shaders that have been compiled by now. Returns whether any
+ * are left. Needs state_lock. */
+bool watch_judge(bool at_rest);
+
+#endif
