@@ -17,7 +17,7 @@ foreach(target ralloc ralloc-static)
   target_include_directories(${target} PUBLIC
     $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
     $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
-  target_link_libraries(${target} PUBLIC irmem-headers $<TARGET_NAME_IF_EXISTS:irmem>)
+  target_link_libraries(${target} PUBLIC irmem)
   # Its functions call one another directly, and libc without a second jump.
   target_compile_options(${target} PRIVATE -fno-semantic-interposition -fno-plt)
 endforeach()
