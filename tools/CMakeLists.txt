@@ -1,1 +1,2 @@
 add_subdirectory(irmem-run)
+add_subdirectory(irmem-report)

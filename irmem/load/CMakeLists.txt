@@ -1,10 +1,10 @@
 pkg_check_modules(LIBARCHIVE REQUIRED IMPORTED_TARGET GLOBAL libarchive)
 
 add_library(irmem-load STATIC input.c irmem_definitions.c irmem_measurements.c irmem_profile.c
-  irmem_reader.c irmem_record.c)
+  irmem_reader.c irmem_record.c document.c symbolise.c)
 target_sources(irmem-load PRIVATE
   load.c massif.c massif_builder.c massif_label.c ms_print.c ms_print_line.c)
-target_link_libraries(irmem-load PUBLIC irmem-model PRIVATE PkgConfig::LIBARCHIVE)
+target_link_libraries(irmem-load PUBLIC irmem-model irmem-symbols PRIVATE PkgConfig::LIBARCHIVE)
 
 # Symbolising stands apart from the data model, because irmem-run needs it too.
 pkg_check_modules(SYMBOLS REQUIRED IMPORTED_TARGET libdw libelf)

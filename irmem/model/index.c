@@ -95,3 +95,12 @@ index_at_text(struct index *index, const char *text, uint64_t number)
 {
    return find(index, (uintptr_t)text, number, index_hash_bytes(text, strlen(text)), true);
 }
+
+uint32_t
+index_pair(struct index *index, uint64_t a, uint64_t b)
+{
+   uint32_t *id = index_at(index, a, b);
+   if (!*id)
+      *id = (uint32_t)index->used;
+   return *id;
+}

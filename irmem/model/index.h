@@ -16,6 +16,9 @@ uint32_t *index_at(struct index *index, uint64_t a, uint64_t b);
  * index. An index holds keys of one kind only. */
 uint32_t *index_at_text(struct index *index, const char *text, uint64_t number);
 
+/* A small number that stands for (a, b), to make up longer keys. */
+uint32_t index_pair(struct index *index, uint64_t a, uint64_t b);
+
 uint64_t index_hash_bytes(const char *bytes, size_t length);
 
 #endif

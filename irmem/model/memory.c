@@ -1,16 +1,14 @@
 #include "model/memory.h"
 
-#include <stdio.h>
+#include <err.h>
 #include <stdlib.h>
 #include <string.h>
 
 void *
 memory_check(void *pointer)
 {
-   if (!pointer) {
-      fputs("irmem-report: out of memory, or the input needs a table of over 256 MiB\n", stderr);
-      exit(2);
-   }
+   if (!pointer)
+      errx(2, "out of memory, or the input needs a table of over 256 MiB");
    return pointer;
 }
 

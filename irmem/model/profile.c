@@ -213,6 +213,42 @@ profile_find_snapshot(const struct profile *profile, const char *name)
    return found;
 }
 
+const struct snapshot *
+profile_marked_peak(const struct profile *profile)
+{
+   for (uint32_t i = profile->snapshot_count; i-- > 0;) {
+      if (profile->snapshots[i].marked_peak)
+         return &profile->snapshots[i];
+   }
+   return NULL;
+}
+
+double
+snapshot_named_percent(const struct snapshot *snapshot, bool with_overhead)
+{
+   uint64_t whole = snapshot->ralloc_bytes - (with_overhead ? 0 : snapshot->ralloc_overhead_bytes);
+   return whole ? 100 * (double)(whole - snapshot->ralloc_untyped_bytes) / (double)whole : 0;
+}
+
+bool
+profile_is_of_mesa(const struct profile *profile)
+{
+   if (profile->compiler)
+      return strstr(profile->compiler, "Mesa");
+   return profile->shader_count > 1 ||
+          (profile->format == PROFILE_MASSIF && profile_saw_ir(profile));
+}
+
+bool
+profile_has_type(const struct profile *profile, const char *name)
+{
+   for (uint32_t i = 0; i < profile->type_count; i++) {
+      if (!profile->types[i].inferred && !strcmp(profile->types[i].name, name))
+         return true;
+   }
+   return false;
+}
+
 static bool
 judged_ir(const struct findings *findings)
 {

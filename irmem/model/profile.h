@@ -231,6 +231,18 @@ void profile_add_row(struct profile *profile, struct snapshot *snapshot, const s
  * last snapshot. */
 struct snapshot *profile_find_snapshot(const struct profile *profile, const char *name);
 
+/* The snapshot that Massif marked as the peak, or NULL. */
+const struct snapshot *profile_marked_peak(const struct profile *profile);
+
+/* The share of ralloc's bytes that has a type, counting overhead rows or leaving them out. */
+double snapshot_named_percent(const struct snapshot *snapshot, bool with_overhead);
+
+/* Whether the compiler is Mesa, as opposed to another one or none. */
+bool profile_is_of_mesa(const struct profile *profile);
+
+/* Whether the recorder ever met the type, in any snapshot. */
+bool profile_has_type(const struct profile *profile, const char *name);
+
 /* Whether any ralloc block, shader or tagged object was seen, or in a Massif file inferred. */
 bool profile_saw_ir(const struct profile *profile);
 

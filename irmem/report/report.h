@@ -2,8 +2,6 @@
 #ifndef IRMEM_REPORT_REPORT_H
 #define IRMEM_REPORT_REPORT_H
 
-#include <regex.h>
-
 #include "model/profile.h"
 
 enum report_key {
@@ -16,10 +14,14 @@ enum report_key {
    KEY_COUNT,
 };
 
+/* As --by spells them. */
+extern const char *const report_key_names[KEY_COUNT];
+
 struct report_options {
-   const char *snapshot; /* as for profile_find_snapshot() */
-   const char *focus;    /* a regular expression, or NULL */
+   const char *snapshot; /* as for profile_find_snapshot(); NULL for the largest */
+   const char *focus;    /* an extended regular expression, or NULL */
    double threshold;     /* in percent; smaller entries fold into a remainder */
+   bool threshold_given; /* if not, tables and a tree's first level are shown whole */
    enum report_key keys[KEY_COUNT];
    unsigned key_count;
    struct suppressions *suppressions; /* or NULL */
@@ -34,19 +36,51 @@ struct type_sum {
 
 struct report {
    const struct profile *profile;
-   const struct snapshot *snapshot;
+   const struct snapshot *snapshot; /* an empty one if the run ended before its first */
    const struct report_options *options;
    const struct report *base; /* what --diff compares it with, or NULL */
 
-   struct row *rows; /* the snapshot's that are in focus */
+   struct focus *focus; /* or NULL */
+   struct row *rows;    /* the snapshot's that are in focus */
    uint32_t row_count;
    uint64_t bytes; /* their sum */
 
-   struct type_sum *types; /* of those rows, largest first; "untyped" is always there */
-   uint32_t type_count;
+   /* Largest first, and "untyped" is always there. */
+   struct type_sum *types;     /* of the rows in focus */
+   struct type_sum *all_types; /* of the whole snapshot */
+   uint32_t type_count, all_type_count;
 
-   struct verdict *verdicts; /* one a rule, largest saving first */
+   struct verdict *verdicts; /* one a rule, largest saving first; the focus does not narrow them */
    uint32_t verdict_count;
+   struct suppressed *suppressed; /* one for each entry of options->suppressions */
 };
+
+/* The snapshot that the options name, or an empty one for a profile that has none. If there is no
+ * such snapshot, gives NULL and a message that lists those that there are. */
+const struct snapshot *report_find_snapshot(const void *context, const struct profile *profile,
+                                            const struct report_options *options, char **error);
+
+/* A talloc context. NULL, with a message, if the focus is no regular expression. The profile and
+ * the options must outlive the report. */
+struct report *report_create(const void *context, const struct profile *profile,
+                             const struct snapshot *snapshot, const struct report_options *options,
+                             char **error);
+
+/* The same report with the rows and types of another snapshot. */
+struct report *report_at(const void *context, const struct report *report,
+                         const struct snapshot *snapshot);
+
+/* The whole snapshot's row for a type that was not inferred; all zero if it has none. */
+struct type_sum report_type(const struct report *report, const char *name);
+
+/* The row behind the line "IR MEM" (`type` is "ir_variable") or "NIR MEM" ("nir_variable"). False
+ * if the run never had such a type, since zero would then be a claim that nothing supports. */
+bool report_variables(const struct report *report, const char *type, struct type_sum *sum);
+
+/* Whether `bytes` is under a threshold that the user gave. */
+bool report_folds(const struct report *report, uint64_t bytes);
+
+/* Sentences on what the report could not tell, other than unchecked rules. Ends with NULL. */
+const char **report_notes(const void *context, const struct report *report);
 
 #endif

@@ -1,0 +1,264 @@
+#include "model/merge.h"
+
+#include <string.h>
+
+#include "model/index.h"
+#include "model/memory.h"
+#include "model/translate.h"
+
+/* The lists that are summed. The first two are also the indexes of the sum's snapshots. */
+enum list {
+   LIST_CHOSEN,
+   LIST_EXIT,
+   LIST_RUN,
+};
+
+struct merge {
+   struct profile *sum;
+   struct translation *ids;
+   struct index *pairs, *rows, *groups, *totals;
+   uint32_t part_count;
+   bool lacks_exit, exit_differs;
+};
+
+struct merge *
+merge_create(const void *context)
+{
+   struct merge *merge = NEW(context, struct merge);
+   merge->sum = profile_create(context, "");
+   merge->ids = translation_create(merge, merge->sum);
+   merge->pairs = index_create(merge);
+   merge->rows = index_create(merge);
+   merge->groups = index_create(merge);
+   merge->totals = index_create(merge);
+   profile_add_snapshot(merge->sum, LIST_CHOSEN, 0);
+   profile_add_snapshot(merge->sum, LIST_EXIT, 0);
+   return merge;
+}
+
+static uint64_t
+join(uint32_t high, uint32_t low)
+{
+   return (uint64_t)high << 32 | low;
+}
+
+static void
+add_group(struct merge *merge, enum list list, struct finding *finding,
+          const struct finding_group *group)
+{
+   struct profile *sum = merge->sum;
+   struct finding_group key = {
+      .type = merge->ids->types[group->type],
+      .stack = translate_stack(merge->ids, group->stack),
+      .name = profile_text(sum, group->name),
+      .path_length = group->path_length,
+   };
+   uint32_t names = index_pair(merge->pairs, (uintptr_t)finding->rule, (uintptr_t)key.name);
+   uint32_t *end = index_at(merge->groups, join(key.type, key.stack), join(names, list));
+   if (!*end) {
+      key.path = NEW_ARRAY(sum, const char *, key.path_length);
+      for (uint32_t i = 0; i < key.path_length; i++)
+         key.path[i] = profile_text(sum, group->path[i]);
+      *APPEND(sum, finding->groups, finding->group_count) = key;
+      *end = finding->group_count;
+   }
+   finding->groups[*end - 1].count += group->count;
+   finding->groups[*end - 1].bytes += group->bytes;
+   finding->groups[*end - 1].resident_bytes += group->resident_bytes;
+}
+
+/* A sum is clean only if every part is. A process without IR, such as a launcher, has nothing for
+ * the rules on IR to judge, and so casts no doubt. */
+static void
+add_findings(struct merge *merge, enum list list, struct findings *into,
+             const struct findings *findings)
+{
+   struct profile *sum = merge->sum;
+   const struct profile *part = merge->ids->from;
+   bool saw_ir = profile_saw_ir(part);
+
+   for (uint32_t i = 0; i < findings->count; i++) {
+      const struct finding *finding = &findings->items[i];
+      if (!saw_ir && rule_is_about_ir(finding->rule))
+         continue;
+      bool is_first = !findings_find(into, finding->rule);
+      struct finding *total = findings_add(sum, into, profile_text(sum, finding->rule));
+      if (is_first || finding->status == FINDING_FOUND || total->status == FINDING_CLEAN)
+         total->status = finding->status;
+      if (finding->status == FINDING_UNCHECKED)
+         total->reason = profile_text(sum, FORMAT(merge, "not judged in %s%s%s", part->path,
+                                                  finding->reason ? ": " : "",
+                                                  finding->reason ? finding->reason : ""));
+      else if (!total->reason)
+         total->reason = profile_text(sum, finding->reason);
+
+      total->inferred |= finding->inferred;
+      total->count += finding->count;
+      total->bytes += finding->bytes;
+      total->resident_bytes += finding->resident_bytes;
+      total->used_bytes += finding->used_bytes;
+      total->shaders += finding->shaders;
+      for (uint32_t group = 0; group < finding->group_count; group++)
+         add_group(merge, list, total, &finding->groups[group]);
+   }
+}
+
+static void
+add_row(struct merge *merge, enum list list, const struct row *row)
+{
+   struct translation *ids = merge->ids;
+   struct snapshot *snapshot = &merge->sum->snapshots[list];
+   struct row key = {
+      .type = ids->types[row->type],
+      .stack = translate_stack(ids, row->stack),
+      .region = ids->regions[row->region],
+      .owner = ids->owners[row->owner],
+      .shader = translate_shader(ids, row->shader),
+   };
+   uint32_t holder = index_pair(merge->pairs, join(key.region, key.owner), list);
+   uint32_t *end = index_at(merge->rows, join(key.type, key.stack), join(holder, key.shader));
+   if (!*end) {
+      profile_add_row(merge->sum, snapshot, &key);
+      *end = snapshot->row_count;
+   }
+   snapshot->rows[*end - 1].count += row->count;
+   snapshot->rows[*end - 1].bytes += row->bytes;
+   snapshot->rows[*end - 1].name_bytes += row->name_bytes;
+}
+
+static void
+add_snapshot(struct merge *merge, enum list list, const struct snapshot *snapshot)
+{
+   struct snapshot *total = &merge->sum->snapshots[list];
+   total->counts_blocks |= snapshot->counts_blocks;
+   total->in_flight |= snapshot->in_flight;
+   total->shared_stacks |= snapshot->shared_stacks;
+   total->heap_bytes += snapshot->heap_bytes;
+   total->extra_bytes += snapshot->extra_bytes;
+   total->stack_bytes += snapshot->stack_bytes;
+   total->hidden_bytes += snapshot->hidden_bytes;
+   total->allocated_bytes += snapshot->allocated_bytes;
+   total->blocks += snapshot->blocks;
+   total->resident_bytes += snapshot->resident_bytes;
+   total->shaders += snapshot->shaders;
+   total->programs += snapshot->programs;
+   total->ralloc_bytes += snapshot->ralloc_bytes;
+   total->ralloc_untyped_bytes += snapshot->ralloc_untyped_bytes;
+   total->ralloc_overhead_bytes += snapshot->ralloc_overhead_bytes;
+
+   if (!snapshot->has_rows)
+      add_row(merge, list, &(struct row){.bytes = snapshot->heap_bytes});
+   for (uint32_t i = 0; i < snapshot->row_count; i++)
+      add_row(merge, list, &snapshot->rows[i]);
+   add_findings(merge, list, &total->findings, &snapshot->findings);
+}
+
+static void
+add_totals(struct merge *merge, const struct profile *part)
+{
+   struct profile *sum = merge->sum;
+   for (uint32_t i = 0; i < part->total_count; i++) {
+      const struct total *total = &part->totals[i];
+      struct total key = {.stack = translate_stack(merge->ids, total->stack),
+                          .region = merge->ids->regions[total->region],
+                          .carved = total->carved};
+      uint32_t *end = index_at(merge->totals, join(key.stack, key.region), key.carved);
+      if (!*end) {
+         *APPEND(sum, sum->totals, sum->total_count) = key;
+         *end = sum->total_count;
+      }
+      sum->totals[*end - 1].allocations += total->allocations;
+      sum->totals[*end - 1].bytes += total->bytes;
+   }
+
+   for (uint32_t i = 0; i < part->counter_count; i++) {
+      struct counter *counter = APPEND(sum, sum->counters, sum->counter_count);
+      *counter = part->counters[i];
+      counter->name = profile_text(sum, counter->name);
+      counter->file = profile_text(sum, counter->file);
+      counter->region = merge->ids->regions[counter->region];
+   }
+}
+
+static void
+add_run(struct merge *merge, const struct profile *part, const struct snapshot *chosen)
+{
+   struct profile *sum = merge->sum;
+   if (merge->part_count++ == 0) {
+      sum->path = profile_text(sum, part->path);
+      sum->format = part->format;
+      sum->scope = profile_text(sum, part->scope);
+      sum->time_unit = profile_text(sum, part->time_unit);
+      sum->command = profile_text(sum, part->command);
+   }
+   if (!sum->compiler)
+      sum->compiler = profile_text(sum, part->compiler);
+   else if (part->compiler && strcmp(part->compiler, sum->compiler) != 0)
+      profile_note(sum, "Some of the profiles are of another compiler: %s.", part->compiler);
+   if (part->incomplete && !sum->incomplete)
+      sum->incomplete = profile_text(sum, FORMAT(merge, "%s: %s", part->path, part->incomplete));
+
+   sum->peak_heap_bytes += MAX(part->peak_heap_bytes, chosen->heap_bytes);
+   sum->allocations += part->allocations;
+   sum->allocated_bytes += part->allocated_bytes;
+   sum->judged_shaders += part->judged_shaders;
+   for (uint32_t i = 0; i < part->note_count; i++)
+      profile_note(sum, "%s", part->notes[i]);
+   for (uint32_t i = 0; i < chosen->note_count; i++)
+      profile_note(sum, "%s", chosen->notes[i]);
+}
+
+char *
+merge_add(struct merge *merge, const struct profile *part, const struct snapshot *chosen)
+{
+   struct profile *sum = merge->sum;
+   if (merge->part_count && strcmp(part->scope, sum->scope) != 0)
+      return FORMAT(
+         merge, "cannot add %s, of scope '%s', to %s, of scope '%s': they count different memory",
+         part->path, part->scope, sum->path, sum->scope);
+   if (merge->part_count && part->format != sum->format)
+      return FORMAT(merge, "cannot add %s to %s: only one of them is a Massif file", part->path,
+                    sum->path);
+
+   const struct snapshot *at_exit =
+      part->format == PROFILE_IRMEM ? profile_find_snapshot(part, "exit") : NULL;
+   merge->lacks_exit |= !at_exit;
+   merge->exit_differs |= at_exit != chosen;
+
+   translation_begin(merge->ids, part);
+   add_run(merge, part, chosen);
+   add_snapshot(merge, LIST_CHOSEN, chosen);
+   if (at_exit)
+      add_snapshot(merge, LIST_EXIT, at_exit);
+   add_findings(merge, LIST_RUN, &sum->run_findings, &part->run_findings);
+   add_totals(merge, part);
+   return NULL;
+}
+
+struct profile *
+merge_finish(struct merge *merge)
+{
+   struct profile *sum = merge->sum;
+   sum->file_count = merge->part_count;
+   sum->path = profile_text(sum, FORMAT(merge, "%s and %u more", sum->path, merge->part_count - 1));
+   sum->has_symbols = true;
+   sum->snapshots[LIST_CHOSEN].has_rows = sum->snapshots[LIST_EXIT].has_rows = true;
+   if (sum->format == PROFILE_IRMEM) {
+      sum->snapshots[LIST_CHOSEN].reason =
+         profile_text(sum, merge->exit_differs ? "merged" : "exit");
+      sum->snapshots[LIST_EXIT].reason = profile_text(sum, "exit");
+   }
+
+   /* What the runs that did exit have leaked is a leak whatever became of the others. */
+   struct findings *at_exit = &sum->snapshots[LIST_EXIT].findings;
+   for (uint32_t i = 0; merge->lacks_exit && i < at_exit->count; i++) {
+      if (at_exit->items[i].status != FINDING_CLEAN)
+         continue;
+      at_exit->items[i].status = FINDING_UNCHECKED;
+      at_exit->items[i].reason = profile_text(sum, "not every profile reaches its exit");
+   }
+   if (!merge->exit_differs || sum->format != PROFILE_IRMEM)
+      sum->snapshot_count = 1;
+   talloc_free(merge);
+   return sum;
+}

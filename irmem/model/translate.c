@@ -1,0 +1,162 @@
+#include "model/translate.h"
+
+#include "model/index.h"
+#include "model/memory.h"
+
+struct translation *
+translation_create(const void *context, struct profile *into)
+{
+   struct translation *translation = NEW(context, struct translation);
+   translation->into = into;
+   translation->known_frames = index_create(translation);
+   translation->known_places = index_create(translation);
+   translation->known_stacks = index_create(translation);
+   translation->known_regions = index_create(translation);
+   return translation;
+}
+
+static uint32_t *
+renew_ids(struct translation *translation, uint32_t *old, uint32_t count)
+{
+   talloc_free(old);
+   return NEW_ARRAY(translation, uint32_t, count);
+}
+
+static uint32_t
+add_region(struct translation *translation, const struct region *region)
+{
+   struct profile *into = translation->into;
+   uint32_t parent = translation->regions[region->parent];
+   const char *key = FORMAT(translation, "%s\n%s\n%u", region->name, region->file, region->line);
+   uint32_t *id = index_at_text(translation->known_regions, key, parent);
+   if (!*id) {
+      *id = into->region_count;
+      *APPEND(into, into->regions, into->region_count) = (struct region){
+         .parent = parent,
+         .depth = region->depth,
+         .name = profile_text(into, region->name),
+         .file = profile_text(into, region->file),
+         .line = region->line,
+      };
+   }
+
+   struct region *sum = &into->regions[*id];
+   sum->calls += region->calls;
+   sum->allocations += region->allocations;
+   sum->bytes += region->bytes;
+   sum->kept_bytes += region->kept_bytes;
+   sum->peak_bytes = MAX(sum->peak_bytes, region->peak_bytes);
+   return *id;
+}
+
+static void
+add_shader(struct profile *into, const struct shader *shader, const char *file)
+{
+   struct shader *copy = APPEND(into, into->shaders, into->shader_count);
+   *copy = *shader;
+   copy->file = profile_text(into, file);
+   copy->stage = profile_text(into, shader->stage);
+   copy->source_hash = profile_text(into, shader->source_hash);
+   copy->source = shader->source ? FORMAT(into, "%s", shader->source) : NULL;
+   copy->findings = (struct findings){0};
+   for (uint32_t i = 0; i < shader->findings.count; i++) {
+      struct finding finding = shader->findings.items[i];
+      finding.rule = profile_text(into, finding.rule);
+      *findings_add(into, &copy->findings, finding.rule) = finding;
+   }
+}
+
+void
+translation_begin(struct translation *translation, const struct profile *from)
+{
+   struct profile *into = translation->into;
+   translation->from = from;
+   translation->types = renew_ids(translation, translation->types, from->type_count);
+   translation->owners = renew_ids(translation, translation->owners, from->owner_count);
+   translation->regions = renew_ids(translation, translation->regions, from->region_count);
+   translation->frames = renew_ids(translation, translation->frames, from->frame_count);
+   translation->stacks = renew_ids(translation, translation->stacks, from->stack_count);
+
+   for (uint32_t i = 1; i < from->type_count; i++) {
+      const struct type *type = &from->types[i];
+      translation->types[i] = profile_add_type(into, type->name, type->kind, type->inferred);
+   }
+   for (uint32_t i = 1; i < from->owner_count; i++)
+      translation->owners[i] = profile_add_owner(into, from->owners[i]);
+   for (uint32_t i = 1; i < from->region_count; i++)
+      translation->regions[i] = add_region(translation, &from->regions[i]);
+   translation->shader_offset = into->shader_count - 1;
+   for (uint32_t i = 1; i < from->shader_count; i++)
+      add_shader(into, &from->shaders[i], from->path);
+}
+
+static uint32_t
+copy_frame(struct profile *into, const struct frame *frame, uint32_t module)
+{
+   uint32_t id = profile_add_frame(into, module, frame->offset);
+   for (uint32_t i = 0; i < frame->place_count; i++) {
+      const struct place *place = &frame->places[i];
+      profile_add_place(into, id, place->function, place->file, place->line, place->column);
+      struct place *copy = &into->frames[id].places[i];
+      copy->allocator = place->allocator;
+      copy->pass = profile_text(into, place->pass);
+      copy->phase = profile_text(into, place->phase);
+   }
+   return id;
+}
+
+/* An address alone is no identity: Massif gives inlined calls that of their caller, and a library
+ * with no build ID may have been rebuilt between two runs. */
+static uint32_t
+translate_frame(struct translation *translation, uint32_t id)
+{
+   struct profile *into = translation->into;
+   const struct frame *frame = &translation->from->frames[id];
+   if (frame->kind != FRAME_CODE)
+      return frame->kind == FRAME_HIDDEN ? profile_hidden_frame(into) : 0;
+   if (translation->frames[id])
+      return translation->frames[id];
+
+   const struct module *source = &translation->from->modules[frame->module];
+   uint32_t module = profile_add_module(into, source->path, source->build_id);
+   const char *key = profile_text(into, "");
+   uint64_t place = module;
+   if (frame->places) {
+      key = profile_text(into, frame->places[0].function);
+      place |= (uint64_t)frame->places[0].line << 32;
+   }
+   uint32_t *known = index_at(translation->known_frames, frame->offset,
+                              index_pair(translation->known_places, (uintptr_t)key, place));
+   if (!*known)
+      *known = copy_frame(into, frame, module);
+
+   struct frame *copy = &into->frames[*known];
+   copy->allocator |= frame->allocator;
+   copy->call_peak = MAX(copy->call_peak, frame->call_peak);
+   translation->frames[id] = *known;
+   return *known;
+}
+
+uint32_t
+translate_stack(struct translation *translation, uint32_t id)
+{
+   if (!id || translation->stacks[id])
+      return translation->stacks[id];
+
+   const struct stack *stack = &translation->from->stacks[id];
+   uint32_t rest = translate_stack(translation, stack->rest);
+   uint32_t frame = translate_frame(translation, stack->frame);
+   uint32_t *known =
+      index_at(translation->known_stacks, rest, (uint64_t)frame << 1 | stack->frame_is_caller);
+   if (!*known)
+      *known = (stack->frame_is_caller ? profile_add_caller : profile_add_callee)(translation->into,
+                                                                                  rest, frame);
+   translation->stacks[id] = *known;
+   return *known;
+}
+
+uint32_t
+translate_shader(const struct translation *translation, uint32_t shader)
+{
+   return shader && shader != SHADER_OTHERS ? shader + translation->shader_offset : shader;
+}

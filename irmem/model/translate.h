@@ -1,0 +1,25 @@
+/* Gives the ids of one profile their equals in another, adding entries there as they are needed. */
+#ifndef IRMEM_MODEL_TRANSLATE_H
+#define IRMEM_MODEL_TRANSLATE_H
+
+#include "model/profile.h"
+
+struct translation {
+   struct profile *into;
+   const struct profile *from;
+   uint32_t *types, *owners, *regions; /* by the id in `from` */
+   uint32_t shader_offset;
+
+   uint32_t *frames, *stacks; /* 0 until they are asked for */
+   struct index *known_frames, *known_places, *known_stacks, *known_regions;
+};
+
+struct translation *translation_create(const void *context, struct profile *into);
+
+/* Starts on another profile. Its shaders are copied, and its regions' totals added. */
+void translation_begin(struct translation *translation, const struct profile *from);
+
+uint32_t translate_stack(struct translation *translation, uint32_t stack);
+uint32_t translate_shader(const struct translation *translation, uint32_t shader);
+
+#endif

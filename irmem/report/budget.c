@@ -1,0 +1,186 @@
+#include "report/budget.h"
+
+#include <string.h>
+
+#include "model/memory.h"
+#include "report/document.h"
+#include "report/words.h"
+
+#define WRITTEN_TOLERANCE_PERCENT 2
+
+static bool
+is_limit(const json_t *value)
+{
+   return !value || (json_is_integer(value) && json_integer_value(value) >= 0);
+}
+
+/* Adds the number of limits in the section to *count. */
+static char *
+validate_section(const void *context, json_t *budget, const char *section, const char *bytes_key,
+                 size_t *count)
+{
+   json_t *entries = json_object_get(budget, section), *limits;
+   if (entries && !json_is_object(entries))
+      return FORMAT(context, "\"%s\" is not an object", section);
+
+   const char *name, *keys[] = {"count", bytes_key, NULL};
+   json_object_foreach(entries, name, limits) {
+      char *cause = document_check_keys(context, limits, keys);
+      if (!cause && !strcmp(section, "findings"))
+         cause = document_check_rule(context, name);
+      if (!cause && !(is_limit(json_object_get(limits, "count")) &&
+                      is_limit(json_object_get(limits, bytes_key))))
+         cause = FORMAT(context, "a limit is a whole number, 0 or more");
+      if (cause)
+         return FORMAT(context, "%s.%s: %s", section, name, cause);
+      *count += json_object_size(limits);
+   }
+   return NULL;
+}
+
+char *
+budget_validate(const void *context, json_t *budget, const struct profile *profile)
+{
+   static const char *const keys[] = {"version",         "comment", "scope",    "tolerance_percent",
+                                      "peak_heap_bytes", "types",   "findings", NULL};
+   const json_t *peak = json_object_get(budget, "peak_heap_bytes");
+   const json_t *tolerance = json_object_get(budget, "tolerance_percent");
+   const json_t *scope = json_object_get(budget, "scope");
+   size_t limits = peak != NULL;
+
+   char *cause = document_check_version(context, budget);
+   if (!cause)
+      cause = document_check_keys(context, budget, keys);
+   if (!cause)
+      cause = validate_section(context, budget, "types", "total_bytes", &limits);
+   if (!cause)
+      cause = validate_section(context, budget, "findings", "bytes", &limits);
+   if (cause)
+      return cause;
+
+   if (!is_limit(peak))
+      return FORMAT(context, "\"peak_heap_bytes\" must be a whole number, 0 or more");
+   if (tolerance && (!json_is_number(tolerance) || json_number_value(tolerance) < 0))
+      return FORMAT(context, "\"tolerance_percent\" must be a number, 0 or more");
+   if (scope && (!json_is_string(scope) || strcmp(json_string_value(scope), profile->scope) != 0))
+      return FORMAT(context, "the budget is for another scope than that of %s, which is '%s'",
+                    profile->path, profile->scope);
+   return limits ? NULL : FORMAT(context, "the budget sets no limit");
+}
+
+/* A GL driver makes some IR of its own at start-up, which says nothing about the shaders. */
+static bool
+compiled_anything(const struct profile *profile)
+{
+   if (profile->format == PROFILE_IRMEM && profile_is_of_mesa(profile))
+      return profile->shader_count > 1 || profile->judged_shaders;
+   return profile_saw_ir(profile);
+}
+
+static void
+need_a_real_run(struct judgement *judgement, const struct profile *profile)
+{
+   judgement_need_complete(judgement, profile);
+   if (!compiled_anything(profile))
+      judgement_add(judgement, OUTCOME_CANNOT_TELL, "nothing was compiled in %s%s", profile->path,
+                    profile_saw_ir(profile) ? " (is the shader cache on?)" : ": no IR was seen");
+}
+
+struct checker {
+   struct judgement *judgement;
+   double tolerance_percent;
+};
+
+static void
+compare(const struct checker *checker, const char *subject, const json_t *limits, const char *key,
+        uint64_t actual)
+{
+   const json_t *value = json_object_get(limits, key);
+   uint64_t limit = (uint64_t)json_integer_value(value);
+   if (!value || actual <= limit ||
+       (double)(actual - limit) * 100 <= (double)limit * checker->tolerance_percent)
+      return;
+
+   struct judgement *judgement = checker->judgement;
+   judgement_add(
+      judgement, OUTCOME_FAIL, "%s%s%s is %s, over its budget of %s (%s; tolerance %g%%)", subject,
+      *subject ? " " : "", key, words_number(judgement, actual), words_number(judgement, limit),
+      words_growth(judgement, limit, actual), checker->tolerance_percent);
+}
+
+static void
+check_type(const struct checker *checker, const struct report *report, const char *name,
+           const json_t *limits)
+{
+   struct type_sum sum = report_type(report, name);
+   compare(checker, name, limits, "count", sum.count);
+   compare(checker, name, limits, "total_bytes", sum.total_bytes);
+
+   /* A type that was never met may be misspelt, or one that this build did not let irmem see. */
+   bool forbidden = !json_integer_value(json_object_get(limits, "count")) &&
+                    !json_integer_value(json_object_get(limits, "total_bytes"));
+   if (report->profile->format != PROFILE_IRMEM ||
+       (!forbidden && !profile_has_type(report->profile, name)))
+      judgement_add(checker->judgement, OUTCOME_CANNOT_TELL, "the type %s was never seen in %s",
+                    name, report->profile->path);
+}
+
+void
+budget_check(struct judgement *judgement, const struct report *report, json_t *budget)
+{
+   struct checker checker = {judgement,
+                             json_number_value(json_object_get(budget, "tolerance_percent"))};
+   compare(&checker, "", budget, "peak_heap_bytes", report->profile->peak_heap_bytes);
+
+   const char *name;
+   json_t *limits;
+   json_object_foreach(json_object_get(budget, "types"), name, limits)
+      check_type(&checker, report, name, limits);
+   json_object_foreach(json_object_get(budget, "findings"), name, limits) {
+      const struct verdict *verdict = verdict_for(report, name);
+      if (!judgement_need_checked(judgement, report, verdict))
+         continue;
+      compare(&checker, name, limits, "count", verdict_count(verdict));
+      compare(&checker, name, limits, "bytes", verdict_bytes(verdict));
+   }
+   need_a_real_run(judgement, report->profile);
+}
+
+static json_t *
+type_limits(const struct report *report)
+{
+   json_t *types = json_object();
+   for (uint32_t i = 0; report->profile->format == PROFILE_IRMEM && i < report->all_type_count;
+        i++) {
+      const struct type_sum *sum = &report->all_types[i];
+      const char *name = sum->type->name;
+      bool large = (double)sum->total_bytes * 100 >=
+                   report->options->threshold * (double)report->snapshot->heap_bytes;
+      if (!sum->type->inferred &&
+          (large || !strcmp(name, "ir_variable") || !strcmp(name, "nir_variable")))
+         json_object_set_new(types, name,
+                             json_pack("{sI}", "total_bytes", (json_int_t)sum->total_bytes));
+   }
+   return types;
+}
+
+json_t *
+budget_from_report(struct judgement *judgement, const struct report *report)
+{
+   need_a_real_run(judgement, report->profile);
+   if (report->profile->incomplete || !compiled_anything(report->profile))
+      return NULL;
+
+   json_t *findings = json_object();
+   for (const struct rule *rule = rule_table; rule->name; rule++) {
+      const struct verdict *verdict = verdict_for(report, rule->name);
+      if (verdict->status != FINDING_UNCHECKED && !verdict_lead(verdict)->inferred)
+         json_object_set_new(findings, rule->name,
+                             json_pack("{sI sI}", "count", (json_int_t)verdict_count(verdict),
+                                       "bytes", (json_int_t)verdict_bytes(verdict)));
+   }
+   return json_pack("{si ss si sI so so}", "version", DOCUMENT_VERSION, "scope",
+                    report->profile->scope, "tolerance_percent", WRITTEN_TOLERANCE_PERCENT,
+                    "peak_heap_bytes", (json_int_t)report->profile->peak_heap_bytes, "types",
+                    type_limits(report), "findings", findings);
+}

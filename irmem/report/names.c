@@ -1,0 +1,165 @@
+#include "report/names.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "model/memory.h"
+
+static bool
+starts_with(const char *text, const char *prefix)
+{
+   return !strncmp(text, prefix, strlen(prefix));
+}
+
+/* Just past the bracket that closes the one at `at`. */
+static const char *
+skip_group(const char *at)
+{
+   char open = *at, close = open == '<' ? '>' : open == '{' ? '}' : ')';
+   for (unsigned depth = 0; *at; at++) {
+      depth += *at == open;
+      if (*at == close && --depth == 0)
+         return at + 1;
+   }
+   return at;
+}
+
+/* The length of "operator<<", "operator()", "operator new[]" and the like, or 0. */
+static size_t
+operator_length(const char *name, const char *at)
+{
+   size_t length = strlen("operator");
+   if (!starts_with(at, "operator") || (at > name && !strchr(": ", at[-1])))
+      return 0;
+   if (starts_with(at + length, "()"))
+      return length + 2;
+   if (at[length] == ' ')
+      return length + strcspn(at + length, "(<");
+   return length + strspn(at + length, "<>=!+-*/%&|^~[],");
+}
+
+const char *
+name_shorten(const void *context, const char *name)
+{
+   /* Go's "runtime.(*pageAlloc).init" and Valgrind's "(below main)" are no C++ signatures. */
+   if (!strpbrk(name, "(<") || strstr(name, ".(") || (name[0] == '(' && !strstr(name, "::")))
+      return name;
+
+   char *result = NEW_ARRAY(context, char, strlen(name) + 2), *out = result;
+   for (const char *at = name; *at;) {
+      size_t length = operator_length(name, at);
+      if (length) {
+         out = mempcpy(out, at, length);
+         at += length + starts_with(at + length, " <");
+      } else if (starts_with(at, "(anonymous namespace)::")) {
+         at += strlen("(anonymous namespace)::");
+      } else if (starts_with(at, "{lambda(")) {
+         out = stpcpy(out, "{lambda}");
+         at = skip_group(at);
+      } else if (*at == '<') {
+         at = skip_group(at);
+      } else if (*at == '(') {
+         /* Parameters end the name, unless something local to the function follows. */
+         at = skip_group(at);
+         at += starts_with(at, " const::") ? strlen(" const") : 0;
+         if (!starts_with(at, "::"))
+            break;
+      } else if (*at == ' ') {
+         out = result;
+         at++;
+      } else {
+         *out++ = *at++;
+      }
+   }
+   *out = '\0';
+   return *result ? result : name;
+}
+
+const char *
+path_base(const char *path)
+{
+   const char *slash = strrchr(path, '/');
+   return slash ? slash + 1 : path;
+}
+
+const char *
+step_label(const void *context, const struct profile *profile, const struct step *step)
+{
+   const struct frame *frame = step->frame;
+   if (frame->kind != FRAME_CODE)
+      return frame->kind == FRAME_CUT ? "[stack cut at the frame limit]"
+                                      : "[below Massif's threshold]";
+   if (*step_function(step))
+      return step->place->function;
+   if (!frame->module)
+      return FORMAT(context, "0x%" PRIx64, frame->offset);
+
+   /* Massif gives addresses, not offsets. */
+   return FORMAT(context, "%s%c0x%" PRIx64, path_base(profile->modules[frame->module].path),
+                 profile->format == PROFILE_IRMEM ? '+' : '@', frame->offset);
+}
+
+const char *
+step_location(const void *context, const struct profile *profile, const struct step *step)
+{
+   const struct place *place = step->place;
+   if (place && *place->file && place->column)
+      return FORMAT(context, "%s:%u:%u", place->file, place->line, place->column);
+   if (place && *place->file)
+      return place->line ? FORMAT(context, "%s:%u", place->file, place->line) : place->file;
+   if (*step_function(step) && step->frame->module)
+      return FORMAT(context, "in %s", path_base(profile->modules[step->frame->module].path));
+   return NULL;
+}
+
+bool
+step_is_inlined(const struct step *step)
+{
+   return step->place && step->place != &step->frame->places[step->frame->place_count - 1];
+}
+
+const char *
+type_label(const void *context, const struct type *type)
+{
+   return type->inferred ? FORMAT(context, "%s (inferred)", type->name) : type->name;
+}
+
+const char *
+shader_label(const void *context, const struct shader *shader)
+{
+   const char *label =
+      shader->name >= 0 ? FORMAT(context, "shader %" PRId64 " (%s)", shader->name, shader->stage)
+      : shader->program >= 0
+         ? FORMAT(context, "program %" PRId64 " (%s)", shader->program, shader->stage)
+         : FORMAT(context, "unnamed shader (%s)", shader->stage);
+   return shader->file ? FORMAT(context, "%s of %s", label, path_base(shader->file)) : label;
+}
+
+const char *
+shader_identity(const void *context, const struct shader *shader)
+{
+   if (shader->source_hash)
+      return FORMAT(context, "%s %s", shader->stage, shader->source_hash);
+   struct shader anywhere = *shader;
+   anywhere.file = NULL;
+   return shader_label(context, &anywhere);
+}
+
+const char *
+region_label(const void *context, const struct region *region)
+{
+   return *region->name ? region->name
+                        : FORMAT(context, "%s:%u", path_base(region->file), region->line);
+}
+
+const char *
+region_path(const void *context, const struct profile *profile, uint32_t id)
+{
+   if (!id)
+      return "no region";
+   const struct region *region = &profile->regions[id];
+   const char *label = region_label(context, region);
+   return region->parent
+             ? FORMAT(context, "%s > %s", region_path(context, profile, region->parent), label)
+             : label;
+}

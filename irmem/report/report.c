@@ -1,0 +1,150 @@
+#include "report/report.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "model/memory.h"
+#include "report/focus.h"
+#include "report/verdict.h"
+
+const char *const report_key_names[KEY_COUNT] = {"type",   "site", "owner",
+                                                 "shader", "pass", "region"};
+
+static char *
+list_snapshots(const void *context, const struct profile *profile)
+{
+   char *list = FORMAT(context, "%" PRIu64 " to %" PRIu64 ", largest", profile->snapshots[0].index,
+                       profile->snapshots[profile->snapshot_count - 1].index);
+   if (profile_find_snapshot(profile, "exit"))
+      list = FORMAT(context, "%s, exit", list);
+   for (uint32_t i = 0, listed = 0; i < profile->snapshot_count && listed < 10; i++) {
+      const struct snapshot *snapshot = &profile->snapshots[i];
+      if (snapshot->label && profile_find_snapshot(profile, snapshot->label) == snapshot) {
+         list = FORMAT(context, "%s, '%s'", list, snapshot->label);
+         listed++;
+      }
+   }
+   return list;
+}
+
+const struct snapshot *
+report_find_snapshot(const void *context, const struct profile *profile,
+                     const struct report_options *options, char **error)
+{
+   static const struct snapshot none;
+   if (!profile->snapshot_count)
+      return &none;
+
+   const char *name = options->snapshot ? options->snapshot : "largest";
+   const struct snapshot *snapshot = profile_find_snapshot(profile, name);
+   if (!snapshot)
+      *error = FORMAT(context, "%s: no snapshot '%s'; there are %s%s", profile->path, name,
+                      list_snapshots(context, profile),
+                      profile->incomplete ? " (the profile is incomplete)" : "");
+   return snapshot;
+}
+
+static int
+order_types(const void *left, const void *right)
+{
+   const struct type_sum *a = left, *b = right;
+   int order = DESCENDING(a->total_bytes, b->total_bytes);
+   return order ? order : strcmp(a->type->name, b->type->name);
+}
+
+static struct type_sum *
+sum_types(struct report *report, const struct row *rows, uint32_t row_count, uint32_t *count)
+{
+   const struct profile *profile = report->profile;
+   struct type_sum *sums = NEW_ARRAY(report, struct type_sum, profile->type_count);
+   for (uint32_t i = 0; i < row_count; i++) {
+      struct type_sum *sum = &sums[rows[i].type];
+      sum->count += rows[i].count;
+      sum->bytes += rows[i].bytes;
+      sum->name_bytes += rows[i].name_bytes;
+      sum->total_bytes += rows[i].bytes + rows[i].name_bytes;
+   }
+
+   *count = 0;
+   for (uint32_t type = 0; type < profile->type_count; type++) {
+      sums[type].type = &profile->types[type];
+      if (type == 0 || sums[type].total_bytes || sums[type].count)
+         sums[(*count)++] = sums[type];
+   }
+   SORT(sums, *count, order_types);
+   return sums;
+}
+
+static void
+select_rows(struct report *report, const struct snapshot *snapshot)
+{
+   /* Of a Massif snapshot without a tree, only the size is known. */
+   struct row whole = {.bytes = snapshot->heap_bytes};
+   const struct row *rows = snapshot->has_rows ? snapshot->rows : &whole;
+   uint32_t count = snapshot->has_rows ? snapshot->row_count : 1;
+
+   report->snapshot = snapshot;
+   report->rows = NEW_ARRAY(report, struct row, count);
+   report->row_count = 0;
+   report->bytes = 0;
+   for (uint32_t i = 0; i < count; i++) {
+      if (!focus_includes(report->focus, rows[i].stack, rows[i].type))
+         continue;
+      report->rows[report->row_count++] = rows[i];
+      report->bytes += rows[i].bytes + rows[i].name_bytes;
+   }
+   report->types = sum_types(report, report->rows, report->row_count, &report->type_count);
+   report->all_types = sum_types(report, rows, count, &report->all_type_count);
+}
+
+struct report *
+report_create(const void *context, const struct profile *profile, const struct snapshot *snapshot,
+              const struct report_options *options, char **error)
+{
+   struct report *report = NEW(context, struct report);
+   report->profile = profile;
+   report->options = options;
+   if (options->focus) {
+      report->focus = focus_create(context, profile, options->focus, error);
+      if (!report->focus)
+         return NULL;
+   }
+   select_rows(report, snapshot);
+   verdicts_reach(report);
+   return report;
+}
+
+struct report *
+report_at(const void *context, const struct report *report, const struct snapshot *snapshot)
+{
+   struct report *other = NEW(context, struct report);
+   *other = *report;
+   other->base = NULL;
+   select_rows(other, snapshot);
+   return other;
+}
+
+struct type_sum
+report_type(const struct report *report, const char *name)
+{
+   for (uint32_t i = 0; i < report->all_type_count; i++) {
+      const struct type *type = report->all_types[i].type;
+      if (!type->inferred && !strcmp(type->name, name))
+         return report->all_types[i];
+   }
+   return (struct type_sum){0};
+}
+
+bool
+report_variables(const struct report *report, const char *type, struct type_sum *sum)
+{
+   *sum = report_type(report, type);
+   return profile_has_type(report->profile, type);
+}
+
+bool
+report_folds(const struct report *report, uint64_t bytes)
+{
+   return report->options->threshold_given &&
+          (double)bytes * 100 < report->options->threshold * (double)report->bytes;
+}

@@ -1,0 +1,125 @@
+/* The report's first lines: the run, the snapshot and the size of its heap. */
+#include <inttypes.h>
+#include <string.h>
+
+#include "model/memory.h"
+#include "report/text/sections.h"
+#include "report/words.h"
+
+const char *
+amount_text(const void *context, const struct report *report, uint64_t amount)
+{
+   return report->snapshot->counts_blocks ? words_number(context, amount)
+                                          : words_size(context, amount);
+}
+
+const char *
+variables_line(const void *context, const struct report *report, bool of_nir)
+{
+   struct type_sum sum;
+   if (!report_variables(report, of_nir ? "nir_variable" : "ir_variable", &sum))
+      return NULL;
+   return FORMAT(context, "%s MEM: variable usage / name / total: %" PRIu64 " %" PRIu64 " %" PRIu64,
+                 of_nir ? "NIR" : "IR", sum.bytes, sum.name_bytes, sum.total_bytes);
+}
+
+static void
+write_subject(struct page *page, const struct report *report)
+{
+   const struct profile *profile = report->profile;
+   const struct snapshot *snapshot = report->snapshot;
+   const char *command = profile->command ? profile->command : profile->path;
+   if (profile->file_count > 1)
+      command = FORMAT(page, "The sum of %u profiles: %s", profile->file_count, profile->path);
+   page_put(page, STYLE_BOLD, text_fit(page, command, page->width));
+   page_gap(page);
+
+   const char *lead = profile->compiler ? FORMAT(page, "%s   ", profile->compiler) : "";
+   if (profile->shader_count > 1)
+      lead = FORMAT(page, "%s%s, %s   ", lead, words_count(page, snapshot->shaders, "shader"),
+                    words_count(page, snapshot->programs, "program"));
+   if (profile->format == PROFILE_IRMEM)
+      page_say(page, STYLE_PLAIN, "%s%s", lead,
+               words_count(page, profile->allocations, "allocation"));
+   if (profile->incomplete)
+      page_say(page, STYLE_RED, "This profile is %s: %s.",
+               profile->format == PROFILE_IRMEM ? "incomplete" : "partial", profile->incomplete);
+}
+
+static void
+write_moment(struct page *page, const struct report *report)
+{
+   const struct profile *profile = report->profile;
+   const struct snapshot *snapshot = report->snapshot;
+   if (profile->is_metrics) {
+      page_say(page, STYLE_PLAIN, "Metric %s, one of %u in an xtree file; --snapshot picks another",
+               snapshot->label ? snapshot->label : "without a name", profile->snapshot_count);
+      return;
+   }
+
+   uint64_t peak = profile->peak_heap_bytes;
+   const char *share = peak ? words_share(page, snapshot->heap_bytes, peak) : "100.0%";
+   if (profile->file_count > 1) {
+      page_say(page, STYLE_PLAIN, "One snapshot of each, at %s of their summed peaks, %s", share,
+               words_size(page, peak));
+      return;
+   }
+
+   const char *why = snapshot->label ? FORMAT(page, "'%s'", snapshot->label) : snapshot->reason;
+   page_say(page, STYLE_PLAIN, "Snapshot %" PRIu64 " (%s%s%s in all) at %s of the %s, %s",
+            snapshot->index, why ? why : "", why ? "; " : "",
+            words_number(page, profile->snapshot_count), share,
+            profile->format == PROFILE_IRMEM ? "exact peak" : "largest heap",
+            words_size(page, peak));
+
+   const struct snapshot *marked = profile_marked_peak(profile);
+   if (marked && marked != snapshot)
+      page_say(page, STYLE_PLAIN, "Massif marked snapshot %" PRIu64 ", of %s, as the peak",
+               marked->index, words_size(page, marked->heap_bytes));
+}
+
+static void
+write_heap(struct page *page, const struct report *report)
+{
+   const struct profile *profile = report->profile;
+   const struct snapshot *snapshot = report->snapshot;
+   const char *what = snapshot->counts_blocks             ? "Blocks"
+                      : !strcmp(profile->scope, "ralloc") ? "Heap in ralloc"
+                      : !strcmp(profile->scope, "pages")  ? "Mapped pages"
+                                                          : "Heap";
+   const char *line = FORMAT(page, "%s %s", what, amount_text(page, report, snapshot->heap_bytes));
+   if (snapshot->extra_bytes)
+      line =
+         FORMAT(page, "%s (+%s malloc overhead)", line, words_size(page, snapshot->extra_bytes));
+   if (profile->format == PROFILE_IRMEM)
+      line = FORMAT(page, "%s, %s resident", line, words_size(page, snapshot->resident_bytes));
+   if (snapshot->stack_bytes)
+      line = FORMAT(page, "%s, stacks %s", line, words_size(page, snapshot->stack_bytes));
+   page_say(page, STYLE_PLAIN, "%s", line);
+}
+
+void
+write_summary(struct page *page, const struct report *report)
+{
+   const struct profile *profile = report->profile;
+   write_subject(page, report);
+   if (!profile->snapshot_count) {
+      page_say(page, STYLE_PLAIN, "The run ended before its first snapshot.");
+      return;
+   }
+
+   write_moment(page, report);
+   write_heap(page, report);
+   for (int of_nir = 0; of_nir < 2; of_nir++) {
+      const char *line = variables_line(page, report, of_nir);
+      if (line)
+         fprintf(page->file, "%s\n", line);
+   }
+   if (profile->format == PROFILE_IRMEM && !profile_saw_ir(profile))
+      page_say(page, STYLE_YELLOW, "No IR was seen, so this is an ordinary heap profile.");
+   if (report->focus)
+      page_say(page, STYLE_BOLD, "Focus on '%s': %s %s, %s of the whole", report->options->focus,
+               words_number(page, report->bytes),
+               report->snapshot->counts_blocks ? "blocks" : "bytes",
+               words_share(page, report->bytes, report->snapshot->heap_bytes));
+}

@@ -1,0 +1,241 @@
+#include "report/usage.h"
+
+#include <string.h>
+
+#include "model/index.h"
+#include "model/memory.h"
+#include "report/focus.h"
+#include "report/names.h"
+
+struct tally {
+   const void *context;
+   const struct profile *profile;
+   struct usages usages;
+   struct index *by_name;
+   struct index *by_step;
+   uint32_t *last_row; /* for each function, the row that total_bytes last counted, plus one */
+   struct trace *trace;
+};
+
+static struct tally *
+tally_create(const void *context, const struct report *report)
+{
+   struct tally *tally = NEW(context, struct tally);
+   tally->context = context;
+   tally->profile = report->profile;
+   tally->by_name = index_create(tally);
+   tally->by_step = index_create(tally);
+   tally->trace = trace_create(tally);
+   return tally;
+}
+
+static int
+order_usages(const void *left, const void *right)
+{
+   const struct usage *a = left, *b = right;
+   int order = DESCENDING(a->bytes, b->bytes);
+   if (!order)
+      order = DESCENDING(a->allocations, b->allocations);
+   if (!order)
+      order = DESCENDING(a->total_bytes, b->total_bytes);
+   return order ? order : strcmp(a->name, b->name);
+}
+
+static struct usages
+tally_finish(struct tally *tally)
+{
+   struct usages usages = tally->usages;
+   talloc_free(tally);
+   SORT(usages.items, usages.count, order_usages);
+   return usages;
+}
+
+static struct usage *
+usage_named(struct tally *tally, const char *name, const char *phase)
+{
+   uint64_t phase_key = phase ? index_hash_bytes(phase, strlen(phase)) : 0;
+   uint32_t *end = index_at_text(tally->by_name, name, phase_key);
+   if (!*end) {
+      uint32_t count = tally->usages.count;
+      (void)APPEND(tally, tally->last_row, count);
+      *APPEND(tally->context, tally->usages.items, tally->usages.count) =
+         (struct usage){.name = name, .phase = phase};
+      *end = count;
+   }
+   return &tally->usages.items[*end - 1];
+}
+
+/* Charges the live rows and the run's totals to whatever `find` makes of their stacks. */
+static void
+charge(struct tally *tally, const struct report *report, struct usage *(*find)(struct tally *))
+{
+   const struct profile *profile = report->profile;
+   for (uint32_t i = 0; i < report->row_count; i++) {
+      const struct row *row = &report->rows[i];
+      trace_read(tally->trace, profile, row->stack);
+      struct usage *usage = find(tally);
+      if (usage) {
+         usage->bytes += row->bytes + row->name_bytes;
+         usage->count += row->count;
+      }
+   }
+
+   for (uint32_t i = 0; i < profile->total_count; i++) {
+      const struct total *total = &profile->totals[i];
+      if (!focus_includes(report->focus, total->stack, 0))
+         continue;
+      trace_read(tally->trace, profile, total->stack);
+      struct usage *usage = find(tally);
+      if (usage) {
+         usage->allocations += total->allocations;
+         *(total->carved ? &usage->carved_bytes : &usage->allocated_bytes) += total->bytes;
+      }
+   }
+}
+
+static struct usage *
+function_of(struct tally *tally, const struct step *step)
+{
+   uint32_t *end = index_at(tally->by_step, (uintptr_t)step->frame, (uintptr_t)step->place);
+   if (!*end) {
+      struct usage *usage =
+         usage_named(tally, step_label(tally->context, tally->profile, step), NULL);
+      if (!usage->location)
+         usage->location = step_location(tally->context, tally->profile, step);
+      *end = (uint32_t)(usage - tally->usages.items) + 1;
+   }
+   return &tally->usages.items[*end - 1];
+}
+
+static struct usage *
+find_function(struct tally *tally)
+{
+   const struct trace *trace = tally->trace;
+   return trace->count ? function_of(tally, &trace->steps[trace->first]) : NULL;
+}
+
+struct usages
+usage_by_function(const void *context, const struct report *report)
+{
+   struct tally *tally = tally_create(context, report);
+   charge(tally, report, find_function);
+
+   for (uint32_t i = 0; i < report->row_count; i++) {
+      trace_read(tally->trace, report->profile, report->rows[i].stack);
+      for (uint32_t step = tally->trace->first; step < tally->trace->count; step++) {
+         struct usage *usage = function_of(tally, &tally->trace->steps[step]);
+         uint32_t *last_row = &tally->last_row[usage - tally->usages.items];
+         if (*last_row != i + 1)
+            usage->total_bytes += report->rows[i].bytes + report->rows[i].name_bytes;
+         *last_row = i + 1;
+      }
+   }
+   return tally_finish(tally);
+}
+
+/* The recorder measures calls, so a function's peak is that of the frame that called it. One that
+ * was inlined was never called, and the calls that it made are the nearest thing. */
+static void
+raise_peak(struct usage *usage, const struct trace *trace, bool is_phase)
+{
+   for (uint32_t i = 0; i < trace->count; i++) {
+      const struct step *step = &trace->steps[i];
+      const char *name = !step->place ? NULL : is_phase ? step->place->phase : step->place->pass;
+      if (!name || strcmp(name, usage->name) != 0)
+         continue;
+      const struct step *caller = step_is_inlined(step) || i + 1 == trace->count ? step : step + 1;
+      usage->peak_bytes = MAX(usage->peak_bytes, caller->frame->call_peak);
+   }
+}
+
+static struct usage *
+find_phase(struct tally *tally)
+{
+   const char *phase = trace_phase(tally->trace);
+   struct usage *usage = phase ? usage_named(tally, phase, NULL) : NULL;
+   if (usage)
+      raise_peak(usage, tally->trace, true);
+   return usage;
+}
+
+static struct usage *
+find_pass(struct tally *tally)
+{
+   const char *pass = trace_pass(tally->trace);
+   struct usage *usage = pass ? usage_named(tally, pass, trace_phase(tally->trace)) : NULL;
+   if (usage)
+      raise_peak(usage, tally->trace, false);
+   return usage;
+}
+
+struct usages
+usage_by_phase(const void *context, const struct report *report)
+{
+   struct tally *tally = tally_create(context, report);
+   charge(tally, report, find_phase);
+   return tally_finish(tally);
+}
+
+struct usages
+usage_by_pass(const void *context, const struct report *report)
+{
+   struct tally *tally = tally_create(context, report);
+   charge(tally, report, find_pass);
+   return tally_finish(tally);
+}
+
+struct usages
+usage_by_owner(const void *context, const struct report *report)
+{
+   struct tally *tally = tally_create(context, report);
+   for (uint32_t i = 0; i < report->row_count; i++) {
+      const struct row *row = &report->rows[i];
+      struct usage *usage = usage_named(tally, report->profile->owners[row->owner], NULL);
+      usage->bytes += row->bytes + row->name_bytes;
+      usage->count += row->count;
+   }
+   return tally_finish(tally);
+}
+
+struct usages
+usage_by_region(const void *context, const struct report *report)
+{
+   const struct profile *profile = report->profile;
+   uint32_t count = profile->region_count;
+   struct nest {
+      uint64_t bytes, count;
+      uint32_t size;      /* the region and those inside it */
+      uint32_t next_slot; /* in the result, for its next child */
+   } *nests = NEW_ARRAY(context, struct nest, count);
+
+   for (uint32_t i = 0; i < report->row_count; i++) {
+      nests[report->rows[i].region].bytes += report->rows[i].bytes + report->rows[i].name_bytes;
+      nests[report->rows[i].region].count += report->rows[i].count;
+   }
+   for (uint32_t id = count - 1; id > 0; id--) {
+      struct nest *parent = &nests[profile->regions[id].parent];
+      parent->bytes += nests[id].bytes;
+      parent->count += nests[id].count;
+      parent->size += ++nests[id].size;
+   }
+
+   struct usages usages = {NEW_ARRAY(context, struct usage, count - 1), count - 1};
+   for (uint32_t id = 1; id < count; id++) {
+      const struct region *region = &profile->regions[id];
+      uint32_t slot = nests[region->parent].next_slot;
+      nests[region->parent].next_slot += nests[id].size;
+      nests[id].next_slot = slot + 1;
+      usages.items[slot] = (struct usage){
+         .name = region_label(context, region),
+         .location = FORMAT(context, "%s:%u", region->file, region->line),
+         .region = region,
+         .bytes = nests[id].bytes,
+         .count = nests[id].count,
+         .allocations = region->allocations,
+         .allocated_bytes = region->bytes,
+         .peak_bytes = region->peak_bytes,
+      };
+   }
+   talloc_free(nests);
+   return usages;
+}

@@ -1,0 +1,176 @@
+#include "report/verdict.h"
+
+#include <string.h>
+
+#include "model/memory.h"
+#include "model/stack.h"
+#include "report/suppress.h"
+#include "report/words.h"
+
+static struct finding
+finding_or_unchecked(const struct findings *findings, const char *rule)
+{
+   const struct finding *finding = findings_find(findings, rule);
+   return finding ? *finding : (struct finding){.rule = rule};
+}
+
+/* A snapshot that the user chose speaks for itself wherever it can. */
+static void
+choose_snapshot(const struct report *report, struct verdict *verdict)
+{
+   const char *rule = verdict->rule.name;
+   verdict->snapshot = report->snapshot;
+   verdict->live = finding_or_unchecked(&report->snapshot->findings, rule);
+
+   const struct snapshot *at_exit = profile_find_snapshot(report->profile, "exit");
+   if (!at_exit || report->profile->format != PROFILE_IRMEM)
+      return;
+   struct finding last = finding_or_unchecked(&at_exit->findings, rule);
+   bool may_overrule = verdict->live.status == FINDING_UNCHECKED || !report->options->snapshot;
+   if (!rule_is_about_ir(rule) || (may_overrule && last.status > verdict->live.status)) {
+      verdict->snapshot = at_exit;
+      verdict->live = last;
+   }
+}
+
+static const char *
+why_unchecked(const struct report *report, const struct verdict *verdict)
+{
+   const struct profile *profile = report->profile;
+   if (profile->format == PROFILE_MASSIF)
+      return "a Massif file has stacks but no objects; record with irmem-run";
+   if (verdict->out_of_scope)
+      return "only ralloc was recorded, not the whole heap; record with irmem-run";
+   if (!profile->snapshot_count)
+      return "the profile has no snapshot";
+   if (!rule_is_about_ir(verdict->rule.name) && !profile_find_snapshot(profile, "exit"))
+      return "it is judged at exit, which the profile does not reach";
+   if (rule_is_about_ir(verdict->rule.name) && !profile_saw_ir(profile))
+      return "no IR was seen";
+   if (verdict->live.reason)
+      return verdict->live.reason;
+   return verdict->run.reason ? verdict->run.reason : "the recorder did not judge it";
+}
+
+/* The compiler is the module that holds ralloc. */
+static bool
+allocated_by_compiler(const struct profile *profile, const struct finding *finding)
+{
+   struct trace *trace = trace_create(NULL);
+   bool *has_ralloc = NEW_ARRAY(trace, bool, profile->module_count);
+   for (uint32_t i = 0; i < profile->frame_count; i++)
+      has_ralloc[profile->frames[i].module] |= profile->frames[i].allocator;
+
+   uint64_t bytes = 0;
+   for (uint32_t i = 0; i < finding->group_count; i++) {
+      trace_read(trace, profile, finding->groups[i].stack);
+      uint32_t step = 0;
+      while (step < trace->count && !has_ralloc[trace->steps[step].frame->module])
+         step++;
+      bytes += step < trace->count ? finding->groups[i].bytes : 0;
+   }
+   talloc_free(trace);
+   return bytes > finding->bytes / 2;
+}
+
+static void
+add_verdict(struct report *report, const struct rule *rule)
+{
+   const struct profile *profile = report->profile;
+   struct verdict *verdict = APPEND(report, report->verdicts, report->verdict_count);
+   verdict->rule = *rule;
+   verdict->out_of_scope = !rule_is_about_ir(rule->name) && !strcmp(profile->scope, "ralloc");
+   verdict->run = finding_or_unchecked(&profile->run_findings, rule->name);
+   choose_snapshot(report, verdict);
+   if (report->options->suppressions)
+      suppressions_apply(report, verdict);
+
+   verdict->status = MAX(verdict->live.status, verdict->run.status);
+   verdict->reason = verdict->status == FINDING_UNCHECKED ? why_unchecked(report, verdict)
+                                                          : verdict_lead(verdict)->reason;
+   if (rule->fixer == FIXER_ALLOCATING_CODE && verdict->status == FINDING_FOUND)
+      verdict->rule.fixer =
+         allocated_by_compiler(profile, verdict_lead(verdict)) ? FIXER_COMPILER : FIXER_APPLICATION;
+}
+
+/* A newer recorder may have rules that this reporter has never heard of. */
+static void
+add_unknown_rules(struct report *report, const struct findings *findings)
+{
+   for (uint32_t i = 0; i < findings->count; i++) {
+      struct rule rule = {findings->items[i].rule, SEVERITY_WARNING, FIXER_COMPILER, "object",
+                          "This irmem-report does not know the rule; a newer one may."};
+      if (!verdict_for(report, rule.name))
+         add_verdict(report, &rule);
+   }
+}
+
+static int
+order_verdicts(const void *left, const void *right)
+{
+   const struct verdict *a = left, *b = right;
+   int order = DESCENDING(a->status, b->status);
+   if (!order)
+      order = DESCENDING(verdict_lead(a)->bytes, verdict_lead(b)->bytes);
+   if (!order)
+      order = DESCENDING(b->rule.severity, a->rule.severity);
+   return order ? order : strcmp(a->rule.name, b->rule.name);
+}
+
+void
+verdicts_reach(struct report *report)
+{
+   const struct suppressions *suppressions = report->options->suppressions;
+   report->suppressed =
+      NEW_ARRAY(report, struct suppressed, suppressions ? suppressions->count : 0);
+
+   for (const struct rule *rule = rule_table; rule->name; rule++)
+      add_verdict(report, rule);
+   add_unknown_rules(report, &report->snapshot->findings);
+   add_unknown_rules(report, &report->profile->run_findings);
+   SORT(report->verdicts, report->verdict_count, order_verdicts);
+}
+
+const struct verdict *
+verdict_for(const struct report *report, const char *rule)
+{
+   for (uint32_t i = 0; i < report->verdict_count; i++) {
+      if (!strcmp(report->verdicts[i].rule.name, rule))
+         return &report->verdicts[i];
+   }
+   return NULL;
+}
+
+const struct finding *
+verdict_lead(const struct verdict *verdict)
+{
+   return verdict->run.status > verdict->live.status ? &verdict->run : &verdict->live;
+}
+
+uint64_t
+verdict_count(const struct verdict *verdict)
+{
+   return MAX(verdict->live.count, verdict->run.count);
+}
+
+uint64_t
+verdict_bytes(const struct verdict *verdict)
+{
+   return MAX(verdict->live.bytes, verdict->run.bytes);
+}
+
+const char *
+verdict_summary(const void *context, const struct verdict *verdict, const struct finding *finding)
+{
+   if (finding->inferred)
+      return "inferred; a lower bound";
+
+   const char *count = words_count(context, finding->count, verdict->rule.noun);
+   if (finding->used_bytes)
+      return FORMAT(
+         context, "%s, %s full", count,
+         words_share(context, finding->used_bytes, finding->used_bytes + finding->bytes));
+   if (finding->shaders && strcmp(verdict->rule.noun, "shader") != 0)
+      return FORMAT(context, "%s in %s", count, words_count(context, finding->shaders, "shader"));
+   return count;
+}

@@ -1,0 +1,89 @@
+#include "report/words.h"
+
+#include <ctype.h>
+#include <string.h>
+
+#include "model/memory.h"
+
+const char *
+words_number(const void *context, uint64_t number)
+{
+   char text[32], *at = text + sizeof(text);
+   *--at = '\0';
+   for (unsigned digits = 0; number || !digits; digits++, number /= 10) {
+      if (digits && digits % 3 == 0)
+         *--at = ',';
+      *--at = (char)('0' + number % 10);
+   }
+   return FORMAT(context, "%s", at);
+}
+
+const char *
+words_signed(const void *context, int64_t number)
+{
+   return number < 0 ? words_change(context, -(uint64_t)number, 0, words_number)
+                     : words_number(context, (uint64_t)number);
+}
+
+const char *
+words_count(const void *context, uint64_t count, const char *noun)
+{
+   return FORMAT(context, "%s %s%s", words_number(context, count), noun, count == 1 ? "" : "s");
+}
+
+const char *
+words_size(const void *context, uint64_t bytes)
+{
+   if (bytes < 1000)
+      return FORMAT(context, "%u B", (unsigned)bytes);
+
+   const char *unit = bytes < 999500 ? "kB" : bytes < 9999500000 ? "MB" : "GB";
+   double value = (double)bytes / (*unit == 'k' ? 1e3 : *unit == 'M' ? 1e6 : 1e9);
+   if (value < 99.95)
+      return FORMAT(context, "%.1f %s", value, unit);
+   return FORMAT(context, "%s %s", words_number(context, (uint64_t)(value * 2 + 1) / 2), unit);
+}
+
+const char *
+words_signed_size(const void *context, int64_t bytes)
+{
+   return bytes < 0 ? words_change(context, -(uint64_t)bytes, 0, words_size)
+                    : words_size(context, (uint64_t)bytes);
+}
+
+const char *
+words_change(const void *context, uint64_t before, uint64_t after,
+             const char *(*spell)(const void *, uint64_t))
+{
+   if (before == after)
+      return FORMAT(context, "0");
+   return after > before ? FORMAT(context, "+%s", spell(context, after - before))
+                         : FORMAT(context, "-%s", spell(context, before - after));
+}
+
+const char *
+words_growth(const void *context, uint64_t before, uint64_t after)
+{
+   if (before == after)
+      return FORMAT(context, "0.0%%");
+   if (!before)
+      return FORMAT(context, "new");
+   if (after / 10 >= before)
+      return FORMAT(context, "x%s", words_number(context, after / before));
+   return FORMAT(context, "%+.1f%%", ((double)after - (double)before) * 100 / (double)before);
+}
+
+const char *
+words_share(const void *context, uint64_t part, uint64_t whole)
+{
+   return FORMAT(context, "%.1f%%", whole ? (double)part * 100 / (double)whole : 0.0);
+}
+
+const char *
+words_sentence(const void *context, const char *text)
+{
+   char *sentence =
+      FORMAT(context, "%s%s", text, *text && text[strlen(text) - 1] == '.' ? "" : ".");
+   sentence[0] = (char)toupper((unsigned char)sentence[0]);
+   return sentence;
+}

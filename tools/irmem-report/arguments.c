@@ -1,0 +1,215 @@
+#include "arguments.h"
+
+#include <err.h>
+#include <getopt.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "model/memory.h"
+#include "model/text.h"
+#include "report/document.h"
+
+static const char help[] =
+   "Usage: irmem-report [OPTIONS] FILE...\n"
+   "Explain a profile from irmem-run, a massif.out or ms_print's text, compressed or\n"
+   "not. A FILE of - is standard input. Several files are added up.\n"
+   "\n"
+   "What to show\n"
+   "  --by KEY[,KEY...]     a tree by type, site, owner, shader, pass or region\n"
+   "  --snapshot WHICH      largest (the default), exit, a number or a label\n"
+   "  --focus REGEX         only memory with a matching function or type\n"
+   "  --threshold PERCENT   fold smaller entries (default: 1, in trees only)\n"
+   "  --diff BASE           what changed since the profile BASE\n"
+   "  --source SHADER       print a shader's source, by GL name or source hash\n"
+   "  --format FORMAT       text (the default), json, html, massif, folded or commit\n"
+   "  -o, --output FILE     write there, not to standard output\n"
+   "\n"
+   "Checks\n"
+   "  --check[=RULE,...]    fail on errors, or on the rules named; with --diff, only\n"
+   "                        on those that grew\n"
+   "  --suppress FILE       leave out findings that are accepted\n"
+   "  --budget FILE         fail past the limits in FILE\n"
+   "  --write-budget FILE   write the limits that this profile just meets\n"
+   "\n"
+   "Names\n"
+   "  --debug-dir DIR       look there too for separate debug files\n"
+   "  --debuginfod          ask the servers in DEBUGINFOD_URLS for debug files\n"
+   "  --rules FILE          more rules from function names to types and passes\n"
+   "\n"
+   "  -h, --help            show this help\n"
+   "  --version             show the version\n"
+   "\n"
+   "Exit status: 0 all is well; 1 a check failed or a budget is exceeded; 2 bad usage\n"
+   "or input; 3 a check or budget cannot tell.\n"
+   "\n"
+   "Examples:\n"
+   "  irmem-report irmem.out.1234\n"
+   "  irmem-report --by type,site irmem.out.1234\n"
+   "  irmem-report --focus builtin_variable_generator massif.out.5678\n"
+   "  irmem-report --diff before.irmem --format commit after.irmem\n"
+   "  irmem-report --check --budget budget.json irmem.out.*\n"
+   "  irmem-report --format html -o report.html irmem.out.1234\n";
+
+static const struct option options[] = {
+   {"by", required_argument, NULL, 'b'},        {"snapshot", required_argument, NULL, 's'},
+   {"focus", required_argument, NULL, 'f'},     {"threshold", required_argument, NULL, 't'},
+   {"diff", required_argument, NULL, 'd'},      {"source", required_argument, NULL, 'S'},
+   {"format", required_argument, NULL, 'F'},    {"output", required_argument, NULL, 'o'},
+   {"check", optional_argument, NULL, 'c'},     {"suppress", required_argument, NULL, 'x'},
+   {"budget", required_argument, NULL, 'B'},    {"write-budget", required_argument, NULL, 'W'},
+   {"debug-dir", required_argument, NULL, 'D'}, {"debuginfod", no_argument, NULL, 'I'},
+   {"rules", required_argument, NULL, 'r'},     {"help", no_argument, NULL, 'h'},
+   {"version", no_argument, NULL, 'V'},         {0},
+};
+
+void
+refuse(const char *format, ...)
+{
+   va_list arguments;
+   va_start(arguments, format);
+   char *message = memory_check(talloc_vasprintf(NULL, format, arguments));
+   va_end(arguments);
+   errx(STATUS_BAD_INPUT, "%s", text_clean(message, message, strlen(message), ""));
+}
+
+static void
+add(struct arguments *arguments, struct list *list, const char *item)
+{
+   *APPEND(arguments, list->items, list->count) = item;
+}
+
+static unsigned
+choose(const char *option, const char *word, const char *const *names, unsigned count)
+{
+   const char *list = "";
+   for (unsigned i = 0; i < count; i++) {
+      if (!strcmp(word, names[i]))
+         return i;
+   }
+   for (unsigned i = 0; i < count; i++)
+      list = FORMAT(NULL, "%s%s%s", list, i ? ", " : "", names[i]);
+   refuse("%s does not know '%s'; choose from %s", option, word, list);
+}
+
+static void
+parse_keys(struct report_options *report, char *words)
+{
+   report->key_count = 0;
+   for (const char *word; (word = strsep(&words, ","));) {
+      enum report_key key = choose("--by", word, report_key_names, KEY_COUNT);
+      for (unsigned i = 0; i < report->key_count; i++) {
+         if (report->keys[i] == key)
+            refuse("--by has '%s' twice", word);
+      }
+      report->keys[report->key_count++] = key;
+   }
+}
+
+static void
+parse_rules(struct arguments *arguments, char *words)
+{
+   arguments->check = true;
+   for (const char *word; (word = strsep(&words, ","));) {
+      const char *cause = document_check_rule(arguments, word);
+      if (cause)
+         refuse("--check: %s", cause);
+      add(arguments, &arguments->checked_rules, word);
+   }
+}
+
+static void
+parse_threshold(struct report_options *report, const char *text)
+{
+   char *end;
+   report->threshold = strtod(text, &end);
+   report->threshold_given = true;
+   if (end == text || (*end && strcmp(end, "%") != 0) ||
+       !(report->threshold >= 0 && report->threshold <= 100))
+      refuse("--threshold takes a percentage from 0 to 100, not '%s'", text);
+}
+
+static void
+take_option(struct arguments *arguments, int option, char *value)
+{
+   static const char *const formats[] = {"text", "json", "html", "massif", "folded", "commit"};
+   switch (option) {
+   case 'b':
+      parse_keys(&arguments->report, value);
+      break;
+   case 's':
+      arguments->report.snapshot = value;
+      break;
+   case 'f':
+      arguments->report.focus = text_clean(arguments, value, strlen(value), "");
+      break;
+   case 't':
+      parse_threshold(&arguments->report, value);
+      break;
+   case 'd':
+      add(arguments, &arguments->bases, value);
+      break;
+   case 'S':
+      arguments->source = value;
+      break;
+   case 'F':
+      arguments->format = choose("--format", value, formats, ARRAY_SIZE(formats));
+      break;
+   case 'o':
+      arguments->output = strcmp(value, "-") != 0 ? value : NULL;
+      break;
+   case 'c':
+      parse_rules(arguments, value);
+      break;
+   case 'x':
+      add(arguments, &arguments->suppression_files, value);
+      break;
+   case 'B':
+      arguments->budget = value;
+      break;
+   case 'W':
+      arguments->new_budget = value;
+      break;
+   case 'D':
+      arguments->symbols.debug_dir = value;
+      break;
+   case 'I':
+      arguments->symbols.debuginfod = true;
+      break;
+   case 'r':
+      add(arguments, &arguments->rule_files, value);
+      break;
+   case 'h':
+      fputs(help, stdout);
+      exit(STATUS_GOOD);
+   case 'V':
+      puts("irmem-report " IRMEM_VERSION);
+      exit(STATUS_GOOD);
+   default:
+      refuse("see --help for the options");
+   }
+}
+
+struct arguments *
+arguments_parse(int argc, char **argv)
+{
+
+   struct arguments *arguments = NEW(NULL, struct arguments);
+   arguments->report.threshold = 1;
+
+   for (int option; (option = getopt_long(argc, argv, "ho:", options, NULL)) != -1;)
+      take_option(arguments, option, optarg);
+   for (int i = optind; i < argc; i++)
+      add(arguments, &arguments->files, argv[i]);
+
+   if (!arguments->files.count)
+      refuse("no profile was named; see --help");
+   if (arguments->format == FORMAT_COMMIT && !arguments->bases.count)
+      refuse("--format commit needs --diff BASE, the profile from before the change");
+   if (arguments->format == FORMAT_MASSIF && arguments->bases.count)
+      refuse("a Massif file cannot hold a difference; choose another --format with --diff");
+   if (arguments->symbols.debuginfod && !getenv("DEBUGINFOD_URLS"))
+      refuse("--debuginfod needs a server's address in DEBUGINFOD_URLS");
+   return arguments;
+}

@@ -1,0 +1,46 @@
+/* irmem-report's command line. */
+#ifndef IRMEM_REPORT_ARGUMENTS_H
+#define IRMEM_REPORT_ARGUMENTS_H
+
+#include "load/symbols.h"
+#include "report/report.h"
+
+enum status {
+   STATUS_GOOD,
+   STATUS_FAILED,
+   STATUS_BAD_INPUT,
+   STATUS_CANNOT_TELL,
+};
+
+enum format {
+   FORMAT_TEXT,
+   FORMAT_JSON,
+   FORMAT_HTML,
+   FORMAT_MASSIF,
+   FORMAT_FOLDED,
+   FORMAT_COMMIT,
+};
+
+struct list {
+   const char **items;
+   uint32_t count;
+};
+
+/* A talloc context. A string is NULL if its option was not given. */
+struct arguments {
+   struct list files, bases, rule_files, suppression_files;
+   struct report_options report;
+   struct symbols_options symbols;
+   enum format format;
+   const char *output, *source, *budget, *new_budget;
+   bool check;
+   struct list checked_rules;
+};
+
+/* Exits on --help, --version and bad usage. */
+struct arguments *arguments_parse(int argc, char **argv);
+
+/* Says why, with the text made safe for a terminal, and exits with STATUS_BAD_INPUT. */
+_Noreturn void refuse(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+#endif
