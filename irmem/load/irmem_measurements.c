@@ -127,6 +127,7 @@ read_snapshot(struct reader *reader, const json_t *object)
    snapshot->extra_bytes = reader_number(reader, object, "overhead_bytes");
    snapshot->blocks = reader_number(reader, object, "blocks");
    snapshot->resident_bytes = reader_number(reader, object, "resident_bytes");
+   snapshot->has_resident = json_object_get(object, "resident_bytes");
    snapshot->shaders = reader_number(reader, object, "shaders");
    snapshot->programs = reader_number(reader, object, "programs");
    snapshot->ralloc_bytes = reader_number(reader, object, "ralloc_bytes");

@@ -1,8 +1,8 @@
 pkg_check_modules(TALLOC REQUIRED IMPORTED_TARGET GLOBAL talloc)
 pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET GLOBAL jansson)
 
-add_library(irmem-model STATIC finding.c index.c memory.c merge.c profile.c stack.c text.c
-  translate.c)
+add_library(irmem-model STATIC allocator_range.c finding.c index.c memory.c merge.c profile.c
+  stack.c text.c translate.c)
 target_include_directories(irmem-model PUBLIC ..)
 target_link_libraries(irmem-model PUBLIC PkgConfig::TALLOC PkgConfig::JANSSON)
 

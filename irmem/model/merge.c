@@ -130,6 +130,7 @@ static void
 add_snapshot(struct merge *merge, enum list list, const struct snapshot *snapshot)
 {
    struct snapshot *total = &merge->sum->snapshots[list];
+   total->has_resident = snapshot->has_resident && (total->has_resident || !total->heap_bytes);
    total->counts_blocks |= snapshot->counts_blocks;
    total->in_flight |= snapshot->in_flight;
    total->shared_stacks |= snapshot->shared_stacks;

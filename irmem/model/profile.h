@@ -132,6 +132,7 @@ struct snapshot {
    /* irmem profiles only. */
    uint64_t allocated_bytes; /* by the run so far */
    uint64_t blocks, resident_bytes, shaders, programs;
+   bool has_resident; /* false if the recorder could not tell, for findings too */
    uint64_t ralloc_bytes, ralloc_untyped_bytes, ralloc_overhead_bytes;
    const char **notes;
    uint32_t note_count;

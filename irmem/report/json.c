@@ -105,7 +105,8 @@ put_snapshot(json_t *root, const struct report *report)
    if (report->profile->format == PROFILE_IRMEM) {
       json_object_set_new(object, "at_rest", json_boolean(!snapshot->in_flight));
       put_number(object, "blocks", snapshot->blocks);
-      put_number(object, "resident_bytes", snapshot->resident_bytes);
+      if (snapshot->has_resident)
+         put_number(object, "resident_bytes", snapshot->resident_bytes);
       put_number(object, "shaders", snapshot->shaders);
       put_number(object, "programs", snapshot->programs);
    }

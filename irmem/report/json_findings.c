@@ -22,13 +22,13 @@ put_stack(const void *scratch, json_t *object, const struct profile *profile,
 }
 
 static json_t *
-append_part(json_t *array, const char *key, const struct part *part, bool inferred)
+append_part(json_t *array, const char *key, const struct part *part, bool has_resident)
 {
    json_t *object = append_object(array);
    put_text(object, key, part->label);
    put_nonzero(object, "count", part->count);
    put_number(object, "bytes", part->bytes);
-   if (!inferred)
+   if (has_resident)
       put_number(object, "resident_bytes", part->resident_bytes);
 
    json_t *path = part->example->path_length ? put_array(object, "path") : NULL;
@@ -38,19 +38,20 @@ append_part(json_t *array, const char *key, const struct part *part, bool inferr
 }
 
 static void
-put_breakdowns(const void *scratch, json_t *object, const struct profile *profile,
+put_breakdowns(const void *scratch, json_t *object, const struct report *report,
                const struct finding *finding)
 {
+   const struct profile *profile = report->profile;
    struct breakdown names = breakdown_by_name(scratch, profile, finding);
    json_t *array = put_array(object, "by_name");
    for (uint32_t i = 0; i < names.count; i++)
-      append_part(array, "name", &names.parts[i], finding->inferred);
+      append_part(array, "name", &names.parts[i], report->snapshot->has_resident);
 
    struct breakdown sites = breakdown_by_site(scratch, profile, finding);
    struct trace *trace = trace_create(scratch);
    array = put_array(object, "by_site");
    for (uint32_t i = 0; i < sites.count; i++) {
-      json_t *site = append_part(array, "site", &sites.parts[i], finding->inferred);
+      json_t *site = append_part(array, "site", &sites.parts[i], report->snapshot->has_resident);
       if (i < MOST_SITES) {
          breakdown_read_stack(trace, profile, finding, sites.parts[i].example);
          put_stack(scratch, site, profile, trace);
@@ -59,12 +60,12 @@ put_breakdowns(const void *scratch, json_t *object, const struct profile *profil
 }
 
 static void
-put_figures(json_t *object, const struct finding *finding)
+put_figures(json_t *object, const struct report *report, const struct finding *finding)
 {
    if (!finding->inferred)
       put_number(object, "count", finding->count);
    put_number(object, "bytes", finding->bytes);
-   if (!finding->inferred)
+   if (report->snapshot->has_resident)
       put_number(object, "resident_bytes", finding->resident_bytes);
    put_nonzero(object, "used_bytes", finding->used_bytes);
    put_nonzero(object, "shaders", finding->shaders);
@@ -83,13 +84,13 @@ put_verdict(const void *scratch, json_t *object, const struct report *report,
       return;
 
    bool live = verdict->live.status != FINDING_UNCHECKED;
-   put_figures(object, live ? &verdict->live : &verdict->run);
+   put_figures(object, report, live ? &verdict->live : &verdict->run);
    put_text(object, "source",
             !live                                   ? "run"
             : verdict->snapshot == report->snapshot ? "snapshot"
                                                     : "exit");
    if (verdict->run.status != FINDING_UNCHECKED)
-      put_figures(put_object(object, "run"), &verdict->run);
+      put_figures(put_object(object, "run"), report, &verdict->run);
    if (verdict->suppressed_bytes) {
       json_t *suppressed = put_object(object, "suppressed");
       put_number(suppressed, "count", verdict->suppressed_count);
@@ -101,7 +102,7 @@ put_verdict(const void *scratch, json_t *object, const struct report *report,
    put_text(object, "fix", verdict->rule.fixer == FIXER_COMPILER ? "compiler" : "application");
    put_text(object, "summary", verdict_summary(scratch, verdict, verdict_lead(verdict)));
    put_text(object, "advice", verdict->rule.advice);
-   put_breakdowns(scratch, object, report->profile, verdict_lead(verdict));
+   put_breakdowns(scratch, object, report, verdict_lead(verdict));
 }
 
 void

@@ -123,6 +123,8 @@ usage_by_function(const void *context, const struct report *report)
    for (uint32_t i = 0; i < report->row_count; i++) {
       trace_read(tally->trace, report->profile, report->rows[i].stack);
       for (uint32_t step = tally->trace->first; step < tally->trace->count; step++) {
+         if (step > tally->trace->first && tally->trace->steps[step].frame->kind != FRAME_CODE)
+            continue;
          struct usage *usage = function_of(tally, &tally->trace->steps[step]);
          uint32_t *last_row = &tally->last_row[usage - tally->usages.items];
          if (*last_row != i + 1)

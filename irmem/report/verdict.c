@@ -49,7 +49,7 @@ why_unchecked(const struct report *report, const struct verdict *verdict)
       return "no IR was seen";
    if (verdict->live.reason)
       return verdict->live.reason;
-   return verdict->run.reason ? verdict->run.reason : "the recorder did not judge it";
+   return verdict->run.reason ? verdict->run.reason : "not judged by the recorder";
 }
 
 /* The compiler is the module that holds ralloc. */

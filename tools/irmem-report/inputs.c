@@ -5,6 +5,7 @@
 #include "load/document.h"
 #include "load/load.h"
 #include "load/symbolise.h"
+#include "model/allocator_range.h"
 #include "model/infer.h"
 #include "model/memory.h"
 #include "model/merge.h"
@@ -77,6 +78,7 @@ read_profile(struct arguments *arguments, struct infer_rules *rules, const char 
          symbols.recorded = status.st_mtime;
       symbolise(profile, &symbols);
    }
+   allocator_range_mark(profile);
    infer_apply(rules, profile);
    return profile;
 }

@@ -63,12 +63,12 @@ write_comparison(struct page *page, const struct report *report)
             words_size);
    if (report->focus)
       add_pair(page, table, "in focus", base->bytes, report->bytes, words_size);
-   if (diff_has_counts(report)) {
+   if (base->snapshot->has_resident && report->snapshot->has_resident)
       add_pair(page, table, "resident", base->snapshot->resident_bytes,
                report->snapshot->resident_bytes, words_size);
+   if (diff_has_counts(report))
       add_pair(page, table, "allocations", base->profile->allocations, report->profile->allocations,
                words_number);
-   }
    static const char *const types[][2] = {{"ir_variable", "IR MEM total"},
                                           {"nir_variable", "NIR MEM total"}};
    for (size_t i = 0; i < ARRAY_SIZE(types); i++) {

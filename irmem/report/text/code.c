@@ -123,7 +123,7 @@ add_passes_of(struct page *page, struct table *table, const struct report *repor
       if (phase && pass->phase ? strcmp(phase, pass->phase) != 0 : phase != pass->phase)
          continue;
       if (shown < limit && !report_folds(report, MAX(pass->bytes, pass->peak_bytes))) {
-         add_pass(page, table, report, FORMAT(page, "%s%s", phase ? "  " : "", pass->name), pass);
+         add_pass(page, table, report, FORMAT(page, "  %s", pass->name), pass);
          shown++;
          continue;
       }
@@ -135,7 +135,7 @@ add_passes_of(struct page *page, struct table *table, const struct report *repor
       folded++;
    }
    if (folded)
-      add_pass(page, table, report, FORMAT(page, "%s%u more", phase ? "  " : "", folded), &rest);
+      add_pass(page, table, report, FORMAT(page, "  %u more", folded), &rest);
 }
 
 void
@@ -162,7 +162,14 @@ write_passes(struct page *page, const struct report *report, unsigned limit)
       table_style(table, 0, STYLE_BOLD);
       add_passes_of(page, table, report, passes, phases.items[i].name, limit);
    }
-   add_passes_of(page, table, report, passes, NULL, limit);
+   bool outside = false;
+   for (uint32_t i = 0; i < passes.count; i++)
+      outside |= !passes.items[i].phase;
+   if (outside) {
+      table_row(table, "no known phase", NULL, NULL, NULL, NULL, NULL);
+      table_style(table, 0, STYLE_BOLD);
+      add_passes_of(page, table, report, passes, NULL, limit);
+   }
    table_write(table);
 }
 

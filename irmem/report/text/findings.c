@@ -14,41 +14,6 @@
 /* What the figures to the left of a site take at most. */
 #define FIGURES_WIDTH 31
 
-static const char *
-fixer_name(const struct report *report, const struct verdict *verdict)
-{
-   if (verdict->rule.fixer == FIXER_APPLICATION)
-      return "App";
-   return profile_is_of_mesa(report->profile) ? "Mesa" : "Compiler";
-}
-
-static const char *
-path_text(const void *context, const struct finding_group *group)
-{
-   const char *text = group->path[0];
-   for (uint32_t i = 1; i < group->path_length; i++)
-      text = FORMAT(context, "%s <- %s", text, group->path[i]);
-   return text;
-}
-
-/* Says so wherever the figures are not simply those of the snapshot shown. */
-static const char *
-origin_text(struct page *page, const struct report *report, const struct verdict *verdict)
-{
-   const struct finding *run = &verdict->run;
-   if (verdict_lead(verdict) == run)
-      return verdict->live.status == FINDING_CLEAN
-                ? "None is live in this snapshot: the figures are for all shaders of the run."
-                : "This snapshot could not tell: the figures are for all shaders of the run.";
-
-   const char *at_exit = verdict->snapshot != report->snapshot ? "Judged at exit." : NULL;
-   if (run->count <= verdict->live.count)
-      return at_exit;
-   return FORMAT(page, "%s%sOver the whole run: %s, %s.", at_exit ? at_exit : "",
-                 at_exit ? " " : "", verdict_summary(page, verdict, run),
-                 words_size(page, run->bytes));
-}
-
 static void
 add_advice(struct page *page, struct table *table, const struct report *report,
            const struct verdict *verdict, unsigned number)
@@ -56,7 +21,7 @@ add_advice(struct page *page, struct table *table, const struct report *report,
    static const enum style severity_styles[] = {STYLE_RED, STYLE_YELLOW, STYLE_CYAN};
    const struct finding *finding = verdict_lead(verdict);
    table_row(table,
-             FORMAT(page, "%u  %-4s  %s", number, fixer_name(report, verdict), verdict->rule.name),
+             FORMAT(page, "%u  %-4s  %s", number, fixer_text(report, verdict), verdict->rule.name),
              verdict_summary(page, verdict, finding), words_size(page, finding->bytes),
              words_size(page, finding->resident_bytes));
    table_style(table, 0, severity_styles[verdict->rule.severity]);
@@ -76,27 +41,15 @@ add_advice(struct page *page, struct table *table, const struct report *report,
 void
 write_advice(struct page *page, const struct report *report)
 {
-   bool is_irmem = report->profile->format == PROFILE_IRMEM;
-   struct table *table =
-      table_create(page, "lnrr", "What to change", "", "heap", is_irmem ? "resident" : NULL);
-   const char *clean = NULL;
+   struct table *table = table_create(page, "lnrr", "What to change", "", "heap",
+                                      report->snapshot->has_resident ? "resident" : NULL);
    for (uint32_t i = 0; i < report->verdict_count; i++) {
-      const struct verdict *verdict = &report->verdicts[i];
-      const char *name = verdict->rule.name;
-      if (verdict->status == FINDING_FOUND)
-         add_advice(page, table, report, verdict, i + 1);
-      if (verdict->status != FINDING_CLEAN)
-         continue;
-      if (verdict->suppressed_bytes)
-         name = FORMAT(page, "%s (after suppressions)", name);
-      else if (verdict->live.status == FINDING_UNCHECKED)
-         name = FORMAT(page, "%s (over the run)", name);
-      else if (verdict->snapshot != report->snapshot)
-         name = FORMAT(page, "%s (at exit)", name);
-      clean = clean ? FORMAT(page, "%s, %s", clean, name) : name;
+      if (report->verdicts[i].status == FINDING_FOUND)
+         add_advice(page, table, report, &report->verdicts[i], i + 1);
    }
    table_write(table);
 
+   const char *clean = clean_rules_text(page, report);
    if (clean) {
       page_gap(page);
       page_say(page, STYLE_GREEN, "Clean: %s", clean);
@@ -166,7 +119,7 @@ write_details(struct page *page, const struct report *report, const struct verdi
    const char *title = FORMAT(page, "%u  %s (%s)", number, verdict->rule.name,
                               severity_name(verdict->rule.severity));
    struct table *table = table_create(page, "rrrn", finding->inferred ? NULL : "count", "heap",
-                                      finding->inferred ? NULL : "resident", title);
+                                      report->snapshot->has_resident ? "resident" : NULL, title);
 
    struct breakdown names = breakdown_by_name(page, report->profile, finding);
    for (uint32_t i = 0; i < MIN(names.count, TOP_NAMES); i++) {
@@ -210,42 +163,14 @@ write_suppressions(struct page *page, const struct report *report)
    table_write(table);
 }
 
-/* The rules that share verdict `first`'s reason; NULL if an earlier verdict has listed them. */
-static const char *
-rules_with_reason(struct page *page, const struct report *report, uint32_t first)
-{
-   const char *rules = NULL;
-   for (uint32_t i = 0; i < report->verdict_count; i++) {
-      const struct verdict *verdict = &report->verdicts[i];
-      if (verdict->status != FINDING_UNCHECKED ||
-          strcmp(verdict->reason, report->verdicts[first].reason) != 0)
-         continue;
-      if (i < first)
-         return NULL;
-      rules = rules ? FORMAT(page, "%s, %s", rules, verdict->rule.name) : verdict->rule.name;
-   }
-   return rules;
-}
-
 void
 write_unchecked(struct page *page, const struct report *report)
 {
-   const char **lines = NULL;
-   uint32_t count = 0;
-   for (uint32_t i = 0; i < report->verdict_count; i++) {
-      const struct verdict *verdict = &report->verdicts[i];
-      const char *rules =
-         verdict->status == FINDING_UNCHECKED ? rules_with_reason(page, report, i) : NULL;
-      if (rules)
-         *APPEND(page, lines, count) = FORMAT(page, "%s: %s", rules, verdict->reason);
-   }
-   for (const char **note = report_notes(page, report); *note; note++)
-      *APPEND(page, lines, count) = *note;
-   if (!count)
+   const char **line = unchecked_lines(page, report);
+   if (!*line)
       return;
-
    page_gap(page);
    page_say(page, STYLE_BOLD, "Not checked");
-   for (uint32_t i = 0; i < count; i++)
-      page_wrap(page, STYLE_PLAIN, 0, 2, FORMAT(page, "- %s", lines[i]));
+   for (; *line; line++)
+      page_wrap(page, STYLE_PLAIN, 0, 2, FORMAT(page, "- %s", *line));
 }

@@ -4,7 +4,7 @@
 
 #include <limits.h>
 
-#include "report/report.h"
+#include "report/sentences.h"
 #include "report/text/table.h"
 #include "report/tree.h"
 
@@ -13,12 +13,6 @@
 
 /* summary.c */
 void write_summary(struct page *page, const struct report *report);
-
-/* The IR MEM or NIR MEM line, or NULL if the run had no such variables. */
-const char *variables_line(const void *context, const struct report *report, bool of_nir);
-
-/* A size, or a number of blocks where that is what the snapshot measures. */
-const char *amount_text(const void *context, const struct report *report, uint64_t amount);
 
 /* timeline.c */
 void write_timeline(struct page *page, const struct report *report);

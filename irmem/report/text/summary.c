@@ -6,23 +6,6 @@
 #include "report/text/sections.h"
 #include "report/words.h"
 
-const char *
-amount_text(const void *context, const struct report *report, uint64_t amount)
-{
-   return report->snapshot->counts_blocks ? words_number(context, amount)
-                                          : words_size(context, amount);
-}
-
-const char *
-variables_line(const void *context, const struct report *report, bool of_nir)
-{
-   struct type_sum sum;
-   if (!report_variables(report, of_nir ? "nir_variable" : "ir_variable", &sum))
-      return NULL;
-   return FORMAT(context, "%s MEM: variable usage / name / total: %" PRIu64 " %" PRIu64 " %" PRIu64,
-                 of_nir ? "NIR" : "IR", sum.bytes, sum.name_bytes, sum.total_bytes);
-}
-
 static void
 write_subject(struct page *page, const struct report *report)
 {
@@ -91,7 +74,7 @@ write_heap(struct page *page, const struct report *report)
    if (snapshot->extra_bytes)
       line =
          FORMAT(page, "%s (+%s malloc overhead)", line, words_size(page, snapshot->extra_bytes));
-   if (profile->format == PROFILE_IRMEM)
+   if (snapshot->has_resident)
       line = FORMAT(page, "%s, %s resident", line, words_size(page, snapshot->resident_bytes));
    if (snapshot->stack_bytes)
       line = FORMAT(page, "%s, stacks %s", line, words_size(page, snapshot->stack_bytes));

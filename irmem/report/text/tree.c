@@ -11,23 +11,40 @@
 #define FIGURES_WIDTH 18
 #define NARROWEST_LABEL 40
 
+/* Unless a threshold is given, callers that never fork again are shown only this far. */
+#define LONGEST_TAIL 4
+
 static const char *
-label_of(const void *context, const struct report *report, const struct tree_node *node,
-         unsigned width)
+label_of(const void *context, const struct report *report, const struct tree_node *parent,
+         const struct tree_node *node, unsigned width)
 {
    if (node->key != KEY_SITE || node->remainder)
       return text_fit(context,
                       node->inferred ? FORMAT(context, "%s (inferred)", node->label) : node->label,
                       width);
 
-   const char *name = name_shorten(context, node->label);
+   const char *name = name_shorten(context, node->label), *location = node->location;
    if (report->base)
       return text_fit(context, name, width);
+
+   /* A module is worth naming only where the stack enters it. */
+   if (location && !*node->place->file && parent->location && !strcmp(location, parent->location))
+      location = NULL;
    const char *mark = node->has_twin  ? FORMAT(context, " [0x%" PRIx64 "]", node->address)
                       : node->inlined ? " [inlined]"
                                       : "";
-   return FORMAT(context, "%s%s", site_fit(context, name, node->location, width - text_width(mark)),
+   return FORMAT(context, "%s%s", site_fit(context, name, location, width - text_width(mark)),
                  mark);
+}
+
+/* The number of callers under a node if they never fork, or else 0. */
+static unsigned
+tail_length(const struct tree_node *node)
+{
+   unsigned length = 0;
+   for (; node->child_count == 1 && node->children[0]->key == KEY_SITE; node = node->children[0])
+      length += !node->children[0]->remainder;
+   return node->child_count ? 0 : length;
 }
 
 static void
@@ -45,7 +62,7 @@ write_figures(struct page *page, const void *context, const struct report *repor
 
 static void
 write_children(struct page *page, const struct report *report, const struct tree_node *parent,
-               const char *margin)
+               const char *margin, unsigned chain_length)
 {
    /* Past this depth the bars would leave no room for the labels. */
    unsigned widest_margin = page->width - FIGURES_WIDTH - NARROWEST_LABEL;
@@ -65,17 +82,27 @@ write_children(struct page *page, const struct report *report, const struct tree
 
       write_figures(page, scratch, report, node);
       page_put(page, STYLE_FAINT, lead);
-      page_put(page,
-               node->remainder ? STYLE_FAINT
-               : is_top        ? STYLE_BOLD
-                               : STYLE_PLAIN,
-               label_of(scratch, report, node, page->width - FIGURES_WIDTH - text_width(lead)));
+      page_put(
+         page,
+         node->remainder ? STYLE_FAINT
+         : is_top        ? STYLE_BOLD
+                         : STYLE_PLAIN,
+         label_of(scratch, report, parent, node, page->width - FIGURES_WIDTH - text_width(lead)));
       fputc('\n', page->file);
 
       const char *under = is_last ? "   " : "|  ";
       if (!*branch)
          under = is_top && node->key == KEY_SITE && node->child_count == 1 ? "   " : "";
-      write_children(page, report, node, FORMAT(scratch, "%s%s", margin, under));
+      unsigned length = is_chain ? chain_length + 1 : 0;
+      unsigned tail =
+         length == LONGEST_TAIL && !report->options->threshold_given ? tail_length(node) : 0;
+      if (tail > 1) {
+         page_put(page, STYLE_FAINT,
+                  FORMAT(scratch, "%*s%s... %u more callers", FIGURES_WIDTH, "", lead, tail));
+         fputc('\n', page->file);
+      } else {
+         write_children(page, report, node, FORMAT(scratch, "%s%s", margin, under), length);
+      }
       talloc_free(scratch);
    }
 }
@@ -92,5 +119,5 @@ write_tree(struct page *page, const struct report *report, const struct tree_sha
             shape->keys[shape->key_count - 1] == KEY_SITE
                ? " (each function is followed by its callers)"
                : "");
-   write_children(page, report, tree_build(page, report, shape), "");
+   write_children(page, report, tree_build(page, report, shape), "", 0);
 }

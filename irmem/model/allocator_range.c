@@ -1,0 +1,36 @@
+#include "model/allocator_range.h"
+
+#include "model/memory.h"
+
+/* In optimised builds of Mesa 23.2 and 25.0, the last call in ralloc.c is 6.0 and 7.2 kB past the
+ * first that the recorder sees. */
+#define RALLOC_CODE_BYTES 8192
+
+void
+allocator_range_mark(struct profile *profile)
+{
+   if (!profile_is_of_mesa(profile))
+      return;
+
+   struct range {
+      uint64_t first, last;
+   } *ranges = NEW_ARRAY(profile, struct range, profile->module_count);
+   for (uint32_t i = 1; i < profile->frame_count; i++) {
+      const struct frame *frame = &profile->frames[i];
+      struct range *range = &ranges[frame->module];
+      if (frame->allocator && frame->module) {
+         range->first = range->first ? MIN(range->first, frame->offset) : frame->offset;
+         range->last = MAX(range->last, frame->offset);
+      }
+   }
+
+   for (uint32_t i = 1; i < profile->frame_count; i++) {
+      struct frame *frame = &profile->frames[i];
+      const struct range *range = &ranges[frame->module];
+      /* Frames that lie far apart show that the linker has mixed ralloc with other code. */
+      bool is_whole = range->first && range->last - range->first < RALLOC_CODE_BYTES;
+      if (is_whole && !frame->place_count && frame->offset - range->first < RALLOC_CODE_BYTES)
+         frame->allocator = true;
+   }
+   talloc_free(ranges);
+}

@@ -1,0 +1,30 @@
+/* What the text report and the HTML page both say. Results are talloc children of `context`, or
+ * constants. */
+#ifndef IRMEM_REPORT_SENTENCES_H
+#define IRMEM_REPORT_SENTENCES_H
+
+#include "report/verdict.h"
+
+/* A size, or a number of blocks where that is what the snapshot measures. */
+const char *amount_text(const void *context, const struct report *report, uint64_t amount);
+
+/* The IR MEM or NIR MEM line, or NULL if the run had no such variables. */
+const char *variables_line(const void *context, const struct report *report, bool of_nir);
+
+/* Whose fix it is: "App", "Mesa" or "Compiler". */
+const char *fixer_text(const struct report *report, const struct verdict *verdict);
+
+/* "gl_Vertex <- symbol table <- shader 2 (vertex)". The group must have a path. */
+const char *path_text(const void *context, const struct finding_group *group);
+
+/* Where a verdict's figures come from, or NULL if they are simply those of the snapshot shown. */
+const char *origin_text(const void *context, const struct report *report,
+                        const struct verdict *verdict);
+
+/* "dead-builtin, leak (at exit)", or NULL if no rule is clean. */
+const char *clean_rules_text(const void *context, const struct report *report);
+
+/* The unchecked rules, gathered by reason, and then report_notes(). Ends with NULL. */
+const char **unchecked_lines(const void *context, const struct report *report);
+
+#endif
