@@ -74,7 +74,8 @@ ralloc_size_typed(const void *ctx, size_t size, const char *type)
 void *
 ralloc_context(const void *ctx)
 {
-   return ralloc_new(ctx, 0, RALLOC_PLAIN, (struct ralloc_label){IRMEM_HOOK_BLOCK, 0, NULL});
+   return ralloc_new(ctx, 0, RALLOC_PLAIN,
+                     (struct ralloc_label){IRMEM_HOOK_BLOCK, 0, "ralloc context"});
 }
 
 void *

@@ -42,3 +42,32 @@ target_link_options(ralloc-failure PRIVATE
 ralloc_add_script(header ${CMAKE_C_COMPILER} ${CMAKE_CXX_COMPILER} ${PROJECT_SOURCE_DIR})
 ralloc_add_script(symbols ${CMAKE_C_COMPILER} ${PROJECT_SOURCE_DIR}/ralloc/include/ralloc.h
   $<TARGET_FILE:ralloc> $<TARGET_FILE:ralloc-static>)
+
+# The rest are real processes with the real recorder. Their checks count on lines and inlining.
+add_compile_options(-O2 -g)
+
+add_executable(ralloc-valgrind-subject valgrind_subject.c)
+target_link_libraries(ralloc-valgrind-subject PRIVATE ralloc)
+if(RALLOC_HAVE_VALGRIND)
+  ralloc_add_script(valgrind $<TARGET_FILE:ralloc-valgrind-subject>)
+else()
+  ralloc_add_skip(valgrind "libralloc was built without valgrind/memcheck.h")
+endif()
+
+add_executable(ralloc-profiled-subject profiled_subject.c profiled_nodes.cpp)
+target_link_libraries(ralloc-profiled-subject PRIVATE ralloc)
+ralloc_add_script(profiled $<TARGET_FILE:irmem-report> $<TARGET_FILE:irmem-preload>
+  $<TARGET_FILE:ralloc-profiled-subject>)
+
+set(drivers)
+foreach(node_and_library "red;ralloc-static" "green;ralloc-static" "blue;ralloc")
+  list(POP_FRONT node_and_library node library)
+  add_library(ralloc-driver-${node} MODULE copies_driver.c)
+  target_compile_definitions(ralloc-driver-${node} PRIVATE NODE=${node}_node)
+  target_link_libraries(ralloc-driver-${node} PRIVATE ${library})
+  list(APPEND drivers $<TARGET_FILE:ralloc-driver-${node}>)
+endforeach()
+add_executable(ralloc-copies-host copies_host.c)
+target_link_libraries(ralloc-copies-host PRIVATE pthread ${CMAKE_DL_LIBS})
+ralloc_add_script(copies $<TARGET_FILE:irmem-report> $<TARGET_FILE:irmem-preload>
+  $<TARGET_FILE:ralloc-copies-host> ${drivers})

@@ -168,6 +168,7 @@ macros_record_their_type(void **state)
    assert_recorded_as(rzalloc_array(*state, char *, 3), "char *");
    assert_recorded_as(ralloc_array(*state, char, 1 << 20), "char");
    assert_recorded_as(ralloc_size(*state, 8), NULL);
+   assert_recorded_as(ralloc_context(*state), "ralloc context");
 
    int *numbers = reralloc(*state, NULL, int, 1);
    numbers[0] = 7;
