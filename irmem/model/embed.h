@@ -6,7 +6,6 @@
  * dependency, so the source file needs OBJECT_DEPENDS. */
 #define EMBED_TEXT(name, path)                                                                     \
    __asm__(".pushsection .rodata\n" #name ":\n.incbin \"" path "\"\n.byte 0\n.popsection");        \
-   extern const char name[]                                                                        \
-      __attribute__((visibility("hidden"))) /* NOLINT(bugprone-macro-parentheses) */
+   __attribute__((visibility("hidden"))) extern const char(name)[]
 
 #endif

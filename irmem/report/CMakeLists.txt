@@ -5,3 +5,4 @@ add_library(irmem-report-lib STATIC
   text/changes.c text/code.c text/findings.c text/holdings.c text/page.c text/summary.c
   text/table.c text/text.c text/timeline.c text/tree.c)
 target_link_libraries(irmem-report-lib PUBLIC irmem-model)
+include(page/page.cmake)

@@ -12,6 +12,7 @@
 #include "report/budget.h"
 #include "report/diff.h"
 #include "report/formats.h"
+#include "report/html.h"
 #include "report/shaders.h"
 
 #define DEFAULT_WIDTH 100
@@ -67,17 +68,18 @@ write_report(const struct arguments *arguments, const struct report *report)
    static void (*const writers[])(const struct report *, FILE *) = {
       [FORMAT_TEXT] = text_write,     [FORMAT_JSON] = json_write,
       [FORMAT_MASSIF] = massif_write, [FORMAT_FOLDED] = folded_write,
-      [FORMAT_COMMIT] = commit_write,
+      [FORMAT_COMMIT] = commit_write, [FORMAT_HTML] = html_write,
    };
+   if (arguments->format == FORMAT_HTML && !html_is_built())
+      refuse("this irmem-report was built without the HTML page, which needs npm");
+
    FILE *file = open_output(arguments, arguments->output);
    if (arguments->source) {
       const char *cause = shaders_write_source(arguments, report->profile, arguments->source, file);
       if (cause)
          refuse("%s: %s", report->profile->path, cause);
-   } else if (arguments->format != FORMAT_HTML) {
-      writers[arguments->format](report, file);
    } else {
-      refuse("this irmem-report was built without the HTML page, which needs npm");
+      writers[arguments->format](report, file);
    }
    close_output(file, arguments->output);
 

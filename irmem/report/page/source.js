@@ -1,0 +1,56 @@
+// Links to source lines. Only the path comes from the profile: the scheme and the host never do.
+import { page } from "./data.js";
+import { byId, element } from "./dom.js";
+
+const MESA_FILES = "https://gitlab.freedesktop.org/mesa/mesa/-/blob";
+const MESA_PATH = /(?:^|\/)(src\/(?:mesa|compiler|glsl|gallium|util|egl|glx|mapi|amd|intel)\/.*)/;
+
+const target = /** @type {HTMLSelectElement} */ (byId("source-target"));
+
+/** @param {string} path */
+function encodePath(path) {
+  return path.split("/").map(encodeURIComponent).join("/");
+}
+
+/**
+ * The address of a line, or "" if the profile does not say enough about where its file is.
+ *
+ * @param {string} file
+ * @param {string} line
+ */
+function address(file, line) {
+  const isAbsolute = /^\/[^/]/.test(file);
+  const inMesa = MESA_PATH.exec(file)?.[1];
+  if (inMesa && (target.value === "mesa" || !isAbsolute)) {
+    const release = /^Mesa (\d+\.\d+\.\d+)(?!\d|-devel)/.exec(page.compiler ?? "")?.[1];
+    return `${MESA_FILES}/${release ? `mesa-${release}` : "main"}/${encodePath(inMesa)}#L${line}`;
+  }
+  if (!isAbsolute) return "";
+  if (target.value === "vscode") return `vscode://file${encodePath(file)}:${line}`;
+  return `file://${encodePath(file)}#L${line}`;
+}
+
+/** @param {HTMLAnchorElement | HTMLAreaElement} link */
+function aim(link) {
+  link.href = address(link.dataset.file ?? "", link.dataset.line ?? "");
+}
+
+target.addEventListener("change", () => {
+  for (const link of document.links) if (link.dataset.file) aim(link);
+});
+
+/** @param {string | undefined} source as in a Frame */
+export function sourceLink(source) {
+  if (!source) return undefined;
+  const [, file, line] = /^(.*?):(\d+)(?::\d+)?$/.exec(source) ?? [];
+  const text = source.replace(/^.*\//, "");
+  if (!file || !address(file, line)) {
+    return Object.assign(element("span", "source", text), { title: source });
+  }
+
+  const link = element("a", "source", text);
+  Object.assign(link, { title: source, target: "_blank", rel: "noreferrer" });
+  Object.assign(link.dataset, { file, line });
+  aim(link);
+  return link;
+}
