@@ -75,7 +75,7 @@ read_header_line(struct reader *reader, const char *line)
    } else if (scan_word(&line, "time_unit:")) {
       reader->profile->time_unit = profile_text(reader->profile, scan_past_blanks(line));
       reader->unfinished = NULL;
-   } else {
+   } else if (reader->unfinished) {
       continue_text(reader, reader->unfinished, line);
    }
 
@@ -233,6 +233,18 @@ is_whole(const struct reader *reader, const char *line)
           (line[0] == '#' && line[1] && line[1] != '-');
 }
 
+static void
+finish_header(struct reader *reader)
+{
+   struct profile *profile = reader->profile;
+   profile->command = profile_text(profile, reader->command);
+   if (!reader->description)
+      return;
+   massif_builder_describe(reader->builder, reader->description);
+   if (!strcmp(reader->description, "heaptrack") && reader->builder->label_count == 0)
+      profile_note(profile, "Who allocated the heap: heaptrack's export has sizes but no stacks.");
+}
+
 struct profile *
 massif_read(const void *context, struct input *input)
 {
@@ -251,8 +263,6 @@ massif_read(const void *context, struct input *input)
 
    if (torn || reader->after_rule || reader->expected != FIELD_SNAPSHOT)
       massif_builder_mark_partial(builder, "the file is cut off");
-   if (reader->description)
-      massif_builder_describe(builder, reader->description);
-   reader->profile->command = profile_text(reader->profile, reader->command);
+   finish_header(reader);
    return massif_builder_finish(builder);
 }

@@ -114,7 +114,7 @@ infer_findings(struct inference *inference, struct snapshot *snapshot)
       finding->inferred = true;
       finding->reason = profile_text(
          profile,
-         "all that these functions allocated, since names cannot tell what is still needed");
+         "this is all that their functions allocated: names cannot tell how much is needed");
    }
    talloc_free(groups);
 }

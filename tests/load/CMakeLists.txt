@@ -11,6 +11,9 @@ target_compile_definitions(load-real_files PRIVATE MASSIF_FILES="${massif_files}
 target_compile_definitions(load-infer PRIVATE
   INFER_RULES_PATH="${PROJECT_SOURCE_DIR}/irmem/model/infer_rules.json")
 
+include(../lib/script_tests.cmake)
+irmem_add_script_tests(load reports.sh)
+
 # The fuzzers are always compiled, so that they cannot rot, and linked in a build for libFuzzer:
 #   CC=clang CFLAGS=-fsanitize=fuzzer-no-link,address,undefined cmake -B build-fuzz ...
 foreach(reader irmem_profile massif ms_print)

@@ -23,7 +23,7 @@ static void
 check_books(const struct profile *profile)
 {
    assert_null(profile->incomplete);
-   assert_int_equal(profile->note_count, 0);
+   assert_int_equal(profile->note_count, strstr(profile->path, "/heaptrack-") != NULL);
    for (uint32_t i = 0; i < profile->snapshot_count; i++) {
       const struct snapshot *snapshot = &profile->snapshots[i];
       uint64_t bytes = 0;

@@ -44,8 +44,7 @@ make_node(unsigned depth)
       "ptr::operator->() const",
       "run::{lambda(int)#1}::operator()(int) const",
       "(anonymous namespace)::add(char const*, int) [clone .isra.6]",
-      "std::vector<std::pair<int, int>, std::allocator<std::pair<int, int> > >::grow(unsigned "
-      "long)",
+      "std::vector<std::pair<int, int>, std::allocator<std::pair<int, int> > >::grow()",
    };
    struct node *node = NEW(test_context, struct node);
    node->function = functions[below(ARRAY_SIZE(functions))];
@@ -234,19 +233,18 @@ check_cut(const struct run *run, const char *text, size_t length, bool is_report
 {
    const char *error;
    const struct profile *profile = try_load(text, length, &error);
-   if (!profile) {
-      assert_true(length < 400);
+   assert_true(profile || length < 400);
+   if (!profile)
       return;
-   }
 
-   unsigned last = profile->snapshot_count - 1;
-   for (unsigned i = 0; i < last; i++)
-      check_snapshot(run, profile, i);
-   assert_int_equal(profile->snapshots[last].heap_bytes, run->trees[last]->bytes);
+   assert_in_range(profile->snapshot_count, 1, run->count);
    if (!profile->incomplete && is_report)
       assert_int_equal(profile->snapshot_count, run->count);
-   else if (!profile->incomplete)
-      check_snapshot(run, profile, last);
+   for (unsigned i = 0; i < run->count && i < profile->snapshot_count; i++) {
+      assert_int_equal(profile->snapshots[i].heap_bytes, run->trees[i]->bytes);
+      if (i + 1 < profile->snapshot_count || (!profile->incomplete && !is_report))
+         check_snapshot(run, profile, i);
+   }
 }
 
 static void
