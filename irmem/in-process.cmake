@@ -27,6 +27,10 @@ add_library(irmem SHARED ${irmem_sources})
 target_link_libraries(irmem PUBLIC irmem-headers)
 set_target_properties(irmem PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
 
+cmake_path(RELATIVE_PATH CMAKE_INSTALL_FULL_BINDIR BASE_DIRECTORY ${CMAKE_INSTALL_FULL_LIBDIR}
+  OUTPUT_VARIABLE bin_from_lib)
+target_compile_definitions(irmem PRIVATE IRMEM_BIN_FROM_LIB="${bin_from_lib}")
+
 add_library(irmem-preload SHARED attach/malloc.c attach/next.c)
 target_link_libraries(irmem-preload PRIVATE irmem ${CMAKE_DL_LIBS})
 # GCC would otherwise rewrite malloc's own body in terms of the functions that it defines.

@@ -38,7 +38,10 @@ edges_trace(irmem_walk *walk, const struct object *object)
 
    walk->from = object;
    if (object->is_described) {
+      /* The program's own code is trusted only with IR that nothing is changing. */
       const struct tag *tag = tables_tag(tables_site(object->site)->tag);
+      if (graph_owner(graph, object)->state != OWNER_AT_REST)
+         return;
       if (tag->trace && tag->trace_module && !modules_get(tag->trace_module)->loaded)
          edges_report_broken(walk);
       else if (tag->trace)
@@ -130,9 +133,12 @@ edges_follow(struct graph *graph)
    irmem_walk contents = {graph, NULL, 1 << IRMEM_CONTAINS | 1 << IRMEM_USES, mark_contents,
                           &queue};
    irmem_walk holders = {graph, NULL, 1 << IRMEM_HOLDS, mark_holder, &queue};
+   irmem_walk names = {graph, NULL, 1 << IRMEM_NAME, mark_name, NULL};
 
    /* Symbol tables go first: of two paths, the one through a table says more. */
    graph_foreach(graph, object) {
+      if (object->is_described)
+         edges_trace(&names, object);
       if (!(object->roles & (IRMEM_SYMTAB | IRMEM_IR_ROOT)) ||
           graph_owner(graph, object)->state != OWNER_AT_REST)
          continue;

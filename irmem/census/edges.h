@@ -40,10 +40,11 @@ void edges_trace(irmem_walk *walk, const struct object *object);
 /* The object's name, or "". */
 void edges_read_name(struct graph *graph, const struct object *object, char *name, size_t room);
 
-/* Sets is_name. Needs types and roles. */
+/* Sets is_name, for the types that irmem recognises itself. */
 void edges_find_names(struct graph *graph);
 
-/* Sets OBJECT_CONTAINED and OBJECT_USED, and holders. Needs owners that are settled. */
+/* Sets OBJECT_CONTAINED and OBJECT_USED, holders, and the names of what the program described.
+ * Needs owners that are settled. */
 void edges_follow(struct graph *graph);
 
 #endif

@@ -92,11 +92,12 @@ settle_described(struct graph *graph, struct rest rest)
       marks_flight |= tables_tag(tag)->roles & IRMEM_IN_FLIGHT;
    graph_foreach(graph, object) {
       roles.items[object->owner] |= object->roles;
-      any_in_flight |= object->roles & IRMEM_IN_FLIGHT;
+      any_in_flight |=
+         object->roles & IRMEM_IN_FLIGHT && graph_owner(graph, object)->state != OWNER_PLAIN;
    }
 
    for (size_t i = 1; i < graph->owners.count; i++) {
-      if (graph->owners.items[i].kind != kind)
+      if (graph->owners.items[i].kind != kind || graph->owners.items[i].state != OWNER_UNSURE)
          continue;
       bool at_rest = roles.items[i] & IRMEM_IR_ROOT ? !(roles.items[i] & IRMEM_IN_FLIGHT) &&
                                                          (rest.other_threads || marks_flight)

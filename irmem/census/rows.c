@@ -37,8 +37,8 @@ rows_type_of(const struct graph *graph, const struct object *object)
    return object->type ? object->type : untyped ? untyped : (untyped = types_untyped());
 }
 
-static void
-add(struct rows *rows, struct row row, bool is_ralloc)
+void
+rows_add(struct rows *rows, struct row row)
 {
    uint64_t key = hash_add((uint64_t)row.site << 32 | row.type << 16 | row.owner_kind, row.shader);
    uint32_t *id = must(map_at(&rows->ids, key));
@@ -51,7 +51,13 @@ add(struct rows *rows, struct row row, bool is_ralloc)
       *must(vector_push(&rows->all)) = row;
       *id = rows->all.count;
    }
+   rows->heap_bytes += row.bytes + row.name_bytes;
+}
 
+static void
+add(struct rows *rows, struct row row, bool is_ralloc)
+{
+   rows_add(rows, row);
    if (is_ralloc) {
       enum type_kind kind = types_get(row.type)->kind;
       rows->ralloc_bytes += row.bytes + row.name_bytes;
@@ -101,7 +107,6 @@ rows_sum(struct rows *rows, const struct graph *graph, const int32_t *shader_col
       }
       if (!graph_is_inner(graph, object)) {
          rows->blocks++;
-         rows->heap_bytes += object->size;
          rows->resident_bytes += peek_resident_bytes(object->start, object->size);
       }
    }

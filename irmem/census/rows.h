@@ -19,6 +19,7 @@ struct rows {
 
 /* `shader_column` has the value for each of the graph's shaders, from 0 for none. */
 void rows_sum(struct rows *rows, const struct graph *graph, const int32_t *shader_column);
+void rows_add(struct rows *rows, struct row row);
 void rows_free(struct rows *rows);
 
 /* The type that an object's own bytes are filed under. */

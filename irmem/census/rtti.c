@@ -68,21 +68,29 @@ read_type(uintptr_t type_info)
    return demangle(mangled, name) ? types_intern(name, TYPE_OBJECT) : 0;
 }
 
+/* Moves to the last class up the line of single inheritance. Returns how many steps that is. */
+static unsigned
+climb(uintptr_t *type_info)
+{
+   char kind[NAME_LIMIT];
+   unsigned steps = 0;
+
+   for (; steps < DEEPEST_INHERITANCE && read_kind(*type_info, kind) && strstr(kind, "__si_");
+        steps++)
+      *type_info = peek_word(*type_info + 2 * sizeof(void *));
+   return steps;
+}
+
 static struct rtti_class
 read_class(uintptr_t vtable)
 {
    char kind[NAME_LIMIT];
-   uintptr_t offset_to_top = 1, type_info = peek_word(vtable - sizeof(void *));
+   uintptr_t offset_to_top = 1, type_info = peek_word(vtable - sizeof(void *)), base = type_info;
 
    peek(vtable - 2 * sizeof(void *), &offset_to_top, sizeof(offset_to_top));
    if (offset_to_top || !read_kind(type_info, kind))
       return (struct rtti_class){0};
-
-   uintptr_t base = type_info;
-   for (int i = 0; i < DEEPEST_INHERITANCE && strstr(kind, "__si_"); i++) {
-      base = peek_word(base + 2 * sizeof(void *));
-      read_kind(base, kind);
-   }
+   climb(&base);
    return (struct rtti_class){read_type(type_info), read_type(base)};
 }
 
@@ -103,6 +111,18 @@ rtti_class_of(uintptr_t vtable)
       *must(map_at(&classes, vtable)) = packed;
    }
    return packed == NO_CLASS ? (struct rtti_class){0} : (struct rtti_class){packed, packed >> 16};
+}
+
+uint16_t
+rtti_more_derived(uintptr_t vtable, uintptr_t other)
+{
+   uint16_t type = rtti_class_of(vtable).type, other_type = rtti_class_of(other).type;
+   if (!type || !other_type || type == other_type)
+      return type ? type : other_type;
+
+   uintptr_t info = peek_word(vtable - sizeof(void *)),
+             other_info = peek_word(other - sizeof(void *));
+   return climb(&info) >= climb(&other_info) ? type : other_type;
 }
 
 void

@@ -12,6 +12,9 @@ struct rtti_class {
 /* The class whose vtable this is, or all zeroes. */
 struct rtti_class rtti_class_of(uintptr_t vtable);
 
+/* The type of whichever of two vtables has the longer line of inheritance, or 0. */
+uint16_t rtti_more_derived(uintptr_t vtable, uintptr_t other);
+
 /* Types every object that starts with a vtable pointer. */
 void rtti_apply(struct graph *graph);
 

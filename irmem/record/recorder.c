@@ -1,5 +1,6 @@
 #include "record/recorder.h"
 
+#include "record/journal.h"
 #include "record/modules.h"
 #include "record/peak.h"
 
@@ -100,6 +101,8 @@ recorder_add(struct thread *thread, uintptr_t start, size_t size, const struct o
    block.site = count_at_site(thread, size, origin);
    bool added = block.site && blocks_add(&block);
    if (likely(added)) {
+      if (journal_is_open())
+         journal_add(thread, start, size, block.site);
       peak_allocate(thread, size);
       thread->allocations++;
       thread->allocated_bytes += size;
@@ -112,6 +115,16 @@ recorder_add(struct thread *thread, uintptr_t start, size_t size, const struct o
    return added;
 }
 
+static void
+remove_from_journal(const struct block *block)
+{
+   for (size_t i = 0; block->carvings && i < block->carvings->slots.count; i++) {
+      const struct carving *carving = &block->carvings->slots.items[i];
+      journal_remove(block->start + carving->offset, carving->site);
+   }
+   journal_remove(block->start, block->site);
+}
+
 struct block
 recorder_remove(struct thread *thread, uintptr_t start)
 {
@@ -122,6 +135,8 @@ recorder_remove(struct thread *thread, uintptr_t start)
    struct block block = blocks_read(start);
    blocks_remove(start);
    if (likely(thread)) {
+      if (journal_is_open())
+         remove_from_journal(&block);
       peak_free(thread, block.size);
       thread->net -= (int64_t)block.size;
       lock_release(&thread->lock);
@@ -136,6 +151,8 @@ recorder_restore(struct thread *thread, const struct block *block)
 {
    lock_take(&thread->lock);
    blocks_add(block);
+   if (journal_is_open() && block->site)
+      journal_add(thread, block->start, block->size, block->site);
    peak_allocate(thread, block->size);
    thread->net += (int64_t)block->size;
    lock_release(&thread->lock);
@@ -153,6 +170,8 @@ recorder_carve(struct thread *thread, uintptr_t block, uintptr_t slot, size_t si
    uint32_t site = count_at_site(thread, size, origin);
    bool added =
       site && (!carvings || carvings_add(carvings, (struct carving){slot - block, size, site}));
+   if (journal_is_open() && added && carvings)
+      journal_add(thread, slot, size, site);
    lock_release(&thread->lock);
    return added;
 }
@@ -163,6 +182,8 @@ recorder_release(struct thread *thread, uintptr_t block, uintptr_t slot)
    lock_take(&thread->lock);
    struct carvings *carvings = blocks_read(block).carvings;
    struct carving *carving = carvings ? carvings_find(carvings, slot - block) : NULL;
+   if (carving && journal_is_open())
+      journal_remove(slot, carving->site);
    if (carving)
       carving->site = 0;
    lock_release(&thread->lock);

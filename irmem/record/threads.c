@@ -32,7 +32,7 @@ find_abandoned(void)
    for (int i = 0; i < REUSE_ATTEMPTS && threads_all; i++) {
       struct thread *thread = next_to_try ? next_to_try : threads_all;
       next_to_try = thread->next;
-      if (!threads_is_alive(thread))
+      if (!thread->scopes && !threads_is_alive(thread))
          return thread;
    }
    return NULL;

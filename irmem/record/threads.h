@@ -33,6 +33,9 @@ struct thread {
    uintptr_t block_to_examine; /* at its next allocation, when the program has filled it in */
    uint64_t key_to_examine;
 
+   atomic_uint scopes;      /* see journal.h */
+   uintptr_t freeing_below; /* the parent of the ralloc block that it has just freed */
+
    pid_t id;
    struct thread *next;
    struct site_cache sites;

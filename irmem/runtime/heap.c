@@ -159,6 +159,8 @@ irmem_hook_alloc(size_t bytes, size_t payload, enum irmem_hook_kind kind, const 
    size_t tail = kind == IRMEM_HOOK_BLOCK ? BLOCK_TAIL : BLOCK_CARVED_TAIL;
    void *block = bytes <= SIZE_MAX - tail ? blocks_allocator.malloc(bytes + tail) : NULL;
 
+   if (threads_self)
+      __atomic_store_n(&threads_self->freeing_below, 0, __ATOMIC_RELAXED);
    if (block)
       add_new(block, bytes, &(struct origin){CALLER, type, 0, payload, kind});
    return block;
@@ -174,6 +176,10 @@ irmem_hook_resize(void *block, size_t bytes, const char *type)
 void
 irmem_hook_free(void *block)
 {
+   uintptr_t parent = *(const uintptr_t *)block;
+
+   if (parent && threads_self)
+      __atomic_store_n(&threads_self->freeing_below, parent, __ATOMIC_RELAXED);
    irmem_attach_free(block);
 }
 

@@ -109,6 +109,12 @@ is_from_earlier_image(const char *path)
 }
 
 void
+output_make_empty(struct output *output)
+{
+   output->error = write_file(output->path, O_CREAT | O_TRUNC, NULL, 0);
+}
+
+void
 output_create(struct output *output)
 {
    bool has_pid = expand(output->path, settings.pattern);
@@ -125,7 +131,7 @@ output_create(struct output *output)
       sprintf(end, ".%d", image);
    }
 
-   output->error = write_file(output->path, O_CREAT | O_TRUNC, NULL, 0);
+   output_make_empty(output);
    if (!output->error && settings.list) {
       static char line[PATH_MAX + 1];
       write_file(settings.list, O_CREAT | O_APPEND, line, sprintf(line, "%s\n", output->path));

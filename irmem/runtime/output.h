@@ -15,6 +15,9 @@ struct output {
 /* Picks this process's file from the settings, and makes it empty. */
 void output_create(struct output *output);
 
+/* The same for the path that `output` has. */
+void output_make_empty(struct output *output);
+
 void output_append(struct output *output, const void *bytes, size_t size);
 
 /* Writes it all, and returns 0 or an errno. It raises no signal and is no cancellation point. */

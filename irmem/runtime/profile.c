@@ -167,7 +167,7 @@ profile_write_snapshot(struct profile *profile, const struct profile_snapshot *s
    write_findings(snapshot->findings, RULE_LEAK);
    json_end_record();
 
-   if (ledger_entries.count) {
+   if (ledger_entries.count && snapshot->is_of_run) {
       json_begin_record(&profile->output, "run_findings");
       json_number("shaders", ledger_judged);
       write_findings(&ledger_findings, RULE_LEAK + 1);

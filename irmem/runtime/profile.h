@@ -22,6 +22,7 @@ struct run_totals {
 
 struct profile_snapshot {
    const char *reason, *label;
+   bool is_of_run; /* and not of one assertion's subject */
    bool at_rest, resident_known;
    unsigned shaders;
    const struct graph *graph;

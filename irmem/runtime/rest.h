@@ -7,6 +7,7 @@
 #ifndef IRMEM_RUNTIME_REST_H
 #define IRMEM_RUNTIME_REST_H
 
+#include "census/graph.h"
 #include "record/threads.h"
 
 /* The place in the thread's last stack of the compiler's outermost frame, from 1, or 0 for none. */
@@ -17,6 +18,9 @@ bool rest_between_calls(const struct thread *thread);
 
 /* All threads must be stopped. */
 bool rest_other_threads(bool exiting);
+
+/* Marks as in flight each owner whose tree another thread may be half-way through freeing. */
+void rest_spare_trees_being_freed(struct graph *graph);
 
 /* At exit, ends the calls of every thread that is not using its unwinder. */
 void rest_end_all_calls(void);

@@ -157,13 +157,14 @@ take(void *data)
                          "approximate and their stacks are lost.");
    struct rest rest = {request->at_rest || rest_between_calls(threads_self),
                        rest_other_threads(exiting)};
+   rest_spare_trees_being_freed(&graph);
    census_settle(&graph, rest);
    judge(&graph, &page, &findings, exiting ? request->stack_top : 0);
    rows_sum(&rows, &graph, page.column.items);
    remember(&graph, &rows);
 
    profile_write_snapshot(&snapshot_profile,
-                          &(struct profile_snapshot){reasons[request->reason], request->label,
+                          &(struct profile_snapshot){reasons[request->reason], request->label, true,
                                                      rest.this_thread, peek_finish(), page.shaders,
                                                      &graph, &rows, &findings});
    if (exiting)
