@@ -194,6 +194,8 @@ take_line(struct input *input)
    while (length > 0 && line[length - 1] == '\r')
       length--;
    line[length] = '\0';
+   if (input->number == 1 && input->torn && strchr(line, '\r'))
+      return input_fail_file(input, "lines end in CR alone; convert them with tr '\\r' '\\n'");
    size_t mark = input->number == 1 && strncmp(line, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
    input->line = line + mark;
    input->length = length - mark;

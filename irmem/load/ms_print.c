@@ -182,6 +182,10 @@ read_line(struct reader *reader, const struct ms_print_line *line)
       reader->after_spacer |= line->quotes == reader->tree_quotes;
       return true;
    case MS_PRINT_TEXT:
+      /* A node that was taken for prose would drop out of its stacks unseen. */
+      if (line->quotes == reader->tree_quotes && tree_expects_more(reader) &&
+          strstr(line->text, "% (") && strstr(line->text, "B) "))
+         break;
       if (line->quotes == reader->tree_quotes && !tree_expects_more(reader))
          end_tree(reader);
       return read_text(reader, line->text);
@@ -192,9 +196,10 @@ read_line(struct reader *reader, const struct ms_print_line *line)
       return read_root(reader, line);
    case MS_PRINT_NODE:
       return read_node(reader, line);
-   default:
-      return input_fail(reader->input, "expected a node, as in \"->12.50%% (4,096B) LABEL\"");
+   case MS_PRINT_BROKEN:
+      break;
    }
+   return input_fail(reader->input, "expected a node, as in \"->12.50%% (4,096B) LABEL\"");
 }
 
 static void

@@ -98,7 +98,7 @@ infer_findings(struct inference *inference, struct snapshot *snapshot)
       const struct row *row = &snapshot->rows[i];
       struct finding_group group = {.type = row->type, .stack = row->stack, .bytes = row->bytes};
       const char *rule = find_rule(inference, &group.stack);
-      if (!rule)
+      if (!rule || !strcmp(rule, INFER_NO_FINDING))
          continue;
 
       struct finding *finding =

@@ -32,8 +32,8 @@ struct infer_rules {
 };
 
 static const char *const finding_names[] = {
-   "leak",         "dead-builtin", "unused-builtin", "dead-ir",
-   "symbol-table", "duplicate-ir", "retained-ir",    "sparse-slab",
+   "leak",         "dead-builtin", "unused-builtin", "dead-ir",        "symbol-table",
+   "duplicate-ir", "retained-ir",  "sparse-slab",    INFER_NO_FINDING,
 };
 
 static bool
@@ -75,7 +75,7 @@ check_key(const char *key, const json_t *value)
    if (!strcmp(key, "finding"))
       return is_finding_name(value) || json_is_null(value)
                 ? NULL
-                : "must be null or a rule's name, such as \"symbol-table\"";
+                : "must be null, \"none\" or a rule's name, such as \"symbol-table\"";
    if (!strcmp(key, "calling") || !strcmp(key, "comment"))
       return is_text(value) ? NULL : "must be a string";
    return "is not a known key";

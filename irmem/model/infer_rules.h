@@ -10,6 +10,9 @@
 
 struct infer_rules;
 
+/* Keeps the bytes under a function out of every finding. */
+#define INFER_NO_FINDING "none"
+
 /* The strings belong to the rules. NULL means "none". */
 struct infer_meaning {
    bool allocator;      /* fold it away at the inner end of a stack */
@@ -17,7 +20,7 @@ struct infer_meaning {
    const char *calling; /* the type holds only where it calls this function */
    const char *pass;    /* its name without parameters, if it is a pass */
    const char *phase;   /* such as "compile" or "link" */
-   const char *finding; /* the rule that bytes under it are charged to */
+   const char *finding; /* the rule that bytes under it are charged to, or INFER_NO_FINDING */
 };
 
 /* The built-in rules, as a talloc child of `context`. */

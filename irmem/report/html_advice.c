@@ -3,7 +3,7 @@
 #include "report/breakdown.h"
 #include "report/html_data.h"
 #include "report/names.h"
-#include "report/verdict.h"
+#include "report/sentences.h"
 #include "report/words.h"
 
 #define MAX_PARTS 8
@@ -76,30 +76,39 @@ pack_parts(const void *context, const struct profile *profile, const struct find
    return parts;
 }
 
+static json_t *
+pack_advice(const void *context, const struct report *report, const struct verdict *verdict)
+{
+   const struct finding *finding = verdict_lead(verdict);
+   json_t *sentences = json_array();
+   const char *texts[] = {verdict->rule.advice, origin_text(context, report, verdict),
+                          verdict->reason};
+   for (size_t i = 0; i < ARRAY_SIZE(texts); i++) {
+      if (texts[i])
+         json_array_append_new(sentences, html_text(words_sentence(context, texts[i])));
+   }
+
+   json_t *advice = json_object();
+   json_object_set_new(advice, "rule", html_text(verdict->rule.name));
+   json_object_set_new(advice, "severity", html_text(severity_name(verdict->rule.severity)));
+   json_object_set_new(advice, "fixer", html_text(fixer_text(report, verdict)));
+   json_object_set_new(advice, "summary", html_text(verdict_summary(context, verdict, finding)));
+   json_object_set_new(advice, "sentences", sentences);
+   json_object_set_new(advice, "bytes", html_number(finding->bytes));
+   if (verdict->snapshot->has_resident)
+      json_object_set_new(advice, "resident_bytes", html_number(finding->resident_bytes));
+   json_object_set_new(advice, "names", pack_parts(context, report->profile, finding, false));
+   json_object_set_new(advice, "sites", pack_parts(context, report->profile, finding, true));
+   return advice;
+}
+
 json_t *
 html_advice(const void *context, const struct report *report)
 {
    json_t *list = json_array();
    for (uint32_t i = 0; i < report->verdict_count; i++) {
-      const struct verdict *verdict = &report->verdicts[i];
-      const struct finding *finding = verdict_lead(verdict);
-      if (verdict->status != FINDING_FOUND)
-         continue;
-
-      const char *summary = verdict_summary(context, verdict, finding);
-      if (finding == &verdict->run)
-         summary = FORMAT(context, "%s, over the whole run", summary);
-      json_t *advice = json_pack(
-         "{so ss ss so ss so* so so*}", "rule", html_text(verdict->rule.name), "severity",
-         severity_name(verdict->rule.severity), "fixer",
-         verdict->rule.fixer == FIXER_COMPILER ? "fix in the compiler" : "fix in the application",
-         "summary", html_text(summary), "advice", verdict->rule.advice, "remark",
-         verdict->reason ? html_text(words_sentence(context, verdict->reason)) : NULL, "bytes",
-         html_number(finding->bytes), "resident_bytes",
-         finding->resident_bytes ? html_number(finding->resident_bytes) : NULL);
-      json_object_set_new(advice, "names", pack_parts(context, report->profile, finding, false));
-      json_object_set_new(advice, "sites", pack_parts(context, report->profile, finding, true));
-      json_array_append_new(list, advice);
+      if (report->verdicts[i].status == FINDING_FOUND)
+         json_array_append_new(list, pack_advice(context, report, &report->verdicts[i]));
    }
    return list;
 }

@@ -5,7 +5,7 @@
 #include "model/memory.h"
 #include "model/text.h"
 #include "report/html_data.h"
-#include "report/verdict.h"
+#include "report/sentences.h"
 #include "report/words.h"
 
 #define MAX_NOTES 100
@@ -16,13 +16,6 @@ add_figure(json_t *figures, const char *label, const char *value, const char *re
    json_array_append_new(figures, json_pack("[sso]", label, value, html_text(remark)));
 }
 
-static const char *
-amount(const void *context, const struct report *report, uint64_t bytes)
-{
-   return report->snapshot->counts_blocks ? words_count(context, bytes, "block")
-                                          : words_size(context, bytes);
-}
-
 static void
 add_change(const void *context, json_t *figures, const struct report *report, const char *label,
            uint64_t before, uint64_t after)
@@ -31,7 +24,7 @@ add_change(const void *context, json_t *figures, const struct report *report, co
               words_change(context, before, after,
                            report->snapshot->counts_blocks ? words_number : words_size),
               FORMAT(context, "%s, from %s to %s", words_growth(context, before, after),
-                     amount(context, report, before), amount(context, report, after)));
+                     amount_text(context, report, before), amount_text(context, report, after)));
 }
 
 static json_t *
@@ -39,14 +32,14 @@ pack_changes(const void *context, const struct report *report)
 {
    const struct report *base = report->base;
    json_t *figures = json_array();
-   add_change(context, figures, report, "Heap", base->snapshot->heap_bytes,
-              report->snapshot->heap_bytes);
+   add_change(context, figures, report, report->snapshot->counts_blocks ? "Blocks" : "Heap",
+              base->snapshot->heap_bytes, report->snapshot->heap_bytes);
    if (report->focus)
       add_change(context, figures, report, "In focus", base->bytes, report->bytes);
    if (!report->profile->is_metrics)
       add_change(context, figures, report, "Peak", base->profile->peak_heap_bytes,
                  report->profile->peak_heap_bytes);
-   if (report->snapshot->resident_bytes && base->snapshot->resident_bytes)
+   if (report->snapshot->has_resident && base->snapshot->has_resident)
       add_change(context, figures, report, "Resident", base->snapshot->resident_bytes,
                  report->snapshot->resident_bytes);
    return figures;
@@ -61,24 +54,25 @@ pack_figures(const void *context, const struct report *report)
    json_t *figures = json_array();
 
    if (profile->snapshot_count)
-      add_figure(figures, "Heap", amount(context, report, heap),
+      add_figure(figures, snapshot->counts_blocks ? "Blocks" : "Heap",
+                 amount_text(context, report, heap),
                  snapshot->extra_bytes ? FORMAT(context, "and %s of malloc's overhead",
                                                 words_size(context, snapshot->extra_bytes))
                                        : "");
    if (report->focus)
-      add_figure(figures, "In focus", amount(context, report, report->bytes),
+      add_figure(figures, "In focus", amount_text(context, report, report->bytes),
                  FORMAT(context, "%s of the heap", words_share(context, report->bytes, heap)));
    if (profile->peak_heap_bytes)
       add_figure(figures, "Peak", words_size(context, profile->peak_heap_bytes),
                  FORMAT(context, "this snapshot is %s of it",
                         words_share(context, heap, profile->peak_heap_bytes)));
-   if (snapshot->resident_bytes)
+   if (snapshot->has_resident)
       add_figure(
          figures, "Resident", words_size(context, snapshot->resident_bytes),
          FORMAT(context, "%s of the heap", words_share(context, snapshot->resident_bytes, heap)));
    if (snapshot->hidden_bytes)
       add_figure(figures, "Below Massif's threshold",
-                 amount(context, report, snapshot->hidden_bytes),
+                 amount_text(context, report, snapshot->hidden_bytes),
                  FORMAT(context, "%s has only part of its stack",
                         words_share(context, snapshot->hidden_bytes, heap)));
    if (profile->allocations)
@@ -115,28 +109,18 @@ subtitle(const void *context, const struct report *report)
    return text;
 }
 
-static void
-add_variable_line(const void *context, json_t *lines, const struct report *report,
-                  const char *start, const char *type)
-{
-   struct type_sum sum;
-   if (report_variables(report, type, &sum))
-      json_array_append_new(
-         lines,
-         html_text(FORMAT(context,
-                          "%s MEM: variable usage / name / total: %" PRIu64 " %" PRIu64 " %" PRIu64,
-                          start, sum.bytes, sum.name_bytes, sum.total_bytes)));
-}
-
 static json_t *
 pack_lines(const void *context, const struct report *report)
 {
    json_t *lines = json_array();
-   if (report->base)
-      add_variable_line(context, lines, report->base, "Before: IR", "ir_variable");
-   add_variable_line(context, lines, report, report->base ? "After:  IR" : "IR", "ir_variable");
-   if (!report->base)
-      add_variable_line(context, lines, report, "NIR", "nir_variable");
+   for (int of_nir = 0; of_nir < 2; of_nir++) {
+      const char *before = report->base ? variables_line(context, report->base, of_nir) : NULL;
+      const char *line = variables_line(context, report, of_nir);
+      if (before)
+         json_array_append_new(lines, json_sprintf("Before: %s", before));
+      if (line)
+         json_array_append_new(lines, json_sprintf("%s%s", report->base ? "After:  " : "", line));
+   }
    return lines;
 }
 
@@ -153,27 +137,14 @@ pack_warnings(const void *context, const struct report *report)
    return warnings;
 }
 
-/* Rules that follow one another with the same reason share a sentence. */
 static json_t *
 pack_not_checked(const void *context, const struct report *report)
 {
    json_t *list = json_array();
-   const char *rules = NULL;
-   for (uint32_t i = 0; i < report->verdict_count; i++) {
-      const struct verdict *verdict = &report->verdicts[i];
-      if (verdict->status != FINDING_UNCHECKED)
-         continue;
-      rules = rules ? FORMAT(context, "%s, %s", rules, verdict->rule.name) : verdict->rule.name;
-      if (i + 1 < report->verdict_count && verdict[1].status == FINDING_UNCHECKED &&
-          !strcmp(verdict[1].reason, verdict->reason))
-         continue;
-      json_array_append_new(list, html_text(FORMAT(context, "%s: %s.", rules, verdict->reason)));
-      rules = NULL;
-   }
-
-   const char **notes = report_notes(context, report);
-   for (size_t i = 0; notes[i] && i < MAX_NOTES; i++)
-      json_array_append_new(list, html_text(notes[i]));
+   const char **lines = unchecked_lines(context, report);
+   for (size_t i = 0; lines[i] && i <= MAX_NOTES; i++)
+      json_array_append_new(list,
+                            html_text(i < MAX_NOTES ? lines[i] : "More are in the text report."));
    return list;
 }
 
@@ -181,17 +152,10 @@ json_t *
 html_summary(const void *context, const struct report *report)
 {
    const struct profile *profile = report->profile;
-   json_t *clean = json_array();
-   for (uint32_t i = 0; i < report->verdict_count; i++) {
-      const struct verdict *verdict = &report->verdicts[i];
-      if (verdict->status == FINDING_CLEAN)
-         json_array_append_new(
-            clean, html_text(FORMAT(context, "%s%s", verdict->rule.name,
-                                    verdict->suppressed_count ? " (after suppressions)" : "")));
-   }
-
-   json_t *page = json_pack("{sb sb so}", "is_diff", report->base != NULL, "counts_blocks",
-                            report->snapshot->counts_blocks, "clean", clean);
+   json_t *page = json_object();
+   json_object_set_new(page, "is_diff", json_boolean(report->base));
+   json_object_set_new(page, "counts_blocks", json_boolean(report->snapshot->counts_blocks));
+   json_object_set_new(page, "clean", html_text(clean_rules_text(context, report)));
    json_object_set_new(page, "title",
                        html_text(profile->command ? profile->command : profile->path));
    json_object_set_new(page, "subtitle", html_text(subtitle(context, report)));

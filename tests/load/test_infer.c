@@ -160,6 +160,19 @@ a_byte_goes_to_one_finding(void **state)
 }
 
 static void
+the_builtin_function_library_is_no_finding(void **state)
+{
+   (void)state;
+   struct profile *profile =
+      load_text("100.00% (9B) root\n"
+                "->100.00% (9B) glsl_symbol_table::add_function(ir_function*)\n"
+                "  ->100.00% (9B) builtin_builder::create_builtins()\n");
+   infer_apply(infer_rules_new(test_context), profile);
+   assert_string_equal(profile->types[profile->snapshots[0].rows[0].type].name, "symbol table");
+   assert_int_equal(profile->snapshots[0].findings.count, 0);
+}
+
+static void
 facts_are_left_alone(void **state)
 {
    (void)state;
@@ -183,6 +196,7 @@ main(void)
       cmocka_unit_test(a_bad_rule_file_gets_its_cause),
       cmocka_unit_test(types_come_from_the_allocating_function),
       cmocka_unit_test(a_byte_goes_to_one_finding),
+      cmocka_unit_test(the_builtin_function_library_is_no_finding),
       cmocka_unit_test(facts_are_left_alone),
    };
    return cmocka_run_group_tests(tests, create_test_context, free_test_context);

@@ -154,6 +154,7 @@ names_what_is_no_profile(void **state)
                         6, &cause));
    assert_non_null(strstr(cause, "in:1: a NUL byte"));
    assert_string_equal(load_error(""), "in: the file is empty");
+   assert_non_null(strstr(load_error("desc: a\rcmd: b\r"), "in: lines end in CR alone"));
    assert_non_null(strstr(load_error("JOB \"./a.out\"\n"), "before Valgrind 3.3"));
    assert_non_null(strstr(load_error("Dear all,\n\nno.\n"), "in:3: no irmem profile"));
    assert_non_null(strstr(load_error(numbered_lines(100010)), "in:100000: no irmem profile"));

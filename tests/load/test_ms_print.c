@@ -76,6 +76,7 @@ names_the_line_and_the_cause(void **state)
    static const char *const cases[][2] = {
       {"Hi\n" F MAIN, "in: the tree on line 2 lacks its root"},
       {ROW ROOT F "| | | ->01.00% (10B) 0x1: f (f.c:1)\n", "in:4: the node has too many bars"},
+      {ROW ROOT F "\033[31m" MAIN, "in:4: expected a node"},
       {ROW ROOT "->60.00% (lots) f\n" G, "in:3: expected a node"},
       {ROW ROOT "->60.00% (600B) 0x1: f (f.=\nc:1)\n", "in:3: the mail is in quoted-printable"},
       {"Number of snapshots: 1\n" ROW "Number of snapshots: 1\n", "in:3: a second report"},

@@ -87,12 +87,12 @@ await testPage("keeps hostile names as text", profile, [], async (page) => {
 });
 
 await testPage("stacks the heap by type", profile, [], async (page) => {
-  const labels = ["allocations", "heap", "untyped", HOSTILE, "ir_variable"];
+  const labels = ["allocations", "untyped", HOSTILE, "ir_variable", "heap"];
   assert.deepEqual(await texts(page, ".u-label"), labels);
-  assert.deepEqual(await texts(page, ".u-value"), ["200", "10.0 kB", "500 B", "3.0 kB", "6.5 kB"]);
+  assert.deepEqual(await texts(page, ".u-value"), ["200", "500 B", "3.0 kB", "6.5 kB", "10.0 kB"]);
   await page.hover(".u-over", { position: { x: 5, y: 50 } });
   await page.locator(".u-value", { hasText: "4.5 kB" }).waitFor();
-  assert.equal((await texts(page, ".u-value")).at(-1), "1.0 kB");
+  assert.equal((await texts(page, ".u-value"))[3], "1.0 kB");
 });
 
 await testPage("sorts the type table", profile, [], async (page) => {

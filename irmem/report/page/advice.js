@@ -58,17 +58,16 @@ function card(advice) {
         "div", "head",
         element("strong", "", advice.rule),
         element("span", "badge", advice.severity),
-        element("span", "badge plain", advice.fixer),
+        element("span", "badge plain", `fix: ${advice.fixer}`),
         advice.summary,
       ),
-      element("p", "", advice.advice),
+      element("p", "", advice.sentences.join(" ")),
       path && path.length > 1 ? holdingPath(path) : undefined,
     ),
   );
   return element(
     "details", `finding ${advice.severity}`,
     summary,
-    advice.remark ? element("p", "remark", advice.remark) : undefined,
     element(
       "div", "parts",
       partList("What it is", advice.names),
@@ -80,8 +79,8 @@ function card(advice) {
 export function showAdvice() {
   const section = byId("advice");
   section.append(...page.advice.map(card));
-  if (page.clean.length) section.append(element("p", "remark", `Clean: ${page.clean.join(", ")}.`));
-  if (page.advice.length === 0 && page.clean.length === 0) {
+  if (page.clean) section.append(element("p", "remark", `Clean: ${page.clean}.`));
+  if (page.advice.length === 0 && !page.clean) {
     section.append(element("p", "remark", "No rule could be checked, for the reasons below."));
   }
 }

@@ -19,8 +19,7 @@
  * @property {string} severity
  * @property {string} fixer
  * @property {string} summary
- * @property {string} advice
- * @property {string} [remark]
+ * @property {string[]} sentences
  * @property {number} bytes
  * @property {number} [resident_bytes]
  * @property {Part[]} names
@@ -68,7 +67,7 @@
  * @property {[string, string, string][]} figures label, value and remark
  * @property {string[]} lines "IR MEM: ..."
  * @property {Advice[]} advice
- * @property {string[]} clean
+ * @property {string} [clean] the rules that found nothing
  * @property {string[]} not_checked
  * @property {Timeline} [timeline]
  * @property {Table[]} tables

@@ -13,7 +13,7 @@ const HEIGHT = 290;
 const INK = "#1f2733";
 
 /**
- * Times, the heap, the top edge of each type's band from the highest down, and the base's heap.
+ * In the order of drawing: times, the bands' top edges from the highest down, and the heaps.
  *
  * @param {Timeline} timeline
  */
@@ -25,7 +25,7 @@ function plotData({ run, base, types }) {
     edges.unshift(type.bytes.map((bytes, i) => (bytes === null ? null : bytes + (below[i] ?? 0))));
   }
   /** @type {uPlot.AlignedData} */
-  const data = [run.times, run.heap, ...edges];
+  const data = [run.times, ...edges, run.heap];
   return base ? uPlot.join([data, [base.times, base.heap]]) : data;
 }
 
@@ -43,7 +43,7 @@ function plotSeries(timeline, data, selected) {
     const top = data[series][point ?? selected];
     if (top === null || top === undefined) return "\u2013";
     if (series === 0) return number(top);
-    const isOnAnother = series > 1 && series <= bandCount;
+    const isOnAnother = series < bandCount;
     return size(top - (isOnAnother ? (data[series + 1][point ?? selected] ?? 0) : 0));
   };
 
@@ -54,8 +54,8 @@ function plotSeries(timeline, data, selected) {
   const before = { ...common, label: "heap before", stroke: INK, width: 1.5, dash: [6, 4] };
   return [
     { label: timeline.unit, value },
-    { ...common, label: "heap", stroke: INK, width: 2 },
     ...bands.reverse(),
+    { ...common, label: "heap", stroke: INK, width: 1.5 },
     ...(timeline.base ? [before] : []),
   ];
 }
@@ -83,9 +83,9 @@ function markTime(plot, time) {
  * @param {number} series
  */
 function markerFill(plot, series) {
-  const { dash, label } = plot.series[series];
-  if (dash) return "";
-  return series === 1 ? INK : colourOf(String(label));
+  const { dash, fill } = plot.series[series];
+  const colour = typeof fill === "function" ? fill(plot, series) : fill;
+  return dash ? "" : (colour ?? INK);
 }
 
 /** @param {Timeline} timeline */
