@@ -76,7 +76,7 @@ profile_add_module(struct profile *profile, const char *path, const char *build_
 uint32_t
 profile_add_type(struct profile *profile, const char *name, enum type_kind kind, bool inferred)
 {
-   struct type type = {profile_text(profile, name), kind, inferred};
+   struct type type = {profile_text(profile, name), kind, inferred, false};
    uint32_t *end = index_at(profile->type_index, (uintptr_t)type.name, inferred);
    if (!*end) {
       *APPEND(profile, profile->types, profile->type_count) = type;
@@ -174,6 +174,7 @@ profile_add_row(struct profile *profile, struct snapshot *snapshot, const struct
 {
    *APPEND(profile, snapshot->rows, snapshot->row_count) = *row;
    snapshot->has_rows = true;
+   profile->types[row->type].seen = true;
    if (profile->frames[profile->stacks[row->stack].frame].kind == FRAME_HIDDEN)
       snapshot->hidden_bytes += row->bytes;
 }
@@ -243,7 +244,8 @@ bool
 profile_has_type(const struct profile *profile, const char *name)
 {
    for (uint32_t i = 0; i < profile->type_count; i++) {
-      if (!profile->types[i].inferred && !strcmp(profile->types[i].name, name))
+      const struct type *type = &profile->types[i];
+      if (type->seen && !type->inferred && !strcmp(type->name, name))
          return true;
    }
    return false;

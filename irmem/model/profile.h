@@ -70,6 +70,7 @@ struct type {
    const char *name;
    enum type_kind kind;
    bool inferred; /* from function names: a lower bound */
+   bool seen;     /* in some snapshot; a recorder may define types that it never meets */
 };
 
 struct region {

@@ -80,6 +80,7 @@ translation_begin(struct translation *translation, const struct profile *from)
    for (uint32_t i = 1; i < from->type_count; i++) {
       const struct type *type = &from->types[i];
       translation->types[i] = profile_add_type(into, type->name, type->kind, type->inferred);
+      into->types[translation->types[i]].seen |= type->seen;
    }
    for (uint32_t i = 1; i < from->owner_count; i++)
       translation->owners[i] = profile_add_owner(into, from->owners[i]);
