@@ -29,7 +29,7 @@ set_target_properties(irmem PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PR
 
 cmake_path(RELATIVE_PATH CMAKE_INSTALL_FULL_BINDIR BASE_DIRECTORY ${CMAKE_INSTALL_FULL_LIBDIR}
   OUTPUT_VARIABLE bin_from_lib)
-target_compile_definitions(irmem PRIVATE IRMEM_BIN_FROM_LIB="${bin_from_lib}")
+target_compile_definitions(irmem PRIVATE IRMEM_BUILDING_LIBRARY IRMEM_BIN_FROM_LIB="${bin_from_lib}")
 
 add_library(irmem-preload SHARED attach/malloc.c attach/next.c)
 target_link_libraries(irmem-preload PRIVATE irmem ${CMAKE_DL_LIBS})

@@ -70,11 +70,13 @@ const char *irmem_check_metric(const void *subject, const char *metric, const ch
                                const char *op, uint64_t limit, const irmem_place *place);
 void irmem_start_recording(void);
 
+#ifndef IRMEM_BUILDING_LIBRARY
 __attribute__((constructor(101))) static void
 irmem_assert_start_(void)
 {
    irmem_start_recording();
 }
+#endif
 
 #ifndef IRMEM_ASSERT_FAIL
 #if defined(GTEST_FAIL)
