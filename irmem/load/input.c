@@ -185,6 +185,8 @@ take_line(struct input *input)
    input->torn = input->start + length == input->end;
    input->start += length + !input->torn;
 
+   if (input->number > INPUT_MAX_LINES)
+      return input_fail_file(input, "more lines than the limit of %d", INPUT_MAX_LINES);
    if (memchr(line, '\0', length))
       return input_fail(input, "a NUL byte: the file is binary or UTF-16, not UTF-8 text");
    if (length > input->max_line_bytes)

@@ -13,6 +13,7 @@
 
 /* The limits, after decompression. A snapshot of an irmem profile is one line. */
 #define INPUT_MAX_LINE_BYTES ((size_t)256 << 20)
+#define INPUT_MAX_LINES 40000000
 #define INPUT_MAX_BYTES ((uint64_t)4 << 30)
 
 struct input;

@@ -156,9 +156,10 @@ read_node(struct reader *reader, const char *line)
 {
    struct massif_builder *builder = reader->builder;
    uint64_t children, bytes;
-   if (builder->depth > 0 && massif_recognises(line))
+   bool is_node = scan_node_head(&line, &children);
+   if (!is_node && builder->depth > 0 && massif_recognises(line))
       return input_fail(reader->input, "the tree above lacks nodes that its child counts promise");
-   if (!scan_node_head(&line, &children) || !massif_builder_scan_bytes(builder, &line, &bytes) ||
+   if (!is_node || !massif_builder_scan_bytes(builder, &line, &bytes) ||
        (*line && line == scan_past_blanks(line)))
       return input_fail(reader->input, "expected a node, as in \"n2: 4096 LABEL\"");
 
@@ -241,7 +242,7 @@ finish_header(struct reader *reader)
    if (!reader->description)
       return;
    massif_builder_describe(reader->builder, reader->description);
-   if (!strcmp(reader->description, "heaptrack") && reader->builder->label_count == 0)
+   if (!strcmp(reader->description, "heaptrack") && !reader->builder->has_frames)
       profile_note(profile, "Who allocated the heap: heaptrack's export has sizes but no stacks.");
 }
 

@@ -25,8 +25,7 @@ struct massif_builder {
    uint32_t depth;                                      /* 0 outside a tree */
 
    struct index *label_index;
-   struct massif_known_label *labels;
-   uint32_t label_count;
+   bool has_frames; /* other than the hidden one */
    bool noted_excess, noted_negative;
 };
 

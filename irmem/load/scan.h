@@ -31,7 +31,8 @@ scan_trim_end(char *line, size_t length)
 static inline bool
 scan_starts_with(const char *text, const char *word)
 {
-   return strncmp(text, word, strlen(word)) == 0;
+   /* Most tests fail at once, and then cost no call. `word` is never empty. */
+   return *text == *word && (!word[1] || strncmp(text, word, strlen(word)) == 0);
 }
 
 static inline bool

@@ -16,7 +16,7 @@ EMBED_TEXT(infer_builtin_rules, INFER_RULES_PATH);
 
 struct pattern {
    const char *glob;
-   size_t literal_length; /* of its start, which rules out most names without fnmatch */
+   char first; /* of every name that can match, which spares most calls of fnmatch; or 0 */
    bool with_parameters;
    const json_t *rule;
 };
@@ -117,8 +117,8 @@ add_checked_file(struct infer_rules *rules, json_t *file)
       const json_t *globs = json_object_get(rule, "functions");
       for (size_t j = 0; j < json_array_size(globs); j++) {
          const char *glob = json_string_value(json_array_get(globs, j));
-         *APPEND(rules, rules->patterns, rules->pattern_count) =
-            (struct pattern){glob, strcspn(glob, "*?[\\"), strchr(glob, '(') != NULL, rule};
+         *APPEND(rules, rules->patterns, rules->pattern_count) = (struct pattern){
+            glob, (char)(strchr("*?[\\", *glob) ? 0 : *glob), strchr(glob, '(') != NULL, rule};
       }
    }
    talloc_free(rules->known);
@@ -236,8 +236,7 @@ match(struct infer_rules *rules, const char *function)
    for (uint32_t i = 0; i < rules->pattern_count; i++) {
       const struct pattern *pattern = &rules->patterns[i];
       const char *subject = pattern->with_parameters ? signature : name;
-      if (!strncmp(pattern->glob, subject, pattern->literal_length) &&
-          !fnmatch(pattern->glob, subject, 0))
+      if ((!pattern->first || pattern->first == *subject) && !fnmatch(pattern->glob, subject, 0))
          apply_rule(&meaning, pattern->rule, name);
    }
 

@@ -62,6 +62,12 @@ test_a_cut_file_is_partial_and_a_damaged_one_is_refused() {
    expect_line report.err 'damaged:100: expected a node'
 }
 
+test_endless_input_is_refused() {
+   capture report irmem-report <(echo 'time_unit: i' && yes '')
+   expect_equal "the status" $status 2
+   expect_line report.err 'more lines than the limit of 40000000'
+}
+
 test_a_users_rule_file() {
    massif-gen 1 >massif.out
    echo '{"version": 1, "rules": [{"functions": ["visitor_*::visit"], "type": "visit"}]}' >rules

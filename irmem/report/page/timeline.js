@@ -85,7 +85,7 @@ function markTime(plot, time) {
 function markerFill(plot, series) {
   const { dash, fill } = plot.series[series];
   const colour = typeof fill === "function" ? fill(plot, series) : fill;
-  return dash ? "" : (colour ?? INK);
+  return dash ? "" : String(colour ?? INK);
 }
 
 /** @param {Timeline} timeline */
