@@ -1,10 +1,13 @@
 #include "report/tree_labels.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 #include "model/index.h"
 #include "model/memory.h"
 #include "report/names.h"
+
+#define LIBC_START_FRAMES 4
 
 struct tree_labels *
 tree_labels_create(const void *context, const struct tree_shape *shape, bool across_builds)
@@ -67,12 +70,24 @@ define_step(struct tree_labels *labels, const struct profile *profile, const str
                  &label);
 }
 
+/* What lies outside main() is the same for every stack, and says nothing. */
+static uint32_t
+steps_up_to_main(const struct trace *trace)
+{
+   for (uint32_t end = trace->count; end > trace->first && end + LIBC_START_FRAMES >= trace->count;
+        end--) {
+      if (!strcmp(step_function(&trace->steps[end - 1]), "main"))
+         return end - trace->first;
+   }
+   return trace->count - trace->first;
+}
+
 static void
 push_site(struct tree_labels *labels, const struct profile *profile, bool is_last_key)
 {
    const struct trace *trace = labels->trace;
    bool callers_first = labels->shape->callers_first;
-   uint32_t count = trace->count - trace->first;
+   uint32_t count = steps_up_to_main(trace);
    if (!count && !is_last_key)
       push_text(labels, KEY_SITE, "[no stack]", false);
    if (count && !is_last_key && !callers_first)

@@ -1,0 +1,203 @@
+#!/bin/bash
+# The text report, trees and exports.
+# shellcheck source=tests/report/lib.sh
+. "$(dirname "$0")/lib.sh"
+
+test_leads_with_the_largest_saving() {
+   irmem-report "$sample" >report
+   expect_line report '^IR MEM: variable usage / name / total: 2496 504 3000$'
+   expect_line report '^NIR MEM: variable usage / name / total: 960 40 1000$'
+   expect_line report 'at 80.0% of the exact peak'
+   expect_equal "the order" "$(awk '/^[1-9]  Mesa/ { printf "%s ", $3 }' report)" \
+      "sparse-slab unused-builtin duplicate-ir "
+   expect_line report '3 slabs, 6.0% full +94.0 kB +14.0 kB'
+   expect_line report 'gl_FogFragCoord <- symbol table <- shader 2 \(vertex\)'
+   expect_line report 'Over the whole run: 8 builtins in 2 shaders'
+   expect_line report '^Clean: .*leak \(at exit\)'
+   expect_line report '^- symbol-table: its layout is unknown'
+   expect_line report '^Named: 99.0% .* 80.0% without overhead'
+   expect_line report '^the median shader +9f2c41d07be35a18 +2.4 kB'
+}
+
+test_a_copy_is_blamed_on_whoever_asked_for_it() {
+   expect_json 'rule("duplicate-ir").by_site[0].stack[0].function' aaline_create_fs_state "$sample"
+   expect_json 'rule("sparse-slab").by_site[0].stack[0].function' make_thing "$sample"
+}
+
+test_no_ir() {
+   edit plain 'select(.record | IN("shader", "run_findings") | not) | on("snapshot"; select(.index == 2))'
+   irmem-report plain >report
+   expect_line report '^No IR was seen'
+   expect_no_line report 'IR MEM'
+   expect_json '[has("ir_mem"), rule("dead-ir").status]' '[false,"unchecked"]' plain
+}
+
+test_unknown_resident_size_is_not_zero() {
+   edit blind 'on("snapshot"; del(.resident_bytes))'
+   irmem-report blind >report
+   irmem-report --format json blind >>report
+   expect_no_line report resident
+}
+
+test_snapshots() {
+   expect_json .snapshot.index 2 --snapshot exit "$sample"
+   expect_json .snapshot.index 0 --snapshot 0 "$sample"
+   expect_json .ir_mem.total 400 --snapshot loaded "$sample"
+   expect_refusal "no snapshot '9'; there are 0 to 2, largest, exit, 'loaded'" --snapshot 9 "$sample"
+}
+
+test_focus_counts_a_byte_once() {
+   expect_json '[.focus.bytes, ([.types[].total_bytes] | add)]' '[3000,100000]' \
+      --focus 'generator|ast_to_hir' "$sample"
+   expect_json .focus.bytes 1000 --focus '^nir_variable$' "$sample"
+   expect_json .focus.bytes 1000 --focus 'glretrace\+0x20' "$sample"
+   expect_json .focus.bytes 0 --focus nothing "$sample"
+   expect_refusal 'not a regular expression' --focus '(' "$sample"
+}
+
+test_trees_add_up_for_every_pair_of_keys() {
+   local outer inner
+   for outer in type site owner shader pass region; do
+      for inner in type site owner shader pass; do
+         [ $outer = $inner ] || expect_json '.tree | [.bytes, all(recurse(.children[]?)
+            | select(.children); .bytes == ([.children[].bytes] | add))]' '[100000,true]' \
+            --by $outer,$inner "$sample"
+      done
+   done
+}
+
+test_sites_fold_the_allocator_and_keep_twins_apart() {
+   irmem-report --by type,site --threshold 0 "$sample" >tree
+   expect_no_line tree ralloc_size
+   expect_line tree '3.0 kB .* generator::declare \(src/glsl/builtins.cpp:40:9\) \[inlined\]$'
+   expect_line tree '2.4 kB .* generator::run \(src/glsl/builtins.cpp:90:4\) \[0x493e0\]$'
+   expect_line tree '600 B .* generator::run \(src/glsl/builtins.cpp:90:4\) \[0x493f0\]$'
+   expect_line tree ' glretrace\+0x20$'
+}
+
+test_stripped_ralloc_is_folded_by_address() {
+   edit stripped 'on("symbols"; .rows = []) | on("frames"; .rows[8][1] = 1200)'
+   expect_json '.functions[0].function' swrast_dri.so+0x927c0 stripped
+}
+
+test_threshold_folds_into_a_remainder() {
+   expect_json '[.tree.children[] | [.label, .bytes]]' \
+      '[["gc slab tail",94000],["3 more under 5%",6000]]' --by type --threshold 5 "$sample"
+   irmem-report --threshold 5 "$sample" >report
+   expect_line report '^untyped '
+   expect_line report '^2 more under 5% .* 4.0 kB'
+}
+
+test_passes_have_their_callers_peak() {
+   expect_json '.passes[] | select(.pass == "nir_opt_algebraic")
+      | [.phase, .allocations, .allocated_bytes, .bytes, .peak_bytes]' '["link",30,48000,1000,45000]' "$sample"
+   expect_json '[.phases[] | [.phase, .allocations, .bytes]]' '[["link",50,96000],["compile",45,3000]]' "$sample"
+   irmem-report --by pass "$sample" >report
+   expect_line report '^  nir_opt_algebraic +30 +48.0 kB +1.0 kB +45.0 kB$'
+   expect_line report '^front end +2 +45 +9.0 kB +3.0 kB +4.0 kB +3.0 kB$'
+}
+
+test_regions_and_counters() {
+   expect_json '[.regions[] | [.region, .calls, .allocations, .kept_bytes, .peak_bytes, .bytes]]' \
+      '[["front end",2,45,3000,4000,3000],["main.c:20",4,40,-200,2500,2400]]' "$sample"
+   expect_json '.counters[0] | [.sum, [.by_region[] | [.region, .sum]], [.by_line[] | [.location, .sum]]]' \
+      '[6,[["front end",7],["front end > main.c:20",-1]],[["src/opt.c:5",8],["src/opt.c:9",-2]]]' "$sample"
+   irmem-report --by region "$sample" >report
+   expect_line report '^  main.c:20 .* -200 B '
+   expect_line report '^  at src/opt.c:9 +3 +-2$'
+}
+
+test_shader_sources() {
+   printf 'void main()\n{\n\tgl_Position = vec4(0);\n}\n' >expected
+   irmem-report --source 2 "$sample" | cmp expected -
+   irmem-report --source 9f2c41d07be35a18 "$sample" | cmp expected -
+   expect_refusal 'irmem-run --sources' --source 3 "$sample"
+   expect_refusal "no shader .* '77'" --source 77 "$sample"
+   edit reused 'on("shader"; .name = 2)'
+   expect_refusal 'several shaders had the name 2' --source 2 reused
+}
+
+test_fits_a_terminal() {
+   edit long 'on("symbols"; .rows[][1][] |= [("x" * 200) + .[0], ("folder/" * 30) + .[1], .[2], .[3]])'
+   local by
+   for by in "" --by=type,site --by=shader --by=pass --by=region --diff="$sample"; do
+      COLUMNS=80 irmem-report ${by:+"$by"} long >report
+      expect_no_line report '.{81}'
+   done
+}
+
+test_colour_only_on_a_terminal() {
+   command -v script >/dev/null || skip "no script(1)"
+   TERM=xterm script -qec "irmem-report '$sample'" /dev/null >coloured </dev/null
+   expect_line coloured $'\e\\[1m'
+   TERM=xterm NO_COLOR=1 script -qec "irmem-report '$sample'" /dev/null >plain </dev/null
+   irmem-report "$sample" >>plain
+   expect_line plain 'What to change'
+   expect_no_line plain $'\e'
+}
+
+test_text_stays_text() {
+   edit odd 'walk(if . == "make_thing" or . == "gl_Vertex" or . == "game.trace" or . == "gc slab tail"
+      then "a\u001b[2J\n\u009b\u202eb#;c" else . end) | on("shader"; .source = "\u001b]0;x\u0007")'
+   local option
+   for option in --format={text,json,massif,folded} --by=type,site --source=2; do
+      irmem-report "$option" odd >report
+      expect_no_line report $'\e|\a|\xc2\x9b|\xe2\x80\xae|^.?.?.?b#'
+   done
+   irmem-report --format folded odd >stacks
+   expect_line stacks ';a\?\[2J\?+b#:c;'
+}
+
+test_massif_export() {
+   edit odd 'walk(if . == "make_thing" then "f()::{lambda()#1}" else . end)'
+   irmem-report --format massif -o massif.out odd
+   expect_equal "the marks" "$(grep heap_tree massif.out | xargs)" \
+      "heap_tree=detailed heap_tree=peak heap_tree=detailed"
+   expect_line massif.out '^ n1: 3000 0x0: ir_variable \(in type\)$'
+   # What massif-visualizer rejects: blank lines, comments, and any line out of its place.
+   expect_no_line massif.out '^$|.#|^#[^-]'
+   expect_equal "the header" "$(head -n 11 massif.out | sed 's/[ =].*//' | xargs)" \
+      "desc: cmd: time_unit: #----------- snapshot #----------- time mem_heap_B mem_heap_extra_B mem_stacks_B heap_tree"
+   expect_json '[.snapshot_count, .marked_peak.heap_bytes]' '[3,100000]' massif.out
+
+   command -v ms_print >/dev/null || skip "no ms_print"
+   ms_print massif.out >printed
+   expect_line printed '^->.*\(94,000B\) 0x0: gc slab tail'
+   expect_line printed 'lambda.*nir.c:50'
+}
+
+test_folded_export() {
+   irmem-report --format folded "$sample" >stacks
+   expect_equal "the sum" "$(awk '{ sum += $NF } END { print sum }' stacks)" 100000
+   expect_line stacks '^main;_mesa_glsl_compile_shader;_mesa_ast_to_hir;generator::run;generator::declare;\[ir_variable\] 3000$'
+}
+
+test_usage() {
+   expect_status 0 --help
+   expect_line run.out '^Examples:'
+   local option
+   for option in $(grep -oE -- '--[a-z-]+' run.out | sort -u); do
+      expect_line "$root/tools/completion/irmem-report" "$option\\b"
+      expect_line "$root/docs/man/irmem-report.1" "${option//-/\\\\-}"
+   done
+   expect_status 0 --version
+   expect_line run.out '^irmem-report [0-9]+\.[0-9]+'
+   expect_refusal 'no profile was named'
+   expect_refusal "'typo'; choose from type, site" --by typo "$sample"
+   expect_refusal "'xml'; choose from text, json" --format xml "$sample"
+   expect_refusal 'percentage' --threshold nan "$sample"
+   expect_refusal 'needs --diff' --format commit "$sample"
+   expect_refusal "unknown rule 'leaks'" --check=leaks "$sample"
+   expect_refusal 'write --check=leak' --check leak "$sample"
+   expect_status 2 --nonsense "$sample"
+}
+
+test_output_errors() {
+   expect_refusal 'cannot write absent/report: No such file' -o absent/report "$sample"
+   expect_refusal 'No space left' -o /dev/full "$sample"
+   cp "$sample" mine
+   expect_refusal 'will not be overwritten' -o ./mine mine
+   cmp "$sample" mine
+}
+
+run_test "$@"
