@@ -5,6 +5,12 @@
 need valgrind
 subject=$1
 
+valgrind --tool=none "$subject" 2>start.txt || true
+if grep -q 'debuginfo reader' start.txt; then
+   echo "skipped: this Valgrind cannot read this compiler's debug information"
+   exit 77
+fi
+
 massif() {
    valgrind -q --tool=massif --peak-inaccuracy=0.1 --massif-out-file=massif.out "$subject" fill_twice
    sed -n 's/^mem_heap_B=//p' massif.out | sort -n | tail -1
