@@ -1,3 +1,4 @@
 # Real Mesa is the judge.
 include(../lib/script_tests.cmake)
 irmem_add_script_tests(mesa peak.sh)
+irmem_add_script_tests(mesa checker.sh)

@@ -2,15 +2,8 @@
 # irmem's figures for a real replay, against Massif's.
 # shellcheck source=tests/lib/script.sh
 . "$(dirname "$0")/../lib/script.sh"
-
-export MESA_SHADER_CACHE_DISABLE=true LIBGL_ALWAYS_SOFTWARE=1
-
-# replay WORKLOAD LAUNCHER...
-replay() {
-   local trace
-   trace=$("$root/scripts/workload" "$1")
-   "$root/scripts/with-display" "${@:2}" glretrace -b "$trace"
-}
+# shellcheck source=tests/mesa/replay.sh
+. "$(dirname "$0")/replay.sh"
 
 largest_heap() {
    sed -n 's/^mem_heap_B=//p' "$1" | sort -n | tail -n 1

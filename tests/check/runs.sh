@@ -1,0 +1,50 @@
+#!/usr/bin/env bash
+# The rules over whole runs of small programs, linked and attached.
+# shellcheck source=tests/lib/script.sh
+. "$(dirname "$0")/../lib/script.sh"
+
+# finding RULE: a filter for it at exit.
+finding() {
+   echo "snapshots[-1].findings[] | select(.rule == \"$1\") | [.status, .count, .bytes]"
+}
+
+test_planted_leaks_are_found() {
+   irmem-run -o profile check-subject leak
+   expect_profile profile "$(finding leak)" '["found",110,105280]'
+   capture check irmem-report --check=leak profile
+   expect_equal "the status of --check" "$status" 1
+}
+
+test_reachable_blocks_are_no_leaks() {
+   irmem-run -o profile check-subject no-leak
+   expect_profile profile "$(finding leak)" '["clean",0,0]'
+   irmem-report --check=leak profile
+}
+
+test_leaks_are_unchecked_without_the_whole_heap() {
+   IR_MEM=1 IR_MEM_OUT=profile check-subject leak
+   expect_profile profile "$(finding leak)" '["unchecked",null,null]'
+   capture check irmem-report --check=leak profile
+   expect_equal "the status of --check" "$status" 3
+}
+
+test_linked_and_attached_agree() {
+   IR_MEM=1 IR_MEM_OUT=linked check-subject faulty
+   irmem-run -o attached check-subject faulty
+   expect_profile linked "$(finding dead-builtin)" '["found",24,3456]'
+   expect_profile attached "$(finding dead-builtin)" '["found",24,3456]'
+   capture check irmem-report --check linked
+   expect_equal "the status of --check" "$status" 1
+   expect_line check.out 'gl_[A-Za-z]+ <- symbol table <- shader'
+
+   IR_MEM=1 IR_MEM_OUT=mended check-subject mended
+   irmem-report --check mended
+}
+
+test_compiles_in_flight_give_no_findings() {
+   IR_MEM=1 IR_MEM_OUT=profile check-subject threads
+   expect_profile profile '[snapshots[] | select(.label) | .findings[]
+      | select(.rule | test("builtin|dead-ir|symbol")) | .status] | [length, unique]' '[800,["clean"]]'
+}
+
+run_test "$@"

@@ -1,0 +1,101 @@
+/* Programs for runs.sh to profile, chosen by the argument. */
+#include "compiler.h"
+
+#include <irmem/irmem.h>
+#include <pthread.h>
+#include <ralloc.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+
+static const char source[] = "fog = gl_FogCoord * 2; gl_Position = gl_Vertex * 2 + gl_Normal;";
+
+static void *volatile kept[8];
+static _Thread_local void *volatile kept_by_thread;
+static void *volatile passing;
+
+/* Blocks that are reachable in each way that a program has. */
+static void
+keep(void)
+{
+   kept[0] = malloc(10);
+   kept[1] = (char *)malloc(100) + 50;
+   kept[2] = (char *)malloc(64) + 64;
+   kept[3] = ralloc_context(ralloc_context(NULL));
+   kept[4] = calloc(1 << 20, 1);
+   ((void **)kept[4])[100000] = malloc(30);
+   kept_by_thread = malloc(20);
+
+   void **mapped = mmap(NULL, 4096, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+   mapped[7] = malloc(40);
+}
+
+/* Loses 100 blocks of 1,000 bytes, and 10 ralloc trees of 48 + 3 * 160. */
+__attribute__((noinline)) static void
+lose(bool mended)
+{
+   for (int i = 0; i < 100; i++) {
+      passing = malloc(1000);
+      free(mended ? passing : NULL);
+   }
+   for (int i = 0; i < 10; i++) {
+      passing = ralloc_context(NULL);
+      ralloc_size(ralloc_size(ralloc_size(passing, 112), 112), 112);
+      ralloc_free(mended ? passing : NULL);
+   }
+   passing = NULL;
+}
+
+/* Stale pointers on the stack would hide some. */
+__attribute__((noinline)) static void
+clear_stack(void)
+{
+   char area[1 << 16];
+   explicit_bzero(area, sizeof(area));
+}
+
+static atomic_bool finished;
+
+static void *
+compile_until_finished(void *unused)
+{
+   while (!finished)
+      ralloc_free(example_compile(source, 0));
+   return unused;
+}
+
+static void
+snapshot_while_compiling(void)
+{
+   pthread_t threads[2];
+
+   kept[0] = example_compile(source, 0);
+   for (int i = 0; i < 2; i++)
+      pthread_create(&threads[i], NULL, compile_until_finished, NULL);
+   for (int i = 0; i < 200; i++) {
+      ralloc_free(example_compile(source, 0));
+      irmem_snapshot("compiling");
+   }
+   finished = true;
+   for (int i = 0; i < 2; i++)
+      pthread_join(threads[i], NULL);
+}
+
+int
+main(int argc, char **argv)
+{
+   const char *mode = argc > 1 ? argv[1] : "";
+
+   if (!strcmp(mode, "threads")) {
+      snapshot_while_compiling();
+   } else if (!strcmp(mode, "faulty") || !strcmp(mode, "mended")) {
+      for (int i = 0; i < 8; i++)
+         kept[i] = example_compile(source, *mode == 'f' ? EXAMPLE_BUILTINS_IN_SYMBOL_TABLE : 0);
+   } else {
+      keep();
+      lose(strcmp(mode, "leak") != 0);
+      clear_stack();
+   }
+   return 0;
+}
