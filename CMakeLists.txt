@@ -8,10 +8,13 @@ option(IRMEM_WERROR "Treat warnings as errors" OFF)
 
 if(irmem_is_top_level AND NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "Build type" FORCE)
+elseif(NOT CMAKE_BUILD_TYPE)
+  # For irmem's folders alone: the recorder is on the path of every allocation.
+  add_compile_options(-O2)
 endif()
 
 include(GNUInstallDirs)
-find_package(PkgConfig REQUIRED)
+include(cmake/ToolLibraries.cmake)
 
 set(CMAKE_C_STANDARD 11)
 set(CMAKE_C_STANDARD_REQUIRED ON)
@@ -27,7 +30,14 @@ add_compile_options(-Wall -Wextra $<$<BOOL:${IRMEM_WERROR}>:-Werror>)
 
 add_subdirectory(irmem)
 add_subdirectory(ralloc)
-add_subdirectory(tools)
+if(irmem_has_tools)
+  add_subdirectory(tools)
+endif()
+
+include(cmake/Install.cmake)
+if(irmem_is_top_level)
+  include(cmake/Package.cmake)
+endif()
 
 if(IRMEM_BUILD_TESTS)
   enable_language(CXX)

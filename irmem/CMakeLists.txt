@@ -7,6 +7,8 @@ target_include_directories(irmem-headers INTERFACE
 include(in-process.cmake)
 
 # Afterwards: what the tools are made of.
-add_subdirectory(model)
-add_subdirectory(load)
-add_subdirectory(report)
+if(irmem_has_tools)
+  add_subdirectory(model)
+  add_subdirectory(load)
+  add_subdirectory(report)
+endif()

@@ -1,0 +1,15 @@
+# `cpack` in the build folder makes a .deb.
+set(CPACK_GENERATOR DEB)
+set(CPACK_PACKAGE_CONTACT "The irmem project")
+set(CPACK_PACKAGE_DESCRIPTION "\
+irmem tells which IR types hold a shader compiler's memory, which shader keeps
+them, which pass made them, and how much is dead. It attaches to Mesa as it is
+shipped, or is linked into a compiler as its ralloc.")
+set(CPACK_STRIP_FILES ON)
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION devel)
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "apitrace, libdebuginfod1")
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
+set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS_POLICY ">=")
+include(CPack)

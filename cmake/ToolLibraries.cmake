@@ -1,0 +1,26 @@
+# Finds what irmem-run and irmem-report link, and sets irmem_has_tools. A project that fetches irmem
+# may want only the libraries, which need none of this, so there a missing one is no error.
+find_package(PkgConfig)
+set(missing "")
+foreach(name talloc jansson libarchive libdw libelf)
+  string(TOUPPER ${name} prefix)
+  if(PKG_CONFIG_FOUND)
+    pkg_check_modules(${prefix} QUIET IMPORTED_TARGET ${name})
+  endif()
+  if(NOT ${prefix}_FOUND)
+    list(APPEND missing ${name})
+  endif()
+endforeach()
+find_library(IBERTY_LIBRARY iberty)
+if(NOT IBERTY_LIBRARY)
+  list(APPEND missing libiberty)
+endif()
+
+list(JOIN missing ", " missing)
+string(COMPARE EQUAL "${missing}" "" irmem_has_tools)
+if(missing AND irmem_is_top_level)
+  message(FATAL_ERROR "The tools need the development files of ${missing}. "
+    "On Debian, `scripts/packages build` installs them.")
+elseif(missing)
+  message(NOTICE "irmem is built without irmem-run and irmem-report, which need ${missing}")
+endif()
