@@ -65,9 +65,9 @@ test_no_temporary_file_is_left() {
 }
 
 test_ends_by_the_same_signal() {
-   python3 -c 'import subprocess, sys; print(subprocess.call(sys.argv[1:]))' \
-      irmem-run -o profile sh -c 'kill -TERM $$' >out
-   expect_equal "how it ended" "$(cat out)" -15
+   # A shell gives the same status for a signal as for `exit 143`.
+   capture run env time irmem-run -o profile sh -c 'kill -TERM $$'
+   expect_line run.err '^Command terminated by signal 15'
 }
 
 test_signals_are_passed_on() {

@@ -137,7 +137,7 @@ test_missing_or_not_a_program() {
 test_debuginfod_only_when_asked() {
    build_and_run g++
    split_debug_file "served/buildid/$id/debuginfo"
-   python3 -u -m http.server --bind 127.0.0.1 --directory served 0 >server.log 2>&1 &
+   node "$root/tests/symbols/server.mjs" served >server.log &
    stop_at_exit $!
    await grep -q ' port ' server.log
    DEBUGINFOD_URLS=http://127.0.0.1:$(sed -n 's/.* port \([0-9]*\).*/\1/p' server.log)
