@@ -109,6 +109,11 @@ read_lines(struct reader *reader, struct input *input)
          read_record(reader);
       record_release(&reader->record);
    }
+   if (torn && reader->has_end)
+      profile_note(reader->profile,
+                   "Line %" PRIu64 " of %s, which is cut off or damaged. The run is whole, but "
+                   "function names may be missing.",
+                   torn, input_name(input));
 }
 
 struct profile *

@@ -7,6 +7,7 @@
 
 struct focus {
    bool *stacks, *types;
+   bool has_type;
 };
 
 static bool
@@ -43,8 +44,10 @@ focus_create(const void *context, const struct profile *profile, const char *pat
 
    struct focus *focus = NEW(context, struct focus);
    focus->types = NEW_ARRAY(focus, bool, profile->type_count);
-   for (uint32_t i = 1; i < profile->type_count; i++)
+   for (uint32_t i = 1; i < profile->type_count; i++) {
       focus->types[i] = !profile->types[i].inferred && matches(&regex, profile->types[i].name);
+      focus->has_type |= focus->types[i];
+   }
 
    bool *frames = NEW_ARRAY(focus, bool, profile->frame_count);
    for (uint32_t i = 1; i < profile->frame_count; i++)
@@ -62,4 +65,10 @@ bool
 focus_includes(const struct focus *focus, uint32_t stack, uint32_t type)
 {
    return !focus || focus->stacks[stack] || focus->types[type];
+}
+
+bool
+focus_has_type(const struct focus *focus)
+{
+   return focus && focus->has_type;
 }

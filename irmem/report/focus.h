@@ -14,4 +14,7 @@ struct focus *focus_create(const void *context, const struct profile *profile, c
  * or, for want of one, "module+0xoffset". A NULL focus includes everything. */
 bool focus_includes(const struct focus *focus, uint32_t stack, uint32_t type);
 
+/* Whether it selects any type by name. */
+bool focus_has_type(const struct focus *focus);
+
 #endif

@@ -70,6 +70,11 @@ pack_figures(const void *context, const struct report *report)
       add_figure(
          figures, "Resident", words_size(context, snapshot->resident_bytes),
          FORMAT(context, "%s of the heap", words_share(context, snapshot->resident_bytes, heap)));
+   if (snapshot->ralloc_bytes && !report->focus)
+      add_figure(figures, "Named",
+                 FORMAT(context, "%.1f%%", snapshot_named_percent(snapshot, true)),
+                 FORMAT(context, "of ralloc's bytes; %.1f%% without overhead",
+                        snapshot_named_percent(snapshot, false)));
    if (snapshot->hidden_bytes)
       add_figure(figures, "Below Massif's threshold",
                  amount_text(context, report, snapshot->hidden_bytes),

@@ -80,13 +80,6 @@ add_types(const void *context, json_t *tables, const struct report *report)
              &table);
 }
 
-static int
-order_by_total(const void *left, const void *right)
-{
-   const struct usage *a = left, *b = right;
-   return DESCENDING(a->total_bytes, b->total_bytes);
-}
-
 static void
 add_usages(const void *context, json_t *tables, const char *title, struct usages usages)
 {
@@ -176,7 +169,7 @@ html_tables(const void *context, const struct report *report)
 
    struct usages functions = usage_by_function(context, report);
    add_usages(context, tables, "Allocating functions", functions);
-   SORT(functions.items, functions.count, order_by_total);
+   usage_sort_by_total(functions);
    add_usages(context, tables, "All functions", functions);
    add_usages(context, tables, "Phases (inferred)", usage_by_phase(context, report));
    add_usages(context, tables, "Passes (inferred)", usage_by_pass(context, report));

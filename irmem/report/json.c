@@ -167,7 +167,7 @@ put_diff(const void *scratch, json_t *diff, const struct report *report)
    }
 }
 
-json_t *
+static json_t *
 report_json(const struct report *report)
 {
    const struct profile *profile = report->profile;

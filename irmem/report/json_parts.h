@@ -2,7 +2,9 @@
 #ifndef IRMEM_REPORT_JSON_PARTS_H
 #define IRMEM_REPORT_JSON_PARTS_H
 
-#include "report/json.h"
+#include <jansson.h>
+
+#include "report/report.h"
 
 void put_number(json_t *object, const char *key, uint64_t number);
 

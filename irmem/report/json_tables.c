@@ -88,21 +88,21 @@ put_functions(const void *scratch, json_t *root, const struct report *report)
          continue;
       json_t *object = append_usage(array, "function", usage, report->profile);
       put_number(object, "total_bytes", usage->total_bytes);
-      if (report->profile->total_count)
+      if (report->has_totals)
          put_run_figures(object, usage);
    }
 }
 
 static void
 put_inferred(json_t *root, const char *list, const char *key, struct usages usages,
-             const struct profile *profile)
+             const struct report *report)
 {
    json_t *array = usages.count ? put_array(root, list) : NULL;
    for (uint32_t i = 0; i < usages.count; i++) {
-      json_t *object = append_usage(array, key, &usages.items[i], profile);
+      json_t *object = append_usage(array, key, &usages.items[i], report->profile);
       put_text(object, "phase", usages.items[i].phase);
       put_flag(object, "inferred", true);
-      if (profile->total_count) {
+      if (report->has_totals) {
          put_run_figures(object, &usages.items[i]);
          put_number(object, "peak_bytes", usages.items[i].peak_bytes);
       }
@@ -179,8 +179,8 @@ put_tables(const void *scratch, json_t *root, const struct report *report)
    const struct profile *profile = report->profile;
    put_shaders(scratch, root, profile);
    put_owners(scratch, root, report);
-   put_inferred(root, "phases", "phase", usage_by_phase(scratch, report), profile);
-   put_inferred(root, "passes", "pass", usage_by_pass(scratch, report), profile);
+   put_inferred(root, "phases", "phase", usage_by_phase(scratch, report), report);
+   put_inferred(root, "passes", "pass", usage_by_pass(scratch, report), report);
    put_regions(scratch, root, report);
    put_counters(scratch, root, profile);
    put_functions(scratch, root, report);

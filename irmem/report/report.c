@@ -109,6 +109,7 @@ report_create(const void *context, const struct profile *profile, const struct s
       if (!report->focus)
          return NULL;
    }
+   report->has_totals = profile->total_count && !focus_has_type(report->focus);
    select_rows(report, snapshot);
    verdicts_reach(report);
    return report;

@@ -45,6 +45,10 @@ struct report {
    uint32_t row_count;
    uint64_t bytes; /* their sum */
 
+   /* Whether what the whole run allocated is known for them. The recorder sums that by stack, so a
+    * focus on a type has none. */
+   bool has_totals;
+
    /* Largest first, and "untyped" is always there. */
    struct type_sum *types;     /* of the rows in focus */
    struct type_sum *all_types; /* of the whole snapshot */

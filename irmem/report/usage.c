@@ -80,7 +80,7 @@ charge(struct tally *tally, const struct report *report, struct usage *(*find)(s
       }
    }
 
-   for (uint32_t i = 0; i < profile->total_count; i++) {
+   for (uint32_t i = 0; report->has_totals && i < profile->total_count; i++) {
       const struct total *total = &profile->totals[i];
       if (!focus_includes(report->focus, total->stack, 0))
          continue;
@@ -133,6 +133,22 @@ usage_by_function(const void *context, const struct report *report)
       }
    }
    return tally_finish(tally);
+}
+
+static int
+order_by_total(const void *left, const void *right)
+{
+   const struct usage *a = left, *b = right;
+   int order = DESCENDING(a->total_bytes, b->total_bytes);
+   if (!order)
+      order = DESCENDING(a->bytes, b->bytes);
+   return order ? order : strcmp(a->name, b->name);
+}
+
+void
+usage_sort_by_total(struct usages functions)
+{
+   SORT(functions.items, functions.count, order_by_total);
 }
 
 /* The recorder measures calls, so a function's peak is that of the frame that called it. One that

@@ -28,6 +28,9 @@ struct usages {
 /* Every function on a stack. Allocations are charged to the innermost outside the allocator. */
 struct usages usage_by_function(const void *context, const struct report *report);
 
+/* Puts those first that hold most together with what they call. */
+void usage_sort_by_total(struct usages functions);
+
 /* From function names. Allocations are charged to the innermost pass and phase. */
 struct usages usage_by_phase(const void *context, const struct report *report);
 struct usages usage_by_pass(const void *context, const struct report *report);

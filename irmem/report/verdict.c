@@ -168,7 +168,7 @@ verdict_summary(const void *context, const struct verdict *verdict, const struct
    const char *count = words_count(context, finding->count, verdict->rule.noun);
    if (finding->used_bytes)
       return FORMAT(
-         context, "%s, %s full", count,
+         context, "%s %s %s full", count, finding->count == 1 ? "is" : "are",
          words_share(context, finding->used_bytes, finding->used_bytes + finding->bytes));
    if (finding->shaders && strcmp(verdict->rule.noun, "shader") != 0)
       return FORMAT(context, "%s in %s", count, words_count(context, finding->shaders, "shader"));

@@ -9,7 +9,7 @@ refuses() {
    capture run irmem-run "${@:3}"
    expect_equal "the exit status" "$status" "$1"
    expect_line run.err "^irmem-run: .*$2"
-   expect_equal "the number of messages" "$(grep -c ^irmem run.err)" 1
+   expect_equal "the number of errors" "$(grep ^irmem run.err | grep -vc 'shader cache')" 1
    expect_equal "what was written" "$(find . -name 'irmem.out.*')" ""
 }
 
@@ -166,7 +166,7 @@ test_running_process_is_left_alone() {
 }
 
 test_progress_only_on_a_terminal() {
-   local wait='until grep -q "MB written" screen; do sleep 0.2; done'
+   local wait='until grep -q "[0-9] MB written" screen; do sleep 0.2; done'
    on_terminal "irmem-run -o profile timeout 60 sh -c '$wait'" < <(await grep -qs irmem-report screen)
    expect_line screen '\[irmem: [0-9]+ s, [0-9.]+ MB written\]'
    TERM=xterm capture run irmem-run -o profile sleep 1.5

@@ -48,6 +48,12 @@ test_torn_line_before_symbols() {
    expect_json 'rule("leak") | [.status, has("count")]' '["unchecked",false]' killed
 }
 
+test_cut_in_the_symbols() {
+   head -c -20 "$sample" >part
+   expect_json '[.complete, any(.notes[]; test("^Line 25 of part.*names may be missing"))]' \
+      '[true,true]' part
+}
+
 test_recorder_gave_up() {
    edit full 'on("end"; .complete = false | .reason = "the disk is full")'
    expect_json '[.complete, .incomplete_reason]' '[false,"the disk is full"]' full
@@ -59,6 +65,8 @@ test_bad_files() {
    expect_refusal 'empty: .*empty' empty
    echo '{"a": 1}' >other
    expect_refusal 'other:1: not an irmem profile' other
+   printf 'at\0\0' >game.trace
+   expect_refusal 'game.trace.*binary.*irmem-run glretrace -b game.trace' game.trace
    edit newer 'on("header"; .version = 2)'
    expect_refusal 'newer: .*version 2.*newer irmem' newer
    cat "$sample" "$sample" >twice

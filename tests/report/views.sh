@@ -10,7 +10,7 @@ test_leads_with_the_largest_saving() {
    expect_line report 'at 80.0% of the exact peak'
    expect_equal "the order" "$(awk '/^[1-9]  Mesa/ { printf "%s ", $3 }' report)" \
       "sparse-slab unused-builtin duplicate-ir "
-   expect_line report '3 slabs, 6.0% full +94.0 kB +14.0 kB'
+   expect_line report '3 slabs are 6.0% full +94.0 kB +14.0 kB'
    expect_line report 'gl_FogFragCoord <- symbol table <- shader 2 \(vertex\)'
    expect_line report 'Over the whole run: 8 builtins in 2 shaders'
    expect_line report '^Clean: .*leak \(at exit\)'
@@ -52,6 +52,9 @@ test_focus_counts_a_byte_once() {
    expect_json .focus.bytes 1000 --focus '^nir_variable$' "$sample"
    expect_json .focus.bytes 1000 --focus 'glretrace\+0x20' "$sample"
    expect_json .focus.bytes 0 --focus nothing "$sample"
+   # What the run allocated is known by stack, and not by type.
+   expect_json 'any(.functions[]; has("allocations"))' true --focus generator "$sample"
+   expect_json 'any(.functions[]; has("allocations"))' false --focus '^nir_variable$' "$sample"
    expect_refusal 'not a regular expression' --focus '(' "$sample"
 }
 

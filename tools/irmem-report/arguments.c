@@ -194,7 +194,6 @@ take_option(struct arguments *arguments, int option, char *value)
 struct arguments *
 arguments_parse(int argc, char **argv)
 {
-
    struct arguments *arguments = NEW(NULL, struct arguments);
    arguments->report.threshold = 1;
 

@@ -1,5 +1,6 @@
 #include "inputs.h"
 
+#include <fnmatch.h>
 #include <sys/stat.h>
 
 #include "load/document.h"
@@ -67,6 +68,8 @@ read_profile(struct arguments *arguments, struct infer_rules *rules, const char 
    struct profile *profile = load_file(arguments, path, &error);
    if (!profile && arguments->check && rule_named(path))
       refuse("%s (to check a rule, write --check=%s)", error, path);
+   if (!profile && fnmatch("*.trace", path, 0) == 0)
+      refuse("%s (to profile a trace, run: irmem-run glretrace -b %s)", error, path);
    if (!profile)
       refuse("%s", error);
 

@@ -20,16 +20,6 @@ order_by_allocations(const void *left, const void *right)
    return order ? order : strcmp(a->name, b->name);
 }
 
-static int
-order_by_total(const void *left, const void *right)
-{
-   const struct usage *a = left, *b = right;
-   int order = DESCENDING(a->total_bytes, b->total_bytes);
-   if (!order)
-      order = DESCENDING(a->bytes, b->bytes);
-   return order ? order : strcmp(a->name, b->name);
-}
-
 /* A pass matters for what it keeps or for how high it goes. */
 static int
 order_by_weight(const void *left, const void *right)
@@ -74,7 +64,7 @@ write_histogram(struct page *page, struct usages functions)
 static void
 write_totals(struct page *page, const struct report *report, struct usages functions)
 {
-   SORT(functions.items, functions.count, order_by_total);
+   usage_sort_by_total(functions);
    struct table *table =
       table_create(page, "nrrr", "Function, with what it calls", "total", "share", "itself");
    for (uint32_t i = 0, shown = 0; i < functions.count && shown < TOP_CALLERS; i++) {
@@ -149,8 +139,8 @@ write_passes(struct page *page, const struct report *report, unsigned limit)
                "No pass is known: no function is named like one, and there are no regions.");
    }
 
-   bool carved = false, totals = profile->total_count;
-   for (uint32_t i = 0; i < profile->total_count; i++)
+   bool carved = false, totals = report->has_totals;
+   for (uint32_t i = 0; totals && i < profile->total_count; i++)
       carved |= profile->totals[i].carved;
    struct table *table = table_create(page, "nrrrrr", "Pass (inferred)",
                                       totals ? "allocations" : NULL, totals ? "allocated" : NULL,

@@ -11,8 +11,8 @@
 #define TOP_NAMES 5
 #define TOP_SITES 4
 
-/* What the figures to the left of a site take at most. */
-#define FIGURES_WIDTH 31
+/* What each figure to the left of a site takes at most. */
+#define FIGURE_WIDTH 10
 
 static void
 add_advice(struct page *page, struct table *table, const struct report *report,
@@ -89,7 +89,7 @@ static void
 add_sites(struct page *page, struct table *table, const struct profile *profile,
           const struct finding *finding)
 {
-   unsigned width = page->width - FIGURES_WIDTH;
+   unsigned width = page->width - FIGURE_WIDTH * (finding->inferred ? 1 : 3) - 1;
    struct breakdown sites = breakdown_by_site(page, profile, finding);
    struct trace *trace = trace_create(page);
 
