@@ -36,7 +36,7 @@ symbolise(struct profile *profile, const struct symbols_options *options)
          modules[module] = symbols_open(modules, profile->modules[module].path,
                                         profile->modules[module].build_id, options);
          if (symbols_warning(modules[module]))
-            profile_note(profile, "%s", symbols_warning(modules[module]));
+            profile_note(profile, "%s.", symbols_warning(modules[module]));
       }
       name_frame(profile, id, modules[module]);
    }

@@ -18,6 +18,18 @@ add(const void *context, struct notes *notes, const char *sentence)
    *APPEND(context, notes->lines, notes->count) = sentence;
 }
 
+static const char *
+remedy(const void *context, const struct report *report, const struct module *module)
+{
+   if (report->profile->format != PROFILE_IRMEM)
+      return "";
+   if (!*module->build_id)
+      return ", nor a build ID to find a debug file by";
+   if (report->options->sought_debug_files)
+      return FORMAT(context, "; no debug file was found for its build ID, %s", module->build_id);
+   return "; try --debuginfod or --debug-dir";
+}
+
 /* Speaks of the module that allocates most without names, or else without lines. */
 static void
 add_missing_symbols(const void *context, struct notes *notes, const struct report *report)
@@ -44,15 +56,16 @@ add_missing_symbols(const void *context, struct notes *notes, const struct repor
          most_lineless = module;
    }
 
-   const char *remedy = profile->format == PROFILE_IRMEM ? "; try --debuginfod or --debug-dir" : "";
+   const struct module *no_names = &profile->modules[most_nameless];
+   const struct module *no_lines = &profile->modules[most_lineless];
    if (nameless[most_nameless] > report->bytes / 10)
       add(context, notes,
           FORMAT(context, "Function names, passes and source lines in %s, which has no symbols%s.",
-                 path_base(profile->modules[most_nameless].path), remedy));
+                 path_base(no_names->path), remedy(context, report, no_names)));
    else if (lineless[most_lineless] > report->bytes / 10)
       add(context, notes,
           FORMAT(context, "Source lines and inlined calls in %s, which has no debug information%s.",
-                 path_base(profile->modules[most_lineless].path), remedy));
+                 path_base(no_lines->path), remedy(context, report, no_lines)));
    talloc_free(trace);
 }
 

@@ -27,6 +27,7 @@ struct report_options {
    struct suppressions *suppressions; /* or NULL */
    unsigned width;                    /* of the terminal */
    bool colour;
+   bool sought_debug_files; /* so there is no point in advising it */
 };
 
 struct type_sum {

@@ -148,6 +148,13 @@ test_debuginfod_only_when_asked() {
    expect_no_line server.log GET
    expect_no_line profile subject.cpp
 
+   irmem-report --by site --threshold 0 profile >report
+   expect_no_line report subject.cpp
+   expect_no_line server.log GET
+   irmem-report --by site --threshold 0 --debuginfod profile >report
+   expect_line report 'subject.cpp:[0-9]+'
+   rm -r cache
+
    irmem-run -o profile --debuginfod ./subject >/dev/null
    expect_line server.log "GET /buildid/$id/debuginfo"
    expect_line profile subject.cpp

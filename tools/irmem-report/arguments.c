@@ -1,11 +1,13 @@
 #include "arguments.h"
 
 #include <err.h>
+#include <errno.h>
 #include <getopt.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "model/memory.h"
 #include "model/text.h"
@@ -172,10 +174,14 @@ take_option(struct arguments *arguments, int option, char *value)
       arguments->new_budget = value;
       break;
    case 'D':
+      if (access(value, X_OK) != 0)
+         refuse("--debug-dir %s: %s", value, strerror(errno));
       arguments->symbols.debug_dir = value;
+      arguments->report.sought_debug_files = true;
       break;
    case 'I':
       arguments->symbols.debuginfod = true;
+      arguments->report.sought_debug_files = true;
       break;
    case 'r':
       add(arguments, &arguments->rule_files, value);
