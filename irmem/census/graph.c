@@ -238,6 +238,17 @@ graph_add_inner(struct graph *graph, uintptr_t start, size_t size, size_t payloa
 }
 
 void
+graph_drop_container(struct graph *graph)
+{
+   const struct container *container = &graph->containers.items[--graph->containers.count];
+   struct object *block = graph_object(graph, container->object);
+
+   graph->objects.count = container->first;
+   block->is_container = false;
+   block->link = 0;
+}
+
+void
 graph_note(struct graph *graph, const char *note)
 {
    for (size_t i = 0; i < graph->notes.count; i++) {

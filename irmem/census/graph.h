@@ -75,6 +75,10 @@ struct owner {
    const char *why;
    bool is_nir;
    bool is_linked; /* its IR has gone into a linked program, which no longer needs it */
+
+   /* Copies of one stage of a program have the same number here. `originals` of them are needed. */
+   uint64_t copy_of;
+   unsigned originals;
 };
 
 struct shader {
@@ -112,7 +116,8 @@ struct graph {
    VECTOR(uint32_t) allocator_frames;
    char compiler[32];
    unsigned programs;
-   bool shared_stacks; /* some objects carry their container's site */
+   uint32_t newest_program; /* the highest GL name among those that are linked */
+   bool shared_stacks;      /* some objects carry their container's site */
    uint64_t heap_bytes, overhead_bytes;
 
    /* From an address to a block: by pages in a whole graph, and by its start otherwise. */
@@ -248,6 +253,9 @@ void graph_add_container(struct graph *graph, uint32_t block, enum container_kin
                          size_t control, size_t top);
 /* NULL if the object does not fit there. It starts with its container's site. */
 struct object *graph_add_inner(struct graph *graph, uintptr_t start, size_t size, size_t payload);
+
+/* Takes back the last container, with its objects. */
+void graph_drop_container(struct graph *graph);
 
 /* Sets the type, unless the program has described the object itself. */
 static inline void

@@ -115,7 +115,9 @@ owners_settle(struct graph *graph, struct rest rest)
 
    for (size_t i = 1; i < graph->owners.count; i++) {
       struct owner *owner = &graph->owners.items[i];
-      if (owner->state == OWNER_UNSURE)
-         owner->state = rest.this_thread && rest.other_threads ? OWNER_AT_REST : OWNER_IN_FLIGHT;
+      if (owner->state == OWNER_UNSURE && !(rest.this_thread && rest.other_threads))
+         owner->state = OWNER_IN_FLIGHT;
+      else if (owner->state == OWNER_UNSURE)
+         owner->state = owner->why ? OWNER_UNREADABLE : OWNER_AT_REST;
    }
 }

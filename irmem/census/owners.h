@@ -21,7 +21,7 @@ uint32_t owners_above(const struct graph *graph, const struct object *object);
 /* Adds owners for the trees that the program described itself, and for all the rest. */
 void owners_spread(struct graph *graph);
 
-/* Turns each OWNER_UNSURE into OWNER_AT_REST or OWNER_IN_FLIGHT. */
+/* Leaves no owner OWNER_UNSURE. */
 void owners_settle(struct graph *graph, struct rest rest);
 
 #endif

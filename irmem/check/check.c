@@ -11,6 +11,9 @@ static const struct {
    [RULE_UNUSED_BUILTIN] = {"unused-builtin", rule_unused_builtin},
    [RULE_DEAD_IR] = {"dead-ir", rule_dead_ir},
    [RULE_SYMBOL_TABLE] = {"symbol-table", rule_symbol_table},
+   [RULE_DUPLICATE_IR] = {"duplicate-ir", rule_duplicate_ir},
+   [RULE_RETAINED_IR] = {"retained-ir", rule_retained_ir},
+   [RULE_SPARSE_SLAB] = {"sparse-slab", rule_sparse_slab},
 };
 
 /* The run has a gap only where a shader went unjudged, not where a moment was inconvenient. */

@@ -10,6 +10,9 @@ void rule_dead_builtin(struct check *check);
 void rule_unused_builtin(struct check *check);
 void rule_dead_ir(struct check *check);
 void rule_symbol_table(struct check *check);
+void rule_duplicate_ir(struct check *check);
+void rule_retained_ir(struct check *check);
+void rule_sparse_slab(struct check *check);
 
 static inline struct finding *
 rule_finding(const struct check *check)

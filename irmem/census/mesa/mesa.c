@@ -1,8 +1,12 @@
 #include "census/mesa/mesa.h"
 
+#include "census/mesa/gc_slabs.h"
 #include "census/mesa/glsl_ir.h"
-#include "census/mesa/shaders.h"
+#include "census/mesa/linear_buffers.h"
+#include "census/mesa/nir.h"
+#include "census/mesa/nir_copies.h"
 #include "census/mesa/symbol_tables.h"
+#include "census/mesa/utilities.h"
 
 /* A context keeps its GL_VERSION string in a buffer of this size. */
 enum {
@@ -37,17 +41,25 @@ mesa_find_owners(struct graph *graph)
 void
 mesa_decode_containers(struct graph *graph)
 {
-   (void)graph;
+   gc_slabs_decode(graph);
+   linear_buffers_decode(graph);
 }
 
 void
 mesa_describe_ir(struct graph *graph)
 {
+   struct programs programs = {0};
+
    glsl_ir_describe(graph);
+   nir_describe(graph);
+   programs_find(graph, &programs);
+   nir_copies_assign(graph, &programs);
+   programs_free(&programs);
 }
 
 void
 mesa_describe_rest(struct graph *graph)
 {
+   utilities_describe(graph);
    find_version(graph);
 }

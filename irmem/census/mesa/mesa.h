@@ -9,14 +9,14 @@
 
 #include "census/graph.h"
 
-/* Among blocks alone: shaders, programs and symbol tables, and what each frees by hand. This is the
+/* Among blocks alone: shaders and symbol tables, and what each frees by hand. This is the
  * only step that pulls more into a graph that is not whole. */
 void mesa_find_owners(struct graph *graph);
 
 /* Splits the linear buffers and gc slabs of Mesa's own ralloc into objects. */
 void mesa_decode_containers(struct graph *graph);
 
-/* GLSL IR and NIR. */
+/* GLSL IR, NIR, and the programs that they belong to. */
 void mesa_describe_ir(struct graph *graph);
 
 /* Types for what is neither IR nor a name. */

@@ -11,7 +11,6 @@
 enum {
    STAGE_OFFSET = 4,
    NAME_OFFSET = 8,
-   STAGE_LIMIT = 8,
    /* The source pointer has always been among the first fields. */
    LAST_SOURCE_OFFSET = 160,
    SHORTEST_SOURCE = 8,
@@ -19,26 +18,34 @@ enum {
    SMALLEST_PARSE_STATE = 256,
 };
 
+/* In the order of Mesa's numbers since it has had tessellation. */
+static const struct {
+   uint16_t gl_type;
+   const char *name;
+} stages[STAGE_LIMIT] = {
+   {0x8B31, "vertex"},   {0x8E88, "tess-control"}, {0x8E87, "tess-evaluation"},
+   {0x8DD9, "geometry"}, {0x8B30, "fragment"},     {0x91B9, "compute"},
+   {0x955A, "task"},     {0x9559, "mesh"},
+};
+
+unsigned
+shaders_stage_index(const struct object *shader)
+{
+   return object_u32(shader, STAGE_OFFSET) % STAGE_LIMIT;
+}
+
+const char *
+shaders_stage_name(unsigned index)
+{
+   return stages[index].name;
+}
+
 static const char *
 stage_of(uint32_t type_field, uint32_t stage_field)
 {
-   static const struct {
-      uint16_t gl_type;
-      const char *name;
-   } stages[] = {
-      {0x8B31, "vertex"},
-      {0x8B30, "fragment"},
-      {0x8DD9, "geometry"},
-      {0x8E88, "tess-control"},
-      {0x8E87, "tess-evaluation"},
-      {0x91B9, "compute"},
-      {0x955A, "task"},
-      {0x9559, "mesh"},
-   };
-
    if (stage_field >= STAGE_LIMIT || type_field - 0x8B30 > 0x955A - 0x8B30)
       return NULL;
-   for (size_t i = 0; i < sizeof(stages) / sizeof(stages[0]); i++) {
+   for (size_t i = 0; i < STAGE_LIMIT; i++) {
       /* Vertex has always been stage 0. */
       if (stages[i].gl_type == type_field && (i == 0) == (stage_field == 0))
          return stages[i].name;

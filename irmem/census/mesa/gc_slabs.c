@@ -1,0 +1,147 @@
+/* A slab is a child of its gc_ctx. It starts with a pointer to that and a pointer to its first slot
+ * that was never used, and its control data ends with the numbers of live and free slots. Each slot
+ * starts with its own offset in the slab, which is how the first one is found. */
+#include "census/mesa/gc_slabs.h"
+
+enum {
+   TOP_OFFSET = 8,
+   COUNT_BEFORE_SLOTS = 8,
+   FIRST_SLOT_LOWEST = 32,
+   FIRST_SLOT_HIGHEST = 128,
+   SMALLEST_SLAB = 1024,
+   SMALLEST_CONTEXT = 256,
+
+   SLOT_STEP = 32,
+   SLOT_IN_USE = 1,
+   PADDED_TO_8 = 0x84,
+   DEBUG_CANARY_SIZE = 4,
+};
+
+static const uint32_t debug_canary = 0xAF6B5B72;
+
+struct slot_header {
+   uint16_t slab_offset;
+   uint8_t bucket, flags;
+};
+
+static uint16_t context_type;
+
+static size_t
+canary_size(const struct object *block, size_t slot)
+{
+   return object_u32(block, slot) == debug_canary ? DEBUG_CANARY_SIZE : 0;
+}
+
+static struct slot_header
+header_at(const struct object *block, size_t offset)
+{
+   const uint32_t bytes = object_u32(block, offset);
+   struct slot_header header;
+
+   memcpy(&header, &bytes, sizeof(header));
+   return header;
+}
+
+/* Up to Mesa 23.1.2 an object follows the header directly. The marker of later releases could then
+ * be a byte of its first pointer, but the word after the marker would be no pointer. */
+static size_t
+object_offset(const struct object *block, size_t slot)
+{
+   bool padded = object_u32(block, slot + 4) >> 24 == PADDED_TO_8 &&
+                 !((uint64_t)object_word(block, slot + 8) >> 48);
+   return padded || canary_size(block, slot) ? 8 : sizeof(struct slot_header);
+}
+
+static size_t
+first_slot(const struct object *slab)
+{
+   for (size_t slot = FIRST_SLOT_LOWEST; slot <= FIRST_SLOT_HIGHEST; slot += 8) {
+      if (header_at(slab, slot + canary_size(slab, slot)).slab_offset == slot &&
+          object_u32(slab, slot - COUNT_BEFORE_SLOTS) <= object_length(slab) / SLOT_STEP &&
+          object_u32(slab, slot - COUNT_BEFORE_SLOTS / 2) <= object_length(slab) / SLOT_STEP)
+         return slot;
+   }
+   return 0;
+}
+
+static bool
+add_slots(struct graph *graph, uint32_t id, size_t top)
+{
+   const struct object slab = *graph_object(graph, id);
+   const size_t first = first_slot(&slab), canary = canary_size(&slab, first);
+   const size_t step = SLOT_STEP * ((size_t)header_at(&slab, first + canary).bucket + 1);
+   if (!first || top < first || (top - first) % step)
+      return false;
+
+   graph_add_container(graph, id, CONTAINER_GC_SLAB, slab.payload + first, slab.payload + top);
+   size_t slot = first;
+   for (; slot < top; slot += step) {
+      const struct slot_header header = header_at(&slab, slot + canary);
+      if (header.slab_offset != slot)
+         break;
+      if (header.flags & SLOT_IN_USE)
+         graph_add_inner(graph, object_address(&slab) + slot, step, object_offset(&slab, slot));
+   }
+
+   const struct container *container = graph_container(graph, graph_object(graph, id));
+   if (slot == top && container->count == object_u32(&slab, first - COUNT_BEFORE_SLOTS))
+      return true;
+   graph_drop_container(graph);
+   return false;
+}
+
+/* Whatever else a context owns is an object too large for a slab, behind the same header. */
+static void
+skip_headers_of_large_objects(struct graph *graph, struct object *context)
+{
+   graph_foreach_child(graph, context, child) {
+      if (!child->is_container && object_word(child, 0) != object_address(context) &&
+          object_length(child) > 8)
+         child->payload += object_offset(child, 0);
+   }
+}
+
+void
+gc_slabs_decode(struct graph *graph)
+{
+   VECTOR(uint32_t) contexts = {0};
+
+   if (!context_type)
+      context_type = types_intern("gc_ctx", TYPE_OVERHEAD);
+
+   for (uint32_t id = 1; id <= graph->block_count; id++) {
+      const struct object *slab = graph_object(graph, id);
+      struct object *context = graph_parent(graph, slab);
+      if (slab->size < SMALLEST_SLAB || !slab->is_ralloc)
+         continue;
+      if (slab->is_container) {
+         if (graph_container(graph, slab)->kind == CONTAINER_GC_SLAB && slab->parent)
+            context->type = context_type;
+         continue;
+      }
+
+      const size_t top = object_word(slab, TOP_OFFSET) - object_address(slab);
+      if (context->size < SMALLEST_CONTEXT || object_word(slab, 0) != object_address(context) ||
+          top > object_length(slab) || !first_slot(slab))
+         continue;
+      if (context->type != context_type)
+         *must(vector_push(&contexts)) = slab->parent;
+      context->type = context_type;
+
+      if (add_slots(graph, id, top))
+         graph->shared_stacks = true;
+      else
+         graph_note(graph, "Some gc slabs disagree with their own count of live objects, and are "
+                           "counted as untyped.");
+   }
+
+   for (size_t i = 0; i < contexts.count; i++)
+      skip_headers_of_large_objects(graph, graph_object(graph, contexts.items[i]));
+   vector_free(&contexts);
+}
+
+bool
+gc_slabs_is_context(const struct object *block)
+{
+   return block->type && block->type == context_type;
+}

@@ -1,0 +1,10 @@
+/* NIR shaders, and what each contains. */
+#ifndef IRMEM_CENSUS_MESA_NIR_H
+#define IRMEM_CENSUS_MESA_NIR_H
+
+#include "census/graph.h"
+
+/* Makes each nir_shader an owner. Needs containers and shaders. */
+void nir_describe(struct graph *graph);
+
+#endif

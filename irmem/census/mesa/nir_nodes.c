@@ -1,0 +1,331 @@
+/* NIR has no vtables. A node in the IR is known by the list that it is on, and shows the sizes and
+ * offsets by which one that was removed is then known. */
+#include "census/mesa/nir_nodes.h"
+
+#include "census/edges.h"
+#include "census/mesa/gc_slabs.h"
+#include "census/trees.h"
+
+enum {
+   VARIABLE_TYPE = 16,
+   VARIABLE_NAME = 24,
+   VARIABLE_FIELDS = 32,
+   MOST_COMPONENTS = 16, /* a register has their number where a variable has its type */
+
+   PHI_SOURCE_BLOCK = 16,
+   PHI_SOURCE_INSTRUCTION = 24,
+
+   /* An instruction's kind follows its block, except in the oldest layout. */
+   BLOCK_FIRST = 16,
+   BLOCK_AFTER_KIND = 24,
+   BLOCK_AFTER_GC_LINKS = 32, /* Mesa 21.3 to 22.2, whose instructions come from malloc */
+   GC_LINKS = 16,
+   FIELDS_AFTER_BLOCK = 16,
+   DEREF_FIELDS = 24,
+};
+
+enum instruction_kind {
+   DEREF = 1,
+   TEX = 3,
+   PHI = 8,
+   PARALLEL_COPY = 9, /* from Mesa 26 on this is a cmat_call */
+   INSTRUCTION_KINDS = 11
+};
+
+static const char *const instruction_names[INSTRUCTION_KINDS] = {
+   "nir_alu_instr",       "nir_deref_instr",         "nir_call_instr",       "nir_tex_instr",
+   "nir_intrinsic_instr", "nir_load_const_instr",    "nir_jump_instr",       "nir_undef_instr",
+   "nir_phi_instr",       "nir_parallel_copy_instr", "nir_debug_info_instr",
+};
+
+static const char *const control_names[NIR_CONTROL_KINDS] = {"nir_block", "nir_if", "nir_loop",
+                                                             "nir_function_impl"};
+
+static struct {
+   uint16_t instructions[INSTRUCTION_KINDS], controls[NIR_CONTROL_KINDS];
+   uint16_t instruction, cmat_call, phi_source, tex_sources;
+   uint16_t function, variable, variable_data, reg;
+} types;
+
+/* 0 until a node in some IR has shown them. */
+static size_t block_offset, variable_length;
+
+static struct object *
+pointee(const struct graph *graph, const struct object *from, size_t offset)
+{
+   uintptr_t address = object_word(from, offset);
+   return address >= 1 << 16 ? graph_object_at(graph, address) : NULL;
+}
+
+bool
+nir_is_list(const struct graph *graph, const struct object *holder, size_t offset)
+{
+   const uintptr_t head = object_address(holder) + offset;
+   const uintptr_t first = object_word(holder, offset), last = object_word(holder, offset + 24);
+
+   if (!first || !last || object_word(holder, offset + 8) || object_word(holder, offset + 16))
+      return false;
+   if (first == head + 16)
+      return last == head;
+   const struct object *node = graph_find(graph, first);
+   return node && object_word(node, first - object_address(node) + NIR_PREV) == head;
+}
+
+/* A type from one of libralloc's macros is exact, and stays. */
+static void
+describe(struct object *node, uint16_t type, unsigned roles)
+{
+   object_set_type(node, node->type ? node->type : type, roles);
+}
+
+static void
+trace_variable(struct graph *graph, const struct object *variable, irmem_walk *walk)
+{
+   (void)graph;
+   irmem_ref(walk, IRMEM_NAME, (const void *)object_word(variable, VARIABLE_NAME));
+}
+
+void
+nir_nodes_begin(struct graph *graph)
+{
+   if (!types.instruction) {
+      for (int kind = 0; kind < INSTRUCTION_KINDS; kind++)
+         types.instructions[kind] = types_intern(instruction_names[kind], TYPE_OBJECT);
+      for (int kind = 0; kind < NIR_CONTROL_KINDS; kind++)
+         types.controls[kind] = types_intern(control_names[kind], TYPE_OBJECT);
+      types.cmat_call = types_intern("nir_cmat_call_instr", TYPE_OBJECT);
+      types.phi_source = types_intern("nir_phi_src", TYPE_OBJECT);
+      types.tex_sources = types_intern("nir_tex_src", TYPE_OBJECT);
+      types.function = types_intern("nir_function", TYPE_OBJECT);
+      types.variable = types_intern("nir_variable", TYPE_OBJECT);
+      types.variable_data = types_intern("nir_variable data", TYPE_OBJECT);
+      types.reg = types_intern("nir_register", TYPE_OBJECT);
+      types.instruction = types_intern("nir_instr", TYPE_OBJECT);
+   }
+   edges_set_tracer(graph, types.variable, trace_variable);
+}
+
+void
+nir_nodes_add_function(struct object *function)
+{
+   describe(function, types.function, IRMEM_NODE);
+}
+
+void
+nir_nodes_add_control(struct object *node, enum nir_control_kind kind)
+{
+   describe(node, types.controls[kind], IRMEM_NODE);
+}
+
+static void
+describe_variable(struct graph *graph, struct object *variable)
+{
+   char prefix[4] = "";
+   uintptr_t name = object_word(variable, VARIABLE_NAME);
+
+   if (name && graph_find_block(graph, name))
+      graph_read_text(graph, name, prefix, sizeof(prefix));
+   describe(variable, types.variable,
+            IRMEM_NODE | IRMEM_VARIABLE | (strcmp(prefix, "gl_") ? 0 : IRMEM_BUILTIN));
+
+   /* A variable in a slab can have no children, so its arrays belong to the shader. */
+   const struct object *context = graph_parent(graph, graph_parent(graph, variable));
+   for (size_t offset = VARIABLE_FIELDS;
+        graph_is_inner(graph, variable) && offset < object_length(variable); offset += 8) {
+      struct object *data = pointee(graph, variable, offset);
+      if (data && data->parent == context->parent && data != context)
+         describe(data, types.variable_data, 0);
+   }
+}
+
+void
+nir_nodes_add_variable_or_register(struct graph *graph, struct object *node, bool is_lowered)
+{
+   if (object_u32(node, VARIABLE_TYPE) - 1 < MOST_COMPONENTS) {
+      describe(node, types.reg, IRMEM_NODE);
+      return;
+   }
+   variable_length = object_length(node);
+   describe_variable(graph, node);
+   /* Once loads and stores are lowered, they name a location and no longer the variable. */
+   if (is_lowered)
+      node->marks |= OBJECT_USED;
+}
+
+static void
+add_part(struct graph *graph, const struct object *instruction, struct object *part, uint16_t type)
+{
+   describe(part, type, IRMEM_NODE);
+   part->marks |= instruction->marks & OBJECT_CONTAINED;
+   if (!part->is_ralloc)
+      trees_adopt(graph, graph_id(graph, instruction), graph_id(graph, part));
+}
+
+/* The array's first source points back at the instruction. */
+static void
+add_tex_sources(struct graph *graph, const struct object *tex, size_t fields)
+{
+   for (size_t offset = fields; offset < object_length(tex); offset += 8) {
+      struct object *array = pointee(graph, tex, offset);
+      if (array && array != tex && !array->roles && object_word(array, 0) == object_address(tex))
+         add_part(graph, tex, array, types.tex_sources);
+   }
+}
+
+static void
+add_phi_sources(struct graph *graph, const struct object *phi, size_t fields)
+{
+   uintptr_t from = object_address(phi) + fields;
+
+   for (struct object *source = pointee(graph, phi, fields);
+        source && !(source->marks & OBJECT_CONTAINED) && object_word(source, NIR_PREV) == from;
+        source = pointee(graph, source, NIR_NEXT)) {
+      add_part(graph, phi, source, types.phi_source);
+      from = object_address(source);
+   }
+}
+
+static void
+mark_variable_used(const struct graph *graph, const struct object *deref, size_t fields)
+{
+   for (size_t offset = fields + 8; offset < fields + DEREF_FIELDS; offset += 8) {
+      struct object *variable = pointee(graph, deref, offset);
+      if (variable && variable != deref)
+         variable->marks |= OBJECT_USED;
+   }
+}
+
+static unsigned
+kind_of(const struct object *instruction)
+{
+   return object_u32(instruction, block_offset + 8) & 0xff;
+}
+
+static bool
+describe_instruction(struct graph *graph, struct object *instruction)
+{
+   const unsigned kind = kind_of(instruction);
+   const size_t fields = block_offset + FIELDS_AFTER_BLOCK;
+
+   if (block_offset == BLOCK_AFTER_KIND || kind >= INSTRUCTION_KINDS) {
+      describe(instruction, types.instruction, IRMEM_NODE);
+      return false;
+   }
+   bool is_cmat_call = kind == PARALLEL_COPY && !nir_is_list(graph, instruction, fields);
+   describe(instruction, is_cmat_call ? types.cmat_call : types.instructions[kind], IRMEM_NODE);
+
+   if (kind == TEX)
+      add_tex_sources(graph, instruction, fields);
+   else if (kind == PHI)
+      add_phi_sources(graph, instruction, fields);
+   else if (kind == DEREF && instruction->marks & OBJECT_CONTAINED)
+      mark_variable_used(graph, instruction, fields);
+   return true;
+}
+
+/* All of a shader's instructions from malloc, removed or not, are on one circular list. */
+static void
+adopt_instructions(struct graph *graph, struct object *first, uint32_t shader)
+{
+   for (size_t link = GC_LINKS; link <= GC_LINKS + 8; link += 8) {
+      struct object *at = first;
+      trees_adopt(graph, shader, graph_id(graph, at));
+      do
+         at = graph_object_at(graph, object_word(at, link) - GC_LINKS);
+      while (at && !at->is_ralloc && trees_adopt(graph, shader, graph_id(graph, at)));
+   }
+}
+
+bool
+nir_nodes_add_instruction(struct graph *graph, struct object *instruction,
+                          const struct object *block)
+{
+   for (size_t offset = BLOCK_FIRST; !block_offset && offset <= BLOCK_AFTER_GC_LINKS; offset += 8) {
+      if (object_word(instruction, offset) == object_address(block))
+         block_offset = offset;
+   }
+   if (!block_offset || object_word(instruction, block_offset) != object_address(block))
+      return false;
+
+   if (block_offset == BLOCK_AFTER_GC_LINKS && !instruction->parent && block->parent)
+      adopt_instructions(graph, instruction, block->parent);
+   return describe_instruction(graph, instruction);
+}
+
+static bool
+is_control_node(const struct graph *graph, const struct object *node)
+{
+   if (object_u32(node, NIR_CONTROL_KIND) >= NIR_CONTROL_KINDS ||
+       object_word(node, NIR_CONTROL_PARENT) - 1 < 1 << 16)
+      return false;
+   for (size_t offset = NIR_BLOCK_INSTRUCTIONS; offset < object_length(node); offset += 8) {
+      if (nir_is_list(graph, node, offset))
+         return true;
+   }
+   return false;
+}
+
+static bool
+is_variable(const struct graph *graph, const struct object *node)
+{
+   if (object_length(node) != variable_length || object_word(node, VARIABLE_TYPE) < 1 << 16)
+      return false;
+
+   const uintptr_t address = object_word(node, VARIABLE_NAME);
+   const struct object *name = graph_find(graph, address);
+   if (graph_is_inner(graph, node))
+      return !address || name;
+   return !address || (name && graph_parent(graph, name) == node);
+}
+
+static bool
+is_block(const struct object *object)
+{
+   return object && object->type == types.controls[NIR_BLOCK];
+}
+
+/* A removed instruction keeps its block. One that was never inserted has neither block nor links.
+ */
+static void
+describe_removed(struct graph *graph, struct object *node, bool can_be_instruction)
+{
+   const bool is_blank = !object_word(node, NIR_NEXT) && !object_word(node, NIR_PREV) &&
+                         !object_word(node, block_offset);
+   const struct object *phi = pointee(graph, node, PHI_SOURCE_INSTRUCTION);
+
+   if (phi && is_block(pointee(graph, node, PHI_SOURCE_BLOCK)) && kind_of(phi) == PHI)
+      describe(node, types.phi_source, IRMEM_NODE);
+   else if (can_be_instruction && block_offset && kind_of(node) < INSTRUCTION_KINDS &&
+            (is_block(pointee(graph, node, block_offset)) ||
+             (is_blank && (graph_is_inner(graph, node) || !node->is_ralloc))))
+      describe_instruction(graph, node);
+   else if (is_variable(graph, node))
+      describe_variable(graph, node);
+}
+
+void
+nir_nodes_add_removed(struct graph *graph, struct object *shader)
+{
+   struct object *context = NULL;
+
+   graph_foreach_child(graph, shader, node) {
+      if (gc_slabs_is_context(node))
+         context = node;
+      else if (node->roles || !node->is_ralloc)
+         continue;
+      else if (is_control_node(graph, node))
+         nir_nodes_add_control(node, object_u32(node, NIR_CONTROL_KIND));
+      else if (object_word(node, NIR_FUNCTION_SHADER) == object_address(shader))
+         nir_nodes_add_function(node);
+   }
+   graph_foreach_child(graph, shader, node) {
+      if (!node->roles && node != context)
+         describe_removed(graph, node, !context);
+   }
+   if (!context)
+      return;
+   graph_foreach_below(graph, context, node) {
+      if (!node->roles && !node->is_container && node != context)
+         describe_removed(graph, node, true);
+   }
+}

@@ -1,0 +1,163 @@
+/* A gl_shader_program has always started with 0x9999 and its GL name. Its pointers are told apart
+ * by what they point to: an array of gl_shaders, a small root for each linked stage, which starts
+ * with the stage and points to a large root, and a root with the results of the link. */
+#include "census/mesa/programs.h"
+
+#include "census/owners.h"
+#include "census/trees.h"
+
+enum {
+   PROGRAM_MARK = 0x9999,
+   NAME_OFFSET = 4,
+   SMALLEST_PROGRAM = 128,
+   LARGEST_PROGRAM = 2048,
+   LARGEST_LINKED_SHADER = 256,
+   SMALLEST_GL_PROGRAM = 768,
+};
+
+static struct {
+   uint16_t program, linked_shader, gl_program, data;
+} types;
+
+struct program *
+programs_named(struct programs *programs, uint32_t name)
+{
+   uint32_t *id = must(map_at(&programs->ids, (uint64_t)name + 1));
+
+   if (!*id) {
+      must(vector_push(&programs->all));
+      *id = programs->all.count;
+   }
+   return &programs->all.items[*id - 1];
+}
+
+static struct object *
+root_at(const struct graph *graph, uintptr_t address)
+{
+   struct object *block = address ? graph_object_at(graph, address) : NULL;
+   return block && block->is_ralloc && !block->parent && !block->owner ? block : NULL;
+}
+
+static struct object *
+gl_program_of(const struct graph *graph, const struct object *linked_shader)
+{
+   if (object_length(linked_shader) > LARGEST_LINKED_SHADER ||
+       object_u32(linked_shader, 0) >= STAGE_LIMIT)
+      return NULL;
+   for (size_t offset = 8; offset < object_length(linked_shader); offset += 8) {
+      struct object *block = root_at(graph, object_word(linked_shader, offset));
+      if (block && object_length(block) >= SMALLEST_GL_PROGRAM)
+         return block;
+   }
+   return NULL;
+}
+
+static void
+adopt(struct graph *graph, const struct object *parent, struct object *root, uint16_t type)
+{
+   object_set_type(root, type, 0);
+   trees_adopt(graph, graph_id(graph, parent), graph_id(graph, root));
+}
+
+/* Returns a bit for each stage. */
+static unsigned
+adopt_linked_stages(struct graph *graph, const struct object *block)
+{
+   unsigned stages = 0;
+
+   for (size_t offset = 8; offset < object_length(block); offset += 8) {
+      struct object *stage = root_at(graph, object_word(block, offset));
+      struct object *gl_program = stage ? gl_program_of(graph, stage) : NULL;
+      if (gl_program) {
+         stages |= 1u << object_u32(stage, 0);
+         adopt(graph, stage, gl_program, types.gl_program);
+         adopt(graph, block, stage, types.linked_shader);
+      }
+   }
+   return stages;
+}
+
+/* It starts with a count of its users: the program and each stage. */
+static void
+adopt_link_results(struct graph *graph, const struct object *block)
+{
+   for (size_t offset = 8; offset < object_length(block); offset += 8) {
+      struct object *data = root_at(graph, object_word(block, offset));
+      if (data && object_u32(data, 0) - 1 <= STAGE_LIMIT && graph_first_child(graph, data)) {
+         adopt(graph, block, data, types.data);
+         return;
+      }
+   }
+}
+
+static struct owner *
+shader_owner_at(const struct graph *graph, uintptr_t address)
+{
+   const struct object *block = address ? graph_object_at(graph, address) : NULL;
+   return block && graph_owner(graph, block)->shader ? graph_owner(graph, block) : NULL;
+}
+
+static void
+mark_attached_shaders(struct graph *graph, const struct object *block, struct program *program)
+{
+   const uint32_t name = object_u32(block, NAME_OFFSET);
+
+   for (size_t offset = 16; offset < object_length(block); offset += 8) {
+      const struct object *array = graph_object_at(graph, object_word(block, offset));
+      if (!array || array->is_ralloc || !shader_owner_at(graph, object_word(array, 0)))
+         continue;
+
+      for (size_t at = 0; at < object_length(array); at += 8) {
+         struct owner *owner = shader_owner_at(graph, object_word(array, at));
+         if (!owner)
+            break;
+         struct shader *shader = &graph->shaders.items[owner->shader];
+         uint32_t *first = &program->shaders[shaders_stage_index(graph_object(graph, owner->root))];
+         *first = *first ? *first : owner->shader;
+         if (!shader->program || name < shader->program)
+            shader->program = name;
+         owner->is_linked = true;
+      }
+      return;
+   }
+}
+
+void
+programs_find(struct graph *graph, struct programs *programs)
+{
+   if (!types.program) {
+      types.program = types_intern("gl_shader_program", TYPE_OBJECT);
+      types.linked_shader = types_intern("gl_linked_shader", TYPE_OBJECT);
+      types.gl_program = types_intern("gl_program", TYPE_OBJECT);
+      types.data = types_intern("gl_shader_program_data", TYPE_OBJECT);
+   }
+
+   graph_foreach_block(graph, block) {
+      if (!block->is_ralloc || block->parent || block->owner || block->size < SMALLEST_PROGRAM ||
+          block->size > LARGEST_PROGRAM || object_u32(block, 0) != PROGRAM_MARK)
+         continue;
+      object_set_type(block, types.program, 0);
+      owners_add(graph, block, "programs", OWNER_PLAIN);
+      graph->programs++;
+
+      const uint32_t name = object_u32(block, NAME_OFFSET);
+      const unsigned stages = adopt_linked_stages(graph, block);
+      adopt_link_results(graph, block);
+      if (!stages)
+         continue;
+      struct program *program = programs_named(programs, name);
+      program->count++;
+      program->stages |= stages;
+      mark_attached_shaders(graph, block, program);
+      if (program->count > 1)
+         memset(program->shaders, 0, sizeof(program->shaders));
+      graph->newest_program = name > graph->newest_program ? name : graph->newest_program;
+   }
+}
+
+void
+programs_free(struct programs *programs)
+{
+   vector_free(&programs->all);
+   map_free(&programs->ids);
+}
