@@ -53,7 +53,9 @@ struct findings {
 /* What the rules found in one of the graph's shaders. */
 struct verdict {
    struct tally rules[RULE_COUNT];
-   unsigned in_run_findings; /* a bit for each rule that has already counted it for the run */
+   /* A bit for each rule that has counted the shader for the run, and RULE_COUNT higher a bit for
+    * each that has counted its linked copies, which come later. */
+   unsigned in_run_findings, in_these_findings;
 };
 
 struct check {

@@ -1,63 +1,73 @@
-/* duplicate-ir: each NIR copy of a program's stage but the first. The first is the one whose site
- * came first in the run, since a clone is made after its original. Empty room in a copy's slabs is
- * left to sparse-slab. */
+/* duplicate-ir: each NIR copy of a program's stage but the original. Empty room in a copy's slabs
+ * is left to sparse-slab. */
 #include "check/rule.h"
 
-struct stage {
-   uint32_t first_site;
-   unsigned spared;
+enum {
+   MAKER_FRAMES = 6
 };
 
-struct stages {
-   VECTOR(struct stage) all;
-   struct map ids;
-};
-
-static struct stage *
-stage_of(struct stages *stages, const struct owner *owner)
+/* A clone is made after its original, and frames are numbered as the run first meets them. The
+ * inner ones are the same on every thread. */
+static uint64_t
+age_rank(const struct object *root)
 {
-   uint32_t *id = must(map_at(&stages->ids, owner->copy_of));
+   uint32_t stack = root->site ? tables_site(root->site)->stack : 0, newest = 0;
 
-   if (!*id) {
-      must(vector_push(&stages->all))->first_site = UINT32_MAX;
-      *id = stages->all.count;
+   for (int i = 0; stack && i < MAKER_FRAMES; i++, stack = tables_stack(stack)->caller)
+      newest = tables_stack(stack)->frame > newest ? tables_stack(stack)->frame : newest;
+   return (uint64_t)newest << 32 | root->site;
+}
+
+static bool
+is_copy_at_rest(const struct owner *owner)
+{
+   return owner->copy_of && owner->state != OWNER_IN_FLIGHT;
+}
+
+/* Picks one more original for each stage that needs it. Returns whether any did. */
+static bool
+pick_originals(const struct graph *graph, unsigned round, bool *is_original)
+{
+   const struct owner *owners = graph->owners.items;
+   struct map oldest = {0};
+
+   for (uint32_t i = 1; i < graph->owners.count; i++) {
+      if (!is_copy_at_rest(&owners[i]) || is_original[i] || round >= owners[i].originals)
+         continue;
+      uint32_t *best = must(map_at(&oldest, owners[i].copy_of));
+      if (!*best || age_rank(graph_object(graph, owners[i].root)) <
+                       age_rank(graph_object(graph, owners[*best].root)))
+         *best = i;
    }
-   return &stages->all.items[*id - 1];
+   for (size_t i = 0; i < oldest.capacity; i++)
+      is_original[oldest.entries[i].value] = true;
+
+   const bool picked = oldest.count;
+   map_free(&oldest);
+   return picked;
 }
 
 void
 rule_duplicate_ir(struct check *check)
 {
    const struct graph *graph = check->graph;
-   const struct owner *first = graph->owners.items, *end = first + graph->owners.count;
    struct finding *finding = rule_finding(check);
-   struct stages stages = {0};
+   VECTOR(bool) is_original = {0};
    bool in_flight = false;
 
-   for (const struct owner *owner = first; owner < end; owner++) {
+   must(vector_reserve(&is_original, graph->owners.count));
+   for (unsigned round = 0; pick_originals(graph, round, is_original.items); round++)
+      finding->checked = true;
+
+   for (size_t i = 1; i < graph->owners.count; i++) {
+      const struct owner *owner = &graph->owners.items[i];
+      in_flight |= owner->copy_of && owner->state == OWNER_IN_FLIGHT;
       if (owner->is_nir && owner->state == OWNER_UNREADABLE && !owner->copy_of)
          finding->gap = owner->why;
-      in_flight |= owner->copy_of && owner->state == OWNER_IN_FLIGHT;
-      if (!owner->copy_of || owner->state == OWNER_IN_FLIGHT)
-         continue;
-      struct stage *stage = stage_of(&stages, owner);
-      const uint32_t site = graph_object(graph, owner->root)->site;
-      stage->first_site = site < stage->first_site ? site : stage->first_site;
-      finding->checked = true;
+      if (is_copy_at_rest(owner) && !is_original.items[i])
+         rule_claim(check, graph_object(graph, owner->root), SPARE_SLACK);
    }
    if (!finding->checked && !finding->gap)
       finding->gap = in_flight ? "the compiler was at work" : "no program had NIR";
-
-   for (const struct owner *owner = first; owner < end; owner++) {
-      if (!owner->copy_of || owner->state == OWNER_IN_FLIGHT)
-         continue;
-      struct stage *stage = stage_of(&stages, owner);
-      struct object *root = graph_object(graph, owner->root);
-      if (root->site == stage->first_site && stage->spared < owner->originals)
-         stage->spared++;
-      else
-         rule_claim(check, root, SPARE_SLACK);
-   }
-   vector_free(&stages.all);
-   map_free(&stages.ids);
+   vector_free(&is_original);
 }

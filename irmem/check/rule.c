@@ -117,10 +117,13 @@ count_claim(struct check *check, const struct object *object, const struct claim
    verdict->rules[check->rule].bytes += claim->bytes;
    rule_finding(check)->shaders += first;
 
-   if (check->run_findings && check->rule != RULE_LEAK &&
-       !(verdict->in_run_findings >> check->rule & 1)) {
-      add_to_group(graph, &check->run_findings->rules[check->rule], object, name, claim);
-      check->run_findings->rules[check->rule].shaders += first;
+   const unsigned compiled = 1u << check->rule, linked = compiled << RULE_COUNT;
+   const unsigned part = graph_owner(graph, object)->copy_of ? linked : compiled;
+   if (check->run_findings && check->rule != RULE_LEAK && !(verdict->in_run_findings & part)) {
+      struct finding *run = &check->run_findings->rules[check->rule];
+      add_to_group(graph, run, object, name, claim);
+      run->shaders += first && !(verdict->in_run_findings & (compiled | linked));
+      verdict->in_these_findings |= part;
    }
 }
 

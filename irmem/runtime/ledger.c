@@ -121,11 +121,11 @@ keep_worst(struct ledger_entry *entry, const struct ledger_line *line,
       entry->worst = line->now;
    ledger_judged += line->judged > entry->judged;
    entry->judged |= line->judged;
+   entry->verdict.in_run_findings |= verdict->in_these_findings;
 
    for (enum rule_id rule = 0; rule < RULE_COUNT; rule++) {
       if (verdict->rules[rule].bytes > entry->verdict.rules[rule].bytes) {
          entry->verdict.rules[rule] = verdict->rules[rule];
-         entry->verdict.in_run_findings |= 1u << rule;
          changed = true;
       }
    }

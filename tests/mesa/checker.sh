@@ -54,10 +54,11 @@ test_two_runs_give_the_same_findings() {
    expect_profile second "$same" "$(query first "$same")"
 }
 
+# A shader that is compiled again, with the same GL name and source, is the same shader.
 test_deleted_shaders_are_all_judged() {
    local compiled
-   compiled=$(apitrace dump --grep='^glCompileShader' "$("$root/scripts/workload" glmark2)" |
-      grep -c glCompileShader)
+   compiled=$(apitrace dump --multiline=no --call-nos=no --grep='^glShaderSource' \
+      "$("$root/scripts/workload" glmark2)" | grep '^glShaderSource' | sort -u | wc -l)
    replay glmark2 irmem-run -o profile
    expect_profile profile 'snapshots[-1].shaders' 0
    expect_profile profile '[records("shader")[] | select(.name and .judged) | .id] | unique | length' \
@@ -68,12 +69,13 @@ test_deleted_shaders_are_all_judged() {
 }
 
 test_two_compiling_threads_give_no_false_findings() {
-   local run='[records("run_findings")[-1].findings[] | select(.rule | test("builtin|dead-ir|symbol"))
-      | [.status, .count]]'
+   local rules='select(.rule | test("builtin|dead-ir|symbol|duplicate"))'
+   local at_exit="[snapshots[-1].findings[] | $rules | [.status, .count]]"
    "$root/scripts/on-mesa" debian --limit 300 -- irmem-run -o one
    "$root/scripts/on-mesa" debian --limit 300 --threads 2 -- irmem-run -o two
-   expect_profile two "$never_dead" 0
-   expect_profile two "$run" "$(query one "$run")"
+   expect_profile two '[records("snapshot", "run_findings")[].findings[]
+      | select(.status == "found") | .rule | select(startswith("dead-"))]' '[]'
+   expect_profile two "$at_exit" "$(query one "$at_exit")"
 }
 
 run_test "$@"

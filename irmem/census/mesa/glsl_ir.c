@@ -11,6 +11,7 @@
 #include "census/mesa/glsl_ir.h"
 
 #include "census/edges.h"
+#include "census/mesa/nir.h"
 #include "census/owners.h"
 #include "census/rtti.h"
 #include "record/modules.h"
@@ -235,6 +236,9 @@ find_root_list(struct graph *graph, struct owner *owner)
          continue;
 
       object_set_type(list, types.list, IRMEM_IR_ROOT);
+      /* Where shaders keep NIR, one that still has GLSL IR is being converted. */
+      if (nir_is_kept_by_shaders())
+         owner->state = OWNER_IN_FLIGHT;
       if (owner->state == OWNER_IN_FLIGHT)
          return;
       owner->state = OWNER_AT_REST;

@@ -31,6 +31,7 @@ struct cursor {
 
 /* 0 until a shader with a function has shown them. */
 static size_t functions_offset, shader_length;
+static bool kept_by_shaders;
 
 static struct cursor
 list_start(const struct object *holder, size_t offset)
@@ -155,6 +156,7 @@ add_owner(struct graph *graph, struct object *shader, uint32_t above, const char
    enum owner_state state = OWNER_UNSURE;
 
    if (gl_shader) {
+      kept_by_shaders = true;
       state = compiled->state == OWNER_IN_FLIGHT ? OWNER_IN_FLIGHT
               : why                              ? OWNER_UNREADABLE
                                                  : OWNER_AT_REST;
@@ -238,4 +240,10 @@ nir_describe(struct graph *graph)
          add_stray_context(&walk, block);
    }
    vector_free(&walk.pending);
+}
+
+bool
+nir_is_kept_by_shaders(void)
+{
+   return kept_by_shaders;
 }

@@ -7,4 +7,7 @@
 /* Makes each nir_shader an owner. Needs containers and shaders. */
 void nir_describe(struct graph *graph);
 
+/* Whether a gl_shader with NIR of its own has been seen in this process. */
+bool nir_is_kept_by_shaders(void);
+
 #endif

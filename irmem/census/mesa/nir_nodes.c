@@ -21,7 +21,6 @@ enum {
    BLOCK_AFTER_GC_LINKS = 32, /* Mesa 21.3 to 22.2, whose instructions come from malloc */
    GC_LINKS = 16,
    FIELDS_AFTER_BLOCK = 16,
-   DEREF_FIELDS = 24,
 };
 
 enum instruction_kind {
@@ -48,7 +47,7 @@ static struct {
 } types;
 
 /* 0 until a node in some IR has shown them. */
-static size_t block_offset, variable_length;
+static size_t block_offset, deref_variable_offset, variable_length;
 
 static struct object *
 pointee(const struct graph *graph, const struct object *from, size_t offset)
@@ -185,14 +184,23 @@ add_phi_sources(struct graph *graph, const struct object *phi, size_t fields)
    }
 }
 
-static void
+/* A chain of derefs starts at a variable, so the first that is met shows the offset. */
+static bool
 mark_variable_used(const struct graph *graph, const struct object *deref, size_t fields)
 {
-   for (size_t offset = fields + 8; offset < fields + DEREF_FIELDS; offset += 8) {
-      struct object *variable = pointee(graph, deref, offset);
-      if (variable && variable != deref)
-         variable->marks |= OBJECT_USED;
+   for (size_t offset = fields; !deref_variable_offset && offset < object_length(deref);
+        offset += 8) {
+      const struct object *variable = pointee(graph, deref, offset);
+      if (variable && variable->roles & IRMEM_VARIABLE)
+         deref_variable_offset = offset;
    }
+   if (!deref_variable_offset)
+      return false;
+
+   struct object *variable = pointee(graph, deref, deref_variable_offset);
+   if (variable && variable != deref)
+      variable->marks |= OBJECT_USED;
+   return true;
 }
 
 static unsigned
@@ -219,7 +227,7 @@ describe_instruction(struct graph *graph, struct object *instruction)
    else if (kind == PHI)
       add_phi_sources(graph, instruction, fields);
    else if (kind == DEREF && instruction->marks & OBJECT_CONTAINED)
-      mark_variable_used(graph, instruction, fields);
+      return mark_variable_used(graph, instruction, fields);
    return true;
 }
 
@@ -308,14 +316,16 @@ nir_nodes_add_removed(struct graph *graph, struct object *shader)
 {
    struct object *context = NULL;
 
-   graph_foreach_child(graph, shader, node) {
+   for (struct object *node = shader; node;
+        node = graph_next_below(graph, shader, node, node != context)) {
       if (gc_slabs_is_context(node))
          context = node;
       else if (node->roles || !node->is_ralloc)
          continue;
       else if (is_control_node(graph, node))
          nir_nodes_add_control(node, object_u32(node, NIR_CONTROL_KIND));
-      else if (object_word(node, NIR_FUNCTION_SHADER) == object_address(shader))
+      else if (graph_parent(graph, node) == shader &&
+               object_word(node, NIR_FUNCTION_SHADER) == object_address(shader))
          nir_nodes_add_function(node);
    }
    graph_foreach_child(graph, shader, node) {
