@@ -31,10 +31,12 @@ cmake_path(RELATIVE_PATH CMAKE_INSTALL_FULL_BINDIR BASE_DIRECTORY ${CMAKE_INSTAL
   OUTPUT_VARIABLE bin_from_lib)
 target_compile_definitions(irmem PRIVATE IRMEM_BUILDING_LIBRARY IRMEM_BIN_FROM_LIB="${bin_from_lib}")
 
-add_library(irmem-preload SHARED attach/malloc.c attach/next.c)
+add_library(irmem-preload SHARED attach/malloc.c attach/new_delete.c attach/next.c)
 target_link_libraries(irmem-preload PRIVATE irmem ${CMAKE_DL_LIBS})
 # GCC would otherwise rewrite malloc's own body in terms of the functions that it defines.
 target_compile_options(irmem-preload PRIVATE -fno-builtin-malloc -fno-builtin-calloc)
+# std::bad_alloc is thrown through these.
+set_source_files_properties(attach/new_delete.c PROPERTIES COMPILE_OPTIONS -fexceptions)
 
 function(irmem_in_process target exports)
   set(script ${CMAKE_CURRENT_SOURCE_DIR}/${exports})

@@ -1,5 +1,7 @@
 #include "attach/next.h"
 
+#include "attach/new_delete.h"
+
 #include <dlfcn.h>
 #include <elf.h>
 #include <errno.h>
@@ -75,9 +77,12 @@ next_start(void)
       };
       next = found;
    }
-   next_answer = irmem_attach_start(&next.basic);
-   if (next_answer == ATTACH_ASK_AGAIN)
+   const enum attach_answer answer = irmem_attach_start(&next.basic);
+   if (answer == ATTACH_ASK_AGAIN)
       irmem_attach_missed_block();
+   else
+      new_delete_start(answer == ATTACH_RECORD);
+   next_answer = answer;
    starting = false;
    errno = saved_errno;
    return next_answer == ATTACH_RECORD;

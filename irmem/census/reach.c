@@ -23,7 +23,8 @@ struct scan {
    VECTOR(uint32_t) pending;
    uint32_t next_block; /* the first that does not end below the memory being scanned */
    uintptr_t stack_top;
-   struct range own_module;
+   struct range own_module, allocator_module;
+   bool in_allocator; /* where a pointer past the end of a block is one to a free chunk */
    bool read_any;
 };
 
@@ -36,7 +37,8 @@ scan_words(struct scan *scan, uintptr_t start, size_t size, size_t step)
       if (!blocks_word(word))
          continue;
       struct object *block = graph_find_block(scan->graph, word);
-      if (block && !(block->marks & OBJECT_REACHED)) {
+      if (block && !(block->marks & OBJECT_REACHED) &&
+          !(scan->in_allocator && block->size && word == block->start + block->size)) {
          block->marks |= OBJECT_REACHED;
          *must(vector_push(&scan->pending)) = graph_id(scan->graph, block);
       }
@@ -123,6 +125,8 @@ scan_mapping(struct scan *scan, const char *line)
       return;
    if (scan->stack_top > mapping.start && scan->stack_top < mapping.end && strstr(line, "[stack]"))
       mapping.start = scan->stack_top;
+   scan->in_allocator =
+      mapping.start >= scan->allocator_module.start && mapping.end <= scan->allocator_module.end;
 
    for (uintptr_t at = mapping.start; at < mapping.end;) {
       struct range own = memory_next_mapping(at);
@@ -132,6 +136,13 @@ scan_mapping(struct scan *scan, const char *line)
          scan_between_blocks(scan, at, own.start < mapping.end ? own.start : mapping.end);
       at = own.end;
    }
+}
+
+static struct range
+module_around(uintptr_t address)
+{
+   uint32_t module = modules_find(address);
+   return module ? modules_get(module)->range : (struct range){0};
 }
 
 bool
@@ -147,13 +158,13 @@ reach_mark(struct graph *graph, uintptr_t stack_top)
       close(file);
 
    struct scan scan = {.graph = graph, .next_block = 1, .stack_top = stack_top};
-   uint32_t self = modules_find((uintptr_t)reach_mark);
-   if (self)
-      scan.own_module = modules_get(self)->range;
+   scan.own_module = module_around((uintptr_t)reach_mark);
+   scan.allocator_module = module_around((uintptr_t)blocks_allocator.malloc);
    for (char *line = maps.items, *end; (end = strchr(line, '\n')); line = end + 1) {
       *end = '\0';
       scan_mapping(&scan, line);
    }
+   scan.in_allocator = false;
    for (size_t i = 0; i < scan.pending.count; i++) {
       if (i + LOOK_AHEAD < scan.pending.count)
          __builtin_prefetch(

@@ -41,7 +41,7 @@ find_mapping(const void *start)
 static void *
 map(void *old, size_t old_size, size_t size)
 {
-   if (size - old_size > limit - mapped || mapping_count == MAPPING_LIMIT)
+   if (mapped + (size - old_size) > limit || mapping_count == MAPPING_LIMIT)
       return NULL;
 
    int saved_errno = errno;

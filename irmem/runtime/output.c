@@ -4,9 +4,11 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <inttypes.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -86,12 +88,31 @@ expand(char *path, const char *pattern)
    return has_pid;
 }
 
+int64_t
+output_process_start(void)
+{
+   enum {
+      FIELDS_FROM_NAME = 20
+   };
+   char status[1024];
+   int file = open_file("/proc/self/stat", O_RDONLY);
+   long length = file < 0 ? 0 : syscall(SYS_read, file, status, sizeof(status) - 1);
+   if (file >= 0)
+      syscall(SYS_close, file);
+   status[length > 0 ? length : 0] = '\0';
+
+   const char *field = strrchr(status, ')');
+   for (int i = 0; field && i < FIELDS_FROM_NAME; i++)
+      field = strchr(field + 1, ' ');
+   return field ? strtoll(field, NULL, 10) : 0;
+}
+
 /* Whether this same process wrote more than a header there, before it called exec. */
 static bool
 is_from_earlier_image(const char *path)
 {
    static char start[HEADER_LIMIT + 1];
-   char pid[32];
+   char process[64];
 
    int file = open_file(path, O_RDONLY | O_NONBLOCK);
    if (file < 0)
@@ -104,8 +125,8 @@ is_from_earlier_image(const char *path)
    if (!header_end || !header_end[1])
       return false;
    *header_end = '\0';
-   sprintf(pid, ",\"pid\":%d,", (int)getpid());
-   return strstr(start, pid);
+   sprintf(process, ",\"pid\":%d,\"started\":%" PRId64 ",", (int)getpid(), output_process_start());
+   return strstr(start, process);
 }
 
 void

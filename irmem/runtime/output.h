@@ -6,6 +6,7 @@
 #include <limits.h>
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 
 struct output {
    char path[PATH_MAX];
@@ -19,6 +20,9 @@ void output_create(struct output *output);
 void output_make_empty(struct output *output);
 
 void output_append(struct output *output, const void *bytes, size_t size);
+
+/* In clock ticks since boot. With its id, it tells this process from others, also after exec. */
+int64_t output_process_start(void);
 
 /* Writes it all, and returns 0 or an errno. It raises no signal and is no cancellation point. */
 int output_write(int file, const void *bytes, size_t size);

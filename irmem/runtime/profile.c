@@ -59,6 +59,7 @@ profile_write_header(struct profile *profile)
    json_number("version", FORMAT_VERSION);
    json_text("scope", blocks_only_ralloc ? "ralloc" : "heap");
    json_number("pid", getpid());
+   json_number("started", output_process_start());
    write_command();
    json_number("frame_limit", UNWIND_FRAME_LIMIT);
    json_end_record();

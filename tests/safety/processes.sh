@@ -17,7 +17,7 @@ test_fork_while_threads_allocate() {
 
 test_exec_replaces_an_empty_profile() {
    survives exec
-   expect_equal "the list of profiles" "$(echo profile*)" profile
+   expect_equal "the list of profiles" "$(find . -name 'profile.*' -o -name profile)" ./profile
    expect_kept 'keep case_child' 1 41
 }
 

@@ -1,7 +1,6 @@
 /* Hosts that lean on the details of their allocator. */
 #include "host.h"
 
-#include <dlfcn.h>
 #include <errno.h>
 #include <malloc.h>
 #include <stdint.h>
@@ -9,9 +8,12 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* Only jemalloc has it. */
+extern const char mallctl[] __attribute__((weak));
+
 CASE(whole_family)
 {
-   printf("jemalloc: %s\n", dlsym(RTLD_DEFAULT, "mallctl") ? "yes" : "no");
+   printf("jemalloc: %s\n", mallctl ? "yes" : "no");
    churn(50000);
    for (int i = 0; i < 100; i++)
       keep(1 + i % 8);
