@@ -14,7 +14,7 @@ document_read(void *context, const char *path, char **error)
    for (const char *line; (line = input_next(input, NULL));)
       text = memory_check(talloc_asprintf_append_buffer(text, "%s\n", line));
 
-   json_error_t cause;
+   json_error_t cause = {0};
    json_t *document = input_error(input) ? NULL : json_loads(text, JSON_REJECT_DUPLICATES, &cause);
    if (input_error(input))
       *error = FORMAT(context, "%s", input_error(input));

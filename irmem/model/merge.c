@@ -224,7 +224,7 @@ merge_add(struct merge *merge, const struct profile *part, const struct snapshot
    const struct snapshot *at_exit =
       part->format == PROFILE_IRMEM ? profile_find_snapshot(part, "exit") : NULL;
    merge->lacks_exit |= !at_exit;
-   merge->exit_differs |= at_exit != chosen;
+   merge->exit_differs |= !at_exit || at_exit != chosen;
 
    translation_begin(merge->ids, part);
    add_run(merge, part, chosen);

@@ -31,13 +31,12 @@ breakdown_read_stack(struct trace *trace, const struct profile *profile,
 }
 
 static void
-add(const void *context, struct breakdown *breakdown, struct index *index, const char *label,
+add(struct breakdown *breakdown, struct index *index, const char *label,
     const struct finding_group *group)
 {
    uint32_t *end = index_at_text(index, label, 0);
    if (!*end) {
-      *APPEND(context, breakdown->parts, breakdown->count) =
-         (struct part){.label = label, .example = group};
+      breakdown->parts[breakdown->count++] = (struct part){.label = label, .example = group};
       *end = breakdown->count;
    }
    struct part *part = &breakdown->parts[*end - 1];
@@ -59,12 +58,11 @@ order_parts(const void *left, const void *right)
 struct breakdown
 breakdown_by_name(const void *context, const struct profile *profile, const struct finding *finding)
 {
-   struct breakdown breakdown = {0};
+   struct breakdown breakdown = {NEW_ARRAY(context, struct part, finding->group_count), 0};
    struct index *index = index_create(context);
    for (uint32_t i = 0; i < finding->group_count; i++) {
       const struct finding_group *group = &finding->groups[i];
-      add(context, &breakdown, index, group->name ? group->name : profile->types[group->type].name,
-          group);
+      add(&breakdown, index, group->name ? group->name : profile->types[group->type].name, group);
    }
    talloc_free(index);
    SORT(breakdown.parts, breakdown.count, order_parts);
@@ -90,12 +88,12 @@ site_label(const void *context, const struct profile *profile, const struct trac
 struct breakdown
 breakdown_by_site(const void *context, const struct profile *profile, const struct finding *finding)
 {
-   struct breakdown breakdown = {0};
+   struct breakdown breakdown = {NEW_ARRAY(context, struct part, finding->group_count), 0};
    struct index *index = index_create(context);
    struct trace *trace = trace_create(index);
    for (uint32_t i = 0; i < finding->group_count; i++) {
       breakdown_read_stack(trace, profile, finding, &finding->groups[i]);
-      add(context, &breakdown, index, site_label(context, profile, trace), &finding->groups[i]);
+      add(&breakdown, index, site_label(context, profile, trace), &finding->groups[i]);
    }
    talloc_free(index);
    SORT(breakdown.parts, breakdown.count, order_parts);

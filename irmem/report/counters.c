@@ -12,7 +12,7 @@ add(const void *context, struct index *index, uint64_t list, struct counter_sums
     const char *label, const struct counter *counter)
 {
    uint32_t *end = index_at_text(index, label, list);
-   if (!*end) {
+   if (!sums->items || !*end) {
       APPEND(context, sums->items, sums->count)->label = label;
       *end = sums->count;
    }

@@ -15,7 +15,7 @@ starts_with(const char *text, const char *prefix)
 static const char *
 skip_group(const char *at)
 {
-   char open = *at, close = open == '<' ? '>' : open == '{' ? '}' : ')';
+   int open = (unsigned char)*at, close = open == '<' ? '>' : open == '{' ? '}' : ')';
    for (unsigned depth = 0; *at; at++) {
       depth += *at == open;
       if (*at == close && --depth == 0)

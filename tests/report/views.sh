@@ -179,7 +179,7 @@ test_usage() {
    expect_status 0 --help
    expect_line run.out '^Examples:'
    local option
-   for option in $(grep -oE -- '--[a-z-]+' run.out | sort -u); do
+   grep -oE -- '--[a-z-]+' run.out | sort -u | while read -r option; do
       expect_line "$root/tools/completion/irmem-report" "$option\\b"
       expect_line "$root/docs/man/irmem-report.1" "${option//-/\\\\-}"
    done
