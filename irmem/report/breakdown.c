@@ -7,7 +7,7 @@
 #include "report/names.h"
 
 /* How far from the allocation a function that copies IR is looked for. */
-#define CLONE_REACH 8
+#define CLONE_REACH 16
 
 static bool
 copies_ir(const char *function)
@@ -21,7 +21,7 @@ breakdown_read_stack(struct trace *trace, const struct profile *profile,
                      const struct finding *finding, const struct finding_group *group)
 {
    trace_read(trace, profile, group->stack);
-   if (strcmp(finding->rule, "duplicate-ir") != 0)
+   if (strcmp(finding->rule, "duplicate-ir") != 0 && strcmp(finding->rule, "sparse-slab") != 0)
       return;
    uint32_t reach = trace->first + CLONE_REACH;
    for (uint32_t i = trace->first; i + 1 < trace->count && i < reach; i++) {
@@ -85,17 +85,33 @@ site_label(const void *context, const struct profile *profile, const struct trac
    return label ? label : "no stack";
 }
 
-struct breakdown
-breakdown_by_site(const void *context, const struct profile *profile, const struct finding *finding)
+static struct breakdown
+by_stack(const void *context, const struct profile *profile, const struct finding *finding,
+         bool whole_site)
 {
    struct breakdown breakdown = {NEW_ARRAY(context, struct part, finding->group_count), 0};
    struct index *index = index_create(context);
    struct trace *trace = trace_create(index);
    for (uint32_t i = 0; i < finding->group_count; i++) {
       breakdown_read_stack(trace, profile, finding, &finding->groups[i]);
-      add(&breakdown, index, site_label(context, profile, trace), &finding->groups[i]);
+      const char *function = trace->count ? step_function(&trace->steps[trace->first]) : "";
+      add(&breakdown, index, whole_site ? site_label(context, profile, trace) : function,
+          &finding->groups[i]);
    }
    talloc_free(index);
    SORT(breakdown.parts, breakdown.count, order_parts);
    return breakdown;
+}
+
+struct breakdown
+breakdown_by_site(const void *context, const struct profile *profile, const struct finding *finding)
+{
+   return by_stack(context, profile, finding, true);
+}
+
+struct breakdown
+breakdown_by_function(const void *context, const struct profile *profile,
+                      const struct finding *finding)
+{
+   return by_stack(context, profile, finding, false);
 }

@@ -23,8 +23,12 @@ struct breakdown breakdown_by_name(const void *context, const struct profile *pr
 struct breakdown breakdown_by_site(const void *context, const struct profile *profile,
                                    const struct finding *finding);
 
-/* Reads a group's stack with trace->first at the call that is to blame. For a copy of some IR,
- * that is whoever asked for the copy. */
+/* By the function that is to blame. Code without names is the part "". */
+struct breakdown breakdown_by_function(const void *context, const struct profile *profile,
+                                       const struct finding *finding);
+
+/* Reads a group's stack with trace->first at the call that is to blame. For a copy of some IR, and
+ * for its slabs, that is whoever asked for the copy. */
 void breakdown_read_stack(struct trace *trace, const struct profile *profile,
                           const struct finding *finding, const struct finding_group *group);
 

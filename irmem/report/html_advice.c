@@ -81,12 +81,8 @@ pack_advice(const void *context, const struct report *report, const struct verdi
 {
    const struct finding *finding = verdict_lead(verdict);
    json_t *sentences = json_array();
-   const char *texts[] = {verdict->rule.advice, origin_text(context, report, verdict),
-                          verdict->reason};
-   for (size_t i = 0; i < ARRAY_SIZE(texts); i++) {
-      if (texts[i])
-         json_array_append_new(sentences, html_text(words_sentence(context, texts[i])));
-   }
+   for (const char **text = advice_sentences(context, report, verdict); *text; text++)
+      json_array_append_new(sentences, html_text(*text));
 
    json_t *advice = json_object();
    json_object_set_new(advice, "rule", html_text(verdict->rule.name));

@@ -4,7 +4,12 @@
 #include <string.h>
 
 #include "model/memory.h"
+#include "report/breakdown.h"
+#include "report/names.h"
 #include "report/words.h"
+
+#define NAMED_COPIERS 4
+#define LONGEST_COPIER 48
 
 const char *
 amount_text(const void *context, const struct report *report, uint64_t amount)
@@ -46,7 +51,8 @@ path_text(const void *context, const struct finding_group *group)
    return text;
 }
 
-const char *
+/* NULL if the figures are simply those of the snapshot shown. */
+static const char *
 origin_text(const void *context, const struct report *report, const struct verdict *verdict)
 {
    const struct finding *run = &verdict->run;
@@ -61,6 +67,39 @@ origin_text(const void *context, const struct report *report, const struct verdi
    return join(context, at_exit, " ",
                FORMAT(context, "Over the whole run: %s, %s.",
                       verdict_summary(context, verdict, run), words_size(context, run->bytes)));
+}
+
+/* NULL for another rule than duplicate-ir, or where the code has no names that fit a sentence. */
+static const char *
+copiers_text(const void *context, const struct profile *profile, const struct finding *finding)
+{
+   if (strcmp(finding->rule, "duplicate-ir") != 0)
+      return NULL;
+   struct breakdown copiers = breakdown_by_function(context, profile, finding);
+   const char *list = NULL;
+   for (uint32_t i = 0; i < MIN(copiers.count, NAMED_COPIERS); i++) {
+      const char *name = name_shorten(context, copiers.parts[i].label);
+      if (!*name || strlen(name) > LONGEST_COPIER)
+         return NULL;
+      list = join(context, list, ", ", name);
+   }
+   return list ? FORMAT(context, "Copied by %s%s.", list,
+                        copiers.count > NAMED_COPIERS ? " and others" : "")
+               : NULL;
+}
+
+const char **
+advice_sentences(const void *context, const struct report *report, const struct verdict *verdict)
+{
+   const char *texts[] = {verdict->rule.advice,
+                          copiers_text(context, report->profile, verdict_lead(verdict)),
+                          origin_text(context, report, verdict), verdict->reason};
+   const char **sentences = NEW_ARRAY(context, const char *, ARRAY_SIZE(texts) + 1);
+   for (size_t i = 0, count = 0; i < ARRAY_SIZE(texts); i++) {
+      if (texts[i])
+         sentences[count++] = words_sentence(context, texts[i]);
+   }
+   return sentences;
 }
 
 const char *

@@ -17,9 +17,9 @@ const char *fixer_text(const struct report *report, const struct verdict *verdic
 /* "gl_Vertex <- symbol table <- shader 2 (vertex)". The group must have a path. */
 const char *path_text(const void *context, const struct finding_group *group);
 
-/* Where a verdict's figures come from, or NULL if they are simply those of the snapshot shown. */
-const char *origin_text(const void *context, const struct report *report,
-                        const struct verdict *verdict);
+/* What to change, and how to read the figures of a rule that found something. Ends with NULL. */
+const char **advice_sentences(const void *context, const struct report *report,
+                              const struct verdict *verdict);
 
 /* "dead-builtin, leak (at exit)", or NULL if no rule is clean. */
 const char *clean_rules_text(const void *context, const struct report *report);

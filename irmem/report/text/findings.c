@@ -26,12 +26,8 @@ add_advice(struct page *page, struct table *table, const struct report *report,
              words_size(page, finding->resident_bytes));
    table_style(table, 0, severity_styles[verdict->rule.severity]);
 
-   const char *notes[] = {verdict->rule.advice, origin_text(page, report, verdict),
-                          verdict->reason};
-   for (size_t i = 0; i < ARRAY_SIZE(notes); i++) {
-      if (notes[i])
-         table_note(table, STYLE_PLAIN, words_sentence(page, notes[i]));
-   }
+   for (const char **sentence = advice_sentences(page, report, verdict); *sentence; sentence++)
+      table_note(table, STYLE_PLAIN, *sentence);
 
    struct breakdown names = breakdown_by_name(page, report->profile, finding);
    if (names.count && names.parts[0].example->path_length > 1)
@@ -109,6 +105,16 @@ add_sites(struct page *page, struct table *table, const struct profile *profile,
    add_rest(page, table, &sites, TOP_SITES);
 }
 
+static const char *
+sites_heading(const struct verdict *verdict)
+{
+   if (!strcmp(verdict->rule.name, "duplicate-ir"))
+      return "copied by";
+   if (!strcmp(verdict->rule.name, "dead-ir") && verdict->snapshot->shared_stacks)
+      return "they, or their slabs or buffers, were allocated by";
+   return "allocated by";
+}
+
 static void
 write_details(struct page *page, const struct report *report, const struct verdict *verdict,
               unsigned number)
@@ -124,13 +130,12 @@ write_details(struct page *page, const struct report *report, const struct verdi
    struct breakdown names = breakdown_by_name(page, report->profile, finding);
    for (uint32_t i = 0; i < MIN(names.count, TOP_NAMES); i++) {
       const struct part *part = &names.parts[i];
-      bool has_path = part->example->path_length && !strcmp(part->example->path[0], part->label);
+      bool has_path = part->example->path_length > 1;
       add_part(page, table, part, has_path ? path_text(page, part->example) : part->label);
    }
    add_rest(page, table, &names, TOP_NAMES);
 
-   table_row(table, NULL, NULL, NULL,
-             strcmp(finding->rule, "duplicate-ir") != 0 ? "allocated by" : "copied by");
+   table_row(table, NULL, NULL, NULL, sites_heading(verdict));
    table_style(table, 3, STYLE_BOLD);
    add_sites(page, table, report->profile, finding);
    table_write(table);
