@@ -1,5 +1,6 @@
 # What runs in the profiled process: libirmem.so, the one recorder, and the library that is
 # preloaded. Both need libc alone.
+include(CheckCCompilerFlag)
 include(CheckCSourceCompiles)
 include(CheckIPOSupported)
 
@@ -50,6 +51,10 @@ function(irmem_in_process target exports)
 endfunction()
 irmem_in_process(irmem exports.map)
 irmem_in_process(irmem-preload attach/exports.map)
+
+# A census finds the block at an address by counting bits.
+check_c_compiler_flag(-mpopcnt IRMEM_HAVE_POPCNT)
+target_compile_options(irmem PRIVATE $<$<BOOL:${IRMEM_HAVE_POPCNT}>:-mpopcnt>)
 
 # The hot path runs through several files.
 check_ipo_supported(RESULT irmem_has_lto)

@@ -4,7 +4,7 @@
 #include "record/modules.h"
 
 enum {
-   PAGE_SHIFT = 12,
+   PAGE_SHIFT = BLOCK_PAGE_SHIFT,
    STRETCH_GAP = 1 << 20, /* blocks that are further apart start a new stretch of pages */
    PULLED_REACH = 1 << 16,
 };
@@ -50,7 +50,7 @@ graph_add_block(struct graph *graph, const struct block *block)
    return object;
 }
 
-/* For each page of a stretch, `pages` has the first block that ends in or after it. */
+/* For each page of a stretch, `pages` has the number of blocks that start below it. */
 void
 graph_index_blocks(struct graph *graph)
 {
@@ -63,11 +63,13 @@ graph_index_blocks(struct graph *graph)
          stretch->first_page = graph->pages.count;
       }
       stretch->end = (uintptr_t)block->start + block->size;
+      size_t own_page = stretch->first_page + ((block->start - stretch->start) >> PAGE_SHIFT);
       size_t last_page = stretch->first_page + ((stretch->end - stretch->start) >> PAGE_SHIFT);
-      while (graph->pages.count <= last_page)
-         *must(vector_push(&graph->pages)) = graph_id(graph, block);
+      while (graph->pages.count <= last_page) {
+         const bool is_past_start = graph->pages.count > own_page;
+         *must(vector_push(&graph->pages)) = graph_id(graph, block) - 1 + is_past_start;
+      }
    }
-   *must(vector_push(&graph->pages)) = graph->block_count;
 }
 
 /* The last of `count` objects that starts at or below the address, if it also covers it. */
@@ -97,9 +99,9 @@ graph_find_block(const struct graph *graph, uintptr_t address)
    if (address > stretch->end)
       return NULL;
 
-   const uint32_t *page =
-      &graph->pages.items[stretch->first_page + ((address - stretch->start) >> PAGE_SHIFT)];
-   return search(graph_object(graph, page[0]), page[1] - page[0] + 1, address);
+   const size_t page = stretch->first_page + ((address - stretch->start) >> PAGE_SHIFT);
+   const uint32_t id = graph->pages.items[page] + blocks_count_in_page(address);
+   return id && id <= graph->block_count ? search(graph_object(graph, id), 1, address) : NULL;
 }
 
 struct object *

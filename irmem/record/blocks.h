@@ -21,6 +21,7 @@ enum {
    BLOCK_CARVED_TAIL = 24,
 
    BLOCK_ALIGNMENT = 16,
+   BLOCK_PAGE_SHIFT = 12,
    BLOCK_LEAF_SHIFT = 27,
    BLOCK_LEAF_WORDS = (1 << BLOCK_LEAF_SHIFT) / BLOCK_ALIGNMENT / 64,
    BLOCK_LEAVES = 1 << (48 - BLOCK_LEAF_SHIFT),
@@ -80,6 +81,26 @@ blocks_is_live(uintptr_t start)
    block_word *word = blocks_word(start);
    return word && start % BLOCK_ALIGNMENT == 0 &&
           (atomic_load_explicit(word, memory_order_relaxed) & blocks_bit(start));
+}
+
+/* How many live blocks start in the address's page, at or below it. */
+static inline unsigned
+blocks_count_in_page(uintptr_t address)
+{
+   enum {
+      PAGE_WORDS = (1 << BLOCK_PAGE_SHIFT) / BLOCK_ALIGNMENT / 64
+   };
+   const block_word *words = blocks_word(address >> BLOCK_PAGE_SHIFT << BLOCK_PAGE_SHIFT);
+   const unsigned own = address / BLOCK_ALIGNMENT / 64 % PAGE_WORDS;
+   if (!words)
+      return 0;
+
+   unsigned count = __builtin_popcountll(atomic_load_explicit(&words[own], memory_order_relaxed) &
+                                         (blocks_bit(address) * 2 - 1));
+   for (unsigned i = 0; i < PAGE_WORDS - 1; i++)
+      count += __builtin_popcountll(atomic_load_explicit(&words[i], memory_order_relaxed) &
+                                    -(uint64_t)(i < own));
+   return count;
 }
 
 static inline uint64_t

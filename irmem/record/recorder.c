@@ -81,6 +81,7 @@ count_at_site(struct thread *thread, size_t size, const struct origin *origin)
    struct cached_site *entry = site_cache_find(&thread->sites, key);
    if (unlikely(!entry) && !(entry = add_site(thread, key, origin)))
       return 0;
+   site_cache_note_use(&thread->sites, entry);
    thread->last_key = key;
    thread->last_site_is_dull = entry->dull;
    entry->allocations++;

@@ -3,7 +3,8 @@
 static bool
 grow(struct site_cache *cache)
 {
-   struct site_cache larger = {NULL, cache->count, cache->capacity ? cache->capacity * 2 : 128};
+   struct site_cache larger = {.count = cache->count,
+                               .capacity = cache->capacity ? cache->capacity * 2 : 128};
    larger.entries = memory_alloc(larger.capacity * sizeof(struct cached_site));
    if (!larger.entries)
       return false;
@@ -20,7 +21,7 @@ grow(struct site_cache *cache)
 struct cached_site *
 site_cache_add(struct site_cache *cache, uint64_t key, uint32_t site)
 {
-   if (cache->count * 4 >= cache->capacity * 3 && !grow(cache))
+   if (cache->count * 2 >= cache->capacity && !grow(cache))
       return NULL;
 
    struct cached_site *entry = site_cache_probe(cache, key);

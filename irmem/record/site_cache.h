@@ -11,11 +11,13 @@ struct cached_site {
    uint64_t dull : 1; /* the runtime has looked at a block from here, and needs to see no more */
    uint64_t allocations : 37;
    uint64_t bytes;
+   uint64_t next_key; /* what the thread looked up after this the last time */
 };
 
 struct site_cache {
    struct cached_site *entries;
    size_t count, capacity;
+   struct cached_site *last;
 };
 
 /* The key's entry, or the empty one where it belongs. The cache must have entries. */
@@ -34,6 +36,20 @@ site_cache_find(const struct site_cache *cache, uint64_t key)
 {
    struct cached_site *entry = likely(cache->count) ? site_cache_probe(cache, key) : NULL;
    return entry && entry->key ? entry : NULL;
+}
+
+/* A compiler allocates in much the same order every time, so the entry that will be wanted next can
+ * be fetched from memory while the program runs. */
+static inline void
+site_cache_note_use(struct site_cache *cache, struct cached_site *entry)
+{
+   if (likely(cache->last))
+      cache->last->next_key = entry->key;
+   cache->last = entry;
+
+   const struct cached_site *next = &cache->entries[entry->next_key & (cache->capacity - 1)];
+   __builtin_prefetch(next, 1);
+   __builtin_prefetch(next + 1, 1);
 }
 
 /* NULL when memory runs out. */

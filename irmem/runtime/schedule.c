@@ -11,7 +11,9 @@
 #include "runtime/watch.h"
 
 enum {
+   /* Growth by the first is worth a snapshot that is affordable, and by the second worth any. */
    GROWTH_PERCENT = 50,
+   LARGEST_GROWTH_PERCENT = 500,
    SMALLEST_GROWTH = 64 << 10,
 
    /* Once the heap is this far below its high point, that was probably the peak. It is worth a
@@ -21,11 +23,14 @@ enum {
 
    FIRST_PERIOD = 20000, /* allocations */
    SNAPSHOTS_PER_PERIOD = 4,
-   ALLOCATIONS_PER_BLOCK = 8,
    PERIODIC_LIMIT = 64,
 
+   /* A census spends about as much on one object as the recorder does on five allocations. */
+   ALLOCATIONS_PER_OBJECT = 40,
+   FREE_OBJECTS = 16384,
+
    LONGEST_WAIT = 200000,   /* allocations */
-   LARGEST_WAIT = 32 << 20, /* bytes, beyond twice the largest snapshot */
+   LARGEST_WAIT = 32 << 20, /* bytes, beyond twice the heap when it fell due */
 
    /* Fewer allocations than any compile makes. */
    SHORT_POLL_INTERVAL = 32,
@@ -35,7 +40,7 @@ enum {
 atomic_ulong schedule_stacks_verified, schedule_stacks_wrong;
 
 /* Under state_lock. */
-static uint64_t allocations, last_snapshot_at, due_since, highest_at_rest;
+static uint64_t allocations, last_snapshot_at, due_since, due_at_bytes, highest_at_rest;
 static unsigned periodic_snapshots;
 
 static uint64_t
@@ -45,11 +50,20 @@ percent_above(uint64_t value, int percent)
 }
 
 static bool
+is_affordable(void)
+{
+   const uint64_t objects = snapshot_history.last_objects;
+   return objects <= FREE_OBJECTS ||
+          allocations - last_snapshot_at >= ALLOCATIONS_PER_OBJECT * objects;
+}
+
+static bool
 growth_is_due(uint64_t live)
 {
    const uint64_t largest = snapshot_history.largest_bytes;
+   const int percent = is_affordable() ? GROWTH_PERCENT : LARGEST_GROWTH_PERCENT;
 
-   return live >= percent_above(largest, GROWTH_PERCENT) + SMALLEST_GROWTH ||
+   return live >= percent_above(largest, percent) + SMALLEST_GROWTH ||
           (live >= percent_above(largest, GAIN_PERCENT) + SMALLEST_GROWTH &&
            live <= percent_above(highest_at_rest, -DECLINE_PERCENT));
 }
@@ -61,7 +75,7 @@ period_is_over(void)
 
    return periodic_snapshots < PERIODIC_LIMIT &&
           since >= (uint64_t)FIRST_PERIOD << periodic_snapshots / SNAPSHOTS_PER_PERIOD &&
-          since >= ALLOCATIONS_PER_BLOCK * snapshot_history.last_blocks;
+          is_affordable();
 }
 
 /* Returns whether one is still waiting. */
@@ -75,11 +89,12 @@ take_if_due(bool at_rest, bool can_wait)
    const bool grown = growth_is_due(live);
    if (!grown && !period_is_over()) {
       due_since = allocations;
+      due_at_bytes = live;
       /* Whether the heap is past its high point can only be told at rest. */
       return live >= percent_above(snapshot_history.largest_bytes, GAIN_PERCENT);
    }
    if (!at_rest && can_wait && allocations - due_since < LONGEST_WAIT &&
-       live < 2 * snapshot_history.largest_bytes + LARGEST_WAIT)
+       live < 2 * due_at_bytes + LARGEST_WAIT)
       return true;
 
    /* Until a census has shown which modules are the compiler, no stack seems to be inside it. */

@@ -128,7 +128,7 @@ remember(const struct graph *graph, const struct rows *rows)
 {
    struct snapshot_history *history = &snapshot_history;
 
-   history->last_blocks = graph->block_count;
+   history->last_objects = graph->objects.count;
    history->saw_ralloc |= rows->ralloc_bytes != 0;
    if (rows->heap_bytes >= history->largest_bytes) {
       history->largest_bytes = rows->heap_bytes;

@@ -18,7 +18,7 @@ struct variable_usage {
 
 /* What the snapshots so far have shown. */
 struct snapshot_history {
-   uint64_t largest_bytes, last_blocks;
+   uint64_t largest_bytes, last_objects;
    struct variable_usage ir_variables, nir_variables; /* in the largest */
    bool saw_ralloc;
 };
