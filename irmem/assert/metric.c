@@ -8,6 +8,7 @@ struct item {
    uint32_t site;
    uint64_t bytes;
    bool is_slab, is_inner;
+   uint32_t count;
 };
 
 struct meter {
@@ -22,10 +23,10 @@ static uint64_t
 weigh(const struct meter *meter, const struct item *item)
 {
    if (meter->type)
-      return item->type != meter->type ? 0 : meter->metric->in_bytes ? item->bytes : 1;
+      return item->type != meter->type ? 0 : meter->metric->in_bytes ? item->bytes : item->count;
    if (meter->metric->in_bytes)
       return item->is_inner ? 0 : item->bytes;
-   return !item->is_slab;
+   return item->is_slab ? 0 : item->count;
 }
 
 static uint64_t
@@ -37,7 +38,7 @@ add_row(const struct meter *meter, const struct item *item)
       rows_add(meter->rows, (struct row){.type = item->type ? item->type : types_untyped(),
                                          .site = item->site,
                                          .owner_kind = types_intern_owner_kind("the assertion"),
-                                         .count = 1,
+                                         .count = item->count,
                                          .bytes = item->bytes});
    return weight;
 }
@@ -46,8 +47,9 @@ static struct item
 item_of_object(const struct graph *graph, const struct object *object)
 {
    bool is_slab = object->is_container && graph_container(graph, object)->kind == CONTAINER_GC_SLAB;
-   return (struct item){object->type, object->site, object->size, is_slab,
-                        graph_is_inner(graph, object)};
+   return (struct item){
+      object->type,        object->site, object->size, is_slab, graph_is_inner(graph, object),
+      object_count(object)};
 }
 
 /* The same order of trust as in a census: irmem_tag(), then RTTI, then the macro. */
@@ -56,8 +58,8 @@ item_of_entry(const struct graph *graph, const struct journal_entry *entry)
 {
    const struct site *site = tables_site(entry->site);
    const struct tag *tag = site->tag ? tables_tag(site->tag) : NULL;
-   struct item item = {0, entry->site, entry->size, site->kind == SITE_GC_SLAB,
-                       site->kind == SITE_CARVED};
+   struct item item = {
+      0, entry->site, entry->size, site->kind == SITE_GC_SLAB, site->kind == SITE_CARVED, 1};
 
    const struct object *object = entry->live ? graph_find(graph, entry->start) : NULL;
    if (object) {

@@ -80,7 +80,7 @@ free(void *block)
    uintptr_t from = (uintptr_t)__builtin_return_address(0);
    if (unlikely(from - next.loader.start < next.loader.end - next.loader.start))
       irmem_attach_loader_freed();
-   irmem_attach_free(block);
+   irmem_attach_free(block, &CALLER);
 }
 
 static inline void *

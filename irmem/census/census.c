@@ -12,7 +12,7 @@ describe(struct graph *graph)
    mesa_find_owners(graph);
    tags_add_carvings(graph);
    tags_apply(graph);
-   mesa_decode_containers(graph);
+   mesa_decode_buffers(graph);
    rtti_apply(graph);
    mesa_describe_ir(graph);
    edges_find_names(graph);

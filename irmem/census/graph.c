@@ -6,6 +6,7 @@
 enum {
    PAGE_SHIFT = BLOCK_PAGE_SHIFT,
    STRETCH_GAP = 1 << 20, /* blocks that are further apart start a new stretch of pages */
+   BUNDLE_LIMIT = 8,
    PULLED_REACH = 1 << 16,
 };
 
@@ -113,7 +114,8 @@ graph_find(const struct graph *graph, uintptr_t address)
 
    const struct container *container = graph_container(graph, block);
    struct object *inner = search(graph_object(graph, container->first), container->count, address);
-   return inner && address - inner->start < inner->size ? inner : block;
+   return inner && address - inner->start < inner->size && !(inner->marks & OBJECT_BUNDLE) ? inner
+                                                                                           : block;
 }
 
 struct object *
@@ -248,6 +250,56 @@ graph_drop_container(struct graph *graph)
    graph->objects.count = container->first;
    block->is_container = false;
    block->link = 0;
+}
+
+/* False if the node stays as it is. */
+static bool
+add_to_bundle(struct object *bundles, uint32_t *count, const struct object *node, uintptr_t start)
+{
+   if (!(node->marks & OBJECT_PLAIN))
+      return false;
+
+   struct object *bundle = bundles;
+   while (bundle < bundles + *count && bundle->type != node->type)
+      bundle++;
+   if (bundle == bundles + BUNDLE_LIMIT)
+      return false;
+   if (bundle == bundles + *count) {
+      *bundle = *node;
+      bundle->start = start;
+      bundle->size = bundle->link = 0;
+      bundle->marks |= OBJECT_BUNDLE;
+      ++*count;
+   }
+   bundle->size += node->size;
+   bundle->link++;
+   return true;
+}
+
+void
+graph_bundle(struct graph *graph, size_t first)
+{
+   struct container *const end = graph->containers.items + graph->containers.count;
+
+   for (struct container *container = graph->containers.items + first; container < end;
+        container++) {
+      const uintptr_t start = graph_object(graph, container->object)->start + container->control;
+      const struct object *old = graph_object(graph, container->first);
+      struct object bundles[BUNDLE_LIMIT];
+      uint32_t bundle_count = 0, kept = 0;
+
+      if (container > graph->containers.items + first)
+         container->first = container[-1].first + container[-1].count;
+      struct object *objects = graph_object(graph, container->first);
+      for (uint32_t i = 0; i < container->count; i++) {
+         if (!add_to_bundle(bundles, &bundle_count, &old[i], start))
+            objects[kept++] = old[i];
+      }
+      memmove(objects + bundle_count, objects, kept * sizeof(*objects));
+      memcpy(objects, bundles, bundle_count * sizeof(*objects));
+      container->count = bundle_count + kept;
+      graph->objects.count = container->first + container->count;
+   }
 }
 
 void

@@ -26,6 +26,8 @@ enum {
    OBJECT_CLAIMED = 1 << 2,   /* a finding has its bytes */
    OBJECT_SLACK_CLAIMED = 1 << 3,
    OBJECT_REACHED = 1 << 4, /* the program can reach it; set by the leak scan */
+   OBJECT_PLAIN = 1 << 5,   /* a contained node with no name and no pointer out of its own tree */
+   OBJECT_BUNDLE = 1 << 6, /* stands for `link` plain nodes of one container, and has no contents */
 };
 
 struct object {
@@ -195,6 +197,12 @@ object_u32(const struct object *object, size_t offset)
    return value;
 }
 
+static inline uint32_t
+object_count(const struct object *object)
+{
+   return object->marks & OBJECT_BUNDLE ? object->link : 1;
+}
+
 /* An object's bytes, less those of the objects inside it. */
 static inline uint64_t
 graph_own_bytes(const struct graph *graph, const struct object *object)
@@ -256,6 +264,10 @@ struct object *graph_add_inner(struct graph *graph, uintptr_t start, size_t size
 
 /* Takes back the last container, with its objects. */
 void graph_drop_container(struct graph *graph);
+
+/* Replaces the plain nodes of the containers from `first` on with a bundle for each type. Most of a
+ * large heap is such nodes, and nothing more is asked of them than their sum. */
+void graph_bundle(struct graph *graph, size_t first);
 
 /* Sets the type, unless the program has described the object itself. */
 static inline void

@@ -1,6 +1,10 @@
 /* The roots are all private writable memory, less recorded blocks and irmem's own. That covers data
  * segments, stacks, thread-local storage and whatever the program mapped itself. Any word that
  * looks like a pointer counts as one, so a leak can be missed but is not invented.
+ *
+ * A ralloc tree is reached as a whole. The inside of IR is most of the heap and seldom leads
+ * anywhere new, so it is scanned last, for pointers into the few pages that still have an unreached
+ * block.
  */
 #include "census/reach.h"
 
@@ -15,7 +19,8 @@
 enum {
    CHUNK = 4096,
    GLIBC_ARENA_ALIGNMENT = 64 << 20,
-   LOOK_AHEAD = 4,
+   LOOK_AHEAD = 8,
+   FILTER_BITS = 1 << 18,
 };
 
 struct scan {
@@ -26,47 +31,55 @@ struct scan {
    struct range own_module, allocator_module;
    bool in_allocator; /* where a pointer past the end of a block is one to a free chunk */
    bool read_any;
+   uint64_t *filter; /* NULL until the inside of IR is being scanned */
 };
 
-static void
-scan_words(struct scan *scan, uintptr_t start, size_t size, size_t step)
+static size_t
+filter_bit(uintptr_t address)
 {
-   for (uintptr_t at = start; at + sizeof(uintptr_t) <= start + size; at += step) {
+   return address / CHUNK % FILTER_BITS;
+}
+
+static bool
+is_inside_ir(const struct graph *graph, const struct object *block)
+{
+   const struct owner *owner = graph_owner(graph, block);
+   return owner->state != OWNER_PLAIN && owner->root != graph_id(graph, block);
+}
+
+static void
+reach_tree(struct scan *scan, const struct object *block)
+{
+   const struct graph *graph = scan->graph;
+   struct object *root = graph_root(graph, block);
+
+   graph_foreach_below(graph, root, object) {
+      if (graph_is_inner(graph, object))
+         continue;
+      object->marks |= OBJECT_REACHED;
+      if (scan->filter || !is_inside_ir(graph, object))
+         *must(vector_push(&scan->pending)) = graph_id(graph, object);
+   }
+}
+
+static void
+scan_words(struct scan *scan, uintptr_t start, size_t size)
+{
+   for (uintptr_t at = start; at + sizeof(uintptr_t) <= start + size; at += sizeof(uintptr_t)) {
       uintptr_t word;
       memcpy(&word, (const void *)at, sizeof(word));
-      if (!blocks_word(word))
+      if ((uint64_t)word >> 48 || word < CHUNK ||
+          (scan->filter && !(scan->filter[filter_bit(word) / 64] >> filter_bit(word) % 64 & 1)))
          continue;
-      struct object *block = graph_find_block(scan->graph, word);
+      const struct object *block = graph_find_block(scan->graph, word);
       if (block && !(block->marks & OBJECT_REACHED) &&
-          !(scan->in_allocator && block->size && word == block->start + block->size)) {
-         block->marks |= OBJECT_REACHED;
-         *must(vector_push(&scan->pending)) = graph_id(scan->graph, block);
-      }
+          !(scan->in_allocator && block->size && word == block->start + block->size))
+         reach_tree(scan, block);
    }
 }
 
 static void
-scan_block(struct scan *scan, const struct object *block)
-{
-   size_t size = block->is_container ? graph_container(scan->graph, block)->top : block->size;
-   /* Some releases of Mesa put gc objects, and so their pointers, on 4-byte boundaries. */
-   size_t step = block->is_container ? sizeof(uint32_t) : sizeof(uintptr_t);
-
-   if (size <= CHUNK || block->is_container) {
-      scan_words(scan, block->start, size, step);
-      return;
-   }
-   /* The program may have taken away its own right to read a large block, as for a guard page. */
-   for (uintptr_t at = block->start, end = at + size; at < end; at = (at | (CHUNK - 1)) + 1) {
-      static uintptr_t copy[CHUNK / sizeof(uintptr_t)];
-      size_t length = CHUNK - at % CHUNK < end - at ? CHUNK - at % CHUNK : end - at;
-      if (peek_is_resident(at))
-         scan_words(scan, (uintptr_t)copy, peek(at, copy, length), step);
-   }
-}
-
-static void
-scan_roots(struct scan *scan, uintptr_t at, uintptr_t end)
+scan_with_care(struct scan *scan, uintptr_t at, uintptr_t end)
 {
    static uintptr_t copy[CHUNK / sizeof(uintptr_t)];
 
@@ -76,8 +89,30 @@ scan_roots(struct scan *scan, uintptr_t at, uintptr_t end)
          continue;
       length = peek(at, copy, length);
       scan->read_any |= length;
-      scan_words(scan, (uintptr_t)copy, length, sizeof(uintptr_t));
+      scan_words(scan, (uintptr_t)copy, length);
    }
+}
+
+static void
+scan_block(struct scan *scan, const struct object *block)
+{
+   if (block->is_container) {
+      const struct container *container = graph_container(scan->graph, block);
+      scan_words(scan, block->start, container->control);
+      for (uint32_t i = 0; i < container->count; i++) {
+         const struct object *inner = graph_object(scan->graph, container->first + i);
+         if (!(inner->marks & OBJECT_PLAIN))
+            scan_words(scan, object_address(inner), object_length(inner));
+      }
+      return;
+   }
+   if (block->size <= CHUNK) {
+      scan_words(scan, block->start, block->payload);
+      scan_words(scan, object_address(block), object_length(block));
+      return;
+   }
+   /* The program may have taken away its own right to read a large block, as for a guard page. */
+   scan_with_care(scan, block->start, block->start + block->size);
 }
 
 static void
@@ -89,13 +124,13 @@ scan_between_blocks(struct scan *scan, uintptr_t at, uintptr_t end)
          break;
       /* A gap this small has only a tail and malloc's own header in it. */
       if (block->start > at + 2 * BLOCK_ALIGNMENT)
-         scan_roots(scan, at, block->start);
+         scan_with_care(scan, at, block->start);
       if (block->start + block->size > at)
          at = block->start + block->size;
       if (at > end)
          return;
    }
-   scan_roots(scan, at, end);
+   scan_with_care(scan, at, end);
 }
 
 /* In glibc's own heaps, what is not a recorded block is free, and full of stale pointers. */
@@ -138,6 +173,40 @@ scan_mapping(struct scan *scan, const char *line)
    }
 }
 
+static void
+scan_pending(struct scan *scan)
+{
+   for (size_t i = 0; i < scan->pending.count; i++) {
+      if (i + LOOK_AHEAD < scan->pending.count)
+         __builtin_prefetch((const void *)object_address(
+            graph_object(scan->graph, scan->pending.items[i + LOOK_AHEAD])));
+      scan_block(scan, graph_object(scan->graph, scan->pending.items[i]));
+   }
+   scan->pending.count = 0;
+}
+
+static void
+scan_inside_ir(struct scan *scan)
+{
+   bool any_unreached = false;
+
+   scan->filter = must(memory_alloc(FILTER_BITS / 8));
+   graph_foreach_block(scan->graph, block) {
+      if (block->marks & OBJECT_REACHED) {
+         if (is_inside_ir(scan->graph, block))
+            *must(vector_push(&scan->pending)) = graph_id(scan->graph, block);
+         continue;
+      }
+      any_unreached = true;
+      for (uintptr_t at = block->start / CHUNK * CHUNK; at <= block->start + block->size;
+           at += CHUNK)
+         scan->filter[filter_bit(at) / 64] |= (uint64_t)1 << filter_bit(at) % 64;
+   }
+   if (any_unreached)
+      scan_pending(scan);
+   memory_free(scan->filter, FILTER_BITS / 8);
+}
+
 static struct range
 module_around(uintptr_t address)
 {
@@ -165,13 +234,8 @@ reach_mark(struct graph *graph, uintptr_t stack_top)
       scan_mapping(&scan, line);
    }
    scan.in_allocator = false;
-   for (size_t i = 0; i < scan.pending.count; i++) {
-      if (i + LOOK_AHEAD < scan.pending.count)
-         __builtin_prefetch(
-            (const void *)(uintptr_t)graph_object(graph, scan.pending.items[i + LOOK_AHEAD])
-               ->start);
-      scan_block(&scan, graph_object(graph, scan.pending.items[i]));
-   }
+   scan_pending(&scan);
+   scan_inside_ir(&scan);
 
    vector_free(&maps);
    vector_free(&scan.pending);

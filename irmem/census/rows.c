@@ -95,7 +95,7 @@ rows_sum(struct rows *rows, const struct graph *graph, const int32_t *shader_col
                         object->site,
                         owner->kind,
                         shader_column[owner->shader],
-                        !object->is_name,
+                        object->is_name ? 0 : object_count(object),
                         0,
                         0};
 

@@ -131,10 +131,7 @@ rtti_apply(struct graph *graph)
    graph_foreach(graph, object) {
       if (graph_id(graph, object) + LOOK_AHEAD < graph->objects.count)
          __builtin_prefetch((const void *)object_address(object + LOOK_AHEAD));
-      /* Nothing in a gc slab is C++. */
-      if (object->is_container ||
-          (graph_is_inner(graph, object) &&
-           graph_container(graph, graph_parent(graph, object))->kind == CONTAINER_GC_SLAB))
+      if (object->is_container)
          continue;
       uint16_t type = rtti_class_of(object_word(object, 0)).type;
       if (type)

@@ -63,7 +63,8 @@ struct check {
    struct findings *findings;
    struct findings *run_findings; /* also gets what is new in a shader; may be NULL */
    struct verdict *verdicts;      /* one for each of the graph's shaders, from 0 */
-   uintptr_t exit_stack_top;      /* 0 unless the program is exiting */
+   bool exiting;
+   uintptr_t exit_stack_top; /* 0 unless its exit handlers have run */
 
    /* If set, only objects that it accepts are findings. */
    bool (*accepts)(const struct graph *graph, const struct object *object, void *data);

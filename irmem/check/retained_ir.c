@@ -15,8 +15,8 @@ rule_retained_ir(struct check *check)
    for (size_t i = 1; i < graph->owners.count; i++) {
       const struct owner *owner = &graph->owners.items[i];
       /* The application may be just about to delete the shaders of its newest program. */
-      const bool is_settled = check->exit_stack_top ||
-                              graph->shaders.items[owner->shader].program != graph->newest_program;
+      const bool is_settled =
+         check->exiting || graph->shaders.items[owner->shader].program != graph->newest_program;
       if (owner->is_linked && owner->state != OWNER_IN_FLIGHT && is_settled)
          rule_claim(check, graph_object(graph, owner->root), SPARE_SLACK);
    }

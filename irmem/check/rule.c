@@ -45,7 +45,9 @@ take(const struct graph *graph, struct object *object, unsigned spare, struct cl
          take_slack(graph, object, claim);
    } else if (!(object->marks & OBJECT_CLAIMED)) {
       claim->bytes += object->size;
-      claim->resident_bytes += peek_resident_bytes(object->start, object->size);
+      claim->resident_bytes += graph_is_inner(graph, object)
+                                  ? object->size
+                                  : peek_resident_bytes(object->start, object->size);
    }
    object->marks |= OBJECT_CLAIMED;
 }

@@ -31,8 +31,8 @@ catch_up_with_loader(struct thread *thread)
 
 /* Only the preloaded library sees the loader's own calls to free, which give every unload away.
  * Without it, the loader has to be asked each time. */
-static inline bool
-capture(struct thread *thread, const struct caller *caller)
+bool
+recorder_capture(struct thread *thread, const struct caller *caller)
 {
    if (unlikely(thread->suspicions_seen !=
                    atomic_load_explicit(&modules_suspicions, memory_order_relaxed) ||
@@ -95,7 +95,8 @@ recorder_add(struct thread *thread, uintptr_t start, size_t size, const struct o
    struct block block = {start, size, blocks_allocator.usable_size((void *)start), 0, NULL};
    bool carved = origin->kind == SITE_LINEAR_BUFFER || origin->kind == SITE_GC_SLAB;
 
-   if (!capture(thread, &origin->caller) || (carved && !(block.carvings = carvings_create())))
+   if (!recorder_capture(thread, &origin->caller) ||
+       (carved && !(block.carvings = carvings_create())))
       return false;
 
    lock_take(&thread->lock);
@@ -164,7 +165,7 @@ recorder_carve(struct thread *thread, uintptr_t block, uintptr_t slot, size_t si
                const struct origin *origin)
 {
    struct carvings *carvings = blocks_read(block).carvings;
-   if (!capture(thread, &origin->caller))
+   if (!recorder_capture(thread, &origin->caller))
       return false;
 
    lock_take(&thread->lock);

@@ -21,13 +21,16 @@ struct origin {
 /* Blocks that went by unrecorded, so that the heap has live memory that the books do not know. */
 extern atomic_bool recorder_missed_blocks;
 
+/* Brings the thread's stack up to date, as each of the functions that take an origin does. */
+bool recorder_capture(struct thread *thread, const struct caller *caller);
+
 /* `start` must have been allocated with room for its tail. */
 bool recorder_add(struct thread *thread, uintptr_t start, size_t size, const struct origin *origin);
 
 /* `start` must be live. `thread` can be NULL, for a thread that could not enter. */
 struct block recorder_remove(struct thread *thread, uintptr_t start);
 
-/* Undoes recorder_remove(), after a resize has failed. */
+/* Undoes recorder_remove(), as when a resize has failed. */
 void recorder_restore(struct thread *thread, const struct block *block);
 
 /* `block` must be live. */

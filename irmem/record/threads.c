@@ -60,8 +60,10 @@ threads_adopt(void)
       thread->next = threads_all;
       threads_all = thread;
    }
-   if (thread)
+   if (thread) {
       thread->id = (pid_t)syscall(SYS_gettid);
+      thread->poll_below = INT64_MIN;
+   }
 
    lock_release(&list_lock);
    adopting = false;

@@ -29,12 +29,13 @@ struct thread {
     * than `poll_depth` outer frames with the one before. */
    int64_t poll_countdown;
    unsigned poll_depth;
+   int64_t poll_below; /* and of a free that takes `net` below this */
    uint64_t allocations_reported, allocations_at_snapshot;
    uintptr_t block_to_examine; /* at its next allocation, when the program has filled it in */
    uint64_t key_to_examine;
 
    atomic_uint scopes;      /* see journal.h */
-   uintptr_t freeing_below; /* the parent of the ralloc block that it has just freed */
+   uintptr_t freeing_below; /* a block of the ralloc tree that it is freeing */
 
    pid_t id;
    struct thread *next;

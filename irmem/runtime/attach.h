@@ -32,7 +32,7 @@ void irmem_attach_add(void *block, size_t size, const struct caller *caller);
 
 /* These accept any block of the next allocator's, recorded or not. */
 void *irmem_attach_realloc(void *block, size_t size, const struct caller *caller);
-void irmem_attach_free(void *block);
+void irmem_attach_free(void *block, const struct caller *caller);
 size_t irmem_attach_usable_size(void *block);
 
 /* The dynamic loader has freed something, as it does when it unloads a library. */

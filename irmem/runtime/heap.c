@@ -1,6 +1,7 @@
 /* The way into the recorder for every allocation, from the preloaded library and from libralloc. */
 #include "runtime/attach.h"
 
+#include "record/journal.h"
 #include "record/modules.h"
 #include "record/recorder.h"
 #include "runtime/lifecycle.h"
@@ -56,9 +57,18 @@ add_new(void *block, size_t size, const struct origin *origin)
    add(block, size, origin, false);
 }
 
-/* The site is 0 for a block that was not recorded. */
+__attribute__((noinline)) static struct block
+take_out_after_snapshot(struct thread *thread, const struct block *record, struct caller caller)
+{
+   recorder_restore(thread, record);
+   if (state_is_recording() && recorder_capture(thread, &caller))
+      schedule_before_decline(thread, record->start);
+   return recorder_remove(thread, record->start);
+}
+
+/* The site is 0 for a block that was not recorded. `caller` is NULL for a resize. */
 static inline struct block
-take_out(void *block)
+take_out(void *block, const struct caller *caller)
 {
    if (!blocks_is_live((uintptr_t)block))
       return (struct block){0};
@@ -66,7 +76,8 @@ take_out(void *block)
    struct thread *thread = threads_enter();
    struct block record = recorder_remove(thread, (uintptr_t)block);
    if (likely(thread)) {
-      schedule_note_free(thread, record.size);
+      if (schedule_note_free(thread, record.size) && caller && !journal_is_open())
+         record = take_out_after_snapshot(thread, &record, *caller);
       threads_leave(thread);
    }
    return record;
@@ -75,7 +86,7 @@ take_out(void *block)
 static void *
 resize(void *block, size_t size, struct origin *origin)
 {
-   struct block old = take_out(block);
+   struct block old = take_out(block, NULL);
    void *resized = blocks_allocator.realloc(block, attach_padded(size));
 
    if (resized) {
@@ -126,14 +137,14 @@ irmem_attach_realloc(void *block, size_t size, const struct caller *caller)
       return resize(block, size, &(struct origin){.caller = *caller});
 
    /* Whether this frees the block is up to the allocator. */
-   take_out(block);
+   take_out(block, NULL);
    return blocks_allocator.realloc(block, 0);
 }
 
 void
-irmem_attach_free(void *block)
+irmem_attach_free(void *block, const struct caller *caller)
 {
-   struct block record = take_out(block);
+   struct block record = take_out(block, caller);
 
    if (unlikely(record.carvings))
       carvings_destroy(record.carvings);
@@ -180,7 +191,7 @@ irmem_hook_free(void *block)
 
    if (parent && threads_self)
       __atomic_store_n(&threads_self->freeing_below, parent, __ATOMIC_RELAXED);
-   irmem_attach_free(block);
+   irmem_attach_free(block, &CALLER);
 }
 
 void

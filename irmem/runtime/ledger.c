@@ -100,8 +100,8 @@ ledger_open(struct ledger_page *page, const struct graph *graph)
    for (size_t i = 1; i < count; i++) {
       const struct shader *shader = &graph->shaders.items[i];
       struct ledger_line *line = &page->lines.items[i];
-      page->shaders += shader->stage && shader->address;
-      if (!shader->stage || line->in_flight || (!line->has_glsl && !line->now.nir_copies))
+      page->shaders += shader->address != 0;
+      if (line->in_flight || (!line->has_glsl && !line->now.nir_copies))
          continue;
       line->id = entry_for(shader);
       page->verdicts.items[i].in_run_findings = ledger_entry(line->id)->verdict.in_run_findings;

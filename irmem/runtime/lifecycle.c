@@ -1,6 +1,7 @@
 #include "runtime/lifecycle.h"
 
 #include "record/modules.h"
+#include "record/recorder.h"
 #include "runtime/message.h"
 #include "runtime/schedule.h"
 #include "runtime/settings.h"
@@ -12,6 +13,9 @@
 #include <irmem/hooks.h>
 #include <pthread.h>
 #include <stdlib.h>
+
+/* NOLINTNEXTLINE(bugprone-reserved-identifier): glibc has it, and no header for it. */
+int __cxa_thread_atexit_impl(void (*destructor)(void *), void *object, void *address_in_module);
 
 bool irmem_hook_active;
 
@@ -103,6 +107,35 @@ lifecycle_start_for_assertions(void)
    lock_release(&state_lock);
 }
 
+static void
+before_exit(void *unused)
+{
+   struct thread *thread = state_is_recording() ? threads_enter() : NULL;
+   if (!thread)
+      return;
+
+   (void)unused;
+   lock_take(&state_lock);
+   schedule_before_exit();
+   lock_release(&state_lock);
+   threads_leave(thread);
+}
+
+/* exit() runs its caller's thread-local destructors before any handler. */
+static void
+watch_for_exit(void)
+{
+   struct thread *thread = threads_enter();
+   if (!thread)
+      return;
+
+   /* The block that this takes is not the program's, and points to none of its memory. */
+   const bool missed_blocks = recorder_missed_blocks;
+   __cxa_thread_atexit_impl(before_exit, NULL, &settings_are_read);
+   recorder_missed_blocks = missed_blocks;
+   threads_leave(thread);
+}
+
 __attribute__((constructor)) static void
 start(void)
 {
@@ -112,8 +145,10 @@ start(void)
       free(allocate(0));
 
    lifecycle_start(NULL);
-   if (settings.on)
+   if (settings.on) {
       settings_claim_name();
+      watch_for_exit();
+   }
 }
 
 static void

@@ -58,12 +58,12 @@ rest_other_threads(bool exiting)
 }
 
 void
-rest_spare_trees_being_freed(struct graph *graph)
+rest_spare_trees_being_freed(struct graph *graph, bool also_this_thread)
 {
    threads_foreach(thread) {
       uintptr_t start = __atomic_load_n(&thread->freeing_below, __ATOMIC_RELAXED);
       const struct object *block = graph_find_block(graph, start);
-      if (block && thread != threads_self && threads_is_alive(thread) &&
+      if (block && (thread != threads_self || also_this_thread) && threads_is_alive(thread) &&
           graph_owner(graph, block)->state != OWNER_PLAIN)
          graph_owner(graph, block)->state = OWNER_IN_FLIGHT;
    }

@@ -19,8 +19,8 @@ bool rest_between_calls(const struct thread *thread);
 /* All threads must be stopped. */
 bool rest_other_threads(bool exiting);
 
-/* Marks as in flight each owner whose tree another thread may be half-way through freeing. */
-void rest_spare_trees_being_freed(struct graph *graph);
+/* Marks as in flight each owner whose tree a thread may be half-way through freeing. */
+void rest_spare_trees_being_freed(struct graph *graph, bool also_this_thread);
 
 /* At exit, ends the calls of every thread that is not using its unwinder. */
 void rest_end_all_calls(void);

@@ -17,9 +17,13 @@ enum {
    SMALLEST_GROWTH = 64 << 10,
 
    /* Once the heap is this far below its high point, that was probably the peak. It is worth a
-    * snapshot if the heap is still this much larger than in any so far. */
+    * snapshot if the heap is still this much larger than in any so far, or else by the second. */
    DECLINE_PERCENT = 2,
    GAIN_PERCENT = 4,
+   COSTLY_GAIN_PERCENT = 25,
+
+   /* What Mesa frees on exit, its builtin functions, is too small a part of a larger heap. */
+   LARGEST_HEAP_BEFORE_EXIT = 512 << 20,
 
    FIRST_PERIOD = 20000, /* allocations */
    SNAPSHOTS_PER_PERIOD = 4,
@@ -58,14 +62,30 @@ is_affordable(void)
 }
 
 static bool
+has_gained(uint64_t live, int percent)
+{
+   return live >= percent_above(snapshot_history.largest_bytes, percent) + SMALLEST_GROWTH;
+}
+
+static bool
+is_worth_a_peak(uint64_t live)
+{
+   return has_gained(live, is_affordable() ? GAIN_PERCENT : COSTLY_GAIN_PERCENT);
+}
+
+static bool
 growth_is_due(uint64_t live)
 {
-   const uint64_t largest = snapshot_history.largest_bytes;
-   const int percent = is_affordable() ? GROWTH_PERCENT : LARGEST_GROWTH_PERCENT;
+   return has_gained(live, is_affordable() ? GROWTH_PERCENT : LARGEST_GROWTH_PERCENT) ||
+          (is_worth_a_peak(live) && live <= percent_above(highest_at_rest, -DECLINE_PERCENT));
+}
 
-   return live >= percent_above(largest, percent) + SMALLEST_GROWTH ||
-          (live >= percent_above(largest, GAIN_PERCENT) + SMALLEST_GROWTH &&
-           live <= percent_above(highest_at_rest, -DECLINE_PERCENT));
+static void
+take(enum snapshot_reason reason, bool at_rest)
+{
+   snapshot_take(reason, NULL, at_rest);
+   due_since = last_snapshot_at = allocations;
+   highest_at_rest = 0;
 }
 
 static bool
@@ -91,18 +111,15 @@ take_if_due(bool at_rest, bool can_wait)
       due_since = allocations;
       due_at_bytes = live;
       /* Whether the heap is past its high point can only be told at rest. */
-      return live >= percent_above(snapshot_history.largest_bytes, GAIN_PERCENT);
+      return is_worth_a_peak(live);
    }
    if (!at_rest && can_wait && allocations - due_since < LONGEST_WAIT &&
        live < 2 * due_at_bytes + LARGEST_WAIT)
       return true;
 
    /* Until a census has shown which modules are the compiler, no stack seems to be inside it. */
-   snapshot_take(grown ? SNAPSHOT_GROWTH : SNAPSHOT_PERIODIC, NULL,
-                 at_rest && snapshot_history.saw_ralloc);
+   take(grown ? SNAPSHOT_GROWTH : SNAPSHOT_PERIODIC, at_rest && snapshot_history.saw_ralloc);
    periodic_snapshots += !grown;
-   due_since = last_snapshot_at = allocations;
-   highest_at_rest = 0;
    return false;
 }
 
@@ -135,10 +152,40 @@ schedule_poll(struct thread *thread, const struct allocation *allocation)
    const bool at_rest = made_shader || rest_between_calls(thread);
    bool waiting = take_if_due(at_rest, entry > 1);
    bool watching = watch_judge(at_rest);
+   const uint64_t live = peak_live_bytes();
+   thread->poll_below = is_worth_a_peak(live)
+                           ? thread->net - (int64_t)live / 100 * DECLINE_PERCENT - SMALLEST_GROWTH
+                           : INT64_MIN;
    lock_release(&state_lock);
 
    if (at_rest && watching)
       thread->poll_countdown = SHORT_POLL_INTERVAL;
    else if (!at_rest && (waiting || watching))
       thread->poll_depth = entry ? entry - 1 : 0;
+}
+
+/* A call that has only freed, as one that destroys a context does, has no compile in flight. In any
+ * other the schedule waits for the next allocation. */
+void
+schedule_before_decline(struct thread *thread, uintptr_t block)
+{
+   thread->poll_below = INT64_MIN;
+   if (!rest_between_calls(thread) || !lock_try(&state_lock))
+      return;
+
+   if (is_worth_a_peak(peak_live_bytes())) {
+      __atomic_store_n(&thread->freeing_below, block, __ATOMIC_RELAXED);
+      take(SNAPSHOT_DECLINE, snapshot_history.saw_ralloc);
+   }
+   lock_release(&state_lock);
+}
+
+void
+schedule_before_exit(void)
+{
+   const uint64_t live = peak_live_bytes();
+
+   if (snapshot_history.saw_ralloc && live < LARGEST_HEAP_BEFORE_EXIT &&
+       has_gained(live, GAIN_PERCENT))
+      take(SNAPSHOT_BEFORE_EXIT, true);
 }

@@ -30,11 +30,20 @@ schedule_note_allocation(struct thread *thread, const struct allocation *allocat
       schedule_poll(thread, allocation);
 }
 
-static inline void
+/* Called after each recorded free. True if the heap has begun to shrink from a high point that no
+ * snapshot shows: the caller then puts the block back for schedule_before_decline(). */
+static inline bool
 schedule_note_free(struct thread *thread, size_t size)
 {
    thread->poll_countdown -= (int64_t)(size >> SCHEDULE_BYTES_SHIFT);
+   return unlikely(thread->net < thread->poll_below);
 }
+
+/* Needs the stack of the call to free. */
+void schedule_before_decline(struct thread *thread, uintptr_t block);
+
+/* Exit has been called, and none of its handlers has run. Needs state_lock. */
+void schedule_before_exit(void);
 
 /* How many stacks IR_MEM_VERIFY has compared with _Unwind_Backtrace's, and how many differed. */
 extern atomic_ulong schedule_stacks_verified, schedule_stacks_wrong;

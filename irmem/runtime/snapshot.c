@@ -96,14 +96,17 @@ snapshot_with_world_stopped(void (*work)(void *data), void *data)
 
 static void
 judge(struct graph *graph, struct ledger_page *page, struct findings *findings,
-      uintptr_t exit_stack_top)
+      const struct request *request)
 {
+   const bool at_exit = request && request->reason == SNAPSHOT_EXIT;
+
    ledger_open(page, graph);
    check_run(&(struct check){.graph = graph,
                              .findings = findings,
                              .run_findings = &ledger_findings,
                              .verdicts = page->verdicts.items,
-                             .exit_stack_top = exit_stack_top});
+                             .exiting = request && request->reason >= SNAPSHOT_BEFORE_EXIT,
+                             .exit_stack_top = at_exit ? request->stack_top : 0});
    ledger_enter(page, graph);
 }
 
@@ -142,7 +145,8 @@ remember(const struct graph *graph, const struct rows *rows)
 static void
 take(void *data)
 {
-   static const char *const reasons[] = {"growth", "periodic", "request", "exit"};
+   static const char *const reasons[] = {"growth",  "periodic",    "decline",
+                                         "request", "before-exit", "exit"};
    const struct request *request = data;
    const bool exiting = request->reason == SNAPSHOT_EXIT;
    struct graph graph;
@@ -156,10 +160,10 @@ take(void *data)
       graph_note(&graph, "The program wrote past the end of some blocks, so their sizes are "
                          "approximate and their stacks are lost.");
    struct rest rest = {request->at_rest || rest_between_calls(threads_self),
-                       rest_other_threads(exiting)};
-   rest_spare_trees_being_freed(&graph);
+                       rest_other_threads(request->reason >= SNAPSHOT_BEFORE_EXIT)};
+   rest_spare_trees_being_freed(&graph, request->reason == SNAPSHOT_DECLINE);
    census_settle(&graph, rest);
-   judge(&graph, &page, &findings, exiting ? request->stack_top : 0);
+   judge(&graph, &page, &findings, request);
    rows_sum(&rows, &graph, page.column.items);
    remember(&graph, &rows);
 
@@ -214,7 +218,7 @@ judge_shader(void *data)
    census_take_shader(&graph, request->block);
    /* Once its compile is over, nothing changes what a shader keeps, whatever other threads do. */
    census_settle(&graph, (struct rest){true, true});
-   judge(&graph, &page, &findings, 0);
+   judge(&graph, &page, &findings, NULL);
    if (graph.shaders.count > 1 && (page.lines.items[1].id || page.lines.items[1].in_flight))
       request->outcome = page.lines.items[1].in_flight ? SHADER_IN_FLIGHT : SHADER_JUDGED;
 

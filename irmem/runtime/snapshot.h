@@ -8,7 +8,9 @@
 enum snapshot_reason {
    SNAPSHOT_GROWTH,
    SNAPSHOT_PERIODIC,
+   SNAPSHOT_DECLINE, /* the calling thread is in the middle of freeing */
    SNAPSHOT_REQUEST,
+   SNAPSHOT_BEFORE_EXIT,
    SNAPSHOT_EXIT
 };
 

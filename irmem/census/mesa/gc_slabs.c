@@ -11,6 +11,8 @@ enum {
    SMALLEST_SLAB = 1024,
    SMALLEST_CONTEXT = 256,
 
+   LOOK_AHEAD = 8,
+
    SLOT_STEP = 32,
    SLOT_IN_USE = 1,
    PADDED_TO_8 = 0x84,
@@ -23,8 +25,6 @@ struct slot_header {
    uint16_t slab_offset;
    uint8_t bucket, flags;
 };
-
-static uint16_t context_type;
 
 static size_t
 canary_size(const struct object *block, size_t slot)
@@ -65,17 +65,19 @@ first_slot(const struct object *slab)
 }
 
 static bool
-add_slots(struct graph *graph, uint32_t id, size_t top)
+add_slots(struct graph *graph, uint32_t id)
 {
    const struct object slab = *graph_object(graph, id);
+   const size_t top = object_word(&slab, TOP_OFFSET) - object_address(&slab);
    const size_t first = first_slot(&slab), canary = canary_size(&slab, first);
    const size_t step = SLOT_STEP * ((size_t)header_at(&slab, first + canary).bucket + 1);
-   if (!first || top < first || (top - first) % step)
+   if (!first || top < first || top > object_length(&slab) || (top - first) % step)
       return false;
 
    graph_add_container(graph, id, CONTAINER_GC_SLAB, slab.payload + first, slab.payload + top);
    size_t slot = first;
    for (; slot < top; slot += step) {
+      __builtin_prefetch((const void *)(object_address(&slab) + slot + LOOK_AHEAD * step));
       const struct slot_header header = header_at(&slab, slot + canary);
       if (header.slab_offset != slot)
          break;
@@ -90,58 +92,63 @@ add_slots(struct graph *graph, uint32_t id, size_t top)
    return false;
 }
 
-/* Whatever else a context owns is an object too large for a slab, behind the same header. */
-static void
-skip_headers_of_large_objects(struct graph *graph, struct object *context)
+static uint16_t
+context_type(void)
 {
-   graph_foreach_child(graph, context, child) {
-      if (!child->is_container && object_word(child, 0) != object_address(context) &&
-          object_length(child) > 8)
-         child->payload += object_offset(child, 0);
-   }
+   static uint16_t type;
+   return type ? type : (type = types_intern("gc_ctx", TYPE_OVERHEAD));
 }
 
-void
-gc_slabs_decode(struct graph *graph)
+static bool
+is_slab_of(const struct object *context, const struct object *block)
 {
-   VECTOR(uint32_t) contexts = {0};
+   return object_length(block) >= SMALLEST_SLAB && object_length(context) >= SMALLEST_CONTEXT &&
+          object_word(block, 0) == object_address(context);
+}
 
-   if (!context_type)
-      context_type = types_intern("gc_ctx", TYPE_OVERHEAD);
-
-   for (uint32_t id = 1; id <= graph->block_count; id++) {
-      const struct object *slab = graph_object(graph, id);
-      struct object *context = graph_parent(graph, slab);
-      if (slab->size < SMALLEST_SLAB || !slab->is_ralloc)
-         continue;
-      if (slab->is_container) {
-         if (graph_container(graph, slab)->kind == CONTAINER_GC_SLAB && slab->parent)
-            context->type = context_type;
-         continue;
-      }
-
-      const size_t top = object_word(slab, TOP_OFFSET) - object_address(slab);
-      if (context->size < SMALLEST_CONTEXT || object_word(slab, 0) != object_address(context) ||
-          top > object_length(slab) || !first_slot(slab))
-         continue;
-      if (context->type != context_type)
-         *must(vector_push(&contexts)) = slab->parent;
-      context->type = context_type;
-
-      if (add_slots(graph, id, top))
-         graph->shared_stacks = true;
-      else
-         graph_note(graph, "Some gc slabs disagree with their own count of live objects, and are "
-                           "counted as untyped.");
-   }
-
-   for (size_t i = 0; i < contexts.count; i++)
-      skip_headers_of_large_objects(graph, graph_object(graph, contexts.items[i]));
-   vector_free(&contexts);
+uint32_t
+gc_slabs_context_of(const struct graph *graph, const struct object *object)
+{
+   const struct object *context = graph_object_at(graph, object_word(object, 0));
+   return context && graph_parent(graph, context) == object && !context->is_container &&
+                object_length(context) >= SMALLEST_CONTEXT
+             ? graph_id(graph, context)
+             : 0;
 }
 
 bool
-gc_slabs_is_context(const struct object *block)
+gc_slabs_decode(struct graph *graph, uint32_t context)
 {
-   return block->type && block->type == context_type;
+   bool all_agree = true;
+
+   object_set_type(graph_object(graph, context), context_type(), 0);
+   for (uint32_t id = graph->families.items[context].first_child; id;
+        id = graph->families.items[id].next_sibling) {
+      struct object *child = graph_object(graph, id);
+      if (child->is_container || (child->site && tables_site(child->site)->kind != SITE_MALLOC))
+         continue;
+      if (is_slab_of(graph_object(graph, context), child)) {
+         all_agree &= add_slots(graph, id);
+         graph->shared_stacks = true;
+      } else if (object_length(child) > 8) {
+         /* An object too large for a slab has the same header as a slot. */
+         child->payload += object_offset(child, 0);
+      }
+   }
+   if (!all_agree)
+      graph_note(graph, "Some gc slabs disagree with their own count of live objects, and are "
+                        "counted as untyped.");
+   return all_agree;
+}
+
+bool
+gc_slabs_is_waiting(const struct graph *graph, const struct object *block)
+{
+   const struct object *context = graph_parent(graph, block);
+
+   if (block->size < SMALLEST_SLAB || !block->is_ralloc || context->type == context_type())
+      return false;
+   return block->is_container
+             ? graph_container(graph, block)->kind == CONTAINER_GC_SLAB && block->parent
+             : is_slab_of(context, block) && first_slot(block);
 }

@@ -114,22 +114,24 @@ trace_node(struct graph *graph, const struct object *node, irmem_walk *walk)
 }
 
 static bool
-is_identifier(const char *text)
+is_identifier(const char *text, size_t shortest)
 {
    size_t length = strspn(text, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_");
-   return length >= 4 && !text[length];
+   return length >= shortest && !text[length];
 }
 
 /* The first field that points to an identifier in the heap. One node is enough to go by, as the
- * only pointers before the name are to a type and a linear context, which start with numbers. */
+ * only pointers before the name are to a type and a linear context, which start with numbers. Those
+ * could pass for a short name, but are neither in the node nor its children. */
 static size_t
 find_name_offset(const struct graph *graph, const struct object *node)
 {
    for (size_t offset = FIELDS_OFFSET; offset <= LAST_NAME_OFFSET; offset += 8) {
       char text[32];
       uintptr_t address = object_word(node, offset);
-      if (graph_find_block(graph, address) && graph_read_text(graph, address, text, sizeof(text)) &&
-          is_identifier(text))
+      const struct object *holder = graph_find(graph, address);
+      if (holder && graph_read_text(graph, address, text, sizeof(text)) &&
+          is_identifier(text, holder == node || graph_parent(graph, holder) == node ? 1 : 4))
          return offset;
    }
    return 0;
@@ -149,31 +151,14 @@ describe_variable(const struct graph *graph, struct object *variable)
       variable->roles |= IRMEM_BUILTIN;
 }
 
-/* The library's nodes are in a tree that is no shader's. Its gl_shader has no source and no IR of
- * its own, and points to its symbol table in that tree. */
+/* The library's nodes are in a tree that is no shader's. */
 static void
 find_library(struct graph *graph, const struct map *signatures)
 {
    for (size_t i = 0; i < signatures->capacity; i++) {
       struct object *root = graph_object(graph, signatures->entries[i].key);
-      if (signatures->entries[i].value < LIBRARY_SIGNATURES || root->owner)
-         continue;
-      owners_add(graph, root, "builtin function library", OWNER_PLAIN);
-
-      for (size_t j = 1; j < graph->owners.count - 1; j++) {
-         struct owner *owner = &graph->owners.items[j];
-         struct shader *shader = &graph->shaders.items[owner->shader];
-         const struct object *block = graph_object(graph, owner->root);
-         for (size_t offset = 0;
-              owner->shader && !shader->name && !shader->source && offset < object_length(block);
-              offset += 8) {
-            const struct object *table = graph_object_at(graph, object_word(block, offset));
-            if (table && table->roles & IRMEM_SYMTAB && graph_root(graph, table) == root) {
-               *owner = (struct owner){.root = owner->root, .kind = graph_owner(graph, root)->kind};
-               shader->stage = NULL;
-            }
-         }
-      }
+      if (signatures->entries[i].value >= LIBRARY_SIGNATURES && !root->owner)
+         owners_add(graph, root, "builtin function library", OWNER_PLAIN);
    }
 }
 

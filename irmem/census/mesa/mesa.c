@@ -1,6 +1,5 @@
 #include "census/mesa/mesa.h"
 
-#include "census/mesa/gc_slabs.h"
 #include "census/mesa/glsl_ir.h"
 #include "census/mesa/linear_buffers.h"
 #include "census/mesa/nir.h"
@@ -39,9 +38,8 @@ mesa_find_owners(struct graph *graph)
 }
 
 void
-mesa_decode_containers(struct graph *graph)
+mesa_decode_buffers(struct graph *graph)
 {
-   gc_slabs_decode(graph);
    linear_buffers_decode(graph);
 }
 

@@ -13,10 +13,10 @@
  * only step that pulls more into a graph that is not whole. */
 void mesa_find_owners(struct graph *graph);
 
-/* Splits the linear buffers and gc slabs of Mesa's own ralloc into objects. */
-void mesa_decode_containers(struct graph *graph);
+/* Splits the linear buffers of Mesa's own ralloc into objects. */
+void mesa_decode_buffers(struct graph *graph);
 
-/* GLSL IR, NIR, and the programs that they belong to. */
+/* GLSL IR, NIR with its gc slabs, and the programs that they belong to. */
 void mesa_describe_ir(struct graph *graph);
 
 /* Types for what is neither IR nor a name. */

@@ -132,20 +132,6 @@ walk_control(struct walk *walk, const struct object *node)
       add_unlisted(walk, node, NIR_BLOCK, NIR_CONTROL_PARENT);
 }
 
-static bool
-has_undecoded_slab(const struct graph *graph, const struct object *shader)
-{
-   const struct object *context = graph_object_at(graph, object_word(shader, 0));
-   if (!context || !gc_slabs_is_context(context))
-      return false;
-
-   graph_foreach_child(graph, context, child) {
-      if (!child->is_container && object_word(child, 0) == object_address(context))
-         return true;
-   }
-   return false;
-}
-
 /* From Mesa 24.3 a gl_shader keeps NIR in place of GLSL IR. It is complete once the gl_shader
  * points to it, and nothing changes it afterwards. */
 static void
@@ -169,25 +155,30 @@ add_owner(struct graph *graph, struct object *shader, uint32_t above, const char
    owner->is_nir = true;
 }
 
+/* One shader's slabs are decoded, walked and bundled in one go, while they are in the cache. */
 static void
-add_shader(struct walk *walk, struct object *shader)
+add_shader(struct walk *walk, uint32_t id)
 {
    struct graph *graph = walk->graph;
-   const uint32_t above = owners_above(graph, shader);
+   const uint32_t above = owners_above(graph, graph_object(graph, id));
+   const uint32_t context = gc_slabs_context_of(graph, graph_object(graph, id));
+   const size_t first_container = graph->containers.count;
    static uint16_t type;
 
-   type = type ? type : types_intern("nir_shader", TYPE_OBJECT);
-   object_set_type(shader, type, IRMEM_IR_ROOT);
-   walk->shader = shader;
+   walk->why = !context || gc_slabs_decode(graph, context) ? NULL : unknown_layout;
    walk->is_lowered = !graph->owners.items[above].shader;
-   walk->why = NULL;
    walk->pending.count = 0;
 
+   struct object *shader = graph_object(graph, id);
+   walk->shader = shader;
+   type = type ? type : types_intern("nir_shader", TYPE_OBJECT);
+   object_set_type(shader, type, IRMEM_IR_ROOT);
    walk_lists(walk, shader);
    for (size_t i = 0; i < walk->pending.count; i++)
       walk_control(walk, graph_object(graph, walk->pending.items[i]));
-   nir_nodes_add_removed(graph, shader);
-   add_owner(graph, shader, above, has_undecoded_slab(graph, shader) ? unknown_layout : walk->why);
+   nir_nodes_add_removed(graph, shader, context ? graph_object(graph, context) : NULL);
+   add_owner(graph, shader, above, walk->why);
+   graph_bundle(graph, first_container);
 }
 
 static bool
@@ -209,18 +200,25 @@ is_first_function(const struct graph *graph, const struct object *block)
    return true;
 }
 
-/* Only NIR uses the gc allocator, so a context that is in no shader means NIR that was missed. */
+/* A context that its parent starts with is that of a shader: one with no function, or one whose
+ * layout is new. */
 static void
-add_stray_context(struct walk *walk, struct object *context)
+add_stray_context(struct walk *walk, uint32_t context)
 {
-   struct object *shader = graph_parent(walk->graph, context);
+   struct graph *graph = walk->graph;
+   const uint32_t id = graph_object(graph, context)->parent;
+   struct object *shader = graph_object(graph, id);
+   const bool is_shader =
+      !shader->owner && !shader->roles && gc_slabs_context_of(graph, shader) == context;
 
-   if (object_length(shader) == shader_length &&
-       object_word(shader, 0) == object_address(context) &&
-       nir_is_list(walk->graph, shader, functions_offset))
-      add_shader(walk, shader);
-   else if (object_word(shader, 0) == object_address(context) && !shader->owner)
-      add_owner(walk->graph, shader, owners_above(walk->graph, shader), unknown_layout);
+   if (is_shader && object_length(shader) == shader_length &&
+       nir_is_list(graph, shader, functions_offset)) {
+      add_shader(walk, id);
+      return;
+   }
+   if (is_shader)
+      add_owner(graph, shader, owners_above(graph, shader), unknown_layout);
+   gc_slabs_decode(graph, context);
 }
 
 void
@@ -229,15 +227,15 @@ nir_describe(struct graph *graph)
    struct walk walk = {.graph = graph};
 
    nir_nodes_begin(graph);
-   graph_foreach_block(graph, block) {
-      struct object *parent = graph_parent(graph, block);
+   for (uint32_t id = 1; id <= graph->block_count; id++) {
+      const struct object *block = graph_object(graph, id), *parent = graph_parent(graph, block);
       if (!block->roles && block->is_ralloc && !parent->roles && !parent->owner &&
           !parent->is_described && is_first_function(graph, block))
-         add_shader(&walk, parent);
+         add_shader(&walk, block->parent);
    }
-   graph_foreach_block(graph, block) {
-      if (gc_slabs_is_context(block) && !graph_parent(graph, block)->roles)
-         add_stray_context(&walk, block);
+   for (uint32_t id = 1; id <= graph->block_count; id++) {
+      if (gc_slabs_is_waiting(graph, graph_object(graph, id)))
+         add_stray_context(&walk, graph_object(graph, id)->parent);
    }
    vector_free(&walk.pending);
 }

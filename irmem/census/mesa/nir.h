@@ -4,7 +4,7 @@
 
 #include "census/graph.h"
 
-/* Makes each nir_shader an owner. Needs containers and shaders. */
+/* Makes each nir_shader an owner, and decodes all gc slabs. Needs shaders. */
 void nir_describe(struct graph *graph);
 
 /* Whether a gl_shader with NIR of its own has been seen in this process. */

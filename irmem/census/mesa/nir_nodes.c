@@ -3,7 +3,6 @@
 #include "census/mesa/nir_nodes.h"
 
 #include "census/edges.h"
-#include "census/mesa/gc_slabs.h"
 #include "census/trees.h"
 
 enum {
@@ -25,6 +24,7 @@ enum {
 
 enum instruction_kind {
    DEREF = 1,
+   CALL = 2,
    TEX = 3,
    PHI = 8,
    PARALLEL_COPY = 9, /* from Mesa 26 on this is a cmat_call */
@@ -155,7 +155,7 @@ static void
 add_part(struct graph *graph, const struct object *instruction, struct object *part, uint16_t type)
 {
    describe(part, type, IRMEM_NODE);
-   part->marks |= instruction->marks & OBJECT_CONTAINED;
+   part->marks |= instruction->marks & (OBJECT_CONTAINED | OBJECT_PLAIN);
    if (!part->is_ralloc)
       trees_adopt(graph, graph_id(graph, instruction), graph_id(graph, part));
 }
@@ -221,6 +221,11 @@ describe_instruction(struct graph *graph, struct object *instruction)
    }
    bool is_cmat_call = kind == PARALLEL_COPY && !nir_is_list(graph, instruction, fields);
    describe(instruction, is_cmat_call ? types.cmat_call : types.instructions[kind], IRMEM_NODE);
+
+   /* A deref points to a type and a call to a function, which can be another tree's. */
+   if (instruction->marks & OBJECT_CONTAINED && kind != DEREF && kind != CALL &&
+       kind < PARALLEL_COPY)
+      instruction->marks |= OBJECT_PLAIN;
 
    if (kind == TEX)
       add_tex_sources(graph, instruction, fields);
@@ -312,17 +317,13 @@ describe_removed(struct graph *graph, struct object *node, bool can_be_instructi
 }
 
 void
-nir_nodes_add_removed(struct graph *graph, struct object *shader)
+nir_nodes_add_removed(struct graph *graph, struct object *shader, struct object *context)
 {
-   struct object *context = NULL;
-
    for (struct object *node = shader; node;
         node = graph_next_below(graph, shader, node, node != context)) {
-      if (gc_slabs_is_context(node))
-         context = node;
-      else if (node->roles || !node->is_ralloc)
+      if (node->roles || !node->is_ralloc || node == context)
          continue;
-      else if (is_control_node(graph, node))
+      if (is_control_node(graph, node))
          nir_nodes_add_control(node, object_u32(node, NIR_CONTROL_KIND));
       else if (graph_parent(graph, node) == shader &&
                object_word(node, NIR_FUNCTION_SHADER) == object_address(shader))

@@ -38,7 +38,8 @@ void nir_nodes_add_variable_or_register(struct graph *graph, struct object *node
 bool nir_nodes_add_instruction(struct graph *graph, struct object *instruction,
                                const struct object *block);
 
-/* Describes the nodes that a shader still owns although it does not contain them. */
-void nir_nodes_add_removed(struct graph *graph, struct object *shader);
+/* Describes the nodes that a shader still owns although it does not contain them. `context` is its
+ * gc_ctx, or NULL. */
+void nir_nodes_add_removed(struct graph *graph, struct object *shader, struct object *context);
 
 #endif

@@ -4,6 +4,7 @@
 #include "census/mesa/programs.h"
 
 #include "census/owners.h"
+#include "census/peek.h"
 #include "census/trees.h"
 
 enum {
@@ -12,6 +13,7 @@ enum {
    SMALLEST_PROGRAM = 128,
    LARGEST_PROGRAM = 2048,
    LARGEST_LINKED_SHADER = 256,
+   MOST_SHADERS = 1024,
    SMALLEST_GL_PROGRAM = 768,
 };
 
@@ -98,25 +100,33 @@ shader_owner_at(const struct graph *graph, uintptr_t address)
 }
 
 static void
+mark_attached(struct graph *graph, struct owner *owner, struct program *program, uint32_t name)
+{
+   struct shader *shader = &graph->shaders.items[owner->shader];
+   uint32_t *first = &program->shaders[shaders_stage_index(graph_object(graph, owner->root))];
+
+   *first = *first ? *first : owner->shader;
+   if (!shader->program || name < shader->program)
+      shader->program = name;
+   owner->is_linked = true;
+}
+
+/* The array follows its length, with or without padding. It is from malloc, and so may be outside
+ * the graph. */
+static void
 mark_attached_shaders(struct graph *graph, const struct object *block, struct program *program)
 {
-   const uint32_t name = object_u32(block, NAME_OFFSET);
-
    for (size_t offset = 16; offset < object_length(block); offset += 8) {
-      const struct object *array = graph_object_at(graph, object_word(block, offset));
-      if (!array || array->is_ralloc || !shader_owner_at(graph, object_word(array, 0)))
+      const uint32_t unpadded = object_u32(block, offset - 4);
+      const uint32_t count = unpadded ? unpadded : object_u32(block, offset - 8);
+      const uintptr_t array = object_word(block, offset);
+      if (count - 1 >= MOST_SHADERS || array < 1 << 16 || !shader_owner_at(graph, peek_word(array)))
          continue;
 
-      for (size_t at = 0; at < object_length(array); at += 8) {
-         struct owner *owner = shader_owner_at(graph, object_word(array, at));
-         if (!owner)
-            break;
-         struct shader *shader = &graph->shaders.items[owner->shader];
-         uint32_t *first = &program->shaders[shaders_stage_index(graph_object(graph, owner->root))];
-         *first = *first ? *first : owner->shader;
-         if (!shader->program || name < shader->program)
-            shader->program = name;
-         owner->is_linked = true;
+      for (uint32_t i = 0; i < count; i++) {
+         struct owner *owner = shader_owner_at(graph, peek_word(array + i * sizeof(void *)));
+         if (owner)
+            mark_attached(graph, owner, program, object_u32(block, NAME_OFFSET));
       }
       return;
    }

@@ -165,6 +165,9 @@ shaders_find(struct graph *graph)
          continue;
 
       block->type = types_intern("gl_shader", TYPE_OBJECT);
+      /* Such is the builtin function library's, which only points to its symbol table. */
+      if (!shader.name && !graph_first_child(graph, block))
+         continue;
       enum owner_state state = has_parse_state(graph, block) ? OWNER_IN_FLIGHT : OWNER_PLAIN;
       owners_add(graph, block, "shaders", state)->shader = graph->shaders.count;
       follow_pointers(graph, id, &shader);
