@@ -26,7 +26,7 @@ remedy(const void *context, const struct report *report, const struct module *mo
    if (!*module->build_id)
       return ", nor a build ID to find a debug file by";
    if (report->options->sought_debug_files)
-      return FORMAT(context, "; no debug file was found for its build ID, %s", module->build_id);
+      return FORMAT(context, "; nothing more was found by its build ID, %s", module->build_id);
    return "; try --debuginfod or --debug-dir";
 }
 

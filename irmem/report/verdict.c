@@ -52,20 +52,43 @@ why_unchecked(const struct report *report, const struct verdict *verdict)
    return verdict->run.reason ? verdict->run.reason : "not judged by the recorder";
 }
 
-/* The compiler is the module that holds ralloc. */
+/* The module that made most of the IR, or 0. */
+static uint32_t
+find_maker_of_ir(struct trace *trace, const struct profile *profile)
+{
+   const struct snapshot *snapshot = profile_find_snapshot(profile, "largest");
+   uint64_t *bytes = NEW_ARRAY(trace, uint64_t, profile->module_count);
+   uint32_t most = 0;
+   for (uint32_t i = 0; snapshot && i < snapshot->row_count; i++) {
+      const struct row *row = &snapshot->rows[i];
+      const struct type *type = &profile->types[row->type];
+      trace_read(trace, profile, row->stack);
+      if (type->kind == TYPE_UNTYPED || type->inferred || !trace->count)
+         continue;
+      uint32_t module = trace->steps[trace->first].frame->module;
+      bytes[module] += row->bytes;
+      if (bytes[module] > bytes[most])
+         most = module;
+   }
+   return most;
+}
+
+/* The compiler is the module that holds ralloc or, where that is libralloc, calls it. */
 static bool
 allocated_by_compiler(const struct profile *profile, const struct finding *finding)
 {
    struct trace *trace = trace_create(NULL);
-   bool *has_ralloc = NEW_ARRAY(trace, bool, profile->module_count);
+   bool *is_compiler = NEW_ARRAY(trace, bool, profile->module_count);
    for (uint32_t i = 0; i < profile->frame_count; i++)
-      has_ralloc[profile->frames[i].module] |= profile->frames[i].allocator;
+      is_compiler[profile->frames[i].module] |= profile->frames[i].allocator;
+   uint32_t maker = profile_saw_ir(profile) ? find_maker_of_ir(trace, profile) : 0;
+   is_compiler[maker] |= maker != 0;
 
    uint64_t bytes = 0;
    for (uint32_t i = 0; i < finding->group_count; i++) {
       trace_read(trace, profile, finding->groups[i].stack);
       uint32_t step = 0;
-      while (step < trace->count && !has_ralloc[trace->steps[step].frame->module])
+      while (step < trace->count && !is_compiler[trace->steps[step].frame->module])
          step++;
       bytes += step < trace->count ? finding->groups[i].bytes : 0;
    }

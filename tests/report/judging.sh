@@ -22,6 +22,13 @@ test_leak_comes_from_the_exit() {
    expect_json 'rule("leak") | [.bytes, .source, .fix]' '[600,"exit","application"]' --snapshot 0 leaky
    edit ours "snapshot(2; rule(\"leak\"; $found | .groups[0].site = 2))"
    expect_json 'rule("leak").fix' compiler ours
+   # libralloc's own frames are on no stack.
+   local name
+   for name in leaky ours; do
+      jq -c 'del(.allocator_frames)' $name >$name.linked
+   done
+   expect_json 'rule("leak").fix' application leaky.linked
+   expect_json 'rule("leak").fix' compiler ours.linked
 }
 
 test_deleted_shaders_count() {

@@ -110,7 +110,7 @@ test_advice_on_missing_symbols() {
    local advice='.notes[0] | sub(".*has no symbols"; "")'
    edit bare 'on("symbols"; .rows = [])'
    expect_json "$advice" '; try --debuginfod or --debug-dir.' bare
-   expect_json "$advice" '; no debug file was found for its build ID, bb.' --debug-dir . bare
+   expect_json "$advice" '; nothing more was found by its build ID, bb.' --debug-dir . bare
    expect_refusal 'debug-dir absent: No such' --debug-dir absent bare
    edit bare 'on("symbols"; .rows = []) | on("module"; .build_id = "")'
    expect_json "$advice" ', nor a build ID to find a debug file by.' bare
