@@ -19,7 +19,7 @@ int __cxa_thread_atexit_impl(void (*destructor)(void *), void *object, void *add
 
 bool irmem_hook_active;
 
-static bool settings_are_read;
+static bool settings_are_read, has_forked;
 static _Thread_local bool locked_for_fork __attribute__((tls_model("initial-exec")));
 
 static void
@@ -59,6 +59,7 @@ after_fork(bool in_child)
 static void
 after_fork_in_parent(void)
 {
+   has_forked = true;
    after_fork(false);
 }
 
@@ -166,10 +167,11 @@ print_summary(void)
 
    print_usage("IR", history->ir_variables);
    print_usage("NIR", history->nir_variables);
-   if (!history->saw_ralloc)
+   /* irmem-run lists the profiles of a launcher and its children, and the IR may be in those. */
+   if (!history->saw_ralloc && !(has_forked && settings.list))
       message("irmem: no IR was seen; %s is an ordinary heap profile",
               snapshot_profile.output.path);
-   else if (!history->ir_variables.count && !history->nir_variables.count)
+   else if (history->saw_ralloc && !history->ir_variables.count && !history->nir_variables.count)
       message("irmem: wrote %s", snapshot_profile.output.path);
    if (settings.verify)
       message("irmem: %lu of %lu sampled stacks differ from _Unwind_Backtrace's",

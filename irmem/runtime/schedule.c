@@ -165,17 +165,19 @@ schedule_poll(struct thread *thread, const struct allocation *allocation)
 }
 
 /* A call that has only freed, as one that destroys a context does, has no compile in flight. In any
- * other the schedule waits for the next allocation. */
+ * other the schedule waits for the next allocation, unless the whole program is the compiler. */
 void
 schedule_before_decline(struct thread *thread, uintptr_t block)
 {
+   const bool at_rest = rest_between_calls(thread);
+
    thread->poll_below = INT64_MIN;
-   if (!rest_between_calls(thread) || !lock_try(&state_lock))
+   if ((!at_rest && rest_entry_depth(thread) > 1) || !lock_try(&state_lock))
       return;
 
    if (is_worth_a_peak(peak_live_bytes())) {
       __atomic_store_n(&thread->freeing_below, block, __ATOMIC_RELAXED);
-      take(SNAPSHOT_DECLINE, snapshot_history.saw_ralloc);
+      take(SNAPSHOT_DECLINE, at_rest && snapshot_history.saw_ralloc);
    }
    lock_release(&state_lock);
 }
@@ -185,7 +187,6 @@ schedule_before_exit(void)
 {
    const uint64_t live = peak_live_bytes();
 
-   if (snapshot_history.saw_ralloc && live < LARGEST_HEAP_BEFORE_EXIT &&
-       has_gained(live, GAIN_PERCENT))
+   if (snapshot_history.saw_ralloc && live < LARGEST_HEAP_BEFORE_EXIT && has_gained(live, 0))
       take(SNAPSHOT_BEFORE_EXIT, true);
 }

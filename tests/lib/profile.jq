@@ -13,19 +13,22 @@ def balanced:
 # The rows of one kind of definition, indexed by id.
 def table($name): [null, (records($name)[] | .rows[])];
 
-# The live rows of the last snapshot as {count, bytes, stack}. A stack lists functions from the
+# A snapshot's rows as {type, count, bytes, stack}. A stack lists functions from the
 # innermost, with "?" for one that has no name and "<cut>" where it was cut.
-def live:
+def rows_of($snapshot):
   table("sites") as $sites
   | table("stacks") as $stacks
   | (reduce (records("symbols")[] | .rows[]) as $row ([["<cut>"]]; .[$row[0]] = [$row[1][][0]]))
     as $names
-  | snapshots[-1].rows
+  | $snapshot.rows
   | map({
+      type: .[0],
       count: .[4],
       bytes: (.[5] + .[6]),
       stack: [$sites[.[1]][0] // 0 | while(. > 0; $stacks[.][0]) | ($names[$stacks[.][1]] // ["?"])[]]
     });
+
+def live: rows_of(snapshots[-1]);
 
 # [blocks, bytes] that are live and came through these functions, given from the innermost with no
 # other between them. Parameter lists are ignored.
@@ -33,3 +36,16 @@ def kept_through($functions):
   live
   | map(select(.stack | map(split("(")[0]) | index($functions)))
   | [(map(.count) | add // 0), (map(.bytes) | add // 0)];
+
+def largest: snapshots | max_by(.heap_bytes);
+def at_exit($rule): snapshots[-1].findings[] | select(.rule == $rule);
+
+def type_names: reduce records("type")[] as $type ([]; .[$type.id] = $type.name);
+
+# An object from each type's name to its count in the largest snapshot.
+def type_counts:
+  type_names as $names | reduce largest.rows[] as $row ({}; .[$names[$row[0]]] += $row[4]);
+
+# The largest snapshot's rows as {type, count, bytes, stack}, without those that only have names.
+def typed_rows:
+  type_names as $names | rows_of(largest) | map(select(.count > 0) | .type |= $names[.]);

@@ -2,3 +2,4 @@
 include(../lib/script_tests.cmake)
 irmem_add_script_tests(mesa peak.sh)
 irmem_add_script_tests(mesa checker.sh)
+irmem_add_script_tests(mesa releases.sh)

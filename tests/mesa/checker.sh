@@ -5,10 +5,6 @@
 # shellcheck source=tests/mesa/replay.sh
 . "$(dirname "$0")/replay.sh"
 
-at_exit() {
-   echo "snapshots[-1].findings[] | select(.rule == \"$1\")"
-}
-
 never_dead='[records("snapshot", "run_findings")[].findings[]
    | select(.rule == "dead-builtin" and .status == "found")] | length'
 
@@ -19,12 +15,12 @@ test_sampled_stacks_equal_libgccs() {
 
 test_unused_builtins_are_held_by_symbol_tables() {
    replay piglit-100 irmem-run -o profile 2>errors
-   expect_profile profile "$(at_exit unused-builtin) | [.status, .shaders]" '["found",200]'
-   expect_profile profile "[$(at_exit unused-builtin) | .groups[].path
+   expect_profile profile "at_exit(\"unused-builtin\") | [.status, .shaders]" '["found",200]'
+   expect_profile profile "[at_exit(\"unused-builtin\") | .groups[].path
       | [.[0][:3], .[1], .[2][:6]]] | unique" '[["gl_","symbol table","shader"]]'
-   expect_profile profile "$(at_exit symbol-table) | .count" 200
-   expect_profile profile "$(at_exit dead-builtin) | .status" clean
-   expect_profile profile "[$(at_exit leak) | .groups[].path[0] | select(test(\"ralloc\"))]" '[]'
+   expect_profile profile "at_exit(\"symbol-table\") | .count" 200
+   expect_profile profile "at_exit(\"dead-builtin\") | .status" clean
+   expect_profile profile "[at_exit(\"leak\") | .groups[].path[0] | select(test(\"ralloc\"))]" '[]'
    expect_equal "the line at exit" "$(grep '^IR MEM' errors)" "$(irmem-report profile | grep '^IR MEM')"
 }
 
@@ -36,7 +32,7 @@ test_a_used_builtin_is_no_finding() {
       printf '[fragment shader]\nvoid main() { gl_FragColor = vec4(1.0); }\n'
    }
    local unused
-   unused="[$(at_exit unused-builtin) | .groups[] | select(.name == \"gl_PointSize\") | .count] | add"
+   unused="[at_exit(\"unused-builtin\") | .groups[] | select(.name == \"gl_PointSize\") | .count] | add"
 
    shader_test '' >shaders/a.shader_test
    SHADERS=shaders "$root/scripts/on-mesa" debian -- irmem-run -o profile

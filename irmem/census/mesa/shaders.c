@@ -16,6 +16,7 @@ enum {
    SHORTEST_SOURCE = 8,
    LONGEST_SOURCE = 64 << 20,
    SMALLEST_PARSE_STATE = 256,
+   SMALLEST_ADOPTED_ROOT = 192,
 };
 
 /* In the order of Mesa's numbers since it has had tessellation. */
@@ -99,6 +100,17 @@ try_source(struct shader *shader, uintptr_t address, size_t limit)
    }
 }
 
+/* Mesa 24.3 leaves a pointer to what it has freed, and another tree can be there by now. A field
+ * that owns a tree points to one in nearly every shader. */
+static bool
+field_owns_tree(size_t offset, bool points_to_root)
+{
+   static int64_t votes[MESA_LARGEST_SHADER / sizeof(void *)];
+
+   votes[offset / sizeof(void *)] += points_to_root ? 1 : -4;
+   return points_to_root && votes[offset / sizeof(void *)] > 0;
+}
+
 static void
 follow_pointers(struct graph *graph, uint32_t id, struct shader *shader)
 {
@@ -118,7 +130,8 @@ follow_pointers(struct graph *graph, uint32_t id, struct shader *shader)
          else if (!heap_is_recorded || blocks_word(address))
             try_source(shader, address, LONGEST_SOURCE);
       }
-      if (target->is_ralloc && !target->owner)
+      if (field_owns_tree(offset, target->is_ralloc && !target->parent && !target->owner &&
+                                     object_length(target) >= SMALLEST_ADOPTED_ROOT))
          trees_adopt(graph, id, target_id);
    }
 

@@ -8,8 +8,8 @@ enum {
    STAGE_LIMIT = 8
 };
 
-/* Makes each an owner and a shader of the graph. It adopts its source, and any ralloc root that it
- * points to. A shader stays OWNER_PLAIN until some IR is found in it. */
+/* Makes each an owner and a shader of the graph. It adopts its source, and the ralloc root of its
+ * NIR. A shader stays OWNER_PLAIN until some IR is found in it. */
 void shaders_find(struct graph *graph);
 
 /* Mesa's number for the stage of a gl_shader, and the name of such a number. */

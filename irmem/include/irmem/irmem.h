@@ -36,8 +36,9 @@ typedef struct irmem_walk irmem_walk;
 
 /* Describes one type. Keep it in static storage, and set struct_size to sizeof(irmem_type).
  *
- * `trace` may be NULL. It calls irmem_ref() for each pointer in `object`. It runs during a snapshot,
- * on any thread, while allocation is held up: it must not allocate, free or take a lock. */
+ * `trace` may be NULL. It calls irmem_ref() for each pointer in `object`. It runs during a
+ * snapshot, on any thread, while allocation is held up: it must not allocate, free or take a lock.
+ */
 typedef struct {
    size_t struct_size;
    const char *name;

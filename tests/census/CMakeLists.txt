@@ -1,0 +1,10 @@
+include(../lib/script_tests.cmake)
+
+# A copy of libralloc that never tells the recorder anything stands in for Mesa's own.
+get_target_property(sources ralloc SOURCES)
+list(TRANSFORM sources PREPEND ${PROJECT_SOURCE_DIR}/ralloc/)
+add_executable(census-subject subject.c ${sources})
+target_include_directories(census-subject PRIVATE ${PROJECT_SOURCE_DIR}/ralloc/include)
+target_compile_definitions(census-subject PRIVATE irmem_hook_active=never_active)
+target_link_libraries(census-subject PRIVATE irmem)
+irmem_add_script_tests(census decoding.sh)

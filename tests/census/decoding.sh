@@ -1,0 +1,45 @@
+#!/usr/bin/env bash
+# The census of a ralloc that tells irmem nothing, on heaps whose contents are known.
+# shellcheck source=tests/lib/script.sh
+. "$(dirname "$0")/../lib/script.sh"
+
+# expect_bytes TYPE BYTES
+expect_bytes() {
+   expect_profile profile "type_names as \$names
+      | [snapshots[-1].rows[] | select(\$names[.[0]] == \"$1\") | .[5]] | add" "$2"
+}
+
+test_a_slab_has_objects_holes_and_a_tail() {
+   irmem-run -o profile census-subject slab
+   expect_profile profile '[balanced, snapshots[-1].notes]' '[true,[]]'
+   expect_bytes 'gc slab control' $((48 + 64))
+   expect_bytes 'gc slab holes' $((25 * 96))
+   expect_bytes 'gc slab tail' $((32752 - 48 - 64 - 100 * 96))
+   expect_bytes string $((100 * 80))
+}
+
+test_a_slab_that_disagrees_with_its_count_stays_whole() {
+   irmem-run -o profile census-subject miscounted-slab
+   expect_profile profile '[balanced, (snapshots[-1].notes[0] | test("disagree"))]' '[true,true]'
+   expect_bytes 'gc slab tail' null
+}
+
+test_nir_of_an_unknown_layout_is_unchecked() {
+   irmem-run -o profile census-subject unknown-shader
+   expect_profile profile '[at_exit("dead-ir", "duplicate-ir", "sparse-slab") | [.status, .reason]]
+      | unique' '[["unchecked","some NIR has a layout that could not be made out"]]'
+   expect_bytes 'gc slab holes' $((25 * 96))
+}
+
+test_a_linear_buffer_has_a_tail() {
+   irmem-run -o profile census-subject linear
+   expect_bytes 'linear buffer control' $((48 + 32))
+   expect_bytes 'linear buffer tail' $((2048 - 504))
+}
+
+test_a_snapshot_is_taken_as_a_teardown_starts() {
+   irmem-run -o profile census-subject teardown
+   expect_profile profile 'largest.heap_bytes / snapshots[-1].peak_heap_bytes > 0.75' true
+}
+
+run_test "$@"

@@ -1,0 +1,137 @@
+#!/usr/bin/env bash
+# The census on real releases of Mesa, with and without their symbols.
+# shellcheck source=tests/lib/script.sh
+. "$(dirname "$0")/../lib/script.sh"
+
+# load RELEASE PROFILE [LOADER_OPTION...]
+load() {
+   "$root/scripts/on-mesa" "$1" --limit 60 "${@:3}" -- irmem-run -o "$2" 2>"$2.err" || {
+      local status=$?
+      cat "$2.err" >&2
+      exit $status
+   }
+}
+
+# expect_explained PROFILE TYPE...: the census understood the heap, and found these types.
+expect_explained() {
+   expect_profile "$1" '[complete, balanced]' '[true,true]'
+   expect_profile "$1" 'largest | [.shaders, .programs, .notes]' '[120,60,[]]'
+   expect_profile "$1" 'largest | .ralloc_untyped_bytes / .ralloc_bytes < 0.05' true
+   expect_profile "$1" "(\"${*:2}\" / \" \") - (type_counts | keys)" '[]'
+   expect_profile "$1" 'records("run_findings")[-1].shaders' 120
+   expect_profile "$1" 'at_exit("dead-builtin").status' clean
+   expect_profile "$1" 'at_exit("unused-builtin") | [.status, .shaders]' '["found",120]'
+   # Every vertex shader writes this one.
+   expect_profile "$1" '[at_exit("unused-builtin").groups[] | select(.name == "gl_Position")]' '[]'
+   expect_profile "$1" 'at_exit("retained-ir").count' 120
+}
+
+# A node that has a block to itself has its own stack, which names its type independently.
+expect_types_match_their_makers() {
+   expect_profile "$1" '[typed_rows[] | select(.type | test("^nir_(block|if|shader|function_impl)$"))
+      | .type as $type | any(.stack[:6][]; startswith($type + "_create"))] | unique' '[true]'
+}
+
+# expect_release RELEASE TYPE...
+expect_release() {
+   load "$1" named
+   load "$1-stripped" stripped
+   expect_explained named "${@:2}"
+   local same='[(type_counts | to_entries | map(select(.key | test("^n?ir_|^gl_"))) | sort),
+      (snapshots[-1].findings[1:] | map([.status, .count]))]'
+   expect_profile stripped "$same" "$(query named "$same")"
+   expect_explained stripped "${@:2}"
+}
+
+expect_clones_named() {
+   irmem-report --check=duplicate-ir "$1" >report || true
+   local stage
+   for stage in "${@:2}"; do
+      expect_line report "${stage}_create_fs_state"
+   done
+}
+
+glsl=(ir_variable ir_assignment ir_function gl_shader gl_program hash_table hash_entry string)
+nir=(nir_shader nir_function nir_function_impl nir_block nir_variable nir_alu_instr nir_deref_instr
+   nir_intrinsic_instr nir_load_const_instr)
+
+test_debian() {
+   load debian profile
+   expect_explained profile "${glsl[@]}" "${nir[@]}" set set_entry
+   expect_profile profile 'at_exit("duplicate-ir").count' 180
+   expect_profile profile 'at_exit("sparse-slab") | .used_bytes / .bytes < 0.1' true
+   expect_profile profile 'at_exit("sparse-slab") | .resident_bytes < .bytes / 2' true
+   expect_equal "the line at exit" "$(grep '^NIR MEM' profile.err)" \
+      "$(irmem-report profile | grep '^NIR MEM')"
+}
+
+test_17_3() {
+   expect_release 17.3.9 "${glsl[@]}"
+   expect_profile named 'at_exit("duplicate-ir").status' unchecked
+   expect_profile named 'at_exit("sparse-slab").status' clean
+}
+
+test_21_2() {
+   expect_release 21.2.5 "${glsl[@]}" "${nir[@]}"
+   expect_types_match_their_makers named
+   expect_profile named '[typed_rows[] | select(.type | endswith("_instr"))
+      | (.type | sub("undef"; "ssa_undef")) as $type | any(.stack[:6][]; . == $type + "_create")]
+      | unique' '[true]'
+}
+
+test_23_2() {
+   expect_release 23.2.1 "${glsl[@]}" "${nir[@]}"
+   expect_types_match_their_makers named
+   expect_clones_named named aaline aapoint pstip
+}
+
+test_25_0() {
+   expect_release 25.0.5 "${glsl[@]}" "${nir[@]}" nir_tex_instr nir_tex_src nir_if nir_call_instr
+   expect_types_match_their_makers named
+   expect_clones_named named aaline aapoint pstip
+   expect_profile named 'at_exit("dead-ir").status' found
+}
+
+test_26_2() {
+   expect_release 26.2.3 "${glsl[@]/hash_entry/string}" "${nir[@]}" nir_tex_instr nir_if
+   expect_types_match_their_makers named
+   # Its GLSL IR is in linear buffers, where nothing records a size.
+   expect_profile named '[typed_rows[] | select(.type == "ir_variable")]
+      | (map(.bytes) | add) / (map(.count) | add)' 152
+}
+
+# The two are read by separate code, and these releases keep the same builtins.
+test_nir_and_glsl_ir_have_the_same_unused_builtins() {
+   local names='at_exit("unused-builtin").groups | group_by(.name) | map([.[0].name, (map(.count) | add)])'
+   load 23.2.1 glsl
+   load 25.0.5 nir
+   load 26.2.3 newest
+   expect_profile nir "$names" "$(query glsl "$names")"
+   expect_profile newest "$names" "$(query glsl "$names")"
+}
+
+test_deleting_shaders_mends_retained_ir() {
+   load debian profile --delete-shaders
+   expect_profile profile '[records("snapshot", "run_findings")[].findings[]
+      | select(.rule == "retained-ir" and .status == "found")]' '[]'
+   irmem-report --check=retained-ir profile
+   expect_profile profile 'at_exit("duplicate-ir").count' 180
+}
+
+# With the name of their base class spoilt, nodes are as unknown as they are without RTTI.
+test_glsl_rules_are_unchecked_without_rtti() {
+   local prefix
+   prefix=$("$root/scripts/workload" mesa-17.3.9-stripped)
+   sed -E 's/[0-9]{2}(ir_[a-z_]+\x00)/xx\1/g; s/[0-9](ir_[a-z_]+\x00)/x\1/g' \
+      "$prefix"/lib/libOSMesa*.so.8 >libOSMesa.so
+   LD_LIBRARY_PATH=$prefix/lib load 17.3.9-stripped profile --library "$work/libOSMesa.so"
+
+   expect_profile profile '[balanced, largest.shaders, type_counts.ir_variable]' '[true,120,null]'
+   expect_profile profile '[at_exit("dead-builtin", "unused-builtin", "dead-ir") | .status] | unique' \
+      '["unchecked"]'
+   capture check irmem-report --check profile
+   expect_equal "the status of --check" "$status" 3
+   expect_line check.out 'no RTTI'
+}
+
+run_test "$@"
