@@ -1,0 +1,104 @@
+/* Threads whose allocations are known, for books.sh. The argument chooses what they do. */
+#include <irmem/irmem.h>
+#include <pthread.h>
+#include <ralloc.h>
+#include <stdint.h>
+#include <string.h>
+
+enum {
+   THREADS = 4,
+   BLOCKS = 5000,
+   ROUNDS = 4,
+   SIZE = 112, /* 160 with its header */
+};
+
+static pthread_barrier_t barrier;
+static void *blocks[THREADS][BLOCKS];
+static int unguarded;
+
+static void
+fill(void **row)
+{
+   for (int i = 0; i < BLOCKS; i++)
+      row[i] = ralloc_size(NULL, SIZE);
+}
+
+static void
+empty(void **row)
+{
+   for (int i = 0; i < BLOCKS; i++)
+      ralloc_free(row[i]);
+}
+
+/* All rows are full at once, and each is then freed by another thread. */
+static void *
+together(void *argument)
+{
+   const uintptr_t self = (uintptr_t)argument;
+
+   for (int round = 0; round < ROUNDS; round++) {
+      fill(blocks[self]);
+      pthread_barrier_wait(&barrier);
+      empty(blocks[(self + 1) % THREADS]);
+      pthread_barrier_wait(&barrier);
+   }
+   return NULL;
+}
+
+/* Only one row is ever full. */
+static void *
+in_turn(void *argument)
+{
+   for (uintptr_t turn = 0; turn < (uintptr_t)ROUNDS * THREADS; turn++) {
+      if (turn % THREADS == (uintptr_t)argument) {
+         fill(blocks[0]);
+         empty(blocks[0]);
+      }
+      pthread_barrier_wait(&barrier);
+   }
+   return NULL;
+}
+
+static void *
+use_everything(void *argument)
+{
+   static const irmem_type type = {sizeof(type), "tagged", 0, NULL};
+
+   for (int i = 0; i < BLOCKS; i++) {
+      IRMEM_REGION("round");
+      void *root = ralloc_context(NULL);
+      irmem_tag(linear_alloc_child(linear_context(root), 24), &type);
+      gc_free(gc_alloc_size(gc_context(root), 40, 8));
+      irmem_tag(reralloc_size(root, ralloc_size(root, 8), 500), &type);
+      IRMEM_COUNT("rounds", 1);
+      if (i % 1000 == 0)
+         irmem_snapshot(NULL);
+      ralloc_free(root);
+   }
+   return argument;
+}
+
+static void *
+race(void *argument)
+{
+   unguarded++;
+   return argument;
+}
+
+int
+main(int argc, char **argv)
+{
+   const char *mode = argc > 1 ? argv[1] : "";
+   void *(*work)(void *) = !strcmp(mode, "together")  ? together
+                           : !strcmp(mode, "in-turn") ? in_turn
+                           : !strcmp(mode, "race")    ? race
+                                                      : use_everything;
+   pthread_t threads[THREADS];
+
+   pthread_barrier_init(&barrier, NULL, THREADS);
+   for (uintptr_t i = 0; i < THREADS; i++)
+      pthread_create(&threads[i], NULL, work, (void *)i);
+   for (int i = 0; i < THREADS; i++)
+      pthread_join(threads[i], NULL);
+   return unguarded > THREADS;
+}
