@@ -14,7 +14,7 @@ install(TARGETS irmem-preload)
 install(FILES irmem/include/irmem/irmem.h irmem/include/irmem/assert.h
   DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/irmem)
 install(FILES ralloc/include/ralloc.h TYPE INCLUDE)
-install(FILES README.md LICENSE DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/irmem OPTIONAL)
+install(FILES README.md LICENSE DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/irmem)
 install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/irmem PATTERN man EXCLUDE)
 
 if(irmem_has_tools)

@@ -89,6 +89,7 @@ need_a_real_run(struct judgement *judgement, const struct profile *profile)
 struct checker {
    struct judgement *judgement;
    double tolerance_percent;
+   bool compiled; /* if not, that is the one reason to give for all that is missing */
 };
 
 static void
@@ -119,8 +120,9 @@ check_type(const struct checker *checker, const struct report *report, const cha
    /* A type that was never met may be misspelt, or one that this build did not let irmem see. */
    bool forbidden = !json_integer_value(json_object_get(limits, "count")) &&
                     !json_integer_value(json_object_get(limits, "total_bytes"));
-   if (report->profile->format != PROFILE_IRMEM ||
-       (!forbidden && !profile_has_type(report->profile, name)))
+   bool missing = report->profile->format != PROFILE_IRMEM ||
+                  (!forbidden && !profile_has_type(report->profile, name));
+   if (missing && checker->compiled)
       judgement_add(checker->judgement, OUTCOME_CANNOT_TELL, "the type %s was never seen in %s",
                     name, report->profile->path);
 }
@@ -129,7 +131,8 @@ void
 budget_check(struct judgement *judgement, const struct report *report, json_t *budget)
 {
    struct checker checker = {judgement,
-                             json_number_value(json_object_get(budget, "tolerance_percent"))};
+                             json_number_value(json_object_get(budget, "tolerance_percent")),
+                             compiled_anything(report->profile)};
    compare(&checker, "", budget, "peak_heap_bytes", report->profile->peak_heap_bytes);
 
    const char *name;
@@ -138,7 +141,8 @@ budget_check(struct judgement *judgement, const struct report *report, json_t *b
       check_type(&checker, report, name, limits);
    json_object_foreach(json_object_get(budget, "findings"), name, limits) {
       const struct verdict *verdict = verdict_for(report, name);
-      if (!judgement_need_checked(judgement, report, verdict))
+      if ((verdict->status == FINDING_UNCHECKED && !checker.compiled) ||
+          !judgement_need_checked(judgement, report, verdict))
          continue;
       compare(&checker, name, limits, "count", verdict_count(verdict));
       compare(&checker, name, limits, "bytes", verdict_bytes(verdict));

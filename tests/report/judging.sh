@@ -132,8 +132,11 @@ test_budget_needs_a_real_run() {
    edit cached 'select(.record | IN("shader", "run_findings") | not) | on("snapshot"; .rows[][3] = 0)'
    echo '{"version": 1, "peak_heap_bytes": 1000000}' >budget.json
    expect_status 3 --budget budget.json killed
+   echo '{"version": 1, "types": {"absent": {"count": 1}}, "findings": {"symbol-table": {"count": 1}}}' >more.json
    expect_status 3 --budget budget.json cached
+   expect_status 3 --budget more.json cached
    expect_line run.err 'nothing was compiled'
+   expect_equal "the number of reasons" "$(wc -l <run.err)" 1
    expect_status 3 --write-budget new.json cached
    [ ! -e new.json ] || fail "a budget was written from a run that compiled nothing"
 }
