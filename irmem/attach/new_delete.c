@@ -88,7 +88,7 @@ operator_that_can_fail(const char *symbol)
    return function;
 }
 
-/* NOLINTBEGIN(bugprone-macro-parentheses, bugprone-reserved-identifier): the ABI sets the names. */
+/* NOLINTBEGIN(bugprone-macro-parentheses): these are parameter lists. */
 #define DEFINE_NEW(symbol, parameters, arguments, alignment)                                       \
    void *symbol(size_t size UNPACK parameters)                                                     \
    {                                                                                               \
@@ -97,7 +97,8 @@ operator_that_can_fail(const char *symbol)
       void *block = real ? NULL : allocate(size, alignment, CALLER);                               \
       if (block)                                                                                   \
          return block;                                                                             \
-      real = real ? real : operator_that_can_fail(#symbol);                                        \
+      if (!real)                                                                                   \
+         real = operator_that_can_fail(#symbol);                                                   \
       return real(size UNPACK arguments);                                                          \
    }
 
@@ -113,4 +114,4 @@ operator_that_can_fail(const char *symbol)
 
 ALL_NEW(DEFINE_NEW)
 ALL_DELETE(DEFINE_DELETE)
-/* NOLINTEND(bugprone-macro-parentheses, bugprone-reserved-identifier) */
+/* NOLINTEND(bugprone-macro-parentheses) */

@@ -148,37 +148,53 @@ object_or_null(const struct graph *graph, uint32_t id)
    return id ? graph_object(graph, id) : NULL;
 }
 
+static uint32_t
+first_child_id(const struct graph *graph, uint32_t id)
+{
+   const struct object *object = graph_object(graph, id);
+
+   if (id > graph->block_count)
+      return 0;
+   if (object->is_container && graph_container(graph, object)->count)
+      return graph_container(graph, object)->first;
+   return graph->families.items[id].first_child;
+}
+
+static uint32_t
+next_sibling_id(const struct graph *graph, uint32_t id)
+{
+   if (id <= graph->block_count)
+      return graph->families.items[id].next_sibling;
+
+   const uint32_t parent = graph_object(graph, id)->parent;
+   if (id + 1 < graph->objects.count && graph_object(graph, id + 1)->parent == parent)
+      return id + 1;
+   return graph->families.items[parent].first_child;
+}
+
 struct object *
 graph_first_child(const struct graph *graph, const struct object *object)
 {
-   if (graph_is_inner(graph, object))
-      return NULL;
-   if (object->is_container && graph_container(graph, object)->count)
-      return graph_object(graph, graph_container(graph, object)->first);
-   return object_or_null(graph, graph->families.items[graph_id(graph, object)].first_child);
+   return object_or_null(graph, first_child_id(graph, graph_id(graph, object)));
 }
 
 struct object *
 graph_next_sibling(const struct graph *graph, const struct object *object)
 {
-   uint32_t id = graph_id(graph, object);
-
-   if (id <= graph->block_count)
-      return object_or_null(graph, graph->families.items[id].next_sibling);
-   if (id + 1 < graph->objects.count && object[1].parent == object->parent)
-      return graph_object(graph, id + 1);
-   return object_or_null(graph, graph->families.items[object->parent].first_child);
+   return object_or_null(graph, next_sibling_id(graph, graph_id(graph, object)));
 }
 
 struct object *
 graph_next_below(const struct graph *graph, const struct object *root, const struct object *at,
                  bool descend)
 {
-   struct object *next = descend ? graph_first_child(graph, at) : NULL;
+   uint32_t id = graph_id(graph, at), next = descend ? first_child_id(graph, id) : 0;
 
-   for (; !next && at != root; at = graph_parent(graph, at))
-      next = graph_next_sibling(graph, at);
-   return next;
+   while (!next && id != graph_id(graph, root)) {
+      next = next_sibling_id(graph, id);
+      id = next ? id : graph_object(graph, id)->parent;
+   }
+   return object_or_null(graph, next);
 }
 
 struct object *

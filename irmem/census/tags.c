@@ -5,6 +5,9 @@ add_carvings(struct graph *graph, uint32_t id, const struct site *site)
 {
    const uintptr_t start = graph_object(graph, id)->start;
    const struct carvings *carvings = blocks_read(start).carvings;
+   if (!carvings)
+      return;
+
    const struct carving *slots = carvings->slots.items;
    const size_t count = carvings->slots.count;
 

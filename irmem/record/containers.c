@@ -20,7 +20,7 @@ bool
 vector_grow(void *items, size_t *bytes, size_t needed)
 {
    size_t size = *bytes ? *bytes * 2 : 128;
-   while (size < needed)
+   while (size <= needed)
       size *= 2;
 
    void *memory;

@@ -32,9 +32,10 @@ bool vector_grow(void *items, size_t *bytes, size_t needed);
 /* The size of one item. NOLINTNEXTLINE(bugprone-sizeof-expression): items can be pointers. */
 #define vector_item_size(vector) sizeof(__typeof__(*(vector)->items))
 
-/* Makes room for `n` items in all. Room that was never used is zero-filled. */
+/* Makes room for `n` items in all, so that `items` is not NULL. Room that was never used is
+ * zero-filled. */
 #define vector_reserve(vector, n)                                                                  \
-   (likely((n)*vector_item_size(vector) <= (vector)->bytes) ||                                     \
+   (likely((n)*vector_item_size(vector) < (vector)->bytes) ||                                      \
     vector_grow(&(vector)->items, &(vector)->bytes, (n)*vector_item_size(vector)))
 
 /* Returns a new last item for the caller to fill. */

@@ -19,7 +19,7 @@ void peak_settle_debt(struct thread *thread);
 static inline void
 peak_allocate(struct thread *thread, size_t size)
 {
-   int64_t before = atomic_fetch_sub_explicit(&thread->credit, size, memory_order_relaxed);
+   int64_t before = atomic_fetch_sub_explicit(&thread->credit, (int64_t)size, memory_order_relaxed);
    if (unlikely(before < (int64_t)size))
       peak_settle_debt(thread);
 }
@@ -27,7 +27,7 @@ peak_allocate(struct thread *thread, size_t size)
 static inline void
 peak_free(struct thread *thread, size_t size)
 {
-   atomic_fetch_add_explicit(&thread->credit, size, memory_order_relaxed);
+   atomic_fetch_add_explicit(&thread->credit, (int64_t)size, memory_order_relaxed);
 }
 
 /* Exact while threads are stopped, and close otherwise. */

@@ -14,6 +14,7 @@
 #include <sys/types.h>
 
 struct thread {
+   struct unwinder unwinder; /* first, so that its cache is aligned */
    struct lock lock;
    bool busy; /* inside irmem: what it allocates now, say in a signal handler, is not recorded */
    unsigned suspicions_seen, unloads_seen;
@@ -41,13 +42,14 @@ struct thread {
    struct thread *next;
    struct site_cache sites;
    struct open_regions regions;
-   struct unwinder unwinder;
 };
 
 /* Every state ever made. A state is never freed, but is handed on once its thread has ended. */
 extern struct thread *_Atomic threads_all;
+/* NOLINTBEGIN(bugprone-macro-parentheses): `thread` is being declared. */
 #define threads_foreach(thread)                                                                    \
    for (struct thread *thread = threads_all; thread; thread = thread->next)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 /* Initial-exec, because the other models can call malloc. One pointer fits into the room that the
  * loader keeps for libraries opened later. */

@@ -34,17 +34,18 @@ intern_frame(uintptr_t ip)
    return id;
 }
 
-/* The frame is 0 when memory runs out. */
+/* The cache has two places for each address. The frame is 0 when memory runs out. */
 static inline struct position
 locate(struct unwinder *unwinder, uintptr_t ip, uintptr_t sp)
 {
-   struct cached_frame *cached = &unwinder->cache[(ip ^ ip >> 14) % UNWIND_CACHE_SIZE];
+   struct cached_frame *cached = &unwinder->cache[(ip ^ ip >> 13) % (UNWIND_CACHE_SIZE / 2) * 2];
 
-   if (unlikely(cached->ip != ip)) {
+   if (cached->ip != ip && unlikely((++cached)->ip != ip)) {
       uint32_t frame = intern_frame(ip);
       if (!frame)
          return (struct position){ip, sp, RULE_REFUSED, 0};
-      *cached = (struct cached_frame){ip, tables_frame(frame)->rule, frame};
+      cached[0] = cached[-1];
+      *--cached = (struct cached_frame){ip, tables_frame(frame)->rule, frame};
    }
    return (struct position){ip, sp, cached->rule, cached->frame};
 }

@@ -42,15 +42,16 @@ struct call {
 };
 
 struct unwinder {
+   struct cached_frame {
+      uintptr_t ip;
+      uint32_t rule, frame;
+   } cache[UNWIND_CACHE_SIZE];
+
    unsigned depth; /* calls[1] is the outermost frame and calls[depth] the innermost */
    unsigned kept;  /* how many outer frames the last capture shared with the one before */
    bool reusable;
    struct call calls[UNWIND_FRAME_LIMIT + 2];
    struct position fresh[UNWIND_FRAME_LIMIT + 2]; /* innermost first */
-   struct cached_frame {
-      uintptr_t ip;
-      uint32_t rule, frame;
-   } cache[UNWIND_CACHE_SIZE];
 };
 
 /* Brings `calls` up to date. `net` is the thread's net bytes before this allocation. The caller

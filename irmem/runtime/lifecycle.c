@@ -14,7 +14,7 @@
 #include <pthread.h>
 #include <stdlib.h>
 
-/* NOLINTNEXTLINE(bugprone-reserved-identifier): glibc has it, and no header for it. */
+/* glibc has no header for it. */
 int __cxa_thread_atexit_impl(void (*destructor)(void *), void *object, void *address_in_module);
 
 bool irmem_hook_active;
@@ -143,7 +143,7 @@ start(void)
    /* If the preloaded library is there, this wakes it, and it starts irmem for the whole heap. */
    void *(*volatile allocate)(size_t) = malloc;
    if (!settings_are_read)
-      free(allocate(0));
+      free(allocate(1));
 
    lifecycle_start(NULL);
    if (settings.on) {

@@ -20,8 +20,9 @@ static void
 keep(void)
 {
    kept[0] = malloc(10);
-   kept[1] = (char *)malloc(100) + 50;
-   kept[2] = (char *)malloc(64) + 64;
+   char *inside = malloc(100), *past_the_end = malloc(64);
+   kept[1] = inside + 50;
+   kept[2] = past_the_end + 64;
    kept[3] = ralloc_context(ralloc_context(NULL));
    kept[4] = calloc(1 << 20, 1);
    ((void **)kept[4])[100000] = malloc(30);
