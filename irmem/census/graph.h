@@ -25,7 +25,7 @@ enum {
    OBJECT_USED = 1 << 1,      /* a contained node uses it */
    OBJECT_CLAIMED = 1 << 2,   /* a finding has its bytes */
    OBJECT_SLACK_CLAIMED = 1 << 3,
-   OBJECT_REACHED = 1 << 4, /* the program can reach it; set by the leak scan */
+   OBJECT_REACHED = 1 << 4, /* the program can reach this root; set by the leak scan */
    OBJECT_PLAIN = 1 << 5,   /* a contained node with no name and no pointer out of its own tree */
    OBJECT_BUNDLE = 1 << 6, /* stands for `link` plain nodes of one container, and has no contents */
 };
@@ -248,7 +248,8 @@ bool graph_read_text(const struct graph *graph, uintptr_t address, char *text, s
 void graph_init(struct graph *graph, bool whole);
 void graph_free(struct graph *graph);
 
-/* In a whole graph, add blocks by rising address and then index them. */
+/* In a whole graph, make room for the blocks, add them by rising address and then index them. */
+void graph_reserve(struct graph *graph, size_t blocks);
 struct object *graph_add_block(struct graph *graph, const struct block *block);
 void graph_index_blocks(struct graph *graph);
 

@@ -1,7 +1,7 @@
 #include "census/peek.h"
 
 #include "census/must.h"
-#include "record/containers.h"
+#include "record/threads.h"
 
 #include <fcntl.h>
 #include <sys/syscall.h>
@@ -26,7 +26,7 @@ size_t
 peek(uintptr_t address, void *bytes, size_t size)
 {
    struct iovec to = {bytes, size}, from = {(void *)address, size};
-   long count = syscall(SYS_process_vm_readv, syscall(SYS_gettid), &to, 1, &from, 1, 0);
+   long count = syscall(SYS_process_vm_readv, threads_self->id, &to, 1, &from, 1, 0);
    return count > 0 ? count : 0;
 }
 

@@ -7,7 +7,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* Returns how many bytes it could read. */
+/* Returns how many bytes it could read. The calling thread has entered the recorder. */
 size_t peek(uintptr_t address, void *bytes, size_t size);
 
 /* 0 if it cannot be read. */

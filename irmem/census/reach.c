@@ -9,6 +9,7 @@
 #include "census/reach.h"
 
 #include "census/peek.h"
+#include "census/trees.h"
 #include "record/modules.h"
 #include "record/recorder.h"
 
@@ -18,6 +19,7 @@
 
 enum {
    CHUNK = 4096,
+   COPY_CHUNKS = 16,
    GLIBC_ARENA_ALIGNMENT = 64 << 20,
    LOOK_AHEAD = 8,
    FILTER_BITS = 1 << 18,
@@ -25,7 +27,7 @@ enum {
 
 struct scan {
    struct graph *graph;
-   VECTOR(uint32_t) pending;
+   VECTOR(uint32_t) pending, ir_roots;
    uint32_t next_block; /* the first that does not end below the memory being scanned */
    uintptr_t stack_top;
    struct range own_module, allocator_module;
@@ -41,24 +43,25 @@ filter_bit(uintptr_t address)
 }
 
 static bool
-is_inside_ir(const struct graph *graph, const struct object *block)
+is_ir_root(const struct graph *graph, const struct object *block)
 {
    const struct owner *owner = graph_owner(graph, block);
-   return owner->state != OWNER_PLAIN && owner->root != graph_id(graph, block);
+   return owner->state != OWNER_PLAIN && owner->root == graph_id(graph, block);
 }
 
+/* Queues `top` and the blocks below it. */
 static void
-reach_tree(struct scan *scan, const struct object *block)
+queue_blocks(struct scan *scan, const struct object *top)
 {
    const struct graph *graph = scan->graph;
-   struct object *root = graph_root(graph, block);
 
-   graph_foreach_below(graph, root, object) {
-      if (graph_is_inner(graph, object))
-         continue;
-      object->marks |= OBJECT_REACHED;
-      if (scan->filter || !is_inside_ir(graph, object))
-         *must(vector_push(&scan->pending)) = graph_id(graph, object);
+   for (const struct object *at = top; at;) {
+      const bool is_put_off = !scan->filter && is_ir_root(graph, at);
+      if (is_put_off)
+         *must(vector_push(&scan->ir_roots)) = graph_id(graph, at);
+      if (!graph_is_inner(graph, at))
+         *must(vector_push(&scan->pending)) = graph_id(graph, at);
+      at = graph_next_below(graph, top, at, !is_put_off);
    }
 }
 
@@ -72,24 +75,31 @@ scan_words(struct scan *scan, uintptr_t start, size_t size)
           (scan->filter && !(scan->filter[filter_bit(word) / 64] >> filter_bit(word) % 64 & 1)))
          continue;
       const struct object *block = graph_find_block(scan->graph, word);
-      if (block && !(block->marks & OBJECT_REACHED) &&
-          !(scan->in_allocator && block->size && word == block->start + block->size))
-         reach_tree(scan, block);
+      if (!block || (scan->in_allocator && block->size && word == block->start + block->size))
+         continue;
+      struct object *root = graph_root(scan->graph, block);
+      if (!(root->marks & OBJECT_REACHED)) {
+         root->marks |= OBJECT_REACHED;
+         queue_blocks(scan, root);
+      }
    }
 }
 
 static void
 scan_with_care(struct scan *scan, uintptr_t at, uintptr_t end)
 {
-   static uintptr_t copy[CHUNK / sizeof(uintptr_t)];
+   static uintptr_t copy[COPY_CHUNKS * CHUNK / sizeof(uintptr_t)];
 
-   for (at = (at + 7) / 8 * 8; at < end; at = (at | (CHUNK - 1)) + 1) {
-      size_t length = CHUNK - at % CHUNK < end - at ? CHUNK - at % CHUNK : end - at;
-      if (!peek_is_resident(at))
-         continue;
-      length = peek(at, copy, length);
+   for (at = (at + 7) / 8 * 8; at < end;) {
+      uintptr_t stop = at;
+      for (int i = 0; i < COPY_CHUNKS && stop < end && peek_is_resident(stop); i++)
+         stop = (stop | (CHUNK - 1)) + 1;
+
+      const size_t wanted = (stop < end ? stop : end) - at,
+                   length = wanted ? peek(at, copy, wanted) : 0;
       scan->read_any |= length;
       scan_words(scan, (uintptr_t)copy, length);
+      at = wanted && length == wanted ? stop : ((at + length) | (CHUNK - 1)) + 1;
    }
 }
 
@@ -188,22 +198,26 @@ scan_pending(struct scan *scan)
 static void
 scan_inside_ir(struct scan *scan)
 {
-   bool any_unreached = false;
+   const struct graph *graph = scan->graph;
+   /* Mesa's IR points only to what Mesa allocated. Of any other, nothing is known. */
+   const bool has_described_ir = tables_tags.count;
+   bool is_needed = false;
 
    scan->filter = must(memory_alloc(FILTER_BITS / 8));
-   graph_foreach_block(scan->graph, block) {
-      if (block->marks & OBJECT_REACHED) {
-         if (is_inside_ir(scan->graph, block))
-            *must(vector_push(&scan->pending)) = graph_id(scan->graph, block);
+   graph_foreach_block(graph, root) {
+      if (root->parent || root->marks & OBJECT_REACHED)
          continue;
+      is_needed |= !root->site || has_described_ir || trees_made_in_compiler(root->site);
+      graph_foreach_below(graph, root, block) {
+         for (uintptr_t at = block->start / CHUNK * CHUNK; at <= block->start + block->size;
+              at += CHUNK)
+            scan->filter[filter_bit(at) / 64] |= (uint64_t)1 << filter_bit(at) % 64;
       }
-      any_unreached = true;
-      for (uintptr_t at = block->start / CHUNK * CHUNK; at <= block->start + block->size;
-           at += CHUNK)
-         scan->filter[filter_bit(at) / 64] |= (uint64_t)1 << filter_bit(at) % 64;
    }
-   if (any_unreached)
+   for (size_t i = 0; is_needed && i < scan->ir_roots.count; i++) {
+      queue_blocks(scan, graph_object(graph, scan->ir_roots.items[i]));
       scan_pending(scan);
+   }
    memory_free(scan->filter, FILTER_BITS / 8);
 }
 
@@ -239,5 +253,6 @@ reach_mark(struct graph *graph, uintptr_t stack_top)
 
    vector_free(&maps);
    vector_free(&scan.pending);
+   vector_free(&scan.ir_roots);
    return scan.read_any;
 }

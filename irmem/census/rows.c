@@ -37,20 +37,36 @@ rows_type_of(const struct graph *graph, const struct object *object)
    return object->type ? object->type : untyped ? untyped : (untyped = types_untyped());
 }
 
+static struct row *
+find_row(struct rows *rows, const struct row *row)
+{
+   must(vector_reserve(&rows->latest, row->site + 1));
+   uint32_t *latest = &rows->latest.items[row->site];
+   struct row *sum = *latest ? &rows->all.items[*latest - 1] : NULL;
+   if (sum && sum->type == row->type && sum->owner_kind == row->owner_kind &&
+       sum->shader == row->shader)
+      return sum;
+
+   uint64_t key =
+      hash_add((uint64_t)row->site << 32 | row->type << 16 | row->owner_kind, row->shader);
+   uint32_t *id = must(map_at(&rows->ids, key));
+   if (!*id) {
+      *must(vector_push(&rows->all)) =
+         (struct row){row->type, row->site, row->owner_kind, row->shader, 0, 0, 0};
+      *id = rows->all.count;
+   }
+   *latest = *id;
+   return &rows->all.items[*id - 1];
+}
+
 void
 rows_add(struct rows *rows, struct row row)
 {
-   uint64_t key = hash_add((uint64_t)row.site << 32 | row.type << 16 | row.owner_kind, row.shader);
-   uint32_t *id = must(map_at(&rows->ids, key));
-   if (*id) {
-      struct row *sum = &rows->all.items[*id - 1];
-      sum->count += row.count;
-      sum->bytes += row.bytes;
-      sum->name_bytes += row.name_bytes;
-   } else {
-      *must(vector_push(&rows->all)) = row;
-      *id = rows->all.count;
-   }
+   struct row *sum = find_row(rows, &row);
+
+   sum->count += row.count;
+   sum->bytes += row.bytes;
+   sum->name_bytes += row.name_bytes;
    rows->heap_bytes += row.bytes + row.name_bytes;
 }
 
@@ -116,5 +132,6 @@ void
 rows_free(struct rows *rows)
 {
    vector_free(&rows->all);
+   vector_free(&rows->latest);
    map_free(&rows->ids);
 }

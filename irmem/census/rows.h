@@ -13,6 +13,7 @@ struct row {
 struct rows {
    VECTOR(struct row) all;
    struct map ids;
+   VECTOR(uint32_t) latest; /* by site, the row that it last added to */
    uint64_t heap_bytes, blocks;
    uint64_t resident_bytes, ralloc_bytes, ralloc_untyped_bytes, ralloc_overhead_bytes;
 };

@@ -1,6 +1,7 @@
 #include "census/rtti.h"
 
 #include "census/peek.h"
+#include "census/sieve.h"
 #include "record/modules.h"
 
 #include <stdlib.h>
@@ -8,7 +9,7 @@
 enum {
    NAME_LIMIT = 160,
    DEEPEST_INHERITANCE = 16,
-   LOOK_AHEAD = 8,
+   LOOK_AHEAD = 24,
    NO_CLASS = 1 << 16
 };
 
@@ -128,13 +129,23 @@ rtti_more_derived(uintptr_t vtable, uintptr_t other)
 void
 rtti_apply(struct graph *graph)
 {
+   struct sieve sieve = sieve_create(graph);
+
    graph_foreach(graph, object) {
-      if (graph_id(graph, object) + LOOK_AHEAD < graph->objects.count)
-         __builtin_prefetch((const void *)object_address(object + LOOK_AHEAD));
-      if (object->is_container)
+      const struct object *ahead = object + LOOK_AHEAD;
+      if (graph_id(graph, ahead) < graph->objects.count && sieve_passes(&sieve, ahead))
+         __builtin_prefetch((const void *)object_address(ahead));
+
+      /* Objects in a buffer can share a site and nothing else. Those outside ralloc can be storage
+       * for whatever the program puts there. */
+      const bool sifted = object->is_ralloc && !graph_is_inner(graph, object);
+      if (object->is_container || (sifted && !sieve_passes(&sieve, object)))
          continue;
       uint16_t type = rtti_class_of(object_word(object, 0)).type;
+      if (sifted)
+         sieve_note(&sieve, object, type);
       if (type)
          object_set_type(object, type, 0);
    }
+   sieve_free(&sieve);
 }

@@ -22,7 +22,7 @@ enum {
    DEBUG_CANARY = 0x5A1106, /* in a word of its own before the links */
 
    BATCH = 256,
-   LOOK_AHEAD = 8,
+   LOOK_AHEAD = 16,
    FEWEST_WITNESSES = 4,
 };
 
@@ -141,6 +141,23 @@ mark_compiler(uint32_t site)
    }
 }
 
+bool
+trees_is_compiler_frame(uint32_t frame)
+{
+   uint32_t module = frame ? tables_frame(frame)->module : 0;
+   return module && modules_get(module)->is_compiler;
+}
+
+bool
+trees_made_in_compiler(uint32_t site)
+{
+   for (uint32_t id = site ? tables_site(site)->stack : 0; id; id = tables_stack(id)->caller) {
+      if (trees_is_compiler_frame(tables_stack(id)->frame))
+         return true;
+   }
+   return false;
+}
+
 struct site_facts {
    uint8_t payload;
    bool seen;
@@ -200,6 +217,11 @@ load_block(struct loader *loader, uintptr_t start)
       set_ralloc(block, facts->payload);
    else
       test_block(loader, block, links);
+
+   /* Until find_parents(), these two hold the link, which spares it a cache miss for each block. */
+   const uint64_t parent = links ? links[LINK_PARENT] : 0;
+   block->owner = parent >> 32;
+   block->link = (uint32_t)parent;
 }
 
 static void
@@ -238,14 +260,13 @@ find_parents(struct graph *graph)
    struct object *parent = NULL;
 
    graph_foreach_block(graph, block) {
-      if (graph_id(graph, block) + LOOK_AHEAD <= graph->block_count)
-         __builtin_prefetch((const void *)(uintptr_t)block[LOOK_AHEAD].start);
-      uintptr_t start = block->is_ralloc ? links_at(block->start)[LINK_PARENT] : 0;
+      const uintptr_t start = block->is_ralloc ? (uint64_t)block->owner << 32 | block->link : 0;
+      block->owner = block->link = 0;
       if (!start)
          continue;
       if (!parent || parent->start != start)
          parent = graph_find_block(graph, start);
-      if (!parent || parent->start != start || !links_of(parent))
+      if (!parent || parent->start != start || (!parent->is_ralloc && !links_of(parent)))
          continue;
       if (!parent->is_ralloc)
          set_ralloc(parent, header_size(innermost_frame(block->site)));
@@ -281,9 +302,10 @@ trees_load_all(struct graph *graph)
    static uintptr_t starts[BATCH];
    struct loader loader = {.graph = graph};
    must(vector_reserve(&loader.sites, tables_sites.count + 1));
+   graph_reserve(graph, blocks_count());
 
    size_t count;
-   for (uintptr_t from = 0; (count = blocks_list(from, starts, BATCH));
+   for (uintptr_t from = BLOCK_ALIGNMENT; (count = blocks_list(from, starts, BATCH));
         from = starts[count - 1] + BLOCK_ALIGNMENT) {
       for (size_t i = 0; i < count; i++) {
          /* A block's tail is most often just in front of the next one. */

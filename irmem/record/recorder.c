@@ -78,10 +78,9 @@ count_at_site(struct thread *thread, size_t size, const struct origin *origin)
       }
    }
 
-   struct cached_site *entry = site_cache_find(&thread->sites, key);
+   struct cached_site *entry = site_cache_follow(&thread->sites, key);
    if (unlikely(!entry) && !(entry = add_site(thread, key, origin)))
       return 0;
-   site_cache_note_use(&thread->sites, entry);
    thread->last_key = key;
    thread->last_site_is_dull = entry->dull;
    entry->allocations++;
@@ -95,6 +94,7 @@ recorder_add(struct thread *thread, uintptr_t start, size_t size, const struct o
    struct block block = {start, size, blocks_allocator.usable_size((void *)start), 0, NULL};
    bool carved = origin->kind == SITE_LINEAR_BUFFER || origin->kind == SITE_GC_SLAB;
 
+   __builtin_prefetch((const void *)blocks_word(start), 1);
    if (!recorder_capture(thread, &origin->caller) ||
        (carved && !(block.carvings = carvings_create())))
       return false;

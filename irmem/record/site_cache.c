@@ -1,40 +1,31 @@
 #include "record/site_cache.h"
 
-static bool
-grow(struct site_cache *cache)
+struct cached_site *
+site_cache_find(const struct site_cache *cache, uint64_t key)
 {
-   struct site_cache larger = {.count = cache->count,
-                               .capacity = cache->capacity ? cache->capacity * 2 : 128};
-   larger.entries = memory_alloc(larger.capacity * sizeof(struct cached_site));
-   if (!larger.entries)
-      return false;
-
-   for (size_t i = 0; i < cache->capacity; i++) {
-      if (cache->entries[i].key)
-         *site_cache_probe(&larger, cache->entries[i].key) = cache->entries[i];
-   }
-   memory_free(cache->entries, cache->capacity * sizeof(struct cached_site));
-   *cache = larger;
-   return true;
+   const uint32_t id = map_get(&cache->index, key);
+   return id ? &cache->entries.items[id] : NULL;
 }
 
 struct cached_site *
 site_cache_add(struct site_cache *cache, uint64_t key, uint32_t site)
 {
-   if (cache->count * 2 >= cache->capacity && !grow(cache))
+   const size_t id = cache->entries.count ? cache->entries.count : 1;
+   uint32_t *indexed = vector_reserve(&cache->entries, id + 1) ? map_at(&cache->index, key) : NULL;
+   if (!indexed)
       return NULL;
 
-   struct cached_site *entry = site_cache_probe(cache, key);
-   *entry = (struct cached_site){.key = key, .site = site};
-   cache->count++;
-   return entry;
+   *indexed = id;
+   cache->entries.count = id + 1;
+   cache->entries.items[id] = (struct cached_site){.key = key, .site = site};
+   return &cache->entries.items[id];
 }
 
 void
 site_cache_hand_in(struct site_cache *cache)
 {
-   for (size_t i = 0; i < cache->capacity; i++) {
-      struct cached_site *entry = &cache->entries[i];
+   for (size_t i = 1; i < cache->entries.count; i++) {
+      struct cached_site *entry = &cache->entries.items[i];
       if (entry->allocations) {
          tables_site(entry->site)->allocations += entry->allocations;
          tables_site(entry->site)->bytes += entry->bytes;
@@ -47,6 +38,7 @@ void
 site_cache_clear(struct site_cache *cache)
 {
    site_cache_hand_in(cache);
-   memory_free(cache->entries, cache->capacity * sizeof(struct cached_site));
-   *cache = (struct site_cache){0};
+   vector_free(&cache->entries);
+   map_free(&cache->index);
+   cache->last = 0;
 }

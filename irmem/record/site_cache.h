@@ -1,5 +1,9 @@
 /* One thread's table from a hash of a stack and its circumstances to a site, with what the thread
- * has allocated there. It makes an allocation cost one look-up, with no shared write. */
+ * has allocated there. It makes an allocation cost one look-up, with no shared write.
+ *
+ * A compiler allocates in much the same order every time. So entries lie in the order in which they
+ * were first met, and each remembers two that have followed it, which are tried before the index.
+ */
 #ifndef IRMEM_RECORD_SITE_CACHE_H
 #define IRMEM_RECORD_SITE_CACHE_H
 
@@ -11,45 +15,38 @@ struct cached_site {
    uint64_t dull : 1; /* the runtime has looked at a block from here, and needs to see no more */
    uint64_t allocations : 37;
    uint64_t bytes;
-   uint64_t next_key; /* what the thread looked up after this the last time */
+   uint32_t followers[2];
 };
 
 struct site_cache {
-   struct cached_site *entries;
-   size_t count, capacity;
-   struct cached_site *last;
+   VECTOR(struct cached_site) entries; /* from 1 */
+   struct map index;
+   uint32_t last;
 };
 
-/* The key's entry, or the empty one where it belongs. The cache must have entries. */
+/* NULL if the key is new. An entry stays where it is until one is added. */
+struct cached_site *site_cache_find(const struct site_cache *cache, uint64_t key);
+
+/* The same, for the thread's next allocation. */
 static inline struct cached_site *
-site_cache_probe(const struct site_cache *cache, uint64_t key)
+site_cache_follow(struct site_cache *cache, uint64_t key)
 {
-   for (size_t i = key;; i++) {
-      struct cached_site *entry = &cache->entries[i & (cache->capacity - 1)];
-      if (likely(entry->key == key) || !entry->key)
-         return entry;
+   struct cached_site *entries = cache->entries.items;
+   if (unlikely(!entries))
+      return NULL;
+
+   uint32_t *followers = entries[cache->last].followers;
+   uint32_t id = followers[entries[followers[0]].key != key];
+   if (unlikely(entries[id].key != key)) {
+      if (!(id = map_get(&cache->index, key)))
+         return NULL;
+      followers[1] = followers[0];
+      followers[0] = id;
    }
-}
-
-static inline struct cached_site *
-site_cache_find(const struct site_cache *cache, uint64_t key)
-{
-   struct cached_site *entry = likely(cache->count) ? site_cache_probe(cache, key) : NULL;
-   return entry && entry->key ? entry : NULL;
-}
-
-/* A compiler allocates in much the same order every time, so the entry that will be wanted next can
- * be fetched from memory while the program runs. */
-static inline void
-site_cache_note_use(struct site_cache *cache, struct cached_site *entry)
-{
-   if (likely(cache->last))
-      cache->last->next_key = entry->key;
-   cache->last = entry;
-
-   const struct cached_site *next = &cache->entries[entry->next_key & (cache->capacity - 1)];
-   __builtin_prefetch(next, 1);
-   __builtin_prefetch(next + 1, 1);
+   __builtin_prefetch(&entries[entries[id].followers[0]], 1);
+   __builtin_prefetch(&entries[entries[id].followers[1]], 1);
+   cache->last = id;
+   return &entries[id];
 }
 
 /* NULL when memory runs out. */

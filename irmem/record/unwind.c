@@ -68,28 +68,41 @@ step(struct caller *registers, uint32_t rule)
    return registers->ip != 0;
 }
 
+/* The frame pointer in `outer`, given what it is in `inner`. */
+static inline uintptr_t
+frame_pointer_in(const struct call *outer, const struct call *inner, uintptr_t fp)
+{
+   for (; outer < inner; outer++) {
+      ptrdiff_t fp_slot = outer[1].at.rule >> RULE_FP_SLOT_SHIFT & RULE_FP_SLOT_MASK;
+      if (fp_slot)
+         return ((const uintptr_t *)outer->at.sp)[-fp_slot];
+   }
+   return fp;
+}
+
 /* Steps outwards from calls[index], which the registers match, for as long as the old frames are
  * still there. Returns the last that is. Going outwards reads only live frames: an old stack may
  * since have been unmapped, and alloca can leave a stale return address in place. */
 static inline unsigned
 confirm(const struct call *calls, unsigned index, struct caller *registers)
 {
-   for (; index > 1; index--) {
-      uint32_t rule = calls[index].at.rule;
-      const struct position *outer = &calls[index - 1].at;
-      const uintptr_t *words = (const uintptr_t *)outer->sp;
+   const struct call *call = &calls[index], *fp_known_in = call;
 
-      if (unlikely(rule & RULE_FROM_FP) &&
-          registers->fp + (rule >> RULE_OFFSET_SHIFT) * sizeof(uintptr_t) != outer->sp)
+   for (; call > &calls[1]; call--) {
+      const struct position *outer = &call[-1].at;
+
+      if (unlikely(call->at.rule & RULE_FROM_FP)) {
+         registers->fp = frame_pointer_in(call, fp_known_in, registers->fp);
+         fp_known_in = call;
+         if (registers->fp + (call->at.rule >> RULE_OFFSET_SHIFT) * sizeof(uintptr_t) != outer->sp)
+            break;
+      }
+      if (((const uintptr_t *)outer->sp)[-1] != outer->ip)
          break;
-      if (words[-1] != outer->ip)
-         break;
-      ptrdiff_t fp_slot = rule >> RULE_FP_SLOT_SHIFT & RULE_FP_SLOT_MASK;
-      uintptr_t saved = words[fp_slot ? -fp_slot : -1];
-      registers->fp = fp_slot ? saved : registers->fp;
    }
-   registers->sp = calls[index].at.sp;
-   return index;
+   registers->fp = frame_pointer_in(call, fp_known_in, registers->fp);
+   registers->sp = call->at.sp;
+   return call - calls;
 }
 
 struct backtrace {

@@ -46,6 +46,7 @@ after_fork(bool in_child)
 
    if (in_child) {
       threads_after_fork();
+      snapshot_after_fork();
       /* Its first allocation starts its profile, so a child that only calls exec leaves none. */
       threads_self->poll_countdown = 0;
    }

@@ -1,13 +1,6 @@
 #include "runtime/rest.h"
 
-#include "record/modules.h"
-
-static bool
-is_compiler_frame(uint32_t frame)
-{
-   uint32_t module = frame ? tables_frame(frame)->module : 0;
-   return module && modules_get(module)->is_compiler;
-}
+#include "census/trees.h"
 
 unsigned
 rest_entry_depth(const struct thread *thread)
@@ -16,7 +9,8 @@ rest_entry_depth(const struct thread *thread)
 
    for (unsigned depth = 1; depth <= unwinder->depth; depth++) {
       /* A stack that was cut may have lost the entry, and every allocation would look like one. */
-      if (!unwinder->calls[depth].at.frame || is_compiler_frame(unwinder->calls[depth].at.frame))
+      if (!unwinder->calls[depth].at.frame ||
+          trees_is_compiler_frame(unwinder->calls[depth].at.frame))
          return depth;
    }
    return 0;
@@ -29,17 +23,6 @@ rest_between_calls(const struct thread *thread)
    return !entry || thread->unwinder.kept + 1 < entry;
 }
 
-static bool
-last_allocated_in_compiler(const struct thread *thread)
-{
-   for (uint32_t id = thread->last_site ? tables_site(thread->last_site)->stack : 0; id;
-        id = tables_stack(id)->caller) {
-      if (is_compiler_frame(tables_stack(id)->frame))
-         return true;
-   }
-   return false;
-}
-
 /* A driver's idle workers also made their last allocation inside it, but long ago. A thread that is
  * compiling has by now run into its own lock; one that has merely been descheduled has at least
  * allocated since the last snapshot. At exit the program has let its threads finish, or else they
@@ -50,7 +33,7 @@ rest_other_threads(bool exiting)
    threads_foreach(thread) {
       bool active = thread->lock.wanted ||
                     (!exiting && thread->allocations != thread->allocations_at_snapshot);
-      if (thread != threads_self && active && last_allocated_in_compiler(thread) &&
+      if (thread != threads_self && active && trees_made_in_compiler(thread->last_site) &&
           threads_is_alive(thread))
          return false;
    }

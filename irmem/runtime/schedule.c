@@ -144,7 +144,8 @@ schedule_poll(struct thread *thread, const struct allocation *allocation)
       return;
    }
 
-   snapshot_begin_profile();
+   if (!snapshot_has_profile())
+      snapshot_begin_profile();
    allocations += thread->allocations - thread->allocations_reported;
    thread->allocations_reported = thread->allocations;
 

@@ -57,6 +57,18 @@ snapshot_begin_profile(void)
 }
 
 bool
+snapshot_has_profile(void)
+{
+   return profile_pid;
+}
+
+void
+snapshot_after_fork(void)
+{
+   profile_pid = 0;
+}
+
+bool
 snapshot_end_profile(void)
 {
    if (profile_pid != getpid())
@@ -133,8 +145,9 @@ remember(const struct graph *graph, const struct rows *rows)
 
    history->last_objects = graph->objects.count;
    history->saw_ralloc |= rows->ralloc_bytes != 0;
-   if (rows->heap_bytes >= history->largest_bytes) {
-      history->largest_bytes = rows->heap_bytes;
+   /* By the schedule's own measure, or one snapshot would follow another if the two differed. */
+   if (peak_live_bytes() >= history->largest_bytes) {
+      history->largest_bytes = peak_live_bytes();
       history->ir_variables = usage_of(rows, "ir_variable");
       history->nir_variables = usage_of(rows, "nir_variable");
    }

@@ -31,6 +31,10 @@ extern struct profile snapshot_profile;
 /* Starts this process's profile, unless it has one. A forked child has none yet. */
 void snapshot_begin_profile(void);
 
+/* Unlike that, this makes no system call, and relies on being told of a fork. */
+bool snapshot_has_profile(void);
+void snapshot_after_fork(void);
+
 /* Writes the end record. True if the profile is complete. */
 bool snapshot_end_profile(void);
 

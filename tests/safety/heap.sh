@@ -46,6 +46,15 @@ test_jemalloc_threads() {
    expect_kept busy_thread 1600 160000
 }
 
+# Its heap starts a few megabytes from address 0.
+test_host_at_a_fixed_address() {
+   setarch --addr-no-randomize true || skip "addresses are always random here"
+   cc -D_GNU_SOURCE -no-pie -rdynamic -fno-builtin -o host "$root"/tests/safety/host/{main,heap}.c
+   alike setarch --addr-no-randomize ./host whole_family
+   expect_whole profile
+   expect_kept 'keep case_whole_family' 100 442
+}
+
 test_failed_calls() {
    survives failed_calls
    expect_kept case_failed_calls 1 61

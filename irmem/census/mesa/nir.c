@@ -6,6 +6,7 @@
 #include "census/mesa/gc_slabs.h"
 #include "census/mesa/nir_nodes.h"
 #include "census/owners.h"
+#include "census/sieve.h"
 
 enum {
    SMALLEST_FUNCTION = 48,
@@ -182,13 +183,14 @@ add_shader(struct walk *walk, uint32_t id)
 }
 
 static bool
-is_first_function(const struct graph *graph, const struct object *block)
+is_first_function(const struct graph *graph, const struct object *block, struct sieve *sieve)
 {
    const struct object *shader = graph_parent(graph, block);
 
    if (object_length(block) - SMALLEST_FUNCTION > LARGEST_FUNCTION - SMALLEST_FUNCTION ||
        object_length(shader) - SMALLEST_SHADER > LARGEST_SHADER - SMALLEST_SHADER ||
-       object_word(block, NIR_FUNCTION_SHADER) != object_address(shader))
+       !sieve_passes(sieve, block) ||
+       !sieve_note(sieve, block, object_word(block, NIR_FUNCTION_SHADER) == object_address(shader)))
       return false;
 
    const size_t offset = object_word(block, NIR_PREV) - object_address(shader);
@@ -225,12 +227,13 @@ void
 nir_describe(struct graph *graph)
 {
    struct walk walk = {.graph = graph};
+   struct sieve sieve = sieve_create(graph);
 
    nir_nodes_begin(graph);
    for (uint32_t id = 1; id <= graph->block_count; id++) {
       const struct object *block = graph_object(graph, id), *parent = graph_parent(graph, block);
       if (!block->roles && block->is_ralloc && !parent->roles && !parent->owner &&
-          !parent->is_described && is_first_function(graph, block))
+          !parent->is_described && is_first_function(graph, block, &sieve))
          add_shader(&walk, block->parent);
    }
    for (uint32_t id = 1; id <= graph->block_count; id++) {
@@ -238,6 +241,7 @@ nir_describe(struct graph *graph)
          add_stray_context(&walk, graph_object(graph, id)->parent);
    }
    vector_free(&walk.pending);
+   sieve_free(&sieve);
 }
 
 bool

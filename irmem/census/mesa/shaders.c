@@ -5,6 +5,7 @@
 #include "census/mesa/mesa.h"
 #include "census/owners.h"
 #include "census/peek.h"
+#include "census/sieve.h"
 #include "census/trees.h"
 #include "record/modules.h"
 
@@ -164,17 +165,18 @@ void
 shaders_find(struct graph *graph)
 {
    const uint32_t block_count = graph->block_count;
+   struct sieve sieve = sieve_create(graph);
 
    for (uint32_t id = 1; id <= block_count; id++) {
       struct object *block = graph_object(graph, id);
       if (!block->is_ralloc || block->size < MESA_SMALLEST_SHADER ||
-          block->size > MESA_LARGEST_SHADER)
+          block->size > MESA_LARGEST_SHADER || !sieve_passes(&sieve, block))
          continue;
       struct shader shader = {.stage =
                                  stage_of(object_u32(block, 0), object_u32(block, STAGE_OFFSET)),
                               .name = object_u32(block, NAME_OFFSET),
                               .address = block->start};
-      if (!shader.stage)
+      if (!sieve_note(&sieve, block, shader.stage))
          continue;
 
       block->type = types_intern("gl_shader", TYPE_OBJECT);
@@ -186,4 +188,5 @@ shaders_find(struct graph *graph)
       follow_pointers(graph, id, &shader);
       *must(vector_push(&graph->shaders)) = shader;
    }
+   sieve_free(&sieve);
 }

@@ -5,6 +5,7 @@
 
 #include "census/edges.h"
 #include "census/peek.h"
+#include "census/sieve.h"
 #include "census/trees.h"
 
 enum {
@@ -63,13 +64,13 @@ adopt_c_table(struct graph *graph, uint32_t table)
 }
 
 static uint32_t
-entries_of(struct graph *graph, uint32_t id)
+entries_of(struct graph *graph, uint32_t id, struct sieve *sieve)
 {
    const struct object *block = graph_object(graph, id);
    if (!block->is_ralloc ||
        object_length(block) - SMALLEST_TABLE > LARGEST_TABLE - SMALLEST_TABLE ||
-       !trees_has_destructor(block) || (object_word(block, 0) & 0xff) > 1 ||
-       !object_word(block, TABLE_OFFSET))
+       !sieve_passes(sieve, block) || !sieve_note(sieve, block, trees_has_destructor(block)) ||
+       (object_word(block, 0) & 0xff) > 1 || !object_word(block, TABLE_OFFSET))
       return 0;
 
    uint32_t entries = trees_pull(graph, object_word(block, ENTRIES_OFFSET));
@@ -80,8 +81,10 @@ entries_of(struct graph *graph, uint32_t id)
 void
 symbol_tables_find(struct graph *graph)
 {
+   struct sieve sieve = sieve_create(graph);
+
    for (uint32_t id = 1; id <= graph->block_count; id++) {
-      if (!trees_adopt(graph, id, entries_of(graph, id)))
+      if (!trees_adopt(graph, id, entries_of(graph, id, &sieve)))
          continue;
 
       uint16_t type = types_intern("glsl_symbol_table", TYPE_OBJECT);
@@ -89,4 +92,5 @@ symbol_tables_find(struct graph *graph)
       edges_set_tracer(graph, type, trace_table);
       adopt_c_table(graph, id);
    }
+   sieve_free(&sieve);
 }

@@ -7,6 +7,7 @@ enum {
    SET_ENTRY = 16,
    HASH_ENTRY = 24,
    SHORTEST_STRING = 2,
+   LOOK_AHEAD = 32,
 };
 
 /* An untyped object below one of the first types gets the second. */
@@ -121,6 +122,9 @@ utilities_describe(struct graph *graph)
       intern_types();
 
    graph_foreach(graph, object) {
+      const struct object *ahead = object + LOOK_AHEAD;
+      if (graph_id(graph, ahead) < graph->objects.count && needs_type(ahead))
+         __builtin_prefetch((const void *)(object_address(ahead) + 16));
       if (!needs_type(object) || describe_table(graph, object))
          continue;
       if (!object_length(object) && !graph_is_inner(graph, object))
