@@ -39,6 +39,9 @@ struct padding {
 static struct map ralloc_frames;
 static VECTOR(struct padding) paddings;
 
+/* By site, what the last whole graph found; 0 if that was nothing. */
+static VECTOR(uint8_t) payloads;
+
 static uint32_t
 innermost_frame(uint32_t site)
 {
@@ -158,14 +161,9 @@ trees_made_in_compiler(uint32_t site)
    return false;
 }
 
-struct site_facts {
-   uint8_t payload;
-   bool seen;
-};
-
 struct loader {
    struct graph *graph;
-   VECTOR(struct site_facts) sites;
+   VECTOR(bool) sites_seen;
    VECTOR(struct tally) tallies;
    struct map tally_ids;
    VECTOR(uint32_t) untested; /* blocks from calls that are not known to be ralloc's */
@@ -204,17 +202,17 @@ load_block(struct loader *loader, uintptr_t start)
 {
    struct block record = blocks_read(start);
    struct object *block = graph_add_block(loader->graph, &record);
-   struct site_facts *facts = &loader->sites.items[record.site];
+   uint8_t *payload = &payloads.items[record.site];
 
-   if (!facts->seen) {
-      *facts = (struct site_facts){known_payload(record.site), true};
-      if (facts->payload)
+   if (!loader->sites_seen.items[record.site]) {
+      loader->sites_seen.items[record.site] = true;
+      if ((*payload = known_payload(record.site)))
          mark_compiler(record.site);
    }
 
    const uintptr_t *links = links_of(block);
-   if (facts->payload && links)
-      set_ralloc(block, facts->payload);
+   if (*payload && links)
+      set_ralloc(block, *payload);
    else
       test_block(loader, block, links);
 
@@ -243,8 +241,8 @@ learn_from_tallies(struct loader *loader)
          padding_of(frame)->fits + padding_of(frame)->does_not_fit >= FEWEST_WITNESSES;
       if (known || block->is_ralloc)
          set_ralloc(block, header_size(frame));
-      if (known && !loader->sites.items[block->site].payload) {
-         loader->sites.items[block->site].payload = block->payload;
+      if (known && !payloads.items[block->site]) {
+         payloads.items[block->site] = block->payload;
          mark_compiler(block->site);
       }
    }
@@ -301,7 +299,8 @@ trees_load_all(struct graph *graph)
 {
    static uintptr_t starts[BATCH];
    struct loader loader = {.graph = graph};
-   must(vector_reserve(&loader.sites, tables_sites.count + 1));
+   must(vector_reserve(&loader.sites_seen, tables_sites.count + 1));
+   must(vector_reserve(&payloads, tables_sites.count + 1));
    graph_reserve(graph, blocks_count());
 
    size_t count;
@@ -321,7 +320,7 @@ trees_load_all(struct graph *graph)
    find_parents(graph);
    link_families(graph);
 
-   vector_free(&loader.sites);
+   vector_free(&loader.sites_seen);
    vector_free(&loader.tallies);
    map_free(&loader.tally_ids);
    vector_free(&loader.untested);
@@ -357,7 +356,8 @@ pull_children(struct graph *graph, uint32_t parent)
         !map_get(&graph->pulled, start);
         start = links[LINK_NEXT]) {
       struct block record = blocks_read(start);
-      unsigned payload = known_payload(record.site);
+      unsigned payload = record.site < payloads.bytes ? payloads.items[record.site] : 0;
+      payload = payload ? payload : known_payload(record.site);
       struct object *child = graph_add_block(graph, &record);
       set_ralloc(child, payload ? payload : header_size(innermost_frame(record.site)));
       graph_set_parent(graph, child, graph_object(graph, parent));

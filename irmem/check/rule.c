@@ -109,7 +109,8 @@ count_claim(struct check *check, const struct object *object, const struct claim
 
    if (object->roles & IRMEM_VARIABLE)
       edges_read_name(graph, object, name, sizeof(name));
-   add_to_group(graph, rule_finding(check), object, name, claim);
+   if (graph->whole)
+      add_to_group(graph, rule_finding(check), object, name, claim);
 
    uint32_t shader = graph_owner(graph, object)->shader;
    if (!shader)
