@@ -56,6 +56,10 @@ irmem_in_process(irmem-preload attach/exports.map)
 check_c_compiler_flag(-mpopcnt IRMEM_HAVE_POPCNT)
 target_compile_options(irmem PRIVATE $<$<BOOL:${IRMEM_HAVE_POPCNT}>:-mpopcnt>)
 
+# On the hot path, an inlined memset is a slow string instruction, and a wide load of two words that
+# were just stored has to wait for them.
+target_compile_options(irmem PRIVATE -fno-builtin-memset -fno-tree-vectorize)
+
 # The hot path runs through several files.
 check_ipo_supported(RESULT irmem_has_lto)
 set_target_properties(irmem PROPERTIES INTERPROCEDURAL_OPTIMIZATION ${irmem_has_lto})

@@ -10,15 +10,15 @@
 #include <sys/auxv.h>
 #include <unistd.h>
 
-static _Alignas(16) char early[4096];
+_Alignas(16) char next_early[NEXT_EARLY_BYTES];
 static size_t early_used;
 
 static void *
 early_malloc(size_t size)
 {
-   if (size >= sizeof(early) - early_used)
+   if (size >= sizeof(next_early) - early_used)
       return NULL;
-   void *block = early + early_used;
+   void *block = next_early + early_used;
    early_used += size / 16 * 16 + 16;
    return block;
 }
@@ -26,18 +26,12 @@ early_malloc(size_t size)
 static void *
 early_calloc(size_t count, size_t size)
 {
-   return count < sizeof(early) && size < sizeof(early) ? early_malloc(count * size) : NULL;
+   return count < sizeof(next_early) && size < sizeof(next_early) ? early_malloc(count * size)
+                                                                  : NULL;
 }
 
 struct next next = {.basic.malloc = early_malloc, .calloc = early_calloc};
 enum attach_answer next_answer;
-
-size_t
-next_early_size(const void *block)
-{
-   size_t offset = (uintptr_t)block - (uintptr_t)early;
-   return offset < sizeof(early) ? sizeof(early) - offset : 0;
-}
 
 static struct range
 find_loader(void)

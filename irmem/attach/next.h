@@ -4,6 +4,12 @@
 
 #include "runtime/attach.h"
 
+#pragma GCC visibility push(hidden)
+
+enum {
+   NEXT_EARLY_BYTES = 4096
+};
+
 struct next {
    struct allocator basic;
    void *(*calloc)(size_t count, size_t size);
@@ -16,6 +22,7 @@ struct next {
 /* Safe to call from the first moment: while dlsym is finding the real functions, it is itself
  * served from a small static buffer. */
 extern struct next next;
+extern char next_early[NEXT_EARLY_BYTES];
 extern enum attach_answer next_answer;
 
 bool next_start(void);
@@ -28,6 +35,12 @@ next_is_recording(void)
 }
 
 /* Whether the block is from that buffer, and if so how many bytes can be read at it. */
-size_t next_early_size(const void *block);
+static inline size_t
+next_early_size(const void *block)
+{
+   size_t offset = (uintptr_t)block - (uintptr_t)next_early;
+   return offset < sizeof(next_early) ? sizeof(next_early) - offset : 0;
+}
 
+#pragma GCC visibility pop
 #endif

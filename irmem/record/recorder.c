@@ -12,7 +12,7 @@ enum {
 atomic_bool recorder_missed_blocks;
 
 /* Both caches have addresses in their keys, which another module may now be using. */
-static void
+__attribute__((noinline)) static void
 catch_up_with_loader(struct thread *thread)
 {
    thread->suspicions_seen = modules_suspicions;
@@ -41,7 +41,7 @@ recorder_capture(struct thread *thread, const struct caller *caller)
    return unwind_capture(&thread->unwinder, caller, thread->net);
 }
 
-static struct cached_site *
+__attribute__((noinline)) static struct cached_site *
 add_site(struct thread *thread, uint64_t key, const struct origin *origin)
 {
    struct site site = {
@@ -95,7 +95,7 @@ recorder_add(struct thread *thread, uintptr_t start, size_t size, const struct o
    bool carved = origin->kind == SITE_LINEAR_BUFFER || origin->kind == SITE_GC_SLAB;
 
    __builtin_prefetch((const void *)blocks_word(start), 1);
-   if (!recorder_capture(thread, &origin->caller) ||
+   if (!recorder_capture(thread, origin->caller) ||
        (carved && !(block.carvings = carvings_create())))
       return false;
 
@@ -117,7 +117,7 @@ recorder_add(struct thread *thread, uintptr_t start, size_t size, const struct o
    return added;
 }
 
-static void
+__attribute__((noinline)) static void
 remove_from_journal(const struct block *block)
 {
    for (size_t i = 0; block->carvings && i < block->carvings->slots.count; i++) {
@@ -165,7 +165,7 @@ recorder_carve(struct thread *thread, uintptr_t block, uintptr_t slot, size_t si
                const struct origin *origin)
 {
    struct carvings *carvings = blocks_read(block).carvings;
-   if (!recorder_capture(thread, &origin->caller))
+   if (!recorder_capture(thread, origin->caller))
       return false;
 
    lock_take(&thread->lock);

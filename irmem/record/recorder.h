@@ -11,7 +11,7 @@
 
 /* What the entry point knows about a new object. */
 struct origin {
-   struct caller caller;
+   const struct caller *caller;
    const char *type;  /* from a macro, or NULL */
    uint32_t old_site; /* of the block that this one replaces, whose tag and roles it keeps */
    uint16_t payload;

@@ -11,7 +11,7 @@ enum {
    LARGEST_FRAME = 1 << 28
 };
 
-static uint32_t
+__attribute__((noinline)) static uint32_t
 intern_frame(uintptr_t ip)
 {
    lock_take(&tables_lock);
@@ -63,8 +63,10 @@ step(struct caller *registers, uint32_t rule)
 
    const uintptr_t *words = (const uintptr_t *)sp;
    ptrdiff_t fp_slot = rule >> RULE_FP_SLOT_SHIFT & RULE_FP_SLOT_MASK;
-   const uintptr_t *fp = fp_slot ? words - fp_slot : &registers->fp;
-   *registers = (struct caller){words[-1], sp, *fp};
+   const uintptr_t saved = words[fp_slot ? -fp_slot : -1];
+   registers->fp = fp_slot ? saved : registers->fp;
+   registers->sp = sp;
+   registers->ip = words[-1];
    return registers->ip != 0;
 }
 
@@ -100,7 +102,8 @@ confirm(const struct call *calls, unsigned index, struct caller *registers)
       if (((const uintptr_t *)outer->sp)[-1] != outer->ip)
          break;
    }
-   registers->fp = frame_pointer_in(call, fp_known_in, registers->fp);
+   if (call > &calls[1])
+      registers->fp = frame_pointer_in(call, fp_known_in, registers->fp);
    registers->sp = call->at.sp;
    return call - calls;
 }
@@ -155,6 +158,15 @@ end_calls_above(struct unwinder *unwinder, unsigned kept)
    }
 }
 
+/* For one frame this is a bijection, so stacks that differ never merge as they grow. It takes half
+ * the time of hash_add(). */
+static inline uint64_t
+hash_frame(uint64_t hash, uint32_t frame)
+{
+   hash = (hash + frame + 1) * 0x9e3779b97f4a7c15;
+   return hash ^ hash >> 32;
+}
+
 /* The stack is now the outer `kept` calls and the first `count` of `fresh`. */
 static inline void
 replace_calls(struct unwinder *unwinder, unsigned kept, unsigned count, int64_t net)
@@ -163,14 +175,16 @@ replace_calls(struct unwinder *unwinder, unsigned kept, unsigned count, int64_t 
    unwinder->kept = kept;
    unwinder->depth = kept + count;
 
+   uint64_t hash = unwinder->calls[kept].hash;
    for (struct call *call = &unwinder->calls[kept]; count; call++) {
       const struct position *at = &unwinder->fresh[--count];
-      call[1] = (struct call){*at, hash_add(call->hash, at->frame), net, net};
+      hash = hash_frame(hash, at->frame);
+      call[1] = (struct call){{at->ip, at->sp, at->rule, at->frame}, hash, net, net};
    }
 }
 
 /* For a whole stack in `fresh` that confirm() cannot work from next time. */
-static void
+__attribute__((noinline)) static void
 replace_all_calls(struct unwinder *unwinder, unsigned count, int64_t net)
 {
    if (count > UNWIND_FRAME_LIMIT) {
@@ -186,7 +200,7 @@ replace_all_calls(struct unwinder *unwinder, unsigned count, int64_t net)
    unwinder->reusable = false;
 }
 
-static bool
+__attribute__((noinline)) static bool
 capture_with_libgcc(struct unwinder *unwinder, const struct caller *caller, int64_t net)
 {
    unsigned count = backtrace_with_libgcc(unwinder, caller);
@@ -205,7 +219,7 @@ unwind_capture(struct unwinder *unwinder, const struct caller *caller, int64_t n
 {
    const struct call *calls = unwinder->calls;
    struct position *fresh = unwinder->fresh;
-   struct caller registers = *caller;
+   struct caller registers = {caller->ip, caller->sp, caller->fp};
    unsigned count = 0, old = unwinder->reusable ? unwinder->depth : 0;
 
    while (count <= UNWIND_FRAME_LIMIT) {

@@ -46,7 +46,7 @@ add(void *block, size_t size, const struct origin *origin, bool resized)
       state_fail_for_memory();
    else
       schedule_note_allocation(
-         thread, &(struct allocation){(uintptr_t)block, size, &origin->caller, resized});
+         thread, &(struct allocation){(uintptr_t)block, size, origin->caller, resized});
    threads_leave(thread);
 }
 
@@ -58,10 +58,11 @@ add_new(void *block, size_t size, const struct origin *origin)
 }
 
 __attribute__((noinline)) static struct block
-take_out_after_snapshot(struct thread *thread, const struct block *record, struct caller caller)
+take_out_after_snapshot(struct thread *thread, const struct block *record,
+                        const struct caller *caller)
 {
    recorder_restore(thread, record);
-   if (state_is_recording() && recorder_capture(thread, &caller))
+   if (state_is_recording() && recorder_capture(thread, caller))
       schedule_before_decline(thread, record->start);
    return recorder_remove(thread, record->start);
 }
@@ -77,7 +78,7 @@ take_out(void *block, const struct caller *caller)
    struct block record = recorder_remove(thread, (uintptr_t)block);
    if (likely(thread)) {
       if (schedule_note_free(thread, record.size) && caller && !journal_is_open())
-         record = take_out_after_snapshot(thread, &record, *caller);
+         record = take_out_after_snapshot(thread, &record, caller);
       threads_leave(thread);
    }
    return record;
@@ -127,14 +128,14 @@ void
 irmem_attach_add(void *block, size_t size, const struct caller *caller)
 {
    if (likely(block))
-      add_new(block, size, &(struct origin){.caller = *caller});
+      add_new(block, size, &(struct origin){.caller = caller});
 }
 
 void *
 irmem_attach_realloc(void *block, size_t size, const struct caller *caller)
 {
    if (size)
-      return resize(block, size, &(struct origin){.caller = *caller});
+      return resize(block, size, &(struct origin){.caller = caller});
 
    /* Whether this frees the block is up to the allocator. */
    take_out(block, NULL);
@@ -173,7 +174,7 @@ irmem_hook_alloc(size_t bytes, size_t payload, enum irmem_hook_kind kind, const 
    if (threads_self)
       __atomic_store_n(&threads_self->freeing_below, 0, __ATOMIC_RELAXED);
    if (block)
-      add_new(block, bytes, &(struct origin){CALLER, type, 0, payload, kind});
+      add_new(block, bytes, &(struct origin){&CALLER, type, 0, payload, kind});
    return block;
 }
 
@@ -181,7 +182,7 @@ void *
 irmem_hook_resize(void *block, size_t bytes, const char *type)
 {
    return resize(block, bytes,
-                 &(struct origin){CALLER, type, 0, IRMEM_HOOK_HEADER_SIZE, SITE_RALLOC});
+                 &(struct origin){&CALLER, type, 0, IRMEM_HOOK_HEADER_SIZE, SITE_RALLOC});
 }
 
 void
@@ -197,13 +198,13 @@ irmem_hook_free(void *block)
 void
 irmem_hook_carve(void *block, void *slot, size_t bytes, size_t payload, const char *type)
 {
-   const struct origin origin = {CALLER, type, 0, payload, SITE_CARVED};
+   const struct origin origin = {&CALLER, type, 0, payload, SITE_CARVED};
    struct thread *thread = bytes && blocks_is_live((uintptr_t)block) ? enter_to_add() : NULL;
    if (!thread)
       return;
 
    if (recorder_carve(thread, (uintptr_t)block, (uintptr_t)slot, bytes, &origin))
-      schedule_note_allocation(thread, &(struct allocation){.caller = &origin.caller});
+      schedule_note_allocation(thread, &(struct allocation){.caller = origin.caller});
    else
       state_fail_for_memory();
    threads_leave(thread);
