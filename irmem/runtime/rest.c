@@ -23,6 +23,24 @@ rest_between_calls(const struct thread *thread)
    return !entry || thread->unwinder.kept + 1 < entry;
 }
 
+bool
+rest_only_freeing(const struct thread *thread)
+{
+   enum {
+      FREED_PER_HELD = 16
+   };
+   const struct unwinder *unwinder = &thread->unwinder;
+   const unsigned entry = rest_entry_depth(thread);
+   if (entry <= 1)
+      return !entry;
+
+   const int64_t base = unwinder->calls[entry - 1].base;
+   int64_t high = base;
+   for (unsigned depth = entry - 1; depth <= unwinder->depth; depth++)
+      high = unwinder->calls[depth].high > high ? unwinder->calls[depth].high : high;
+   return (high - base) * FREED_PER_HELD <= base - thread->net;
+}
+
 /* A driver's idle workers also made their last allocation inside it, but long ago. A thread that is
  * compiling has by now run into its own lock; one that has merely been descheduled has at least
  * allocated since the last snapshot. At exit the program has let its threads finish, or else they

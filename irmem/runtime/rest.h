@@ -16,6 +16,10 @@ unsigned rest_entry_depth(const struct thread *thread);
 /* For the calling thread, at the allocation that it has just made. */
 bool rest_between_calls(const struct thread *thread);
 
+/* Whether its call into the compiler has freed far more than it ever held, as one that destroys a
+ * context has, and no compile. */
+bool rest_only_freeing(const struct thread *thread);
+
 /* All threads must be stopped. */
 bool rest_other_threads(bool exiting);
 

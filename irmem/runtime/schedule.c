@@ -1,4 +1,4 @@
-/* A census costs time in proportion to the heap, so both triggers are geometric and the sum of all
+/* A census costs time in proportion to the heap, so the triggers are geometric and the sum of all
  * censuses is a small multiple of the last. A snapshot that is due waits for the thread to be
  * between two calls into the compiler, but not for ever. */
 #include "runtime/schedule.h"
@@ -123,6 +123,12 @@ take_if_due(bool at_rest, bool can_wait)
    return false;
 }
 
+static void
+watch_for_decline(struct thread *thread, uint64_t live)
+{
+   thread->poll_below = thread->net - (int64_t)live / 100 * DECLINE_PERCENT - SMALLEST_GROWTH;
+}
+
 void
 schedule_poll(struct thread *thread, const struct allocation *allocation)
 {
@@ -153,10 +159,9 @@ schedule_poll(struct thread *thread, const struct allocation *allocation)
    const bool at_rest = made_shader || rest_between_calls(thread);
    bool waiting = take_if_due(at_rest, entry > 1);
    bool watching = watch_judge(at_rest);
-   const uint64_t live = peak_live_bytes();
-   thread->poll_below = is_worth_a_peak(live)
-                           ? thread->net - (int64_t)live / 100 * DECLINE_PERCENT - SMALLEST_GROWTH
-                           : INT64_MIN;
+   thread->poll_below = INT64_MIN;
+   if (is_worth_a_peak(peak_live_bytes()))
+      watch_for_decline(thread, peak_live_bytes());
    lock_release(&state_lock);
 
    if (at_rest && watching)
@@ -165,17 +170,17 @@ schedule_poll(struct thread *thread, const struct allocation *allocation)
       thread->poll_depth = entry ? entry - 1 : 0;
 }
 
-/* A call that has only freed, as one that destroys a context does, has no compile in flight. In any
- * other the schedule waits for the next allocation, unless the whole program is the compiler. */
+/* In the middle of a compile the schedule waits, unless the whole program is the compiler. */
 void
 schedule_before_decline(struct thread *thread, uintptr_t block)
 {
-   const bool at_rest = rest_between_calls(thread);
+   const bool at_rest = rest_between_calls(thread) || rest_only_freeing(thread);
 
-   thread->poll_below = INT64_MIN;
-   if ((!at_rest && rest_entry_depth(thread) > 1) || !lock_try(&state_lock))
+   if ((!at_rest && rest_entry_depth(thread) > 1) || !lock_try(&state_lock)) {
+      watch_for_decline(thread, peak_live_bytes());
       return;
-
+   }
+   thread->poll_below = INT64_MIN;
    if (is_worth_a_peak(peak_live_bytes())) {
       __atomic_store_n(&thread->freeing_below, block, __ATOMIC_RELAXED);
       take(SNAPSHOT_DECLINE, at_rest && snapshot_history.saw_ralloc);

@@ -15,6 +15,7 @@ static const char *const part_names[][2] = {
    {"ir_variable", "ir_variable data"},
    {"nir_variable", "nir_variable data"},
    {"nir_block", "nir_block data"},
+   {"nir_function_impl", "nir_function_impl data"},
    {"glsl_symbol_table", "symbol table entry"},
    {"gl_shader_program_data", "link results"},
 };
