@@ -415,3 +415,14 @@ trees_has_destructor(const struct object *block)
 {
    return block->is_ralloc && links_of(block) && links_of(block)[LINK_DESTRUCTOR];
 }
+
+bool
+trees_is_coming_apart(const struct object *block)
+{
+   const uintptr_t *links = block->is_ralloc ? links_of(block) : NULL;
+   if (!links || !links[LINK_CHILD])
+      return false;
+
+   const uintptr_t *first = links_of_neighbour(links[LINK_CHILD]);
+   return !first || first[LINK_PREV];
+}

@@ -22,6 +22,9 @@ bool trees_adopt(struct graph *graph, uint32_t parent, uint32_t root);
 /* Whether the block has a ralloc destructor. */
 bool trees_has_destructor(const struct object *block);
 
+/* Whether the list of its children has lost its start, as when they are being freed. */
+bool trees_is_coming_apart(const struct object *block);
+
 /* Whether the frame, or any of the site's, is in a module that allocates with ralloc. */
 bool trees_is_compiler_frame(uint32_t frame);
 bool trees_made_in_compiler(uint32_t site);

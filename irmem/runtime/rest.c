@@ -61,6 +61,11 @@ rest_other_threads(bool exiting)
 void
 rest_spare_trees_being_freed(struct graph *graph, bool also_this_thread)
 {
+   for (size_t i = 1; i < graph->owners.count; i++) {
+      struct owner *owner = &graph->owners.items[i];
+      if (owner->state != OWNER_PLAIN && trees_is_coming_apart(graph_object(graph, owner->root)))
+         owner->state = OWNER_IN_FLIGHT;
+   }
    threads_foreach(thread) {
       uintptr_t start = __atomic_load_n(&thread->freeing_below, __ATOMIC_RELAXED);
       const struct object *block = graph_find_block(graph, start);

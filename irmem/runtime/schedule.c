@@ -123,10 +123,11 @@ take_if_due(bool at_rest, bool can_wait)
    return false;
 }
 
-static void
-watch_for_decline(struct thread *thread, uint64_t live)
+/* What the thread's net bytes are once it has freed enough of the heap for a decline. */
+static int64_t
+net_at_decline(const struct thread *thread)
 {
-   thread->poll_below = thread->net - (int64_t)live / 100 * DECLINE_PERCENT - SMALLEST_GROWTH;
+   return thread->net - (int64_t)peak_live_bytes() / 100 * DECLINE_PERCENT - SMALLEST_GROWTH;
 }
 
 void
@@ -159,9 +160,11 @@ schedule_poll(struct thread *thread, const struct allocation *allocation)
    const bool at_rest = made_shader || rest_between_calls(thread);
    bool waiting = take_if_due(at_rest, entry > 1);
    bool watching = watch_judge(at_rest);
-   thread->poll_below = INT64_MIN;
-   if (is_worth_a_peak(peak_live_bytes()))
-      watch_for_decline(thread, peak_live_bytes());
+   /* A teardown allocates too, now and then, so the mark does not sink with the heap. */
+   if (!is_worth_a_peak(peak_live_bytes()))
+      thread->poll_below = INT64_MIN;
+   else if (net_at_decline(thread) > thread->poll_below)
+      thread->poll_below = net_at_decline(thread);
    lock_release(&state_lock);
 
    if (at_rest && watching)
@@ -177,7 +180,7 @@ schedule_before_decline(struct thread *thread, uintptr_t block)
    const bool at_rest = rest_between_calls(thread) || rest_only_freeing(thread);
 
    if ((!at_rest && rest_entry_depth(thread) > 1) || !lock_try(&state_lock)) {
-      watch_for_decline(thread, peak_live_bytes());
+      thread->poll_below = net_at_decline(thread);
       return;
    }
    thread->poll_below = INT64_MIN;

@@ -118,6 +118,14 @@ test_deleting_shaders_mends_retained_ir() {
    expect_profile profile 'at_exit("duplicate-ir").count' 180
 }
 
+# The second pass starts by deleting all that the first has loaded.
+test_a_snapshot_is_taken_as_programs_start_to_go() {
+   load debian profile --limit 145 --repeat 2
+   expect_profile profile '[snapshots[] | select(.reason == "decline" and .programs > 135)
+      | [.at_rest, (.findings[] | select(.rule | startswith("dead-")) | .status)]]' \
+      '[[true,"clean","clean"]]'
+}
+
 # With the name of their base class spoilt, nodes are as unknown as they are without RTTI.
 test_glsl_rules_are_unchecked_without_rtti() {
    local prefix
