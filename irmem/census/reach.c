@@ -8,8 +8,8 @@
  */
 #include "census/reach.h"
 
+#include "census/compiler.h"
 #include "census/peek.h"
-#include "census/trees.h"
 #include "record/modules.h"
 #include "record/recorder.h"
 
@@ -207,7 +207,7 @@ scan_inside_ir(struct scan *scan)
    graph_foreach_block(graph, root) {
       if (root->parent || root->marks & OBJECT_REACHED)
          continue;
-      is_needed |= !root->site || has_described_ir || trees_made_in_compiler(root->site);
+      is_needed |= !root->site || has_described_ir || compiler_made(root->site);
       graph_foreach_below(graph, root, block) {
          for (uintptr_t at = block->start / CHUNK * CHUNK; at <= block->start + block->size;
               at += CHUNK)

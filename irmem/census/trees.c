@@ -5,22 +5,10 @@
  */
 #include "census/trees.h"
 
-#include "record/modules.h"
-
-#include <irmem/hooks.h>
+#include "census/compiler.h"
+#include "census/links.h"
 
 enum {
-   LINK_PARENT,
-   LINK_CHILD,
-   LINK_PREV,
-   LINK_NEXT,
-   LINK_DESTRUCTOR,
-   LINK_COUNT,
-
-   SHORT_HEADER = LINK_COUNT * sizeof(void *), /* Mesa up to 17.0 did not pad it */
-   FULL_HEADER = IRMEM_HOOK_HEADER_SIZE,
-   DEBUG_CANARY = 0x5A1106, /* in a word of its own before the links */
-
    BATCH = 256,
    LOOK_AHEAD = 16,
    FEWEST_WITNESSES = 4,
@@ -46,53 +34,6 @@ static uint32_t
 innermost_frame(uint32_t site)
 {
    return site ? tables_stack(tables_site(site)->stack)->frame : 0;
-}
-
-static const uintptr_t *
-links_at(uintptr_t start)
-{
-   return (const uintptr_t *)start + (*(const uint32_t *)start == DEBUG_CANARY);
-}
-
-/* NULL if the block is too small to have any. */
-static const uintptr_t *
-links_of(const struct object *block)
-{
-   if (block->size < SHORT_HEADER)
-      return NULL;
-   const uintptr_t *links = links_at(block->start);
-   return (uintptr_t)(links + LINK_COUNT) <= (uintptr_t)block->start + block->size ? links : NULL;
-}
-
-static const uintptr_t *
-links_of_neighbour(uintptr_t start)
-{
-   if (!blocks_is_live(start) || blocks_allocator.usable_size((void *)start) < FULL_HEADER)
-      return NULL;
-   return links_at(start);
-}
-
-static bool
-is_linked_to_parent(uintptr_t start, const uintptr_t *links)
-{
-   const uintptr_t *parent = links_of_neighbour(links[LINK_PARENT]);
-   if (!parent || links[LINK_PARENT] == start ||
-       (links[LINK_DESTRUCTOR] && !modules_find(links[LINK_DESTRUCTOR])))
-      return false;
-   if (!links[LINK_PREV])
-      return parent[LINK_CHILD] == start;
-
-   const uintptr_t *prev = links_of_neighbour(links[LINK_PREV]);
-   return prev && prev[LINK_NEXT] == start && prev[LINK_PARENT] == links[LINK_PARENT];
-}
-
-static bool
-could_be_root(uintptr_t start, const uintptr_t *links)
-{
-   if (links[LINK_PARENT] || links[LINK_PREV] || links[LINK_NEXT])
-      return false;
-   const uintptr_t *child = links_of_neighbour(links[LINK_CHILD]);
-   return !links[LINK_CHILD] || (child && child[LINK_PARENT] == start);
 }
 
 static struct padding *
@@ -130,37 +71,6 @@ set_ralloc(struct object *block, unsigned payload)
    block->payload = payload < block->size ? payload : block->size;
 }
 
-/* A shared libralloc is not the compiler: its caller is. */
-static void
-mark_compiler(uint32_t site)
-{
-   for (uint32_t id = site ? tables_site(site)->stack : 0; id && tables_stack(id)->frame;
-        id = tables_stack(id)->caller) {
-      uint32_t module = tables_frame(tables_stack(id)->frame)->module;
-      if (module && !strstr(modules_get(module)->path, "/libralloc.so")) {
-         modules_get(module)->is_compiler = true;
-         return;
-      }
-   }
-}
-
-bool
-trees_is_compiler_frame(uint32_t frame)
-{
-   uint32_t module = frame ? tables_frame(frame)->module : 0;
-   return module && modules_get(module)->is_compiler;
-}
-
-bool
-trees_made_in_compiler(uint32_t site)
-{
-   for (uint32_t id = site ? tables_site(site)->stack : 0; id; id = tables_stack(id)->caller) {
-      if (trees_is_compiler_frame(tables_stack(id)->frame))
-         return true;
-   }
-   return false;
-}
-
 struct loader {
    struct graph *graph;
    VECTOR(bool) sites_seen;
@@ -180,7 +90,7 @@ test_block(struct loader *loader, struct object *block, const uintptr_t *links)
    }
 
    struct tally *tally = &loader->tallies.items[*id - 1];
-   if (links && is_linked_to_parent(block->start, links)) {
+   if (links && links_lead_back(block->start, links)) {
       tally->linked++;
       block->is_ralloc = true;
       /* Blocks start out cleared, and ralloc never writes to its padding. */
@@ -188,7 +98,7 @@ test_block(struct loader *loader, struct object *block, const uintptr_t *links)
          (uintptr_t)links != block->start || (block->size >= FULL_HEADER && !links[LINK_COUNT]);
       struct padding *padding = padding_of(frame);
       *(fits ? &padding->fits : &padding->does_not_fit) += 1;
-   } else if (links && could_be_root(block->start, links)) {
+   } else if (links && links_could_be_root(block->start, links)) {
       tally->roots++;
    } else {
       tally->others++;
@@ -207,7 +117,7 @@ load_block(struct loader *loader, uintptr_t start)
    if (!loader->sites_seen.items[record.site]) {
       loader->sites_seen.items[record.site] = true;
       if ((*payload = known_payload(record.site)))
-         mark_compiler(record.site);
+         compiler_note_site(record.site);
    }
 
    const uintptr_t *links = links_of(block);
@@ -243,7 +153,7 @@ learn_from_tallies(struct loader *loader)
          set_ralloc(block, header_size(frame));
       if (known && !payloads.items[block->site]) {
          payloads.items[block->site] = block->payload;
-         mark_compiler(block->site);
+         compiler_note_site(block->site);
       }
    }
    for (size_t i = 0; i < ralloc_frames.capacity; i++) {
@@ -340,7 +250,7 @@ payload_of(const struct block *record)
       return 0;
    unsigned payload = known_payload(record->site);
    const uintptr_t *links = links_at(record->start);
-   if (payload || !links[LINK_CHILD] || !could_be_root(record->start, links))
+   if (payload || !links[LINK_CHILD] || !links_could_be_root(record->start, links))
       return payload;
    return header_size(innermost_frame(record->site));
 }
@@ -408,21 +318,4 @@ trees_adopt(struct graph *graph, uint32_t parent, uint32_t root)
       return false;
    graph_set_parent(graph, adopted, graph_object(graph, parent));
    return true;
-}
-
-bool
-trees_has_destructor(const struct object *block)
-{
-   return block->is_ralloc && links_of(block) && links_of(block)[LINK_DESTRUCTOR];
-}
-
-bool
-trees_is_coming_apart(const struct object *block)
-{
-   const uintptr_t *links = block->is_ralloc ? links_of(block) : NULL;
-   if (!links || !links[LINK_CHILD])
-      return false;
-
-   const uintptr_t *first = links_of_neighbour(links[LINK_CHILD]);
-   return !first || first[LINK_PREV];
 }

@@ -19,16 +19,6 @@ uint32_t trees_pull_block(struct graph *graph, uintptr_t start);
  * no root, or is above `parent`. */
 bool trees_adopt(struct graph *graph, uint32_t parent, uint32_t root);
 
-/* Whether the block has a ralloc destructor. */
-bool trees_has_destructor(const struct object *block);
-
-/* Whether the list of its children has lost its start, as when they are being freed. */
-bool trees_is_coming_apart(const struct object *block);
-
-/* Whether the frame, or any of the site's, is in a module that allocates with ralloc. */
-bool trees_is_compiler_frame(uint32_t frame);
-bool trees_made_in_compiler(uint32_t site);
-
 /* Whether a whole graph has yet shown what this block's ralloc header looks like. */
 bool trees_is_calibrated(uintptr_t start);
 

@@ -1,5 +1,7 @@
 #include "runtime/rest.h"
 
+#include "census/compiler.h"
+#include "census/links.h"
 #include "census/trees.h"
 
 unsigned
@@ -9,8 +11,7 @@ rest_entry_depth(const struct thread *thread)
 
    for (unsigned depth = 1; depth <= unwinder->depth; depth++) {
       /* A stack that was cut may have lost the entry, and every allocation would look like one. */
-      if (!unwinder->calls[depth].at.frame ||
-          trees_is_compiler_frame(unwinder->calls[depth].at.frame))
+      if (!unwinder->calls[depth].at.frame || compiler_has_frame(unwinder->calls[depth].at.frame))
          return depth;
    }
    return 0;
@@ -51,7 +52,7 @@ rest_other_threads(bool exiting)
    threads_foreach(thread) {
       bool active = thread->lock.wanted ||
                     (!exiting && thread->allocations != thread->allocations_at_snapshot);
-      if (thread != threads_self && active && trees_made_in_compiler(thread->last_site) &&
+      if (thread != threads_self && active && compiler_made(thread->last_site) &&
           threads_is_alive(thread))
          return false;
    }
@@ -63,7 +64,7 @@ rest_spare_trees_being_freed(struct graph *graph, bool also_this_thread)
 {
    for (size_t i = 1; i < graph->owners.count; i++) {
       struct owner *owner = &graph->owners.items[i];
-      if (owner->state != OWNER_PLAIN && trees_is_coming_apart(graph_object(graph, owner->root)))
+      if (owner->state != OWNER_PLAIN && links_are_coming_apart(graph_object(graph, owner->root)))
          owner->state = OWNER_IN_FLIGHT;
    }
    threads_foreach(thread) {

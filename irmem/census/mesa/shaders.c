@@ -2,6 +2,7 @@
  * 8. The rest has moved about, so its pointers are told apart by what they point to. */
 #include "census/mesa/shaders.h"
 
+#include "census/links.h"
 #include "census/mesa/mesa.h"
 #include "census/owners.h"
 #include "census/peek.h"
@@ -154,7 +155,7 @@ has_parse_state(const struct graph *graph, const struct object *shader)
       /* It starts with the GL context, where a string has text and a node has a vtable. */
       uintptr_t first = object_word(child, 0);
       if (!pointed_to && object_length(child) >= SMALLEST_PARSE_STATE && !((uint64_t)first >> 48) &&
-          (!modules_find(first) || trees_has_destructor(child) ||
+          (!modules_find(first) || links_have_destructor(child) ||
            object_length(child) >= 2 * SMALLEST_PARSE_STATE))
          return true;
    }

@@ -4,6 +4,7 @@
 #include "census/mesa/symbol_tables.h"
 
 #include "census/edges.h"
+#include "census/links.h"
 #include "census/peek.h"
 #include "census/sieve.h"
 #include "census/trees.h"
@@ -69,7 +70,7 @@ entries_of(struct graph *graph, uint32_t id, struct sieve *sieve)
    const struct object *block = graph_object(graph, id);
    if (!block->is_ralloc ||
        object_length(block) - SMALLEST_TABLE > LARGEST_TABLE - SMALLEST_TABLE ||
-       !sieve_passes(sieve, block) || !sieve_note(sieve, block, trees_has_destructor(block)) ||
+       !sieve_passes(sieve, block) || !sieve_note(sieve, block, links_have_destructor(block)) ||
        (object_word(block, 0) & 0xff) > 1 || !object_word(block, TABLE_OFFSET))
       return 0;
 

@@ -1,0 +1,37 @@
+#include "census/compiler.h"
+
+#include "record/modules.h"
+#include "record/tables.h"
+
+#include <string.h>
+
+/* A shared libralloc is not the compiler: its caller is. */
+void
+compiler_note_site(uint32_t site)
+{
+   for (uint32_t id = site ? tables_site(site)->stack : 0; id && tables_stack(id)->frame;
+        id = tables_stack(id)->caller) {
+      uint32_t module = tables_frame(tables_stack(id)->frame)->module;
+      if (module && !strstr(modules_get(module)->path, "/libralloc.so")) {
+         modules_get(module)->is_compiler = true;
+         return;
+      }
+   }
+}
+
+bool
+compiler_has_frame(uint32_t frame)
+{
+   uint32_t module = frame ? tables_frame(frame)->module : 0;
+   return module && modules_get(module)->is_compiler;
+}
+
+bool
+compiler_made(uint32_t site)
+{
+   for (uint32_t id = site ? tables_site(site)->stack : 0; id; id = tables_stack(id)->caller) {
+      if (compiler_has_frame(tables_stack(id)->frame))
+         return true;
+   }
+   return false;
+}

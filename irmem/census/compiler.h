@@ -1,0 +1,15 @@
+/* Which modules are the compiler: those that allocate with ralloc. */
+#ifndef IRMEM_CENSUS_COMPILER_H
+#define IRMEM_CENSUS_COMPILER_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* The site's blocks are ralloc's. */
+void compiler_note_site(uint32_t site);
+
+/* Whether the frame, or any of the site's, is in such a module. */
+bool compiler_has_frame(uint32_t frame);
+bool compiler_made(uint32_t site);
+
+#endif
