@@ -22,6 +22,10 @@ enum {
    GAIN_PERCENT = 4,
    COSTLY_GAIN_PERCENT = 25,
 
+   /* A heap that has not grown for this share of the run is done loading. The run may well be ended
+    * by a signal, so growth is then worth a snapshot, affordable or not. */
+   PLATEAU_PERCENT = 10,
+
    /* What Mesa frees on exit, its builtin functions, is too small a part of a larger heap. */
    LARGEST_HEAP_BEFORE_EXIT = 512 << 20,
 
@@ -45,6 +49,7 @@ atomic_ulong schedule_stacks_verified, schedule_stacks_wrong;
 
 /* Under state_lock. */
 static uint64_t allocations, last_snapshot_at, due_since, due_at_bytes, highest_at_rest;
+static uint64_t plateau_bytes, plateau_since;
 static unsigned periodic_snapshots;
 
 static uint64_t
@@ -74,9 +79,21 @@ is_worth_a_peak(uint64_t live)
 }
 
 static bool
+is_on_a_plateau(uint64_t live)
+{
+   if (live > percent_above(plateau_bytes, DECLINE_PERCENT)) {
+      plateau_bytes = live;
+      plateau_since = allocations;
+   }
+   return allocations > percent_above(plateau_since, PLATEAU_PERCENT) + FIRST_PERIOD;
+}
+
+static bool
 growth_is_due(uint64_t live)
 {
-   return has_gained(live, is_affordable() ? GROWTH_PERCENT : LARGEST_GROWTH_PERCENT) ||
+   const bool is_timely = is_on_a_plateau(live) || is_affordable();
+
+   return has_gained(live, is_timely ? GROWTH_PERCENT : LARGEST_GROWTH_PERCENT) ||
           (is_worth_a_peak(live) && live <= percent_above(highest_at_rest, -DECLINE_PERCENT));
 }
 

@@ -42,4 +42,9 @@ test_a_snapshot_is_taken_as_a_teardown_starts() {
    expect_profile profile 'largest.heap_bytes / snapshots[-1].peak_heap_bytes > 0.75' true
 }
 
+test_a_snapshot_is_taken_once_the_heap_stops_growing() {
+   capture run irmem-run -o profile census-subject plateau
+   expect_profile profile '[complete, largest.heap_bytes > 100000 * 512]' '[false,true]'
+}
+
 run_test "$@"

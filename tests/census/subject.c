@@ -1,5 +1,6 @@
 /* Heaps whose contents are known, for decoding.sh. The argument chooses one. */
 #include <ralloc.h>
+#include <signal.h>
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
@@ -21,14 +22,23 @@ fill_slab(gc_ctx *context)
    return objects[1];
 }
 
-static void
-grow_and_tear_down(void)
+/* To a size that lies between two snapshots for growth. */
+static void *
+grow(void)
 {
    void *context = ralloc_context(NULL);
 
-   for (int i = 0; i < 200000; i++)
+   for (int i = 0; i < 100000; i++)
       ralloc_size(context, 464);
-   ralloc_free(context);
+   return context;
+}
+
+static void
+idle_until_killed(void)
+{
+   for (int i = 0; i < 100000; i++)
+      ralloc_free(ralloc_size(kept, 16));
+   raise(SIGKILL);
 }
 
 /* Unlike libralloc, Mesa keeps nothing in the last word of a header. */
@@ -60,8 +70,11 @@ main(int argc, char **argv)
       fill_slab(*shader = gc_context(shader));
    } else if (!strcmp(mode, "linear")) {
       memset(linear_alloc_child(linear_context(kept), 504), 1, 504);
+   } else if (!strcmp(mode, "plateau")) {
+      kept = grow();
+      idle_until_killed();
    } else {
-      grow_and_tear_down();
+      ralloc_free(grow());
    }
    clear_padding((void **)kept - 6);
    return 0;
