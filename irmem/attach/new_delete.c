@@ -10,6 +10,7 @@
 #include "attach/next.h"
 
 #include <dlfcn.h>
+#include <malloc.h>
 #include <stdlib.h>
 
 /* The symbol, the parameters after the first, how to pass them on, and for `new` the alignment. */
@@ -59,17 +60,11 @@ new_delete_start(bool recording)
    dlerror();
 }
 
-/* With `caller` kept out of an operator's own frame, forwarding is a tail call. */
-__attribute__((noinline)) static void *
-allocate(size_t size, size_t alignment, struct caller caller)
+/* By name, like free below, since the program can have a malloc that comes before irmem's. */
+__attribute__((always_inline)) static inline void *
+allocate(size_t size, size_t alignment)
 {
-   const bool recording = next_is_recording();
-   const size_t bytes = recording ? attach_padded(size) : size;
-   void *block = alignment ? next.memalign(alignment, bytes) : next.basic.malloc(bytes);
-
-   if (recording)
-      irmem_attach_add(block, size, &caller);
-   return block;
+   return alignment ? memalign(alignment, size) : malloc(size);
 }
 
 /* Only a C++ library can run the new-handler and throw. */
@@ -94,7 +89,7 @@ operator_that_can_fail(const char *symbol)
    {                                                                                               \
       next_is_recording();                                                                         \
       __typeof__(symbol) *real = forward_to.symbol;                                                \
-      void *block = real ? NULL : allocate(size, alignment, CALLER);                               \
+      void *block = real ? NULL : allocate(size, alignment);                                       \
       if (block)                                                                                   \
          return block;                                                                             \
       if (!real)                                                                                   \

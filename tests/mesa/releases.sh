@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # The census on real releases of Mesa, with and without their symbols.
+# shellcheck disable=SC2016
 # shellcheck source=tests/lib/script.sh
 . "$(dirname "$0")/../lib/script.sh"
 

@@ -16,7 +16,10 @@ target_link_libraries(safety-host PRIVATE safety-early pthread ${CMAKE_DL_LIBS})
 set_target_properties(safety-host PROPERTIES ENABLE_EXPORTS ON CXX_STANDARD 17 CXX_EXTENSIONS OFF)
 target_compile_options(safety-host PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-fsized-deallocation>)
 
-foreach(target safety-host safety-early safety-plugin-first safety-plugin-second)
+add_executable(safety-own-malloc own_malloc.c)
+target_link_libraries(safety-own-malloc PRIVATE ${CMAKE_DL_LIBS})
+
+foreach(target safety-host safety-own-malloc safety-early safety-plugin-first safety-plugin-second)
   # Every call in the source is a frame, and every allocation happens.
   target_compile_options(${target} PRIVATE -O2 -g -fno-builtin -fno-optimize-sibling-calls)
 endforeach()

@@ -46,6 +46,12 @@ test_jemalloc_threads() {
    expect_kept busy_thread 1600 160000
 }
 
+test_host_with_its_own_malloc() {
+   alike safety-own-malloc
+   expect_line profiled.out "done"
+   expect_line profiled.err 'has its own malloc'
+}
+
 # Its heap starts a few megabytes from address 0.
 test_host_at_a_fixed_address() {
    setarch --addr-no-randomize true || skip "addresses are always random here"
