@@ -26,7 +26,7 @@ size_t
 peek(uintptr_t address, void *bytes, size_t size)
 {
    struct iovec to = {bytes, size}, from = {(void *)address, size};
-   long count = syscall(SYS_process_vm_readv, threads_self->id, &to, 1, &from, 1, 0);
+   long count = syscall(SYS_process_vm_readv, threads_self->id, &to, 1UL, &from, 1UL, 0UL);
    return count > 0 ? count : 0;
 }
 

@@ -117,7 +117,7 @@ is_from_earlier_image(const char *path)
    int file = open_file(path, O_RDONLY | O_NONBLOCK);
    if (file < 0)
       return false;
-   long length = syscall(SYS_pread64, file, start, HEADER_LIMIT, 0);
+   long length = syscall(SYS_pread64, file, start, (size_t)HEADER_LIMIT, 0L);
    syscall(SYS_close, file);
    start[length > 0 ? length : 0] = '\0';
 
