@@ -36,14 +36,6 @@ graph_free(struct graph *graph)
    map_free(&graph->pulled);
 }
 
-/* An array that is moved loses its huge pages. Room that is not used takes no memory. */
-void
-graph_reserve(struct graph *graph, size_t blocks)
-{
-   must(vector_reserve(&graph->objects, blocks + blocks / 2));
-   must(vector_reserve(&graph->families, blocks + 1));
-}
-
 struct object *
 graph_add_block(struct graph *graph, const struct block *block)
 {

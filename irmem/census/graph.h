@@ -248,8 +248,7 @@ bool graph_read_text(const struct graph *graph, uintptr_t address, char *text, s
 void graph_init(struct graph *graph, bool whole);
 void graph_free(struct graph *graph);
 
-/* In a whole graph, make room for the blocks, add them by rising address and then index them. */
-void graph_reserve(struct graph *graph, size_t blocks);
+/* In a whole graph, add blocks by rising address and then index them. */
 struct object *graph_add_block(struct graph *graph, const struct block *block);
 void graph_index_blocks(struct graph *graph);
 

@@ -211,7 +211,6 @@ trees_load_all(struct graph *graph)
    struct loader loader = {.graph = graph};
    must(vector_reserve(&loader.sites_seen, tables_sites.count + 1));
    must(vector_reserve(&payloads, tables_sites.count + 1));
-   graph_reserve(graph, blocks_count());
 
    size_t count;
    for (uintptr_t from = BLOCK_ALIGNMENT; (count = blocks_list(from, starts, BATCH));

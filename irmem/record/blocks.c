@@ -66,19 +66,6 @@ next_mapped(uintptr_t from)
 }
 
 size_t
-blocks_count(void)
-{
-   size_t count = 0;
-
-   for (unsigned i = 0; i < used_leaf_count; i++) {
-      const block_word *leaf = blocks_leaves[used_leaves[i]];
-      for (size_t word = 0; word < BLOCK_LEAF_WORDS; word++)
-         count += __builtin_popcountll(atomic_load_explicit(&leaf[word], memory_order_relaxed));
-   }
-   return count;
-}
-
-size_t
 blocks_list(uintptr_t from, uintptr_t *starts, size_t room)
 {
    size_t count = 0;

@@ -179,9 +179,6 @@ blocks_remove(uintptr_t start)
 /* The start of the nearest live block at or below an address, within `reach` bytes, or 0. */
 uintptr_t blocks_previous(uintptr_t address, size_t reach);
 
-/* All threads must be stopped. */
-size_t blocks_count(void);
-
 /* Lists live blocks in address order: fills `starts` with up to `room` of those at or above `from`,
  * which is not 0, and returns how many. All threads must be stopped. */
 size_t blocks_list(uintptr_t from, uintptr_t *starts, size_t room);

@@ -12,7 +12,6 @@ enum {
    LARGEST_SHIFT = 16,
    LARGEST_SMALL = 1 << LARGEST_SHIFT,
    CHUNK_SIZE = 1 << 20,
-   HUGE_PAGE = 2 << 20,
    MAPPING_LIMIT = 1 << 15,
 };
 
@@ -49,9 +48,6 @@ map(void *old, size_t old_size, size_t size)
    void *memory = old ? mremap(old, old_size, size, MREMAP_MAYMOVE)
                       : mmap(NULL, size, PROT_READ | PROT_WRITE,
                              MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-   /* Large tables are read at random, where a miss in the TLB costs as much as one in the cache. */
-   if (memory != MAP_FAILED && size >= HUGE_PAGE)
-      madvise(memory, size, MADV_HUGEPAGE);
    errno = saved_errno;
    if (memory == MAP_FAILED)
       return NULL;
