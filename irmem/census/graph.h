@@ -242,6 +242,14 @@ struct object *graph_find(const struct graph *graph, uintptr_t address);
 /* The object that the program knows by exactly this pointer, or NULL. */
 struct object *graph_object_at(const struct graph *graph, uintptr_t address);
 
+/* The same for the pointer at an offset in an object. */
+static inline struct object *
+graph_pointee(const struct graph *graph, const struct object *from, size_t offset)
+{
+   const uintptr_t address = object_word(from, offset);
+   return address >= 1 << 16 ? graph_object_at(graph, address) : NULL;
+}
+
 /* Copies a C string from the heap or a module, cut to fit. False if it cannot be read. */
 bool graph_read_text(const struct graph *graph, uintptr_t address, char *text, size_t room);
 

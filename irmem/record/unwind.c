@@ -158,8 +158,8 @@ end_calls_above(struct unwinder *unwinder, unsigned kept)
    }
 }
 
-/* For one frame this is a bijection, so stacks that differ never merge as they grow. It takes half
- * the time of hash_add(). */
+/* For one frame this is a bijection, so stacks that differ never merge as they grow. It has one
+ * multiplication where hash_add() has two. */
 static inline uint64_t
 hash_frame(uint64_t hash, uint32_t frame)
 {

@@ -67,6 +67,20 @@ write_file(const char *path, int flags, const void *bytes, size_t size)
    return error;
 }
 
+/* At an offset and without waiting, so that nothing is taken from a pipe. */
+size_t
+output_read_start(const char *path, char *text, size_t room)
+{
+   int file = open_file(path, O_RDONLY | O_NONBLOCK);
+   long length = file < 0 ? 0 : syscall(SYS_pread64, file, text, room - 1, 0L);
+   if (file >= 0)
+      syscall(SYS_close, file);
+
+   length = length > 0 ? length : 0;
+   text[length] = '\0';
+   return length;
+}
+
 /* Returns whether the name has the process's id in it. */
 static bool
 expand(char *path, const char *pattern)
@@ -95,11 +109,7 @@ output_process_start(void)
       FIELDS_FROM_NAME = 20
    };
    char status[1024];
-   int file = open_file("/proc/self/stat", O_RDONLY);
-   long length = file < 0 ? 0 : syscall(SYS_read, file, status, sizeof(status) - 1);
-   if (file >= 0)
-      syscall(SYS_close, file);
-   status[length > 0 ? length : 0] = '\0';
+   output_read_start("/proc/self/stat", status, sizeof(status));
 
    const char *field = strrchr(status, ')');
    for (int i = 0; field && i < FIELDS_FROM_NAME; i++)
@@ -114,13 +124,7 @@ is_from_earlier_image(const char *path)
    static char start[HEADER_LIMIT + 1];
    char process[64];
 
-   int file = open_file(path, O_RDONLY | O_NONBLOCK);
-   if (file < 0)
-      return false;
-   long length = syscall(SYS_pread64, file, start, (size_t)HEADER_LIMIT, 0L);
-   syscall(SYS_close, file);
-   start[length > 0 ? length : 0] = '\0';
-
+   output_read_start(path, start, sizeof(start));
    char *header_end = strchr(start, '\n');
    if (!header_end || !header_end[1])
       return false;

@@ -21,6 +21,9 @@ void output_make_empty(struct output *output);
 
 void output_append(struct output *output, const void *bytes, size_t size);
 
+/* Reads as much of a file as fits, and ends it with a NUL. Returns the length, 0 on failure. */
+size_t output_read_start(const char *path, char *text, size_t room);
+
 /* In clock ticks since boot. With its id, it tells this process from others, also after exec. */
 int64_t output_process_start(void);
 

@@ -4,8 +4,6 @@
 #include "runtime/json.h"
 #include "runtime/ledger.h"
 
-#include <fcntl.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 enum {
@@ -39,12 +37,8 @@ static void
 write_command(void)
 {
    static char words[COMMAND_LIMIT + 1];
-   long file = syscall(SYS_openat, AT_FDCWD, "/proc/self/cmdline", O_RDONLY | O_CLOEXEC);
-   long length = file < 0 ? 0 : syscall(SYS_read, file, words, COMMAND_LIMIT);
-   if (file >= 0)
-      syscall(SYS_close, file);
+   const size_t length = output_read_start("/proc/self/cmdline", words, sizeof(words));
 
-   words[length > 0 ? length : 0] = '\0';
    json_open("command", '[');
    for (const char *word = words; word < words + length; word += strlen(word) + 1)
       json_text(NULL, word);

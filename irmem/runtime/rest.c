@@ -2,7 +2,6 @@
 
 #include "census/compiler.h"
 #include "census/links.h"
-#include "census/trees.h"
 
 unsigned
 rest_entry_depth(const struct thread *thread)

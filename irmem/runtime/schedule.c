@@ -142,9 +142,9 @@ take_if_due(bool at_rest, bool can_wait)
 
 /* What the thread's net bytes are once it has freed enough of the heap for a decline. */
 static int64_t
-net_at_decline(const struct thread *thread)
+net_at_decline(const struct thread *thread, uint64_t live)
 {
-   return thread->net - (int64_t)peak_live_bytes() / 100 * DECLINE_PERCENT - SMALLEST_GROWTH;
+   return thread->net - (int64_t)live / 100 * DECLINE_PERCENT - SMALLEST_GROWTH;
 }
 
 void
@@ -178,10 +178,12 @@ schedule_poll(struct thread *thread, const struct allocation *allocation)
    bool waiting = take_if_due(at_rest, entry > 1);
    bool watching = watch_judge(at_rest);
    /* A teardown allocates too, now and then, so the mark does not sink with the heap. */
-   if (!is_worth_a_peak(peak_live_bytes()))
+   const uint64_t live = peak_live_bytes();
+   const int64_t mark = net_at_decline(thread, live);
+   if (!is_worth_a_peak(live))
       thread->poll_below = INT64_MIN;
-   else if (net_at_decline(thread) > thread->poll_below)
-      thread->poll_below = net_at_decline(thread);
+   else if (mark > thread->poll_below)
+      thread->poll_below = mark;
    lock_release(&state_lock);
 
    if (at_rest && watching)
@@ -197,7 +199,7 @@ schedule_before_decline(struct thread *thread, uintptr_t block)
    const bool at_rest = rest_between_calls(thread) || rest_only_freeing(thread);
 
    if ((!at_rest && rest_entry_depth(thread) > 1) || !lock_try(&state_lock)) {
-      thread->poll_below = net_at_decline(thread);
+      thread->poll_below = net_at_decline(thread, peak_live_bytes());
       return;
    }
    thread->poll_below = INT64_MIN;

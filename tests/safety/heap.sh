@@ -87,8 +87,10 @@ test_host_overruns_by_a_byte() {
 }
 
 expect_forest() {
-   # Unless the trees were taken for ralloc's, their links were never followed.
-   expect_profile profile 'snapshots | map(select(.label == "requested"))[0].ralloc_bytes >= 656000' true
+   # Unless the trees were taken for ralloc's, their links were never followed. The host's
+   # constructor keeps 702 bytes from the same call to malloc.
+   expect_profile profile 'snapshots | map(select(.label == "requested"))[0].ralloc_bytes' \
+      $((656000 + 702))
    expect_kept 'keep add_block' 8200 656000
 }
 

@@ -109,7 +109,7 @@ is_slab_of(const struct object *context, const struct object *block)
 uint32_t
 gc_slabs_context_of(const struct graph *graph, const struct object *object)
 {
-   const struct object *context = graph_object_at(graph, object_word(object, 0));
+   const struct object *context = graph_pointee(graph, object, 0);
    return context && graph_parent(graph, context) == object && !context->is_container &&
                 object_length(context) >= SMALLEST_CONTEXT
              ? graph_id(graph, context)

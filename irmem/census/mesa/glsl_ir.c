@@ -74,7 +74,7 @@ static void
 trace_elements(struct graph *graph, struct object *array, irmem_walk *walk)
 {
    for (size_t offset = 0; offset < object_length(array); offset += 8) {
-      struct object *element = graph_object_at(graph, object_word(array, offset));
+      struct object *element = graph_pointee(graph, array, offset);
       if (!element || element->type != types.constant)
          return;
       edges_report(walk, IRMEM_CONTAINS, element);
@@ -212,7 +212,7 @@ find_root_list(struct graph *graph, struct owner *owner)
    const struct object *shader = graph_object(graph, owner->root);
 
    for (size_t offset = 16; offset < object_length(shader); offset += 8) {
-      struct object *list = graph_object_at(graph, object_word(shader, offset));
+      struct object *list = graph_pointee(graph, shader, offset);
       if (!list || list->parent != owner->root || object_length(list) > LARGEST_LIST)
          continue;
       const uintptr_t head = object_address(list), links = object_word(list, 0);

@@ -83,8 +83,7 @@ add_unlisted(struct walk *walk, const struct object *holder, enum nir_control_ki
              size_t back_offset)
 {
    for (size_t offset = 32; offset < object_length(holder); offset += 8) {
-      const uintptr_t address = object_word(holder, offset);
-      struct object *node = address >= 1 << 16 ? graph_object_at(walk->graph, address) : NULL;
+      struct object *node = graph_pointee(walk->graph, holder, offset);
       if (node && !(node->marks & OBJECT_CONTAINED) && object_u32(node, NIR_CONTROL_KIND) == kind &&
           object_word(node, back_offset) == object_address(holder)) {
          add_control(walk, node);

@@ -20,12 +20,12 @@ static size_t name_offset, stage_offset;
 static uint32_t
 program_in_name(const struct graph *graph, const struct object *shader, size_t offset)
 {
-   const uintptr_t address = object_word(shader, offset);
-   const struct object *string = address ? graph_object_at(graph, address) : NULL;
+   const struct object *string = graph_pointee(graph, shader, offset);
    char name[16], *end;
 
    if (!string || graph_parent(graph, string) != shader ||
-       !graph_read_text(graph, address, name, sizeof(name)) || strncmp(name, "GLSL", 4) != 0)
+       !graph_read_text(graph, object_address(string), name, sizeof(name)) ||
+       strncmp(name, "GLSL", 4) != 0)
       return 0;
    unsigned long program = strtoul(name + 4, &end, 10);
    return *end ? 0 : program;

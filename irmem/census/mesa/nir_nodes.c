@@ -49,13 +49,6 @@ static struct {
 /* 0 until a node in some IR has shown them. */
 static size_t block_offset, deref_variable_offset, variable_length;
 
-static struct object *
-pointee(const struct graph *graph, const struct object *from, size_t offset)
-{
-   uintptr_t address = object_word(from, offset);
-   return address >= 1 << 16 ? graph_object_at(graph, address) : NULL;
-}
-
 bool
 nir_is_list(const struct graph *graph, const struct object *holder, size_t offset)
 {
@@ -131,7 +124,7 @@ describe_variable(struct graph *graph, struct object *variable)
    const struct object *context = graph_parent(graph, graph_parent(graph, variable));
    for (size_t offset = VARIABLE_FIELDS;
         graph_is_inner(graph, variable) && offset < object_length(variable); offset += 8) {
-      struct object *data = pointee(graph, variable, offset);
+      struct object *data = graph_pointee(graph, variable, offset);
       if (data && data->parent == context->parent && data != context)
          describe(data, types.variable_data, 0);
    }
@@ -165,7 +158,7 @@ static void
 add_tex_sources(struct graph *graph, const struct object *tex, size_t fields)
 {
    for (size_t offset = fields; offset < object_length(tex); offset += 8) {
-      struct object *array = pointee(graph, tex, offset);
+      struct object *array = graph_pointee(graph, tex, offset);
       if (array && array != tex && !array->roles && object_word(array, 0) == object_address(tex))
          add_part(graph, tex, array, types.tex_sources);
    }
@@ -176,9 +169,9 @@ add_phi_sources(struct graph *graph, const struct object *phi, size_t fields)
 {
    uintptr_t from = object_address(phi) + fields;
 
-   for (struct object *source = pointee(graph, phi, fields);
+   for (struct object *source = graph_pointee(graph, phi, fields);
         source && !(source->marks & OBJECT_CONTAINED) && object_word(source, NIR_PREV) == from;
-        source = pointee(graph, source, NIR_NEXT)) {
+        source = graph_pointee(graph, source, NIR_NEXT)) {
       add_part(graph, phi, source, types.phi_source);
       from = object_address(source);
    }
@@ -190,14 +183,14 @@ mark_variable_used(const struct graph *graph, const struct object *deref, size_t
 {
    for (size_t offset = fields; !deref_variable_offset && offset < object_length(deref);
         offset += 8) {
-      const struct object *variable = pointee(graph, deref, offset);
+      const struct object *variable = graph_pointee(graph, deref, offset);
       if (variable && variable->roles & IRMEM_VARIABLE)
          deref_variable_offset = offset;
    }
    if (!deref_variable_offset)
       return false;
 
-   struct object *variable = pointee(graph, deref, deref_variable_offset);
+   struct object *variable = graph_pointee(graph, deref, deref_variable_offset);
    if (variable && variable != deref)
       variable->marks |= OBJECT_USED;
    return true;
@@ -304,12 +297,12 @@ describe_removed(struct graph *graph, struct object *node, bool can_be_instructi
 {
    const bool is_blank = !object_word(node, NIR_NEXT) && !object_word(node, NIR_PREV) &&
                          !object_word(node, block_offset);
-   const struct object *phi = pointee(graph, node, PHI_SOURCE_INSTRUCTION);
+   const struct object *phi = graph_pointee(graph, node, PHI_SOURCE_INSTRUCTION);
 
-   if (phi && is_block(pointee(graph, node, PHI_SOURCE_BLOCK)) && kind_of(phi) == PHI)
+   if (phi && is_block(graph_pointee(graph, node, PHI_SOURCE_BLOCK)) && kind_of(phi) == PHI)
       describe(node, types.phi_source, IRMEM_NODE);
    else if (can_be_instruction && block_offset && kind_of(node) < INSTRUCTION_KINDS &&
-            (is_block(pointee(graph, node, block_offset)) ||
+            (is_block(graph_pointee(graph, node, block_offset)) ||
              (is_blank && (graph_is_inner(graph, node) || !node->is_ralloc))))
       describe_instruction(graph, node);
    else if (is_variable(graph, node))

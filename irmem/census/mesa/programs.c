@@ -34,9 +34,9 @@ programs_named(struct programs *programs, uint32_t name)
 }
 
 static struct object *
-root_at(const struct graph *graph, uintptr_t address)
+root_at(const struct graph *graph, const struct object *from, size_t offset)
 {
-   struct object *block = address ? graph_object_at(graph, address) : NULL;
+   struct object *block = graph_pointee(graph, from, offset);
    return block && block->is_ralloc && !block->parent && !block->owner ? block : NULL;
 }
 
@@ -47,7 +47,7 @@ gl_program_of(const struct graph *graph, const struct object *linked_shader)
        object_u32(linked_shader, 0) >= STAGE_LIMIT)
       return NULL;
    for (size_t offset = 8; offset < object_length(linked_shader); offset += 8) {
-      struct object *block = root_at(graph, object_word(linked_shader, offset));
+      struct object *block = root_at(graph, linked_shader, offset);
       if (block && object_length(block) >= SMALLEST_GL_PROGRAM)
          return block;
    }
@@ -68,7 +68,7 @@ adopt_linked_stages(struct graph *graph, const struct object *block)
    unsigned stages = 0;
 
    for (size_t offset = 8; offset < object_length(block); offset += 8) {
-      struct object *stage = root_at(graph, object_word(block, offset));
+      struct object *stage = root_at(graph, block, offset);
       struct object *gl_program = stage ? gl_program_of(graph, stage) : NULL;
       if (gl_program) {
          stages |= 1u << object_u32(stage, 0);
@@ -84,7 +84,7 @@ static void
 adopt_link_results(struct graph *graph, const struct object *block)
 {
    for (size_t offset = 8; offset < object_length(block); offset += 8) {
-      struct object *data = root_at(graph, object_word(block, offset));
+      struct object *data = root_at(graph, block, offset);
       if (data && object_u32(data, 0) - 1 <= STAGE_LIMIT && graph_first_child(graph, data)) {
          adopt(graph, block, data, types.data);
          return;

@@ -27,8 +27,7 @@ trace_table(struct graph *graph, const struct object *table, irmem_walk *walk)
 
    graph_foreach_below(graph, entries, entry) {
       for (size_t offset = 0; !entry->is_container && offset < object_length(entry); offset += 8) {
-         uintptr_t address = object_word(entry, offset);
-         struct object *held = address ? graph_object_at(graph, address) : NULL;
+         struct object *held = graph_pointee(graph, entry, offset);
          if (held && held->roles & IRMEM_NODE)
             edges_report(walk, IRMEM_HOLDS, held);
       }
