@@ -11,7 +11,7 @@ enum {
 
 atomic_bool recorder_missed_blocks;
 
-/* Both caches have addresses in their keys, which another module may now be using. */
+/* The thread's caches have addresses in their keys, which another module may now be using. */
 __attribute__((noinline)) static void
 catch_up_with_loader(struct thread *thread)
 {
@@ -21,87 +21,122 @@ catch_up_with_loader(struct thread *thread)
       return;
 
    thread->unloads_seen = modules_unloads;
+   threads_end_calls(thread);
    unwind_reset(&thread->unwinder);
+   map_free(&thread->retagged_sites);
    lock_take(&thread->lock);
    lock_take(&tables_lock);
-   site_cache_clear(&thread->sites);
+   routes_clear(&thread->routes);
    lock_release(&tables_lock);
    lock_release(&thread->lock);
 }
 
 /* Only the preloaded library sees the loader's own calls to free, which give every unload away.
  * Without it, the loader has to be asked each time. */
-bool
-recorder_capture(struct thread *thread, const struct caller *caller)
+static inline void
+check_loader(struct thread *thread)
 {
    if (unlikely(thread->suspicions_seen !=
                    atomic_load_explicit(&modules_suspicions, memory_order_relaxed) ||
                 blocks_only_ralloc))
       catch_up_with_loader(thread);
-   return unwind_capture(&thread->unwinder, caller, thread->net);
 }
 
-__attribute__((noinline)) static struct cached_site *
-add_site(struct thread *thread, uint64_t key, const struct origin *origin)
+bool
+recorder_capture(struct thread *thread, const struct caller *caller)
 {
-   struct site site = {
-      .region = thread->regions.current, .payload = origin->payload, .kind = origin->kind};
-   if (origin->old_site) {
-      site = *tables_site(origin->old_site);
-      site.region = thread->regions.current;
-   }
+   check_loader(thread);
+   thread->routes.last = 0;
+   return unwind_capture(&thread->unwinder, &thread->calls, caller, thread->net);
+}
+
+static uint32_t
+intern_site(struct thread *thread, const struct origin *origin)
+{
+   struct site site = {.payload = origin->payload, .kind = origin->kind};
+   if (origin->old_site)
+      site = tables_site_like(origin->old_site);
+   site.region = thread->regions.current;
 
    lock_take(&tables_lock);
-   site.stack = unwind_intern(&thread->unwinder);
+   site.stack = calls_intern(&thread->calls);
    if (origin->type && !(site.tag && tables_tag(site.tag)->described))
       site.tag = tables_intern_tag((struct tag){.name = origin->type});
    uint32_t id = site.stack && (site.tag || !origin->type) ? tables_intern_site(site) : 0;
    lock_release(&tables_lock);
-
-   return id ? site_cache_add(&thread->sites, key, id) : NULL;
+   return id;
 }
 
-/* Counts an allocation at the stack just captured. Returns its site, or 0. */
-static inline uint32_t
-count_at_site(struct thread *thread, size_t size, const struct origin *origin)
+static inline uint64_t
+hash_circumstances(const struct thread *thread, const struct origin *origin)
 {
-   uint64_t key = thread->unwinder.calls[thread->unwinder.depth].hash;
-
-   if (unlikely(origin->kind | thread->regions.current | origin->old_site)) {
-      key = hash_add(key, (uintptr_t)origin->type);
-      key = hash_add(key,
-                     (uint64_t)thread->regions.current << 32 | origin->payload << 8 | origin->kind);
-      if (origin->old_site) {
-         const struct site *old = tables_site(origin->old_site);
-         key = hash_add(key, (uint64_t)old->tag << 32 | (uint32_t)old->payload << 16 |
-                                old->kind << 8 | old->roles);
-      }
-   }
-
-   struct cached_site *entry = site_cache_follow(&thread->sites, key);
-   if (unlikely(!entry) && !(entry = add_site(thread, key, origin)))
+   if (likely(!(origin->kind | thread->regions.current | origin->old_site)))
       return 0;
-   thread->last_key = key;
-   thread->last_site_is_dull = entry->dull;
-   entry->allocations++;
-   entry->bytes += size;
-   return thread->last_site = entry->site;
+
+   uint64_t hash = hash_add((uintptr_t)origin->type, (uint64_t)thread->regions.current << 32 |
+                                                        origin->payload << 8 | origin->kind);
+   if (origin->old_site) {
+      const struct site *old = tables_site(origin->old_site);
+      hash = hash_add(hash, (uint64_t)old->tag << 32 | (uint32_t)old->payload << 16 |
+                               old->kind << 8 | old->roles);
+   }
+   return hash;
 }
 
-bool
-recorder_add(struct thread *thread, uintptr_t start, size_t size, const struct origin *origin)
+__attribute__((noinline)) static struct route *
+unwind_to_route(struct thread *thread, struct origin copy, uint64_t circumstances)
+{
+   const struct origin *origin = &copy;
+   if (!unwind_capture(&thread->unwinder, &thread->calls, origin->caller, thread->net))
+      return NULL;
+
+   lock_take(&thread->lock);
+   struct route *route =
+      routes_learn(&thread->routes, &thread->calls, origin->caller->sp, circumstances);
+   if (route && !route->site)
+      route->site = intern_site(thread, origin);
+   lock_release(&thread->lock);
+   return route && route->site ? route : NULL;
+}
+
+/* Brings the thread's stack up to date. NULL when memory runs out. */
+__attribute__((always_inline)) static inline struct route *
+find_route(struct thread *thread, const struct origin *origin)
+{
+   const uint64_t circumstances = hash_circumstances(thread, origin);
+
+   check_loader(thread);
+   struct route *route = routes_follow(&thread->routes, &thread->calls, origin->caller->sp,
+                                       circumstances, thread->net);
+   return likely(route) ? route : unwind_to_route(thread, *origin, circumstances);
+}
+
+/* Returns the site. Needs the thread's lock. */
+static inline uint32_t
+count_on_route(struct thread *thread, struct route *route, size_t size)
+{
+   if (unlikely(!route->dull))
+      route->dull = atomic_load_explicit(&tables_site(route->site)->dull, memory_order_relaxed);
+   thread->last_site_is_dull = route->dull;
+   route->allocations++;
+   route->bytes += size;
+   return thread->last_site = route->site;
+}
+
+__attribute__((always_inline)) static inline bool
+add(struct thread *thread, uintptr_t start, size_t size, const struct origin *origin)
 {
    struct block block = {start, size, blocks_allocator.usable_size((void *)start), 0, NULL};
    bool carved = origin->kind == SITE_LINEAR_BUFFER || origin->kind == SITE_GC_SLAB;
 
    __builtin_prefetch((const void *)blocks_word(start), 1);
-   if (!recorder_capture(thread, origin->caller) ||
-       (carved && !(block.carvings = carvings_create())))
+   struct route *route = find_route(thread, origin);
+   if (!route || (carved && !(block.carvings = carvings_create())))
       return false;
 
    lock_take(&thread->lock);
-   block.site = count_at_site(thread, size, origin);
-   bool added = block.site && blocks_add(&block);
+   block.site = count_on_route(thread, route, size);
+   bool added = blocks_add(&block);
    if (likely(added)) {
       if (journal_is_open())
          journal_add(thread, start, size, block.site);
@@ -109,12 +144,24 @@ recorder_add(struct thread *thread, uintptr_t start, size_t size, const struct o
       thread->allocations++;
       thread->allocated_bytes += size;
       thread->net += (int64_t)size;
-      thread->unwinder.calls[thread->unwinder.depth].high = thread->net;
+      thread->calls.all[thread->calls.depth].high = thread->net;
       thread->regions.high =
          thread->net > thread->regions.high ? thread->net : thread->regions.high;
    }
    lock_release(&thread->lock);
    return added;
+}
+
+bool
+recorder_add(struct thread *thread, uintptr_t start, size_t size, const struct origin *origin)
+{
+   return add(thread, start, size, origin);
+}
+
+bool
+recorder_add_plain(struct thread *thread, uintptr_t start, size_t size, const struct caller *caller)
+{
+   return add(thread, start, size, &(struct origin){.caller = caller});
 }
 
 __attribute__((noinline)) static void
@@ -165,13 +212,13 @@ recorder_carve(struct thread *thread, uintptr_t block, uintptr_t slot, size_t si
                const struct origin *origin)
 {
    struct carvings *carvings = blocks_read(block).carvings;
-   if (!recorder_capture(thread, origin->caller))
+   struct route *route = find_route(thread, origin);
+   if (!route)
       return false;
 
    lock_take(&thread->lock);
-   uint32_t site = count_at_site(thread, size, origin);
-   bool added =
-      site && (!carvings || carvings_add(carvings, (struct carving){slot - block, size, site}));
+   uint32_t site = count_on_route(thread, route, size);
+   bool added = !carvings || carvings_add(carvings, (struct carving){slot - block, size, site});
    if (journal_is_open() && added && carvings)
       journal_add(thread, slot, size, site);
    lock_release(&thread->lock);
@@ -196,19 +243,18 @@ static uint32_t
 retag_site(struct thread *thread, uint32_t old, const irmem_type *type, unsigned roles)
 {
    uint64_t key = hash_add(hash_add(old, roles), (uintptr_t)type);
-   struct cached_site *entry = site_cache_find(&thread->sites, key);
-   if (entry)
-      return entry->site;
+   uint32_t *id = map_at(&thread->retagged_sites, key);
+   if (!id || *id)
+      return id ? *id : 0;
 
    lock_take(&tables_lock);
-   struct site site = *tables_site(old);
+   struct site site = tables_site_like(old);
    site.roles |= roles;
    if (type)
       site.tag = tables_intern_tag((struct tag){type->name, type->trace, 0, type->roles, true});
-   uint32_t id = site.tag || !type ? tables_intern_site(site) : 0;
+   *id = site.tag || !type ? tables_intern_site(site) : 0;
    lock_release(&tables_lock);
-
-   return id && site_cache_add(&thread->sites, key, id) ? id : 0;
+   return *id;
 }
 
 bool

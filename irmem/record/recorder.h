@@ -27,6 +27,10 @@ bool recorder_capture(struct thread *thread, const struct caller *caller);
 /* `start` must have been allocated with room for its tail. */
 bool recorder_add(struct thread *thread, uintptr_t start, size_t size, const struct origin *origin);
 
+/* The same, but quicker, for a new block from malloc. */
+bool recorder_add_plain(struct thread *thread, uintptr_t start, size_t size,
+                        const struct caller *caller);
+
 /* `start` must be live. `thread` can be NULL, for a thread that could not enter. */
 struct block recorder_remove(struct thread *thread, uintptr_t start);
 

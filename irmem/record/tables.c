@@ -24,6 +24,5 @@ tables_intern_site(struct site site)
    uint64_t key = hash_add(0, (uint64_t)site.stack << 32 | site.region);
    key = hash_add(key, (uint64_t)site.tag << 32 | (uint32_t)site.payload << 16 | site.kind << 8 |
                           site.roles);
-   site.allocations = site.bytes = 0;
    return pool_intern(&tables_sites, key, &site, sizeof(site));
 }

@@ -50,6 +50,7 @@ struct site {
    uint8_t kind;
    uint8_t roles;               /* from irmem_add_roles() */
    uint64_t allocations, bytes; /* as far as threads have handed them in */
+   atomic_bool dull; /* the runtime has looked at a block from here, and needs to see no more */
 };
 
 /* Also guards modules and regions. It is taken after a thread's lock and the loader's lock. */
@@ -80,7 +81,20 @@ tables_site(uint32_t id)
    return pool_item(&tables_sites, id, sizeof(struct site));
 }
 
-/* These two need tables_lock. The tag's name is copied, and the site's counts are ignored. */
+/* What makes the site the one that it is, without what has been learned of it. */
+static inline struct site
+tables_site_like(uint32_t id)
+{
+   const struct site *site = tables_site(id);
+   return (struct site){.stack = site->stack,
+                        .region = site->region,
+                        .tag = site->tag,
+                        .payload = site->payload,
+                        .kind = site->kind,
+                        .roles = site->roles};
+}
+
+/* These two need tables_lock. The tag's name is copied. */
 uint32_t tables_intern_tag(struct tag tag);
 uint32_t tables_intern_site(struct site site);
 

@@ -51,8 +51,8 @@ threads_adopt(void)
       lock_take(&thread->lock);
       /* A thread that fork left behind may have been anywhere in the unwinder. */
       if (thread->busy)
-         thread->unwinder.depth = 0;
-      unwind_end_calls(&thread->unwinder);
+         thread->calls.depth = 0;
+      threads_end_calls(thread);
       regions_leave(thread, 0);
       thread->busy = false;
       lock_release(&thread->lock);

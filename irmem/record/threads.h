@@ -8,7 +8,7 @@
 #define IRMEM_RECORD_THREADS_H
 
 #include "record/regions.h"
-#include "record/site_cache.h"
+#include "record/routes.h"
 #include "record/unwind.h"
 
 #include <sys/types.h>
@@ -24,7 +24,6 @@ struct thread {
    uint64_t allocations, allocated_bytes;
    uint32_t last_site;
    bool last_site_is_dull;
-   uint64_t last_key; /* in `sites` */
 
    /* The runtime wants to hear of an allocation when this reaches 0, and of any that shares fewer
     * than `poll_depth` outer frames with the one before. */
@@ -33,14 +32,16 @@ struct thread {
    int64_t poll_below; /* and of a free that takes `net` below this */
    uint64_t allocations_reported, allocations_at_snapshot;
    uintptr_t block_to_examine; /* at its next allocation, when the program has filled it in */
-   uint64_t key_to_examine;
+   uint32_t site_to_examine;
 
    atomic_uint scopes;      /* see journal.h */
    uintptr_t freeing_below; /* a block of the ralloc tree that it is freeing */
 
    pid_t id;
    struct thread *next;
-   struct site_cache sites;
+   struct routes routes;
+   struct map retagged_sites;
+   struct calls calls;
    struct open_regions regions;
 };
 
@@ -76,6 +77,14 @@ threads_leave(struct thread *thread)
 {
    atomic_signal_fence(memory_order_seq_cst);
    thread->busy = false;
+}
+
+/* Ends every call, so that its peak counts. The thread must not be allocating. */
+static inline void
+threads_end_calls(struct thread *thread)
+{
+   calls_end(&thread->calls, 0);
+   thread->routes.last = 0;
 }
 
 bool threads_is_alive(const struct thread *thread);

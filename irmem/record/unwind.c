@@ -35,7 +35,7 @@ intern_frame(uintptr_t ip)
 }
 
 /* The cache has two places for each address. The frame is 0 when memory runs out. */
-static inline struct position
+static inline struct fresh_frame
 locate(struct unwinder *unwinder, uintptr_t ip, uintptr_t sp)
 {
    struct cached_frame *cached = &unwinder->cache[(ip ^ ip >> 13) % (UNWIND_CACHE_SIZE / 2) * 2];
@@ -43,11 +43,11 @@ locate(struct unwinder *unwinder, uintptr_t ip, uintptr_t sp)
    if (cached->ip != ip && unlikely((++cached)->ip != ip)) {
       uint32_t frame = intern_frame(ip);
       if (!frame)
-         return (struct position){ip, sp, RULE_REFUSED, 0};
+         return (struct fresh_frame){ip, sp, RULE_REFUSED, 0};
       cached[0] = cached[-1];
       *--cached = (struct cached_frame){ip, tables_frame(frame)->rule, frame};
    }
-   return (struct position){ip, sp, cached->rule, cached->frame};
+   return (struct fresh_frame){ip, sp, cached->rule, cached->frame};
 }
 
 /* Moves the registers to the calling frame. False if there is none. */
@@ -70,46 +70,8 @@ step(struct caller *registers, uint32_t rule)
    return registers->ip != 0;
 }
 
-/* The frame pointer in `outer`, given what it is in `inner`. */
-static inline uintptr_t
-frame_pointer_in(const struct call *outer, const struct call *inner, uintptr_t fp)
-{
-   for (; outer < inner; outer++) {
-      ptrdiff_t fp_slot = outer[1].at.rule >> RULE_FP_SLOT_SHIFT & RULE_FP_SLOT_MASK;
-      if (fp_slot)
-         return ((const uintptr_t *)outer->at.sp)[-fp_slot];
-   }
-   return fp;
-}
-
-/* Steps outwards from calls[index], which the registers match, for as long as the old frames are
- * still there. Returns the last that is. Going outwards reads only live frames: an old stack may
- * since have been unmapped, and alloca can leave a stale return address in place. */
-static inline unsigned
-confirm(const struct call *calls, unsigned index, struct caller *registers)
-{
-   const struct call *call = &calls[index], *fp_known_in = call;
-
-   for (; call > &calls[1]; call--) {
-      const struct position *outer = &call[-1].at;
-
-      if (unlikely(call->at.rule & RULE_FROM_FP)) {
-         registers->fp = frame_pointer_in(call, fp_known_in, registers->fp);
-         fp_known_in = call;
-         if (registers->fp + (call->at.rule >> RULE_OFFSET_SHIFT) * sizeof(uintptr_t) != outer->sp)
-            break;
-      }
-      if (((const uintptr_t *)outer->sp)[-1] != outer->ip)
-         break;
-   }
-   if (call > &calls[1])
-      registers->fp = frame_pointer_in(call, fp_known_in, registers->fp);
-   registers->sp = call->at.sp;
-   return call - calls;
-}
-
 struct backtrace {
-   struct position *frames;
+   struct fresh_frame *frames;
    unsigned count;
    uintptr_t first_ip;
 };
@@ -124,8 +86,8 @@ collect_frame(struct _Unwind_Context *context, void *data)
    /* Frames are return addresses, which lie just past the instruction that they stand for. */
    if (ip && (backtrace->count || ip == backtrace->first_ip))
       backtrace->frames[backtrace->count++] =
-         (struct position){.ip = ip + interrupted, .sp = _Unwind_GetCFA(context)};
-   return backtrace->count > UNWIND_FRAME_LIMIT ? _URC_END_OF_STACK : _URC_NO_REASON;
+         (struct fresh_frame){.ip = ip + interrupted, .sp = _Unwind_GetCFA(context)};
+   return backtrace->count > CALLS_FRAME_LIMIT ? _URC_END_OF_STACK : _URC_NO_REASON;
 }
 
 /* Fills in the addresses of `fresh`, and returns how many. */
@@ -138,165 +100,154 @@ backtrace_with_libgcc(struct unwinder *unwinder, const struct caller *caller)
    _Unwind_Backtrace(collect_frame, &backtrace);
    modules_leave_loader();
    if (!backtrace.count)
-      unwinder->fresh[backtrace.count++] = (struct position){.ip = caller->ip};
+      unwinder->fresh[backtrace.count++] = (struct fresh_frame){.ip = caller->ip};
    return backtrace.count;
 }
 
-static inline void
-end_calls_above(struct unwinder *unwinder, unsigned kept)
+static inline uintptr_t
+sp_of(const struct calls *calls, unsigned index)
 {
-   for (struct call *call = &unwinder->calls[unwinder->depth]; call > &unwinder->calls[kept];
-        call--) {
-      int64_t rise = call->high - call->base;
-      if (unlikely(rise >= UNWIND_SMALLEST_PEAK) && call->at.frame) {
-         _Atomic uint64_t *peak = &tables_frame(call->at.frame)->peak;
-         uint64_t known = atomic_load_explicit(peak, memory_order_relaxed);
-         while (known < (uint64_t)rise && !atomic_compare_exchange_weak(peak, &known, rise))
-            continue;
-      }
-      call[-1].high = call->high > call[-1].high ? call->high : call[-1].high;
-   }
+   return (uintptr_t)(calls->marks[calls->all[index].at.mark].word + 1);
 }
 
-/* For one frame this is a bijection, so stacks that differ never merge as they grow. It has one
- * multiplication where hash_add() has two. */
-static inline uint64_t
-hash_frame(uint64_t hash, uint32_t frame)
+/* What the frame pointer has to be in that frame, or 0 if it does not matter. */
+static inline uintptr_t
+fp_of(const struct calls *calls, unsigned index)
 {
-   hash = (hash + frame + 1) * 0x9e3779b97f4a7c15;
-   return hash ^ hash >> 32;
+   const struct position at = calls->all[index].at;
+   return at.fp_height ? (uintptr_t)(calls->marks[at.mark].word + at.fp_height) : 0;
+}
+
+static inline bool
+has_registers(const struct calls *calls, unsigned index, const struct caller *registers)
+{
+   return sp_of(calls, index) == registers->sp &&
+          calls->marks[calls->all[index].at.mark].value == registers->ip &&
+          (!fp_of(calls, index) || fp_of(calls, index) == registers->fp);
 }
 
 /* The stack is now the outer `kept` calls and the first `count` of `fresh`. */
-static inline void
-replace_calls(struct unwinder *unwinder, unsigned kept, unsigned count, int64_t net)
+static void
+replace_calls(const struct unwinder *unwinder, struct calls *calls, unsigned kept, unsigned count,
+              int64_t net)
 {
-   end_calls_above(unwinder, kept);
-   unwinder->kept = kept;
-   unwinder->depth = kept + count;
+   static const uintptr_t zero;
+   unsigned marks = kept ? calls->all[kept].at.mark + 1u : 0;
+   uintptr_t sp = sp_of(calls, kept), fp = fp_of(calls, kept);
+   bool fits = true;
 
-   uint64_t hash = unwinder->calls[kept].hash;
-   for (struct call *call = &unwinder->calls[kept]; count; call++) {
-      const struct position *at = &unwinder->fresh[--count];
-      hash = hash_frame(hash, at->frame);
-      call[1] = (struct call){{at->ip, at->sp, at->rule, at->frame}, hash, net, net};
+   for (; marks < CALLS_MARKS_AT_ONCE; marks++)
+      calls->marks[marks] = (struct mark){&zero, zero};
+   calls_end(calls, kept);
+
+   while (count) {
+      const struct fresh_frame *fresh = &unwinder->fresh[--count];
+      const unsigned fp_slot = fresh->rule >> RULE_FP_SLOT_SHIFT & RULE_FP_SLOT_MASK;
+      if (fp && fp_slot)
+         calls->marks[marks++] = (struct mark){(const uintptr_t *)sp - fp_slot, fp};
+      if (fresh->rule & RULE_FROM_FP)
+         fp = sp - (fresh->rule >> RULE_OFFSET_SHIFT) * sizeof(uintptr_t);
+      else if (fp_slot)
+         fp = 0;
+
+      sp = fresh->sp;
+      calls->all[++calls->depth] =
+         (struct call){{fresh->frame, marks, fp ? (fp - sp) / sizeof(uintptr_t) + 1 : 0}, net, net};
+      calls->marks[marks++] = (struct mark){(const uintptr_t *)(sp - sizeof(uintptr_t)), fresh->ip};
+      fits &= fp_of(calls, calls->depth) == fp;
    }
+   /* See CALLER. */
+   if (fp)
+      calls->marks[marks++] = (struct mark){(const uintptr_t *)sp - 2, fp};
+   calls->mark_count = fits ? marks : 0;
 }
 
-/* For a whole stack in `fresh` that confirm() cannot work from next time. */
-__attribute__((noinline)) static void
-replace_all_calls(struct unwinder *unwinder, unsigned count, int64_t net)
+/* For a whole stack in `fresh` that the rules did not lead to the end of. */
+static void
+replace_all_calls(struct unwinder *unwinder, struct calls *calls, unsigned count, int64_t net)
 {
-   if (count > UNWIND_FRAME_LIMIT) {
-      unwinder->fresh[UNWIND_FRAME_LIMIT] = (struct position){0};
-      count = UNWIND_FRAME_LIMIT + 1;
+   if (count > CALLS_FRAME_LIMIT) {
+      unwinder->fresh[CALLS_FRAME_LIMIT] = (struct fresh_frame){0};
+      count = CALLS_FRAME_LIMIT + 1;
    }
 
    unsigned kept = 0;
-   while (count > 1 && kept < unwinder->depth &&
-          unwinder->calls[kept + 1].at.frame == unwinder->fresh[count - 1].frame)
+   while (count > 1 && kept < calls->depth &&
+          calls->all[kept + 1].at.frame == unwinder->fresh[count - 1].frame)
       kept++, count--;
-   replace_calls(unwinder, kept, count, net);
-   unwinder->reusable = false;
+   replace_calls(unwinder, calls, kept, count, net);
+   calls->mark_count = 0;
 }
 
 __attribute__((noinline)) static bool
-capture_with_libgcc(struct unwinder *unwinder, const struct caller *caller, int64_t net)
+capture_with_libgcc(struct unwinder *unwinder, struct calls *calls, const struct caller *caller,
+                    int64_t net)
 {
    unsigned count = backtrace_with_libgcc(unwinder, caller);
 
-   for (struct position *at = unwinder->fresh; at < unwinder->fresh + count; at++) {
+   for (struct fresh_frame *at = unwinder->fresh; at < unwinder->fresh + count; at++) {
       *at = locate(unwinder, at->ip, at->sp);
       if (!at->frame)
          return false;
    }
-   replace_all_calls(unwinder, count, net);
+   replace_all_calls(unwinder, calls, count, net);
    return true;
 }
 
-bool
-unwind_capture(struct unwinder *unwinder, const struct caller *caller, int64_t net)
+__attribute__((noinline)) bool
+unwind_capture(struct unwinder *unwinder, struct calls *calls, const struct caller *caller,
+               int64_t net)
 {
-   const struct call *calls = unwinder->calls;
-   struct position *fresh = unwinder->fresh;
-   struct caller registers = {caller->ip, caller->sp, caller->fp};
-   unsigned count = 0, old = unwinder->reusable ? unwinder->depth : 0;
+   struct caller registers = *caller;
+   unsigned count = 0, old = calls->mark_count ? calls->depth : 0;
 
-   while (count <= UNWIND_FRAME_LIMIT) {
-      while (old && calls[old].at.sp < registers.sp)
-         old--;
-
-      if (calls[old].at.ip == registers.ip && calls[old].at.sp == registers.sp) {
-         unsigned confirmed = confirm(calls, old, &registers);
-         if (likely(confirmed == 1 && count + old <= UNWIND_FRAME_LIMIT)) {
-            /* The call to the allocator is always a new one. */
-            if (!count)
-               fresh[count++] = calls[old--].at;
-            replace_calls(unwinder, old, count, net);
-            return true;
-         }
-         for (; old >= confirmed && count <= UNWIND_FRAME_LIMIT; old--)
-            fresh[count++] = calls[old].at;
-      } else {
-         fresh[count++] = locate(unwinder, registers.ip, registers.sp);
-      }
-
-      uint32_t rule = fresh[count - 1].rule;
+   /* The call to the allocator is always a new one. */
+   for (;;) {
+      unwinder->fresh[count] = locate(unwinder, registers.ip, registers.sp);
+      const uint32_t rule = unwinder->fresh[count++].rule;
       if (unlikely(rule & RULE_REFUSED))
-         return capture_with_libgcc(unwinder, caller, net);
-      if (unlikely(rule & RULE_OUTERMOST) && count <= UNWIND_FRAME_LIMIT) {
-         replace_calls(unwinder, 0, count, net);
-         unwinder->reusable = true;
+         return capture_with_libgcc(unwinder, calls, caller, net);
+      if (unlikely(count > CALLS_FRAME_LIMIT))
+         break;
+      if (unlikely(rule & RULE_OUTERMOST)) {
+         replace_calls(unwinder, calls, 0, count, net);
          return true;
       }
-      if (unlikely(count > UNWIND_FRAME_LIMIT || !step(&registers, rule)))
+      if (unlikely(!step(&registers, rule)))
          break;
+
+      while (old && sp_of(calls, old) < registers.sp)
+         old--;
+      if (old && has_registers(calls, old, &registers)) {
+         const unsigned change = calls_find_change(calls, calls->all[old].at.mark);
+         if (likely(!change && count + old <= CALLS_FRAME_LIMIT)) {
+            replace_calls(unwinder, calls, old, count, net);
+            return true;
+         }
+         while (old && calls->all[old].at.mark >= change)
+            old--;
+      }
    }
-   replace_all_calls(unwinder, count, net);
+   replace_all_calls(unwinder, calls, count, net);
    return true;
-}
-
-uint32_t
-unwind_intern(const struct unwinder *unwinder)
-{
-   unsigned known = unwinder->depth;
-   uint32_t id = 0;
-
-   while (known && !(id = map_get(&tables_stacks.ids, unwinder->calls[known].hash)))
-      known--;
-   for (const struct call *call = &unwinder->calls[known + 1];
-        call <= &unwinder->calls[unwinder->depth]; call++) {
-      struct stack stack = {id, call->at.frame};
-      id = pool_intern(&tables_stacks, call->hash, &stack, sizeof(stack));
-      if (!id)
-         break;
-   }
-   return id;
-}
-
-void
-unwind_end_calls(struct unwinder *unwinder)
-{
-   end_calls_above(unwinder, 0);
-   unwinder->depth = 0;
 }
 
 void
 unwind_reset(struct unwinder *unwinder)
 {
-   unwind_end_calls(unwinder);
    memset(unwinder->cache, 0, sizeof(unwinder->cache));
 }
 
 bool
-unwind_agrees_with_libgcc(struct unwinder *unwinder, const struct caller *caller)
+unwind_agrees_with_libgcc(struct unwinder *unwinder, const struct calls *calls,
+                          const struct caller *caller)
 {
    unsigned count = backtrace_with_libgcc(unwinder, caller);
-   if (count != unwinder->depth)
+   if (count != calls->depth)
       return false;
 
-   for (unsigned i = 0; i < count && i < UNWIND_FRAME_LIMIT; i++) {
-      if (unwinder->fresh[i].ip != unwinder->calls[count - i].at.ip)
+   for (unsigned i = 0; i < count && i < CALLS_FRAME_LIMIT; i++) {
+      if (unwinder->fresh[i].ip != calls->marks[calls->all[count - i].at.mark].value)
          return false;
    }
    return true;

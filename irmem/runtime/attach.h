@@ -3,7 +3,7 @@
 #define IRMEM_RUNTIME_ATTACH_H
 
 #include "record/blocks.h"
-#include "record/unwind.h"
+#include "record/calls.h"
 
 enum attach_answer {
    ATTACH_ASK_AGAIN,

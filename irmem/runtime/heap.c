@@ -33,7 +33,7 @@ enter_to_add(void)
    return thread;
 }
 
-static inline void
+__attribute__((always_inline)) static inline void
 add(void *block, size_t size, const struct origin *origin, bool resized)
 {
    struct thread *thread = enter_to_add();
@@ -42,7 +42,9 @@ add(void *block, size_t size, const struct origin *origin, bool resized)
 
    if (unlikely((uintptr_t)block % BLOCK_ALIGNMENT))
       state_fail("this malloc does not align its blocks to 16 bytes");
-   else if (unlikely(!recorder_add(thread, (uintptr_t)block, size, origin)))
+   else if (unlikely(!(origin->kind == SITE_MALLOC && !resized
+                          ? recorder_add_plain(thread, (uintptr_t)block, size, origin->caller)
+                          : recorder_add(thread, (uintptr_t)block, size, origin))))
       state_fail_for_memory();
    else
       schedule_note_allocation(
@@ -50,7 +52,7 @@ add(void *block, size_t size, const struct origin *origin, bool resized)
    threads_leave(thread);
 }
 
-static inline void
+__attribute__((always_inline)) static inline void
 add_new(void *block, size_t size, const struct origin *origin)
 {
    memset(block, 0, size <= CLEARED_WHOLE ? size : CLEARED_START);

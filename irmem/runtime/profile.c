@@ -55,7 +55,7 @@ profile_write_header(struct profile *profile)
    json_number("pid", getpid());
    json_number("started", output_process_start());
    write_command();
-   json_number("frame_limit", UNWIND_FRAME_LIMIT);
+   json_number("frame_limit", CALLS_FRAME_LIMIT);
    json_end_record();
    json_flush();
 }
@@ -212,7 +212,7 @@ void
 profile_write_totals(struct profile *profile)
 {
    threads_foreach(thread) {
-      site_cache_hand_in(&thread->sites);
+      routes_hand_in(&thread->routes);
       regions_hand_in(thread);
    }
    profile->allocations_in_totals = profile_run_totals().allocations;

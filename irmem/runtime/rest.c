@@ -6,11 +6,11 @@
 unsigned
 rest_entry_depth(const struct thread *thread)
 {
-   const struct unwinder *unwinder = &thread->unwinder;
+   const struct calls *calls = &thread->calls;
 
-   for (unsigned depth = 1; depth <= unwinder->depth; depth++) {
+   for (unsigned depth = 1; depth <= calls->depth; depth++) {
       /* A stack that was cut may have lost the entry, and every allocation would look like one. */
-      if (!unwinder->calls[depth].at.frame || compiler_has_frame(unwinder->calls[depth].at.frame))
+      if (!calls->all[depth].at.frame || compiler_has_frame(calls->all[depth].at.frame))
          return depth;
    }
    return 0;
@@ -20,7 +20,7 @@ bool
 rest_between_calls(const struct thread *thread)
 {
    unsigned entry = rest_entry_depth(thread);
-   return !entry || thread->unwinder.kept + 1 < entry;
+   return !entry || thread->calls.kept + 1 < entry;
 }
 
 bool
@@ -29,15 +29,15 @@ rest_only_freeing(const struct thread *thread)
    enum {
       FREED_PER_HELD = 16
    };
-   const struct unwinder *unwinder = &thread->unwinder;
+   const struct calls *calls = &thread->calls;
    const unsigned entry = rest_entry_depth(thread);
    if (entry <= 1)
       return !entry;
 
-   const int64_t base = unwinder->calls[entry - 1].base;
+   const int64_t base = calls->all[entry - 1].base;
    int64_t high = base;
-   for (unsigned depth = entry - 1; depth <= unwinder->depth; depth++)
-      high = unwinder->calls[depth].high > high ? unwinder->calls[depth].high : high;
+   for (unsigned depth = entry - 1; depth <= calls->depth; depth++)
+      high = calls->all[depth].high > high ? calls->all[depth].high : high;
    return (high - base) * FREED_PER_HELD <= base - thread->net;
 }
 
@@ -80,6 +80,6 @@ rest_end_all_calls(void)
 {
    threads_foreach(thread) {
       if (thread == threads_self || (!threads_is_alive(thread) && !thread->busy))
-         unwind_end_calls(&thread->unwinder);
+         threads_end_calls(thread);
    }
 }

@@ -151,7 +151,7 @@ void
 schedule_poll(struct thread *thread, const struct allocation *allocation)
 {
    const bool made_shader = watch_examine(thread, allocation);
-   const bool prompted = thread->poll_countdown <= 0 || thread->unwinder.kept < thread->poll_depth;
+   const bool prompted = thread->poll_countdown <= 0 || thread->calls.kept < thread->poll_depth;
    if (!settings.on || (!prompted && !made_shader))
       return;
 
@@ -159,7 +159,8 @@ schedule_poll(struct thread *thread, const struct allocation *allocation)
    thread->poll_depth = 0;
    if (settings.verify) {
       schedule_stacks_verified++;
-      schedule_stacks_wrong += !unwind_agrees_with_libgcc(&thread->unwinder, allocation->caller);
+      schedule_stacks_wrong +=
+         !unwind_agrees_with_libgcc(&thread->unwinder, &thread->calls, allocation->caller);
    }
 
    const unsigned entry = rest_entry_depth(thread);

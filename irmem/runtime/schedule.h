@@ -25,7 +25,7 @@ static inline void
 schedule_note_allocation(struct thread *thread, const struct allocation *allocation)
 {
    thread->poll_countdown -= 1 + (int64_t)(allocation->size >> SCHEDULE_BYTES_SHIFT);
-   if (unlikely(thread->poll_countdown <= 0 || thread->unwinder.kept < thread->poll_depth ||
+   if (unlikely(thread->poll_countdown <= 0 || thread->calls.kept < thread->poll_depth ||
                 !thread->last_site_is_dull || thread->block_to_examine))
       schedule_poll(thread, allocation);
 }

@@ -34,13 +34,9 @@ add(uintptr_t block)
 }
 
 static void
-mark_dull(struct thread *thread, uint64_t key)
+mark_dull(uint32_t site)
 {
-   lock_take(&thread->lock);
-   struct cached_site *entry = site_cache_find(&thread->sites, key);
-   if (entry)
-      entry->dull = true;
-   lock_release(&thread->lock);
+   atomic_store_explicit(&tables_site(site)->dull, true, memory_order_relaxed);
 }
 
 bool
@@ -54,16 +50,16 @@ watch_examine(struct thread *thread, const struct allocation *allocation)
       if (made_shader)
          add(thread->block_to_examine);
       else
-         mark_dull(thread, thread->key_to_examine);
+         mark_dull(thread->site_to_examine);
       thread->block_to_examine = 0;
    }
 
    if (!thread->last_site_is_dull) {
       if (settings.on && allocation->block && census_worth_a_glimpse(allocation->size)) {
          thread->block_to_examine = allocation->block;
-         thread->key_to_examine = thread->last_key;
+         thread->site_to_examine = thread->last_site;
       } else {
-         mark_dull(thread, thread->last_key);
+         mark_dull(thread->last_site);
       }
    }
    errno = saved_errno;

@@ -1,0 +1,55 @@
+#include "record/calls.h"
+
+void
+calls_raise_peak(uint32_t frame, uint64_t rise)
+{
+   if (!frame)
+      return;
+
+   _Atomic uint64_t *peak = &tables_frame(frame)->peak;
+   uint64_t known = atomic_load_explicit(peak, memory_order_relaxed);
+   while (known < rise && !atomic_compare_exchange_weak(peak, &known, rise))
+      continue;
+}
+
+/* For one frame this is a bijection, so stacks that differ never merge as they grow. It has one
+ * multiplication where hash_add() has two. */
+static uint64_t
+hash_frame(uint64_t hash, uint64_t frame)
+{
+   hash = (hash + frame + 1) * 0x9e3779b97f4a7c15;
+   return hash ^ hash >> 32;
+}
+
+uint64_t
+calls_hash(const struct calls *calls)
+{
+   uint64_t hash = 0;
+
+   for (unsigned i = 1; i <= calls->depth; i++) {
+      const struct position at = calls->all[i].at;
+      const uintptr_t place = calls->mark_count ? (uintptr_t)calls->marks[at.mark].word : 0;
+      hash = hash_frame(hash_frame(hash, at.frame), place);
+   }
+   return hash;
+}
+
+uint32_t
+calls_intern(const struct calls *calls)
+{
+   static uint64_t hashes[CALLS_FRAME_LIMIT + 2];
+   unsigned known = calls->depth;
+   uint32_t id = 0;
+
+   for (unsigned i = 1; i <= calls->depth; i++)
+      hashes[i] = hash_frame(hashes[i - 1], calls->all[i].at.frame);
+   while (known && !(id = map_get(&tables_stacks.ids, hashes[known])))
+      known--;
+   for (unsigned i = known + 1; i <= calls->depth; i++) {
+      struct stack stack = {id, calls->all[i].at.frame};
+      id = pool_intern(&tables_stacks, hashes[i], &stack, sizeof(stack));
+      if (!id)
+         break;
+   }
+   return id;
+}

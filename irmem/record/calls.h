@@ -1,0 +1,105 @@
+/* One thread's call stack, kept from each allocation to the next.
+ *
+ * Only a few inner frames differ between two allocations. So each frame leaves marks, the words of
+ * the stack that put it where it is, and comparing those confirms it with no unwinding.
+ *
+ * A frame that stays in place stands for one call that has not returned, so it also notes how far
+ * the thread's share of the heap rose during that call.
+ */
+#ifndef IRMEM_RECORD_CALLS_H
+#define IRMEM_RECORD_CALLS_H
+
+#include "record/tables.h"
+
+enum {
+   CALLS_FRAME_LIMIT = 256, /* a deeper stack keeps its inner frames, and is marked as cut */
+   CALLS_SMALLEST_PEAK = 1024,
+   CALLS_MARKS_AT_ONCE = 4,
+};
+
+/* The registers of the function that called into irmem. */
+struct caller {
+   uintptr_t ip, sp, fp;
+};
+
+/* For use in the entry point itself. Passing its address on also rules out a tail call. */
+#define CALLER                                                                                     \
+   ((struct caller){(uintptr_t)__builtin_return_address(0),                                        \
+                    (uintptr_t)__builtin_frame_address(0) + 2 * sizeof(void *),                    \
+                    *(uintptr_t *)__builtin_frame_address(0)})
+
+/* A return address, or a saved frame pointer by which an outer frame is found. */
+struct mark {
+   const uintptr_t *word;
+   uintptr_t value;
+};
+
+struct position {
+   uint64_t frame : 26;
+   uint64_t mark : 10; /* of its return address; one for its frame pointer may follow */
+   /* In words above that mark, where the frame pointer points; 0 if no frame is found by it. */
+   uint64_t fp_height : 28;
+};
+
+struct call {
+   struct position at;
+   int64_t base, high; /* the thread's net bytes before the call's first allocation, and at most */
+};
+
+/* The first CALLS_MARKS_AT_ONCE marks are padding, and always hold. */
+struct calls {
+   unsigned depth;      /* all[1] is the outermost frame and all[depth] the innermost */
+   unsigned kept;       /* how many outer frames the stack shares with the one before */
+   unsigned mark_count; /* as of the last unwinding; 0 if the stack could not be confirmed again */
+   struct call all[CALLS_FRAME_LIMIT + 2];
+   struct mark marks[2 * (CALLS_FRAME_LIMIT + 2) + 2 * CALLS_MARKS_AT_ONCE];
+};
+
+static inline bool
+mark_holds(const struct mark *mark)
+{
+   return likely(*mark->word == mark->value);
+}
+
+/* Given that marks[index] holds, the first one outside it that does not, or 0. Going outwards reads
+ * only live frames: an old stack may since have been unmapped, and alloca can leave a stale return
+ * address in place. */
+static inline unsigned
+calls_find_change(const struct calls *calls, unsigned index)
+{
+   for (const struct mark *mark = &calls->marks[index]; mark > &calls->marks[CALLS_MARKS_AT_ONCE];
+        mark -= CALLS_MARKS_AT_ONCE) {
+#pragma GCC unroll 4
+      for (int i = 1; i <= CALLS_MARKS_AT_ONCE; i++) {
+         if (!mark_holds(mark - i))
+            return mark - i - calls->marks;
+      }
+   }
+   return 0;
+}
+
+void calls_raise_peak(uint32_t frame, uint64_t rise);
+
+/* Ends the calls inside the outer `kept`, so that their peaks count. */
+static inline void
+calls_end(struct calls *calls, unsigned kept)
+{
+   struct call *call = &calls->all[calls->depth];
+   int64_t high = call->high;
+
+   for (; call > &calls->all[kept]; call--) {
+      if (unlikely(high - call->base >= CALLS_SMALLEST_PEAK))
+         calls_raise_peak(call->at.frame, high - call->base);
+      high = call[-1].high > high ? call[-1].high : high;
+   }
+   call->high = high;
+   calls->depth = calls->kept = kept;
+}
+
+/* The identity of the stack and, if it can be confirmed, of where its frames are. */
+uint64_t calls_hash(const struct calls *calls);
+
+/* The id of the stack, or 0 when memory runs out. Needs tables_lock. */
+uint32_t calls_intern(const struct calls *calls);
+
+#endif

@@ -1,0 +1,98 @@
+#include "record/routes.h"
+
+enum {
+   MOST_FRAMES = 32, /* in a follower */
+   FIRST_ID = sizeof(struct route) / sizeof(uint64_t),
+   /* Marks are copied several at once. */
+   SPARE_WORDS = CALLS_MARKS_AT_ONCE * sizeof(struct mark) / sizeof(uint64_t),
+   /* Past this a thread starts afresh. A route takes about 150 bytes. */
+   MOST_WORDS = (16 << 20) / sizeof(uint64_t),
+};
+
+static size_t
+words_of(const struct route *route)
+{
+   return (sizeof(*route) + route->mark_count * sizeof(struct mark) +
+           route->frame_count * sizeof(struct position)) /
+          sizeof(uint64_t);
+}
+
+static uint32_t
+add(struct routes *routes, const struct calls *calls, const struct route *new, uint64_t key)
+{
+   if (routes->words.count > MOST_WORDS) {
+      lock_take(&tables_lock);
+      routes_clear(routes);
+      lock_release(&tables_lock);
+   }
+
+   const uint32_t id = routes->words.count ? routes->words.count : FIRST_ID;
+   const size_t end = id + words_of(new);
+   uint32_t *indexed =
+      vector_reserve(&routes->words, end + SPARE_WORDS) ? map_at(&routes->index, key) : NULL;
+   if (!indexed)
+      return 0;
+
+   struct route *route = routes_get(routes, id);
+   *route = *new;
+   memcpy(route->marks, &calls->marks[calls->mark_count - route->mark_count],
+          route->mark_count * sizeof(struct mark));
+   for (unsigned i = 0; i < route->frame_count; i++)
+      route_positions(route)[i] = calls->all[calls->kept + 1 + i].at;
+   routes->words.count = end;
+   return *indexed = id;
+}
+
+static void
+add_follower(struct route *route, uint32_t id, uintptr_t sp)
+{
+   for (int i = ROUTE_FOLLOWERS - 1; i > 0; i--)
+      route->followers[i] = route->followers[i - 1];
+   route->followers[0] = id;
+   route->follower_tags = route->follower_tags << ROUTE_TAG_BITS | routes_tag(sp);
+}
+
+struct route *
+routes_learn(struct routes *routes, const struct calls *calls, uintptr_t sp, uint64_t circumstances)
+{
+   struct route route = {.sp = sp, .circumstances = circumstances, .kept = calls->kept};
+   if (calls->mark_count && calls->kept && calls->depth - calls->kept <= MOST_FRAMES) {
+      route.mark_count = calls->mark_count - calls->all[calls->kept].at.mark - 1;
+      route.frame_count = calls->depth - calls->kept;
+   }
+
+   const uint64_t key = hash_add(calls_hash(calls) + circumstances, route.frame_count);
+   uint32_t id = map_get(&routes->index, key);
+   if (!id && !(id = add(routes, calls, &route, key)))
+      return NULL;
+
+   if (route.frame_count && routes->last)
+      add_follower(routes_get(routes, routes->last), id, sp);
+   routes_arrive(routes, id);
+   if (!calls->mark_count)
+      routes->last = 0;
+   return routes_get(routes, id);
+}
+
+void
+routes_hand_in(struct routes *routes)
+{
+   for (size_t id = FIRST_ID; id < routes->words.count;) {
+      struct route *route = routes_get(routes, id);
+      if (route->allocations) {
+         tables_site(route->site)->allocations += route->allocations;
+         tables_site(route->site)->bytes += route->bytes;
+         route->allocations = route->bytes = 0;
+      }
+      id += words_of(route);
+   }
+}
+
+void
+routes_clear(struct routes *routes)
+{
+   routes_hand_in(routes);
+   vector_free(&routes->words);
+   map_free(&routes->index);
+   routes->last = 0;
+}

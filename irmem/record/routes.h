@@ -1,0 +1,135 @@
+/* One thread's memory of where it has allocated, and of where it went next.
+ *
+ * A compiler allocates in much the same order every time. A route is the inner part of a stack, as
+ * far as it differed from the stack before, with its site and what the thread has allocated there.
+ * It remembers four routes that have followed it. If the stack pointer is that of one of them, and
+ * all frames are in place, the stack and its site are known with no unwinding and no search.
+ * Routes lie in the order in which they were first met, and are fetched an allocation ahead.
+ */
+#ifndef IRMEM_RECORD_ROUTES_H
+#define IRMEM_RECORD_ROUTES_H
+
+#include "record/calls.h"
+
+#include <string.h>
+
+enum {
+   ROUTE_FOLLOWERS = 4,
+   ROUTE_TAG_BITS = 64 / ROUTE_FOLLOWERS,
+};
+
+struct route {
+   uint64_t follower_tags; /* a few bits of each one's `sp`, the first one's lowest */
+   uint32_t followers[ROUTE_FOLLOWERS];
+   uintptr_t sp;
+   uint64_t bytes;
+   uint64_t site : 26;
+   uint64_t dull : 1; /* its site is known to be */
+   uint64_t allocations : 37;
+   uint32_t circumstances; /* a hash of all that goes into a site besides the stack */
+   uint16_t kept;
+   uint8_t mark_count, frame_count; /* of the new frames; 0 if the route cannot be a follower */
+   struct mark marks[];             /* and then a position for each frame */
+};
+
+/* A route is known by its place in `words`, and stays where it is until one is added. */
+struct routes {
+   VECTOR(uint64_t) words;
+   struct map index;
+   uint32_t last; /* the route that `calls` has the stack of, or 0 */
+};
+
+static inline struct route *
+routes_get(const struct routes *routes, uint32_t id)
+{
+   return (struct route *)&routes->words.items[id];
+}
+
+static inline uint64_t
+routes_tag(uintptr_t sp)
+{
+   return sp / 16 % (1 << ROUTE_TAG_BITS);
+}
+
+static inline struct position *
+route_positions(struct route *route)
+{
+   return (struct position *)(route->marks + route->mark_count);
+}
+
+/* For a route whose `sp` is the thread's. If the stack is the route's too, brings `calls` there. */
+__attribute__((always_inline)) static inline bool
+route_replay(struct route *route, struct calls *calls, int64_t net)
+{
+   const size_t mark_count = route->mark_count, frame_count = route->frame_count;
+   const struct position *positions = route_positions(route);
+   struct call *call = &calls->all[route->kept];
+   struct mark *joint = &calls->marks[call->at.mark];
+
+   for (const struct mark *mark = route->marks + mark_count; mark > route->marks;) {
+      if (!mark_holds(--mark))
+         return false;
+   }
+   if (unlikely(calls_find_change(calls, call->at.mark + 1u)))
+      return false;
+
+   calls_end(calls, route->kept);
+   calls->depth += frame_count;
+   for (size_t i = 0; i < frame_count; i++)
+      call[i + 1] = (struct call){positions[i], net, net};
+   for (size_t i = 0; i < mark_count; i += CALLS_MARKS_AT_ONCE)
+      memcpy(&joint[i + 1], &route->marks[i], CALLS_MARKS_AT_ONCE * sizeof(struct mark));
+   return true;
+}
+
+static inline struct route *
+routes_arrive(struct routes *routes, uint32_t id)
+{
+   struct route *route = routes_get(routes, id);
+
+   for (int i = 0; i < 2; i++) {
+      const char *next = (const char *)routes_get(routes, route->followers[i]);
+      __builtin_prefetch(next, 1);
+      __builtin_prefetch(next + 64);
+      __builtin_prefetch(next + 128);
+      __builtin_prefetch(next + 192);
+   }
+   routes->last = id;
+   return route;
+}
+
+/* Brings `calls` up to date if a follower of the last route is right, and otherwise returns NULL.
+ * `net` is the thread's net bytes before this allocation. */
+__attribute__((always_inline)) static inline struct route *
+routes_follow(struct routes *routes, struct calls *calls, uintptr_t sp, uint64_t circumstances,
+              int64_t net)
+{
+   const uint64_t lowest = 0x0001000100010001, highest = lowest << (ROUTE_TAG_BITS - 1);
+   if (unlikely(!routes->last))
+      return NULL;
+
+   /* A tag that is equal leaves zero, and taking one away then sets its highest bit. */
+   const struct route *last = routes_get(routes, routes->last);
+   const uint64_t tags = last->follower_tags ^ routes_tag(sp) * lowest;
+   for (uint64_t equal = (tags - lowest) & ~tags & highest; equal; equal &= equal - 1) {
+      const uint32_t id = last->followers[(unsigned)__builtin_ctzll(equal) / ROUTE_TAG_BITS];
+      struct route *route = routes_get(routes, id);
+      if (likely(route->sp == sp && route->circumstances == (uint32_t)circumstances &&
+                 route_replay(route, calls, net)))
+         return routes_arrive(routes, id);
+   }
+   return NULL;
+}
+
+/* The route to a stack that had to be unwound, which now follows the last one. Its site is 0 if it
+ * is new. NULL when memory runs out. Needs the thread's lock. */
+struct route *routes_learn(struct routes *routes, const struct calls *calls, uintptr_t sp,
+                           uint64_t circumstances);
+
+/* Moves the counts into the shared sites. Needs the thread's lock and tables_lock. */
+void routes_hand_in(struct routes *routes);
+
+/* Hands in and forgets everything. For the thread itself, with its lock and tables_lock. */
+void routes_clear(struct routes *routes);
+
+#endif
