@@ -1,5 +1,6 @@
 #include "census/edges.h"
 
+#include "census/fetch.h"
 #include "record/modules.h"
 
 typedef VECTOR(uint32_t) id_queue;
@@ -87,6 +88,9 @@ edges_find_names(struct graph *graph)
    irmem_walk walk = {.graph = graph, .wanted = 1 << IRMEM_NAME, .visit = mark_name};
 
    graph_foreach(graph, object) {
+      const struct object *ahead = fetch_ahead(graph, object);
+      if (ahead->roles & IRMEM_VARIABLE)
+         fetch_contents(ahead);
       if (object->type)
          edges_trace(&walk, object);
    }
@@ -148,7 +152,10 @@ edges_follow(struct graph *graph)
          *must(vector_push(&roots)) = graph_id(graph, object);
    }
    for (size_t i = 0; i < roots.count; i++) {
-      graph_object(graph, roots.items[i])->marks |= OBJECT_CONTAINED;
+      struct object *root = graph_object(graph, roots.items[i]);
+      if (!graph_owner(graph, root)->is_nir)
+         fetch_tree_contents(graph, graph_object(graph, graph_owner(graph, root)->root));
+      root->marks |= OBJECT_CONTAINED;
       spread(&contents, roots.items[i]);
       spread(&holders, roots.items[i]);
    }

@@ -34,6 +34,20 @@ graph_free(struct graph *graph)
    vector_free(&graph->stretches);
    vector_free(&graph->pages);
    map_free(&graph->pulled);
+   vector_free(&graph->tree_blocks);
+   map_free(&graph->tree_lists);
+}
+
+static void
+index_pulled(struct graph *graph, const struct block *block)
+{
+   *must(map_at(&graph->pulled, block->start)) = graph->block_count;
+   if (graph->block_count == 1 || block->start < graph->extent.start)
+      graph->extent.start = block->start;
+   if (block->start + block->size > graph->extent.end)
+      graph->extent.end = block->start + block->size;
+   if (block->size > graph->largest_pulled)
+      graph->largest_pulled = block->size < PULLED_REACH ? block->size : PULLED_REACH;
 }
 
 struct object *
@@ -47,7 +61,7 @@ graph_add_block(struct graph *graph, const struct block *block)
    /* Without irmem's tail, and with the word that malloc keeps in front of each block. */
    graph->overhead_bytes += block->usable - block->size - BLOCK_TAIL + sizeof(size_t);
    if (!graph->whole)
-      *must(map_at(&graph->pulled, block->start)) = graph->block_count;
+      index_pulled(graph, block);
    return object;
 }
 
@@ -70,6 +84,10 @@ graph_index_blocks(struct graph *graph)
          const bool is_past_start = graph->pages.count > own_page;
          *must(vector_push(&graph->pages)) = graph_id(graph, block) - 1 + is_past_start;
       }
+      if (stretch->end - stretch->start >= graph->extent.end - graph->extent.start) {
+         graph->extent = (struct range){stretch->start, stretch->end};
+         graph->main_first_page = stretch->first_page;
+      }
    }
 }
 
@@ -82,40 +100,70 @@ search(struct object *objects, size_t count, uintptr_t address)
    return count && address - objects->start <= objects->size ? objects : NULL;
 }
 
-struct object *
-graph_find_block(const struct graph *graph, uintptr_t address)
+/* The entry in `pages` for an address outside the main stretch, or NULL. */
+__attribute__((noinline)) static const uint32_t *
+find_other_page(const struct graph *graph, uintptr_t address)
 {
-   if (!graph->whole) {
-      uintptr_t start = blocks_word(address) ? blocks_previous(address, PULLED_REACH) : 0;
-      uint32_t id = start ? map_get(&graph->pulled, start) : 0;
-      return id ? search(graph_object(graph, id), 1, address) : NULL;
-   }
-
    const struct stretch *stretch = graph->stretches.items;
    size_t count = graph->stretches.count;
-   if (!count || address < stretch->start)
+   if (!count || address < stretch->start || address > stretch[count - 1].end)
       return NULL;
    for (; count > 1; count -= count / 2)
       stretch += stretch[count / 2].start <= address ? count / 2 : 0;
    if (address > stretch->end)
       return NULL;
+   return &graph->pages.items[stretch->first_page + ((address - stretch->start) >> PAGE_SHIFT)];
+}
 
-   const size_t page = stretch->first_page + ((address - stretch->start) >> PAGE_SHIFT);
-   const uint32_t id = graph->pages.items[page] + blocks_count_in_page(address);
-   return id && id <= graph->block_count ? search(graph_object(graph, id), 1, address) : NULL;
+uint32_t
+graph_block_at_or_below(const struct graph *graph, uintptr_t address)
+{
+   const uintptr_t offset = address - graph->extent.start;
+   const bool is_in_extent =
+      offset <= graph->extent.end - graph->extent.start && graph->block_count;
+
+   if (!graph->whole) {
+      const uintptr_t start = is_in_extent ? blocks_previous(address, graph->largest_pulled) : 0;
+      return start ? map_get(&graph->pulled, start) : 0;
+   }
+
+   const uint32_t *page = is_in_extent
+                             ? &graph->pages.items[graph->main_first_page + (offset >> PAGE_SHIFT)]
+                             : find_other_page(graph, address);
+   const uint32_t id = page ? *page + blocks_count_in_page(address) : 0;
+   return id <= graph->block_count ? id : 0;
+}
+
+struct object *
+graph_find_block(const struct graph *graph, uintptr_t address)
+{
+   const uint32_t id = graph_block_at_or_below(graph, address);
+   return id ? search(graph_object(graph, id), 1, address) : NULL;
+}
+
+static struct object *
+find_inner(const struct graph *graph, struct container *container, uintptr_t address)
+{
+   struct object *const first = graph_object(graph, container->first);
+   struct object *inner = first + (container->last_found + 1);
+
+   if (inner >= first + container->count || address - inner->start >= inner->size ||
+       inner->marks & OBJECT_BUNDLE)
+      inner = search(first, container->count, address);
+   if (!inner || address - inner->start >= inner->size || inner->marks & OBJECT_BUNDLE)
+      return NULL;
+   container->last_found = inner - first;
+   return inner;
 }
 
 struct object *
 graph_find(const struct graph *graph, uintptr_t address)
 {
    struct object *block = graph_find_block(graph, address);
-   if (!block || !block->is_container)
-      return block;
-
-   const struct container *container = graph_container(graph, block);
-   struct object *inner = search(graph_object(graph, container->first), container->count, address);
-   return inner && address - inner->start < inner->size && !(inner->marks & OBJECT_BUNDLE) ? inner
-                                                                                           : block;
+   struct object *inner = block && block->is_container
+                             ? find_inner(graph, graph_container(graph, block), address)
+                             : NULL;
+   return inner ? inner : block;
 }
 
 struct object *
@@ -229,7 +277,7 @@ graph_add_container(struct graph *graph, uint32_t block, enum container_kind kin
    object->is_container = true;
    object->link = graph->containers.count;
    *must(vector_push(&graph->containers)) =
-      (struct container){block, graph->objects.count, 0, control, top, 0, kind};
+      (struct container){block, graph->objects.count, 0, control, top, 0, UINT32_MAX, kind};
 }
 
 struct object *

@@ -57,6 +57,7 @@ struct container {
    uint32_t object;
    uint32_t first, count; /* its objects, by rising address */
    uint32_t control, top, used;
+   uint32_t last_found; /* from `first`; a list mostly goes on with the next */
    enum container_kind kind;
 };
 
@@ -126,6 +127,12 @@ struct graph {
    VECTOR(struct stretch) stretches;
    VECTOR(uint32_t) pages;
    struct map pulled;
+   struct range extent; /* of all pulled blocks, or of the stretch that has the most */
+   size_t largest_pulled, main_first_page;
+
+   /* See fetch.h. */
+   VECTOR(uint32_t) tree_blocks;
+   struct map tree_lists;
 };
 
 static inline struct object *
@@ -234,6 +241,9 @@ struct object *graph_next_sibling(const struct graph *graph, const struct object
 struct object *graph_next_below(const struct graph *graph, const struct object *root,
                                 const struct object *at, bool descend);
 struct object *graph_root(const struct graph *graph, const struct object *object);
+
+/* The id of the only block that could cover an address, or 0. This reads no object. */
+uint32_t graph_block_at_or_below(const struct graph *graph, uintptr_t address);
 
 /* The block, or the innermost object, that covers an address or ends at it. NULL if none does. */
 struct object *graph_find_block(const struct graph *graph, uintptr_t address);

@@ -1,5 +1,7 @@
 #include "census/owners.h"
 
+#include "census/fetch.h"
+
 static const char described_kind[] = "IR trees";
 
 struct owner *
@@ -28,22 +30,20 @@ is_described_ir(const struct object *object)
           (object->is_described || (object->site && tables_site(object->site)->roles));
 }
 
-/* Returns the roles of the objects that the program described, in the root's own part of the tree.
- */
-static unsigned
-spread_from(struct graph *graph, struct object *root)
+/* Gives the object and those above it the owner of the nearest that has one. */
+static void
+inherit_owner(struct graph *graph, struct object *object, uint32_t plain_block, uint32_t plain_tree)
 {
-   unsigned roles = 0;
+   struct object *top = object;
 
-   graph_foreach_below(graph, root, object) {
-      if (object->roles & IRMEM_SHARED && !object->owner)
-         owners_add(graph, object, "shared by design", OWNER_PLAIN);
-      else if (!object->owner)
-         object->owner = graph_parent(graph, object)->owner;
-      if (object->owner == root->owner && is_described_ir(object))
-         roles |= object->roles;
-   }
-   return roles;
+   while (!top->owner && !(top->roles & IRMEM_SHARED) && top->parent)
+      top = graph_parent(graph, top);
+   if (!top->owner && top->roles & IRMEM_SHARED)
+      owners_add(graph, top, "shared by design", OWNER_PLAIN);
+   else if (!top->owner)
+      top->owner = top->is_ralloc ? plain_tree : plain_block;
+   for (; object != top; object = graph_parent(graph, object))
+      object->owner = top->owner;
 }
 
 static void
@@ -52,9 +52,11 @@ reassign(struct graph *graph, struct object *root)
    uint32_t old = root->owner;
 
    owners_add(graph, root, described_kind, OWNER_UNSURE);
-   graph_foreach_below(graph, root, object) {
-      if (object->owner == old)
-         object->owner = root->owner;
+   for (struct object *at = graph_first_child(graph, root); at;) {
+      const bool is_its_own = at->owner ? at->owner == old : !(at->roles & IRMEM_SHARED);
+      if (is_its_own)
+         at->owner = root->owner;
+      at = graph_next_below(graph, root, at, is_its_own);
    }
 }
 
@@ -67,14 +69,12 @@ owners_spread(struct graph *graph)
    const uint32_t plain_tree = nobody->owner, plain_block = plain_tree - 1;
    nobody->owner = 0;
 
-   graph_foreach_block(graph, root) {
-      if (root->parent)
-         continue;
-      bool plain = !root->owner && !(root->roles & IRMEM_SHARED);
-      if (plain)
-         root->owner = root->is_ralloc ? plain_tree : plain_block;
-      if (spread_from(graph, root) && plain)
-         reassign(graph, root);
+   graph_foreach(graph, object) {
+      __builtin_prefetch(graph_parent(graph, fetch_ahead(graph, object)));
+      if (!object->owner)
+         inherit_owner(graph, object, plain_block, plain_tree);
+      if ((object->owner == plain_block || object->owner == plain_tree) && is_described_ir(object))
+         reassign(graph, graph_root(graph, object));
    }
 }
 

@@ -2,13 +2,14 @@
  * segments, stacks, thread-local storage and whatever the program mapped itself. Any word that
  * looks like a pointer counts as one, so a leak can be missed but is not invented.
  *
- * A ralloc tree is reached as a whole. The inside of IR is most of the heap and seldom leads
- * anywhere new, so it is scanned last, for pointers into the few pages that still have an unreached
- * block.
+ * A ralloc tree is reached as a whole. Its links and the inside of IR are most of the heap's
+ * pointers and seldom lead anywhere new, so they are scanned last, for pointers into the few pages
+ * that still have an unreached block.
  */
 #include "census/reach.h"
 
 #include "census/compiler.h"
+#include "census/fetch.h"
 #include "census/peek.h"
 #include "record/modules.h"
 #include "record/recorder.h"
@@ -21,13 +22,16 @@ enum {
    CHUNK = 4096,
    COPY_CHUNKS = 16,
    GLIBC_ARENA_ALIGNMENT = 64 << 20,
-   LOOK_AHEAD = 8,
    FILTER_BITS = 1 << 18,
+   POINTERS_AT_ONCE = 64,
 };
 
 struct scan {
    struct graph *graph;
-   VECTOR(uint32_t) pending, ir_roots;
+   VECTOR(uint32_t) reached, ir_roots;
+   size_t scanned;                       /* of those that are reached */
+   uintptr_t pointers[POINTERS_AT_ONCE]; /* found, and not yet followed */
+   size_t pointer_count;
    uint32_t next_block; /* the first that does not end below the memory being scanned */
    uintptr_t stack_top;
    struct range own_module, allocator_module;
@@ -55,13 +59,45 @@ queue_blocks(struct scan *scan, const struct object *top)
 {
    const struct graph *graph = scan->graph;
 
+   if (graph_first_child(graph, top) && (scan->filter || !is_ir_root(graph, top)))
+      fetch_tree(graph, top);
    for (const struct object *at = top; at;) {
       const bool is_put_off = !scan->filter && is_ir_root(graph, at);
       if (is_put_off)
          *must(vector_push(&scan->ir_roots)) = graph_id(graph, at);
       if (!graph_is_inner(graph, at))
-         *must(vector_push(&scan->pending)) = graph_id(graph, at);
+         *must(vector_push(&scan->reached)) = graph_id(graph, at);
       at = graph_next_below(graph, top, at, !is_put_off);
+   }
+}
+
+/* In rounds, each of which fetches what the next reads. */
+static void
+follow_pointers(struct scan *scan)
+{
+   const struct graph *graph = scan->graph;
+   uint32_t ids[POINTERS_AT_ONCE];
+   const size_t count = scan->pointer_count;
+
+   scan->pointer_count = 0;
+   for (size_t i = 0; i < count; i++) {
+      ids[i] = graph_block_at_or_below(graph, scan->pointers[i]);
+      __builtin_prefetch(graph_object(graph, ids[i]));
+   }
+   for (size_t i = 0; i < count; i++) {
+      const struct object *block = graph_object(graph, ids[i]);
+      const size_t offset = scan->pointers[i] - block->start;
+      if (offset > block->size || (scan->in_allocator && block->size && offset == block->size))
+         ids[i] = 0;
+      __builtin_prefetch(graph_parent(graph, block));
+      __builtin_prefetch(&graph->families.items[ids[i]]);
+   }
+   for (size_t i = 0; i < count; i++) {
+      struct object *root = ids[i] ? graph_root(graph, graph_object(graph, ids[i])) : NULL;
+      if (root && !(root->marks & OBJECT_REACHED)) {
+         root->marks |= OBJECT_REACHED;
+         queue_blocks(scan, root);
+      }
    }
 }
 
@@ -74,14 +110,10 @@ scan_words(struct scan *scan, uintptr_t start, size_t size)
       if ((uint64_t)word >> 48 || word < CHUNK ||
           (scan->filter && !(scan->filter[filter_bit(word) / 64] >> filter_bit(word) % 64 & 1)))
          continue;
-      const struct object *block = graph_find_block(scan->graph, word);
-      if (!block || (scan->in_allocator && block->size && word == block->start + block->size))
-         continue;
-      struct object *root = graph_root(scan->graph, block);
-      if (!(root->marks & OBJECT_REACHED)) {
-         root->marks |= OBJECT_REACHED;
-         queue_blocks(scan, root);
-      }
+      __builtin_prefetch((const void *)blocks_word(word));
+      scan->pointers[scan->pointer_count++] = word;
+      if (scan->pointer_count == POINTERS_AT_ONCE)
+         follow_pointers(scan);
    }
 }
 
@@ -117,7 +149,8 @@ scan_block(struct scan *scan, const struct object *block)
       return;
    }
    if (block->size <= CHUNK) {
-      scan_words(scan, block->start, block->payload);
+      if (scan->filter)
+         scan_words(scan, block->start, block->payload);
       scan_words(scan, object_address(block), object_length(block));
       return;
    }
@@ -181,22 +214,33 @@ scan_mapping(struct scan *scan, const char *line)
          scan_between_blocks(scan, at, own.start < mapping.end ? own.start : mapping.end);
       at = own.end;
    }
+   follow_pointers(scan);
 }
 
 static void
 scan_pending(struct scan *scan)
 {
-   for (size_t i = 0; i < scan->pending.count; i++) {
-      if (i + LOOK_AHEAD < scan->pending.count)
-         __builtin_prefetch((const void *)object_address(
-            graph_object(scan->graph, scan->pending.items[i + LOOK_AHEAD])));
-      scan_block(scan, graph_object(scan->graph, scan->pending.items[i]));
+   for (follow_pointers(scan); scan->scanned < scan->reached.count; follow_pointers(scan)) {
+      for (; scan->scanned < scan->reached.count; scan->scanned++) {
+         fetch_queue(scan->graph, scan->reached.items, scan->scanned, scan->reached.count);
+         scan_block(scan, graph_object(scan->graph, scan->reached.items[scan->scanned]));
+      }
    }
-   scan->pending.count = 0;
 }
 
 static void
-scan_inside_ir(struct scan *scan)
+scan_links(struct scan *scan)
+{
+   for (size_t i = 0; i < scan->scanned; i++) {
+      const struct object *block = graph_object(scan->graph, scan->reached.items[i]);
+      fetch_queue(scan->graph, scan->reached.items, i, scan->scanned);
+      scan_words(scan, block->start, block->payload);
+   }
+   scan_pending(scan);
+}
+
+static void
+scan_what_was_put_off(struct scan *scan)
 {
    const struct graph *graph = scan->graph;
    /* Mesa's IR points only to what Mesa allocated. Of any other, nothing is known. */
@@ -214,6 +258,7 @@ scan_inside_ir(struct scan *scan)
             scan->filter[filter_bit(at) / 64] |= (uint64_t)1 << filter_bit(at) % 64;
       }
    }
+   scan_links(scan);
    for (size_t i = 0; is_needed && i < scan->ir_roots.count; i++) {
       queue_blocks(scan, graph_object(graph, scan->ir_roots.items[i]));
       scan_pending(scan);
@@ -249,10 +294,10 @@ reach_mark(struct graph *graph, uintptr_t stack_top)
    }
    scan.in_allocator = false;
    scan_pending(&scan);
-   scan_inside_ir(&scan);
+   scan_what_was_put_off(&scan);
 
    vector_free(&maps);
-   vector_free(&scan.pending);
+   vector_free(&scan.reached);
    vector_free(&scan.ir_roots);
    return scan.read_any;
 }

@@ -1,5 +1,6 @@
 #include "census/rows.h"
 
+#include "census/fetch.h"
 #include "census/peek.h"
 
 enum {

@@ -1,5 +1,6 @@
 #include "census/rtti.h"
 
+#include "census/fetch.h"
 #include "census/peek.h"
 #include "census/sieve.h"
 #include "record/modules.h"
@@ -9,7 +10,6 @@
 enum {
    NAME_LIMIT = 160,
    DEEPEST_INHERITANCE = 16,
-   LOOK_AHEAD = 24,
    NO_CLASS = 1 << 16
 };
 
@@ -132,8 +132,8 @@ rtti_apply(struct graph *graph)
    struct sieve sieve = sieve_create(graph);
 
    graph_foreach(graph, object) {
-      const struct object *ahead = object + LOOK_AHEAD;
-      if (graph_id(graph, ahead) < graph->objects.count && sieve_passes(&sieve, ahead))
+      const struct object *ahead = fetch_ahead(graph, object);
+      if (sieve_passes(&sieve, ahead))
          __builtin_prefetch((const void *)object_address(ahead));
 
       /* Objects in a buffer can share a site and nothing else. Those outside ralloc can be storage

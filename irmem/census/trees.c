@@ -6,11 +6,12 @@
 #include "census/trees.h"
 
 #include "census/compiler.h"
+#include "census/fetch.h"
 #include "census/links.h"
 
 enum {
-   BATCH = 256,
-   LOOK_AHEAD = 16,
+   BATCH = 2048,
+   LOOK_AHEAD = 32,
    FEWEST_WITNESSES = 4,
 };
 
@@ -162,13 +163,22 @@ learn_from_tallies(struct loader *loader)
    }
 }
 
+static uintptr_t
+parent_link(const struct object *block)
+{
+   return block->is_ralloc ? (uint64_t)block->owner << 32 | block->link : 0;
+}
+
 static void
 find_parents(struct graph *graph)
 {
    struct object *parent = NULL;
+   uintptr_t fetched = 0;
 
    graph_foreach_block(graph, block) {
-      const uintptr_t start = block->is_ralloc ? (uint64_t)block->owner << 32 | block->link : 0;
+      const uintptr_t start = parent_link(block), later = parent_link(fetch_ahead(graph, block));
+      if (later != fetched)
+         __builtin_prefetch(graph_object(graph, graph_block_at_or_below(graph, fetched = later)));
       block->owner = block->link = 0;
       if (!start)
          continue;
@@ -182,23 +192,40 @@ find_parents(struct graph *graph)
    }
 }
 
-/* Climbs from each block, leaving its id in `link`. Meeting that id again means a cycle. */
+/* Puts the id of each block's root in `owner`. On the way up a block has a mark there, and
+ * meeting that again means a cycle. */
+static void
+find_roots(struct graph *graph)
+{
+   const uint32_t on_the_way = UINT32_MAX;
+
+   graph_foreach_block(graph, block) {
+      __builtin_prefetch(graph_parent(graph, fetch_ahead(graph, block)));
+      struct object *top = block;
+      while (!top->owner) {
+         top->owner = on_the_way;
+         if (graph_parent(graph, top)->owner == on_the_way) {
+            top->parent = 0;
+            graph_note(graph, "A ralloc tree has a cycle, which was cut to count it.");
+         }
+         if (top->parent)
+            top = graph_parent(graph, top);
+         else
+            top->owner = graph_id(graph, top);
+      }
+      for (struct object *at = block; at->owner == on_the_way; at = graph_parent(graph, at))
+         at->owner = top->owner;
+   }
+}
+
 static void
 link_families(struct graph *graph)
 {
-   graph_foreach_block(graph, block) {
-      uint32_t id = graph_id(graph, block);
-      for (struct object *at = block; at->parent && !at->link; at = graph_parent(graph, at)) {
-         at->link = id;
-         if (graph_parent(graph, at)->link == id) {
-            at->parent = 0;
-            graph_note(graph, "A ralloc tree has a cycle, which was cut to count it.");
-         }
-      }
-   }
-   for (struct object *block = graph_object(graph, graph->block_count); graph_id(graph, block);
-        block--) {
-      block->link = 0;
+   for (uint32_t id = graph->block_count; id; id--) {
+      struct object *block = graph_object(graph, id);
+      __builtin_prefetch(&graph->families.items[graph_object(graph, id > 64 ? id - 64 : 0)->parent],
+                         1);
+      block->owner = block->link = 0;
       if (block->parent)
          graph_set_parent(graph, block, graph_parent(graph, block));
    }
@@ -227,6 +254,8 @@ trees_load_all(struct graph *graph)
    graph_index_blocks(graph);
    learn_from_tallies(&loader);
    find_parents(graph);
+   find_roots(graph);
+   fetch_list_trees(graph);
    link_families(graph);
 
    vector_free(&loader.sites_seen);

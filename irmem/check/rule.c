@@ -1,6 +1,7 @@
 #include "check/rule.h"
 
 #include "census/edges.h"
+#include "census/fetch.h"
 #include "census/peek.h"
 #include "census/rows.h"
 #include "check/path.h"
@@ -145,6 +146,8 @@ rule_claim(struct check *check, struct object *object, unsigned spare)
    if (object->marks & OBJECT_CLAIMED || !is_accepted(check, object))
       return;
 
+   if (graph_owner(graph, object)->root == graph_id(graph, object))
+      fetch_tree(graph, object);
    for (struct object *at = object; at;) {
       bool spared = at != object && is_spared(object, at, spare);
       if (!spared)

@@ -11,7 +11,7 @@ enum {
    SMALLEST_SLAB = 1024,
    SMALLEST_CONTEXT = 256,
 
-   LOOK_AHEAD = 8,
+   LINE = 64,
 
    SLOT_STEP = 32,
    SLOT_IN_USE = 1,
@@ -77,7 +77,6 @@ add_slots(struct graph *graph, uint32_t id)
    graph_add_container(graph, id, CONTAINER_GC_SLAB, slab.payload + first, slab.payload + top);
    size_t slot = first;
    for (; slot < top; slot += step) {
-      __builtin_prefetch((const void *)(object_address(&slab) + slot + LOOK_AHEAD * step));
       const struct slot_header header = header_at(&slab, slot + canary);
       if (header.slab_offset != slot)
          break;
@@ -116,12 +115,24 @@ gc_slabs_context_of(const struct graph *graph, const struct object *object)
              : 0;
 }
 
+/* As far as each was ever used. */
+static void
+fetch_slabs(const struct graph *graph, const struct object *context)
+{
+   graph_foreach_child(graph, context, slab) {
+      const size_t top = object_word(slab, TOP_OFFSET) - object_address(slab);
+      for (size_t offset = LINE; offset < top && top <= object_length(slab); offset += LINE)
+         __builtin_prefetch((const void *)(object_address(slab) + offset), 0, 2);
+   }
+}
+
 bool
 gc_slabs_decode(struct graph *graph, uint32_t context)
 {
    bool all_agree = true;
 
    object_set_type(graph_object(graph, context), context_type(), 0);
+   fetch_slabs(graph, graph_object(graph, context));
    for (uint32_t id = graph->families.items[context].first_child; id;
         id = graph->families.items[id].next_sibling) {
       struct object *child = graph_object(graph, id);

@@ -11,6 +11,7 @@
 #include "census/mesa/glsl_ir.h"
 
 #include "census/edges.h"
+#include "census/fetch.h"
 #include "census/mesa/nir.h"
 #include "census/owners.h"
 #include "census/rtti.h"
@@ -175,6 +176,8 @@ describe_nodes(struct graph *graph)
 
    must(vector_reserve(&verdicts, types_all.count + 1));
    graph_foreach(graph, object) {
+      if (fetch_ahead(graph, object)->type == types.variable)
+         fetch_contents(fetch_ahead(graph, object));
       if (!object->type || !object->is_ralloc || object->is_described)
          continue;
       if (verdicts.items[object->type] == UNASKED) {

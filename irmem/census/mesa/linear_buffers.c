@@ -5,6 +5,7 @@
  */
 #include "census/mesa/linear_buffers.h"
 
+#include "census/fetch.h"
 #include "census/rtti.h"
 #include "record/modules.h"
 
@@ -175,6 +176,13 @@ split_bare_buffer(struct graph *graph, const struct bare_buffer *bare)
    graph_container(graph, graph_object(graph, bare->id))->top = buffer.payload + at;
 }
 
+static bool
+could_be_buffer(const struct object *block)
+{
+   return block->size >= SMALLEST_BUFFER && block->size <= UINT32_MAX && block->is_ralloc &&
+          !block->is_container && !block->type;
+}
+
 void
 linear_buffers_decode(struct graph *graph)
 {
@@ -182,8 +190,9 @@ linear_buffers_decode(struct graph *graph)
 
    for (uint32_t id = 1; id <= graph->block_count; id++) {
       const struct object *block = graph_object(graph, id);
-      if (block->size < SMALLEST_BUFFER || block->size > UINT32_MAX || !block->is_ralloc ||
-          block->is_container || block->type)
+      if (could_be_buffer(fetch_ahead(graph, block)))
+         fetch_contents(fetch_ahead(graph, block));
+      if (!could_be_buffer(block))
          continue;
 
       bool found = decode_old_buffer(graph, id);

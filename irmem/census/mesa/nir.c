@@ -3,6 +3,7 @@
  * their types also marks them as contained, so NIR needs no tracer but for names. */
 #include "census/mesa/nir.h"
 
+#include "census/fetch.h"
 #include "census/mesa/gc_slabs.h"
 #include "census/mesa/nir_nodes.h"
 #include "census/owners.h"
@@ -161,10 +162,11 @@ add_shader(struct walk *walk, uint32_t id)
 {
    struct graph *graph = walk->graph;
    const uint32_t above = owners_above(graph, graph_object(graph, id));
-   const uint32_t context = gc_slabs_context_of(graph, graph_object(graph, id));
    const size_t first_container = graph->containers.count;
    static uint16_t type;
 
+   fetch_tree_contents(graph, graph_object(graph, id));
+   const uint32_t context = gc_slabs_context_of(graph, graph_object(graph, id));
    walk->why = !context || gc_slabs_decode(graph, context) ? NULL : unknown_layout;
    walk->is_lowered = !graph->owners.items[above].shader;
    walk->pending.count = 0;
@@ -182,13 +184,19 @@ add_shader(struct walk *walk, uint32_t id)
 }
 
 static bool
+could_be_function(const struct object *block, const struct sieve *sieve)
+{
+   return object_length(block) - SMALLEST_FUNCTION <= LARGEST_FUNCTION - SMALLEST_FUNCTION &&
+          !block->roles && block->is_ralloc && sieve_passes(sieve, block);
+}
+
+static bool
 is_first_function(const struct graph *graph, const struct object *block, struct sieve *sieve)
 {
    const struct object *shader = graph_parent(graph, block);
 
-   if (object_length(block) - SMALLEST_FUNCTION > LARGEST_FUNCTION - SMALLEST_FUNCTION ||
+   if (!could_be_function(block, sieve) || shader->roles || shader->owner || shader->is_described ||
        object_length(shader) - SMALLEST_SHADER > LARGEST_SHADER - SMALLEST_SHADER ||
-       !sieve_passes(sieve, block) ||
        !sieve_note(sieve, block, object_word(block, NIR_FUNCTION_SHADER) == object_address(shader)))
       return false;
 
@@ -230,9 +238,10 @@ nir_describe(struct graph *graph)
 
    nir_nodes_begin(graph);
    for (uint32_t id = 1; id <= graph->block_count; id++) {
-      const struct object *block = graph_object(graph, id), *parent = graph_parent(graph, block);
-      if (!block->roles && block->is_ralloc && !parent->roles && !parent->owner &&
-          !parent->is_described && is_first_function(graph, block, &sieve))
+      const struct object *block = graph_object(graph, id), *ahead = fetch_ahead(graph, block);
+      if (could_be_function(ahead, &sieve))
+         __builtin_prefetch(graph_parent(graph, ahead));
+      if (is_first_function(graph, block, &sieve))
          add_shader(&walk, block->parent);
    }
    for (uint32_t id = 1; id <= graph->block_count; id++) {

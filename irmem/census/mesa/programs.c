@@ -3,6 +3,7 @@
  * with the stage and points to a large root, and a root with the results of the link. */
 #include "census/mesa/programs.h"
 
+#include "census/fetch.h"
 #include "census/owners.h"
 #include "census/peek.h"
 #include "census/trees.h"
@@ -93,8 +94,12 @@ adopt_link_results(struct graph *graph, const struct object *block)
 }
 
 static struct owner *
-shader_owner_at(const struct graph *graph, uintptr_t address)
+shader_in(const struct graph *graph, uintptr_t slot)
 {
+   const struct object *array = graph_find_block(graph, slot);
+   const uintptr_t address = array && slot >= object_address(array)
+                                ? object_word(array, slot - object_address(array))
+                                : peek_word(slot);
    const struct object *block = address ? graph_object_at(graph, address) : NULL;
    return block && graph_owner(graph, block)->shader ? graph_owner(graph, block) : NULL;
 }
@@ -120,16 +125,23 @@ mark_attached_shaders(struct graph *graph, const struct object *block, struct pr
       const uint32_t unpadded = object_u32(block, offset - 4);
       const uint32_t count = unpadded ? unpadded : object_u32(block, offset - 8);
       const uintptr_t array = object_word(block, offset);
-      if (count - 1 >= MOST_SHADERS || array < 1 << 16 || !shader_owner_at(graph, peek_word(array)))
+      if (count - 1 >= MOST_SHADERS || array < 1 << 16 || !shader_in(graph, array))
          continue;
 
       for (uint32_t i = 0; i < count; i++) {
-         struct owner *owner = shader_owner_at(graph, peek_word(array + i * sizeof(void *)));
+         struct owner *owner = shader_in(graph, array + i * sizeof(void *));
          if (owner)
             mark_attached(graph, owner, program, object_u32(block, NAME_OFFSET));
       }
       return;
    }
+}
+
+static bool
+could_be_program(const struct object *block)
+{
+   return !block->parent && !block->owner && block->is_ralloc && block->size >= SMALLEST_PROGRAM &&
+          block->size <= LARGEST_PROGRAM;
 }
 
 void
@@ -143,8 +155,9 @@ programs_find(struct graph *graph, struct programs *programs)
    }
 
    graph_foreach_block(graph, block) {
-      if (!block->is_ralloc || block->parent || block->owner || block->size < SMALLEST_PROGRAM ||
-          block->size > LARGEST_PROGRAM || object_u32(block, 0) != PROGRAM_MARK)
+      if (could_be_program(fetch_ahead(graph, block)))
+         fetch_contents(fetch_ahead(graph, block));
+      if (!could_be_program(block) || object_u32(block, 0) != PROGRAM_MARK)
          continue;
       object_set_type(block, types.program, 0);
       owners_add(graph, block, "programs", OWNER_PLAIN);

@@ -2,6 +2,7 @@
  * 8. The rest has moved about, so its pointers are told apart by what they point to. */
 #include "census/mesa/shaders.h"
 
+#include "census/fetch.h"
 #include "census/links.h"
 #include "census/mesa/mesa.h"
 #include "census/owners.h"
@@ -162,6 +163,13 @@ has_parse_state(const struct graph *graph, const struct object *shader)
    return false;
 }
 
+static bool
+could_be_shader(const struct object *block, const struct sieve *sieve)
+{
+   return block->size >= MESA_SMALLEST_SHADER && block->size <= MESA_LARGEST_SHADER &&
+          block->is_ralloc && sieve_passes(sieve, block);
+}
+
 void
 shaders_find(struct graph *graph)
 {
@@ -170,8 +178,9 @@ shaders_find(struct graph *graph)
 
    for (uint32_t id = 1; id <= block_count; id++) {
       struct object *block = graph_object(graph, id);
-      if (!block->is_ralloc || block->size < MESA_SMALLEST_SHADER ||
-          block->size > MESA_LARGEST_SHADER || !sieve_passes(&sieve, block))
+      if (could_be_shader(fetch_ahead(graph, block), &sieve))
+         fetch_contents(fetch_ahead(graph, block));
+      if (!could_be_shader(block, &sieve))
          continue;
       struct shader shader = {.stage =
                                  stage_of(object_u32(block, 0), object_u32(block, STAGE_OFFSET)),

@@ -4,6 +4,7 @@
 #include "census/mesa/symbol_tables.h"
 
 #include "census/edges.h"
+#include "census/fetch.h"
 #include "census/links.h"
 #include "census/peek.h"
 #include "census/sieve.h"
@@ -15,6 +16,7 @@ enum {
    SMALLEST_TABLE = 24,
    LARGEST_TABLE = 48,
    LARGEST_SYMBOL = 512,
+   TABLES_AT_ONCE = 16,
 };
 
 /* Every variable that the table's memory points to. */
@@ -34,42 +36,67 @@ trace_table(struct graph *graph, const struct object *table, irmem_walk *walk)
    }
 }
 
+/* A block from malloc that is part of a table. */
+struct part {
+   uint32_t table, id;
+};
+typedef VECTOR(struct part) part_queue;
+
 static void
-adopt_c_table(struct graph *graph, uint32_t table)
+adopt_c_table(struct graph *graph, uint32_t table, part_queue *parts)
 {
    const uintptr_t c_table = object_word(graph_object(graph, table), TABLE_OFFSET);
-   const uint16_t part_type = types_intern("symbol table entry", TYPE_OBJECT);
-   VECTOR(uint32_t) parts = {0};
 
    uint32_t first = trees_pull(graph, c_table);
    uintptr_t hash_table = first ? object_word(graph_object(graph, first), 0) : peek_word(c_table);
    trees_adopt(graph, table, trees_pull(graph, hash_table));
    if (trees_adopt(graph, table, first))
-      *must(vector_push(&parts)) = first;
+      *must(vector_push(parts)) = (struct part){table, first};
+}
 
-   for (size_t i = 0; i < parts.count; i++) {
-      graph_object(graph, parts.items[i])->type = part_type;
-      for (size_t offset = 0; offset < object_length(graph_object(graph, parts.items[i]));
-           offset += 8) {
-         uintptr_t address = object_word(graph_object(graph, parts.items[i]), offset);
-         if (!blocks_is_live(address))
-            continue;
-         uint32_t id = trees_pull(graph, address);
-         const struct object *part = graph_object(graph, id);
-         if (!part->is_ralloc && part->size <= LARGEST_SYMBOL && trees_adopt(graph, table, id))
-            *must(vector_push(&parts)) = id;
+static void
+adopt_symbols_of(struct graph *graph, struct part from, part_queue *parts)
+{
+   for (size_t offset = 0; offset < object_length(graph_object(graph, from.id)); offset += 8) {
+      uintptr_t address = object_word(graph_object(graph, from.id), offset);
+      if (!blocks_is_live(address))
+         continue;
+      uint32_t id = trees_pull(graph, address);
+      const struct object *part = graph_object(graph, id);
+      if (!part->is_ralloc && part->size <= LARGEST_SYMBOL && trees_adopt(graph, from.table, id)) {
+         fetch_contents(part);
+         *must(vector_push(parts)) = (struct part){from.table, id};
       }
    }
-   vector_free(&parts);
+}
+
+/* Symbols are on linked lists, so it takes several tables to keep the memory busy. */
+static void
+adopt_symbols(struct graph *graph, part_queue *parts)
+{
+   const uint16_t part_type = parts->count ? types_intern("symbol table entry", TYPE_OBJECT) : 0;
+
+   for (size_t i = 0; i < parts->count; i++) {
+      graph_object(graph, parts->items[i].id)->type = part_type;
+      adopt_symbols_of(graph, parts->items[i], parts);
+   }
+   parts->count = 0;
+}
+
+static bool
+could_be_table(const struct object *block, const struct sieve *sieve)
+{
+   return object_length(block) - SMALLEST_TABLE <= LARGEST_TABLE - SMALLEST_TABLE &&
+          block->is_ralloc && sieve_passes(sieve, block);
 }
 
 static uint32_t
 entries_of(struct graph *graph, uint32_t id, struct sieve *sieve)
 {
    const struct object *block = graph_object(graph, id);
-   if (!block->is_ralloc ||
-       object_length(block) - SMALLEST_TABLE > LARGEST_TABLE - SMALLEST_TABLE ||
-       !sieve_passes(sieve, block) || !sieve_note(sieve, block, links_have_destructor(block)) ||
+   if (could_be_table(fetch_ahead(graph, block), sieve))
+      fetch_block(fetch_ahead(graph, block));
+   if (!could_be_table(block, sieve) || !sieve_note(sieve, block, links_have_destructor(block)) ||
        (object_word(block, 0) & 0xff) > 1 || !object_word(block, TABLE_OFFSET))
       return 0;
 
@@ -82,6 +109,7 @@ void
 symbol_tables_find(struct graph *graph)
 {
    struct sieve sieve = sieve_create(graph);
+   part_queue parts = {0};
 
    for (uint32_t id = 1; id <= graph->block_count; id++) {
       if (!trees_adopt(graph, id, entries_of(graph, id, &sieve)))
@@ -90,7 +118,11 @@ symbol_tables_find(struct graph *graph)
       uint16_t type = types_intern("glsl_symbol_table", TYPE_OBJECT);
       object_set_type(graph_object(graph, id), type, IRMEM_SYMTAB);
       edges_set_tracer(graph, type, trace_table);
-      adopt_c_table(graph, id);
+      adopt_c_table(graph, id, &parts);
+      if (parts.count >= TABLES_AT_ONCE)
+         adopt_symbols(graph, &parts);
    }
+   adopt_symbols(graph, &parts);
+   vector_free(&parts);
    sieve_free(&sieve);
 }

@@ -1,5 +1,7 @@
 #include "census/mesa/utilities.h"
 
+#include "census/fetch.h"
+
 enum {
    ROUNDING = 16,
    SMALLEST_TABLE = 40,
@@ -7,7 +9,6 @@ enum {
    SET_ENTRY = 16,
    HASH_ENTRY = 24,
    SHORTEST_STRING = 2,
-   LOOK_AHEAD = 32,
 };
 
 /* An untyped object below one of the first types gets the second. */
@@ -123,9 +124,11 @@ utilities_describe(struct graph *graph)
       intern_types();
 
    graph_foreach(graph, object) {
-      const struct object *ahead = object + LOOK_AHEAD;
-      if (graph_id(graph, ahead) < graph->objects.count && needs_type(ahead))
-         __builtin_prefetch((const void *)(object_address(ahead) + 16));
+      const struct object *ahead = fetch_ahead(graph, object);
+      if (needs_type(ahead)) {
+         fetch_contents(ahead);
+         __builtin_prefetch(graph_parent(graph, ahead));
+      }
       if (!needs_type(object) || describe_table(graph, object))
          continue;
       if (!object_length(object) && !graph_is_inner(graph, object))

@@ -1,0 +1,78 @@
+#include "census/fetch.h"
+
+enum {
+   SMALLEST_TREE = 8,
+   LARGEST_TREE =
+      1 << 13,       /* the start of a larger one would be gone again by the time it is read */
+   MOST_BYTES = 256, /* of one block */
+   LINE = 64,
+};
+
+/* A list starts with its length, and is found by `tree_lists`. Until then a root's `link` has the
+ * size of its tree, and then the end of its list. */
+void
+fetch_list_trees(struct graph *graph)
+{
+   graph_foreach_block(graph, block) {
+      __builtin_prefetch(graph_object(graph, fetch_ahead(graph, block)->owner), 1);
+      graph_object(graph, block->owner)->link++;
+   }
+
+   size_t end = 0;
+   graph_foreach_block(graph, root) {
+      const uint32_t size = root->link;
+      root->link = 0;
+      if (size >= SMALLEST_TREE && size <= LARGEST_TREE) {
+         root->link = *must(map_at(&graph->tree_lists, graph_id(graph, root))) = ++end;
+         must(vector_reserve(&graph->tree_blocks, end + size));
+         graph->tree_blocks.items[end - 1] = size;
+         end += size;
+      }
+   }
+
+   graph_foreach_block(graph, block) {
+      __builtin_prefetch(graph_object(graph, fetch_ahead(graph, block)->owner), 1);
+      struct object *root = graph_object(graph, block->owner);
+      if (root->link)
+         graph->tree_blocks.items[root->link++] = graph_id(graph, block);
+   }
+}
+
+static size_t
+fetch_objects(const struct graph *graph, const struct object *root, const uint32_t **ids)
+{
+   const uint32_t list = map_get(&graph->tree_lists, graph_id(graph, root));
+   if (!list)
+      return 0;
+
+   *ids = &graph->tree_blocks.items[list];
+   for (size_t i = 0; i < (*ids)[-1]; i++) {
+      __builtin_prefetch(graph_object(graph, (*ids)[i]));
+      __builtin_prefetch(&graph->families.items[(*ids)[i]]);
+   }
+   return (*ids)[-1];
+}
+
+void
+fetch_tree(const struct graph *graph, const struct object *root)
+{
+   const uint32_t *ids;
+   fetch_objects(graph, root, &ids);
+}
+
+void
+fetch_tree_contents(const struct graph *graph, const struct object *root)
+{
+   const uint32_t *ids;
+   const size_t count = fetch_objects(graph, root, &ids);
+
+   for (size_t i = 0; i < count; i++) {
+      const struct object *block = graph_object(graph, ids[i]);
+      const uintptr_t start = object_address(block);
+      const uintptr_t end =
+         start + (object_length(block) < MOST_BYTES ? object_length(block) : MOST_BYTES);
+      for (uintptr_t at = start / LINE * LINE; at < end; at += LINE)
+         __builtin_prefetch((const void *)at);
+      __builtin_prefetch((const void *)blocks_word(start));
+   }
+}
