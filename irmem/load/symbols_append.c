@@ -20,12 +20,16 @@ struct module {
    const char *path, *build_id;
    /* NULL until a frame needs it. */
    struct symbols_module *symbols;
+   struct stat as_opened;
+   bool is_in_use; /* and not only read ahead */
 };
 
 struct symbols_appender {
    struct symbols_options options;
    struct module **modules;
    size_t module_count;
+   const char *growing_path;
+   struct contents *growing;
 };
 
 struct frame {
@@ -130,10 +134,9 @@ read_line(struct symbols_appender *appender, struct contents *contents, const ch
    json_decref(record);
 }
 
-static struct contents *
-read_contents(struct symbols_appender *appender, FILE *file)
+static void
+read_contents(struct symbols_appender *appender, struct contents *contents, FILE *file)
 {
-   struct contents *contents = NEW(appender, struct contents);
    char *line = NULL;
    size_t capacity = 0;
    ssize_t length;
@@ -142,19 +145,65 @@ read_contents(struct symbols_appender *appender, FILE *file)
       read_line(appender, contents, line);
    }
    free(line);
-   return contents;
+}
+
+static bool
+has_changed(const struct module *module)
+{
+   struct stat now;
+   return stat(module->path, &now) != 0 || now.st_ino != module->as_opened.st_ino ||
+          memcmp(&now.st_ctim, &module->as_opened.st_ctim, sizeof(now.st_ctim)) != 0;
 }
 
 static struct symbols_module *
 open_module(struct symbols_appender *appender, struct module *module)
 {
    if (!module->symbols) {
+      stat(module->path, &module->as_opened);
       module->symbols = symbols_open(module, module->path, module->build_id, &appender->options);
-      const char *warning = symbols_warning(module->symbols);
+   }
+   return module->symbols;
+}
+
+static struct symbols_module *
+use_module(struct symbols_appender *appender, struct module *module)
+{
+   if (!module->is_in_use) {
+      module->is_in_use = true;
+      if (has_changed(module))
+         TALLOC_FREE(module->symbols);
+      const char *warning = symbols_warning(open_module(appender, module));
       if (warning)
          warnx("%s", text_clean(module, warning, strlen(warning), ""));
    }
    return module->symbols;
+}
+
+void
+symbols_read_ahead(struct symbols_appender *appender, const char *path)
+{
+   if (!appender->growing || strcmp(appender->growing_path, path) != 0) {
+      talloc_free(appender->growing);
+      appender->growing = NEW(appender, struct contents);
+      appender->growing_path = FORMAT(appender->growing, "%s", path);
+   }
+
+   struct contents *contents = appender->growing;
+   size_t next = contents->frame_count;
+   FILE *file = fopen(path, "re");
+   if (!file)
+      return;
+   if (fseeko(file, contents->whole_lines_size, SEEK_SET) == 0)
+      read_contents(appender, contents, file);
+   fclose(file);
+
+   /* Whether a module with no build ID is the right one is told by the finished profile's age. */
+   for (; next < contents->frame_count; next++) {
+      const struct frame *frame = &contents->frames[next];
+      const struct symbols_place *places;
+      if (*frame->module->build_id)
+         symbols_lookup(open_module(appender, frame->module), frame->offset, &places);
+   }
 }
 
 /* JSON must be UTF-8, which a file's name need not be. */
@@ -171,8 +220,7 @@ static void
 add_row(struct symbols_appender *appender, const struct frame *frame, json_t *rows)
 {
    const struct symbols_place *places;
-   const size_t count =
-      symbols_lookup(open_module(appender, frame->module), frame->offset, &places);
+   const size_t count = symbols_lookup(use_module(appender, frame->module), frame->offset, &places);
    if (count == 0)
       return;
 
@@ -209,7 +257,8 @@ append_to_file(struct symbols_appender *appender, const char *path, FILE *file)
       return false;
    appender->options.recorded = status.st_mtime;
 
-   struct contents *contents = read_contents(appender, file);
+   struct contents *contents = NEW(appender, struct contents);
+   read_contents(appender, contents, file);
    bool ok = !ferror(file);
    if (ok && !contents->ended && contents->pid > 0 && kill(contents->pid, 0) == 0) {
       warnx("process %d is still running, so %s has no symbols", contents->pid, path);

@@ -5,6 +5,7 @@
 #include "profiles.h"
 #include "program.h"
 #include "status.h"
+#include "symboliser.h"
 
 #include <err.h>
 #include <getopt.h>
@@ -101,11 +102,12 @@ main(int argc, char **argv)
    void *ctx = NEW(NULL, char);
    const char *program = program_find(ctx, options.command[0]);
    environment_prepare(ctx, options.sources);
-   struct profiles *profiles = profiles_prepare(ctx, options.output);
+   struct profiles *profiles = profiles_prepare(ctx, options.output, options.debuginfod);
+   const struct symboliser symboliser = symboliser_start(profiles);
 
    const struct child_result result = child_run(program, options.command, profiles);
    if (result.started)
-      profiles_finish(profiles, options.debuginfod);
+      symboliser_finish(symboliser, profiles);
    talloc_free(ctx);
    child_exit_alike(result.status);
 }

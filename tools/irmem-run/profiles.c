@@ -22,6 +22,8 @@ struct profiles {
    /* The working folder, with a slash at its end. */
    const char *folder;
    char *list;
+   bool debuginfod;
+   struct symbols_appender *appender;
 };
 
 struct profile_file {
@@ -62,10 +64,12 @@ expand_pattern(struct profiles *profiles, pid_t pid)
 }
 
 struct profiles *
-profiles_prepare(void *ctx, const char *pattern)
+profiles_prepare(void *ctx, const char *pattern, bool debuginfod)
 {
    struct profiles *profiles = NEW(ctx, struct profiles);
    profiles->pattern = pattern;
+   profiles->debuginfod = debuginfod;
+   profiles->appender = symbols_appender_create(profiles, debuginfod);
    char *folder = getcwd(NULL, 0);
    if (!folder && pattern[0] != '/')
       err(STATUS_FAILED, "cannot write the profile in the working folder");
@@ -168,6 +172,19 @@ profiles_size(struct profiles *profiles)
    return size;
 }
 
+void
+profiles_read_ahead(struct profiles *profiles)
+{
+   void *scratch = NEW(profiles, char);
+   struct profile_file *files;
+   size_t count;
+   read_list(scratch, profiles, &files, &count);
+   /* The network is used only once the user has been told. */
+   if (count > 0 && !profiles->debuginfod)
+      symbols_read_ahead(profiles->appender, files[0].path);
+   talloc_free(scratch);
+}
+
 static const char *
 shorten(const struct profiles *profiles, const char *path)
 {
@@ -176,18 +193,17 @@ shorten(const struct profiles *profiles, const char *path)
 }
 
 void
-profiles_finish(struct profiles *profiles, bool debuginfod)
+profiles_finish(struct profiles *profiles)
 {
    struct profile_file *files;
    size_t count;
    if (!read_list(profiles, profiles, &files, &count))
       warnx("no profile was written: the recorder did not start in the command");
 
-   struct symbols_appender *appender = symbols_appender_create(profiles, debuginfod);
-   if (debuginfod && count > 0)
+   if (profiles->debuginfod && count > 0)
       warnx("asking debuginfod for debug files, which can take minutes the first time");
    for (size_t i = 0; i < count; i++)
-      symbols_append(appender, files[i].path);
+      symbols_append(profiles->appender, files[i].path);
 
    if (count > 1)
       warnx("wrote %zu profiles, one for each process; the largest come first", count);

@@ -10,7 +10,7 @@ struct profiles;
 /* Tells the recorder, through the environment, to name its profiles after a pattern with %p and %%,
  * and to list them for us. Exits with a message on failure. Freeing the result removes the list.
  */
-struct profiles *profiles_prepare(void *ctx, const char *pattern);
+struct profiles *profiles_prepare(void *ctx, const char *pattern, bool debuginfod);
 
 /* Called in the child: makes it the owner of the pattern's name and empties an older profile of
  * that name. False, after a message, if the file cannot be written.
@@ -23,7 +23,10 @@ void profiles_release(struct profiles *profiles, pid_t child);
 /* The bytes written so far. */
 off_t profiles_size(struct profiles *profiles);
 
+/* Makes profiles_finish() quicker, with what the largest profile has so far. */
+void profiles_read_ahead(struct profiles *profiles);
+
 /* Adds symbols to each, and says where they are, or that there is none. */
-void profiles_finish(struct profiles *profiles, bool debuginfod);
+void profiles_finish(struct profiles *profiles);
 
 #endif
