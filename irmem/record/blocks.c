@@ -17,7 +17,7 @@ block_word *_Atomic blocks_leaves[BLOCK_LEAVES];
 static uint32_t used_leaves[LEAF_LIMIT];
 static atomic_uint used_leaf_count;
 
-block_word *
+__attribute__((noinline)) block_word *
 blocks_add_leaf(uintptr_t address)
 {
    uint64_t index = (uint64_t)address >> BLOCK_LEAF_SHIFT;

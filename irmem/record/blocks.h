@@ -158,22 +158,18 @@ blocks_read(uintptr_t start)
 /* Maps the part of the bitmap for an address. NULL if that cannot be done. */
 block_word *blocks_add_leaf(uintptr_t address);
 
-static inline bool
-blocks_add(const struct block *block)
-{
-   block_word *word = blocks_word(block->start);
-   if (unlikely(!word) && !(word = blocks_add_leaf(block->start)))
-      return false;
-   blocks_write_tail(block);
-   atomic_fetch_or_explicit(word, blocks_bit(block->start), memory_order_relaxed);
-   return true;
-}
-
-/* `start` must be live. */
+/* `alone` is from solo_open(). */
 static inline void
-blocks_remove(uintptr_t start)
+blocks_set_live(block_word *word, uintptr_t start, bool is_live, bool alone)
 {
-   atomic_fetch_and_explicit(blocks_word(start), ~blocks_bit(start), memory_order_relaxed);
+   const uint64_t bit = blocks_bit(start), old = atomic_load_explicit(word, memory_order_relaxed);
+
+   if (alone)
+      atomic_store_explicit(word, is_live ? old | bit : old & ~bit, memory_order_relaxed);
+   else if (is_live)
+      atomic_fetch_or_explicit(word, bit, memory_order_relaxed);
+   else
+      atomic_fetch_and_explicit(word, ~bit, memory_order_relaxed);
 }
 
 /* The start of the nearest live block at or below an address, within `reach` bytes, or 0. */

@@ -1,15 +1,29 @@
 #include "record/calls.h"
 
-void
-calls_raise_peak(uint32_t frame, uint64_t rise)
+__attribute__((noinline)) void
+calls_raise_peaks(const struct calls *calls, unsigned kept, unsigned depth, uint64_t rise)
 {
-   if (!frame)
-      return;
+   for (; depth > kept; depth--) {
+      if (!calls->all[depth].frame)
+         continue;
+      _Atomic uint64_t *peak = &tables_frame(calls->all[depth].frame)->peak;
+      uint64_t known = atomic_load_explicit(peak, memory_order_relaxed);
+      while (known < rise && !atomic_compare_exchange_weak(peak, &known, rise))
+         continue;
+   }
+}
 
-   _Atomic uint64_t *peak = &tables_frame(frame)->peak;
-   uint64_t known = atomic_load_explicit(peak, memory_order_relaxed);
-   while (known < rise && !atomic_compare_exchange_weak(peak, &known, rise))
-      continue;
+struct span
+calls_span_at(const struct calls *calls, unsigned depth)
+{
+   const struct span *span = &calls->spans[calls->span_count];
+   int64_t high = span->high;
+
+   while (span->kept >= depth) {
+      span--;
+      high = span->high > high ? span->high : high;
+   }
+   return (struct span){span->base, high, span->kept};
 }
 
 /* For one frame this is a bijection, so stacks that differ never merge as they grow. It has one
@@ -27,7 +41,7 @@ calls_hash(const struct calls *calls)
    uint64_t hash = 0;
 
    for (unsigned i = 1; i <= calls->depth; i++) {
-      const struct position at = calls->all[i].at;
+      const struct position at = calls->all[i];
       const uintptr_t place = calls->mark_count ? (uintptr_t)calls->marks[at.mark].word : 0;
       hash = hash_frame(hash_frame(hash, at.frame), place);
    }
@@ -42,11 +56,11 @@ calls_intern(const struct calls *calls)
    uint32_t id = 0;
 
    for (unsigned i = 1; i <= calls->depth; i++)
-      hashes[i] = hash_frame(hashes[i - 1], calls->all[i].at.frame);
+      hashes[i] = hash_frame(hashes[i - 1], calls->all[i].frame);
    while (known && !(id = map_get(&tables_stacks.ids, hashes[known])))
       known--;
    for (unsigned i = known + 1; i <= calls->depth; i++) {
-      struct stack stack = {id, calls->all[i].at.frame};
+      struct stack stack = {id, calls->all[i].frame};
       id = pool_intern(&tables_stacks, hashes[i], &stack, sizeof(stack));
       if (!id)
          break;

@@ -41,9 +41,12 @@ struct position {
    uint64_t fp_height : 28;
 };
 
-struct call {
-   struct position at;
-   int64_t base, high; /* the thread's net bytes before the call's first allocation, and at most */
+/* Calls that made their first allocation together: those inside the outer `kept`, as far as the
+ * next span. The thread's net bytes were `base` before that, and have been at most `high` while
+ * this was the innermost span. */
+struct span {
+   int64_t base, high;
+   unsigned kept;
 };
 
 /* The first CALLS_MARKS_AT_ONCE marks are padding, and always hold. */
@@ -51,7 +54,9 @@ struct calls {
    unsigned depth;      /* all[1] is the outermost frame and all[depth] the innermost */
    unsigned kept;       /* how many outer frames the stack shares with the one before */
    unsigned mark_count; /* as of the last unwinding; 0 if the stack could not be confirmed again */
-   struct call all[CALLS_FRAME_LIMIT + 2];
+   unsigned span_count; /* spans[0] has no calls */
+   struct position all[CALLS_FRAME_LIMIT + 2 + CALLS_MARKS_AT_ONCE];
+   struct span spans[CALLS_FRAME_LIMIT + 2];
    struct mark marks[2 * (CALLS_FRAME_LIMIT + 2) + 2 * CALLS_MARKS_AT_ONCE];
 };
 
@@ -78,23 +83,50 @@ calls_find_change(const struct calls *calls, unsigned index)
    return 0;
 }
 
-void calls_raise_peak(uint32_t frame, uint64_t rise);
+/* For the calls inside the outer `kept`, as far as `depth`. */
+void calls_raise_peaks(const struct calls *calls, unsigned kept, unsigned depth, uint64_t rise);
 
 /* Ends the calls inside the outer `kept`, so that their peaks count. */
 static inline void
 calls_end(struct calls *calls, unsigned kept)
 {
-   struct call *call = &calls->all[calls->depth];
-   int64_t high = call->high;
+   struct span *span = &calls->spans[calls->span_count];
+   int64_t high = span->high;
 
-   for (; call > &calls->all[kept]; call--) {
-      if (unlikely(high - call->base >= CALLS_SMALLEST_PEAK))
-         calls_raise_peak(call->at.frame, high - call->base);
-      high = call[-1].high > high ? call[-1].high : high;
+   for (unsigned depth = calls->depth; depth > kept;) {
+      const bool is_split = span->kept < kept;
+      if (unlikely(high - span->base >= CALLS_SMALLEST_PEAK))
+         calls_raise_peaks(calls, is_split ? kept : span->kept, depth, high - span->base);
+      if (is_split)
+         break;
+      depth = span->kept;
+      span--;
+      calls->span_count--;
+      high = span->high > high ? span->high : high;
    }
-   call->high = high;
+   span->high = high;
    calls->depth = calls->kept = kept;
 }
+
+/* Ends those calls, and begins at least one, whose positions the caller is to fill in. `net` is the
+ * thread's net bytes before their first allocation. */
+static inline void
+calls_replace(struct calls *calls, unsigned kept, unsigned count, int64_t net)
+{
+   calls_end(calls, kept);
+   calls->spans[++calls->span_count] = (struct span){net, net, kept};
+   calls->depth += count;
+}
+
+/* After an allocation. */
+static inline void
+calls_note_net(struct calls *calls, int64_t net)
+{
+   calls->spans[calls->span_count].high = net;
+}
+
+/* The span of the call at a depth from 1, with the highest net bytes of those inside it. */
+struct span calls_span_at(const struct calls *calls, unsigned depth);
 
 /* The identity of the stack and, if it can be confirmed, of where its frames are. */
 uint64_t calls_hash(const struct calls *calls);

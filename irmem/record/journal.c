@@ -57,7 +57,7 @@ add_event(uint32_t entry, bool is_free)
       journal.has_gaps = true;
 }
 
-void
+__attribute__((noinline)) void
 journal_add(struct thread *thread, uintptr_t start, size_t size, uint32_t site)
 {
    if (!thread->scopes)

@@ -14,13 +14,20 @@ struct lock {
    atomic_bool wanted; /* someone is waiting for it */
 };
 
-/* Keeps errno, and is no cancellation point. */
+/* Most holders are done in nanoseconds, but a snapshot can take a second. */
+enum {
+   LOCK_FIRST_YIELD = 2000,
+   LOCK_FIRST_SLEEP = LOCK_FIRST_YIELD + 50
+};
+
+/* These keep errno, and are no cancellation points. A pause is longer in a later turn of a wait. */
+void lock_pause(unsigned long turn);
 void lock_wait(struct lock *lock);
 
 static inline bool
 lock_try(struct lock *lock)
 {
-   return !atomic_exchange_explicit(&lock->held, true, memory_order_acquire);
+   return !atomic_exchange(&lock->held, true);
 }
 
 static inline void

@@ -18,10 +18,11 @@ take_credit(struct thread *from, int64_t debt)
    return 0;
 }
 
-void
-peak_settle_debt(struct thread *thread)
+__attribute__((noinline)) void
+peak_settle_debt(struct thread *thread, bool alone)
 {
-   lock_take(&peak_lock);
+   if (!alone)
+      lock_take(&peak_lock);
    int64_t credit = atomic_load_explicit(&thread->credit, memory_order_relaxed);
 
    for (struct thread *other = threads_all; other && credit < 0; other = other->next)
@@ -32,7 +33,8 @@ peak_settle_debt(struct thread *thread)
       credit = 0;
    }
    atomic_store_explicit(&thread->credit, credit, memory_order_relaxed);
-   lock_release(&peak_lock);
+   if (!alone)
+      lock_release(&peak_lock);
 }
 
 uint64_t

@@ -13,21 +13,25 @@
 
 extern _Atomic uint64_t peak_bytes;
 
-void peak_settle_debt(struct thread *thread);
+/* These three are for between solo_open() and solo_close(). */
+void peak_settle_debt(struct thread *thread, bool alone);
 
-/* These two need the thread's lock. */
-static inline void
-peak_allocate(struct thread *thread, size_t size)
+static inline int64_t
+peak_add_credit(struct thread *thread, int64_t amount, bool alone)
 {
-   int64_t before = atomic_fetch_sub_explicit(&thread->credit, (int64_t)size, memory_order_relaxed);
-   if (unlikely(before < (int64_t)size))
-      peak_settle_debt(thread);
+   if (!alone)
+      return atomic_fetch_add_explicit(&thread->credit, amount, memory_order_relaxed) + amount;
+
+   const int64_t credit = atomic_load_explicit(&thread->credit, memory_order_relaxed) + amount;
+   atomic_store_explicit(&thread->credit, credit, memory_order_relaxed);
+   return credit;
 }
 
 static inline void
-peak_free(struct thread *thread, size_t size)
+peak_allocate(struct thread *thread, size_t size, bool alone)
 {
-   atomic_fetch_add_explicit(&thread->credit, (int64_t)size, memory_order_relaxed);
+   if (unlikely(peak_add_credit(thread, -(int64_t)size, alone) < 0))
+      peak_settle_debt(thread, alone);
 }
 
 /* Exact while threads are stopped, and close otherwise. */

@@ -3,6 +3,7 @@
 #include "record/journal.h"
 #include "record/modules.h"
 #include "record/peak.h"
+#include "record/solo.h"
 
 /* How far into its block irmem_tag() looks for an object. */
 enum {
@@ -123,33 +124,40 @@ count_on_route(struct thread *thread, struct route *route, size_t size)
    return thread->last_site = route->site;
 }
 
+__attribute__((always_inline)) static inline void
+put_in(struct thread *thread, block_word *word, const struct block *block, bool alone)
+{
+   blocks_write_tail(block);
+   blocks_set_live(word, block->start, true, alone);
+   if (journal_is_open() && block->site)
+      journal_add(thread, block->start, block->size, block->site);
+   peak_allocate(thread, block->size, alone);
+   thread->net += (int64_t)block->size;
+}
+
 __attribute__((always_inline)) static inline bool
 add(struct thread *thread, uintptr_t start, size_t size, const struct origin *origin)
 {
-   struct block block = {start, size, blocks_allocator.usable_size((void *)start), 0, NULL};
-   bool carved = origin->kind == SITE_LINEAR_BUFFER || origin->kind == SITE_GC_SLAB;
+   block_word *word = blocks_word(start);
+   if (unlikely(!word) && !(word = blocks_add_leaf(start)))
+      return false;
+   __builtin_prefetch((const void *)word, 1);
 
-   __builtin_prefetch((const void *)blocks_word(start), 1);
    struct route *route = find_route(thread, origin);
+   struct block block = {start, size, blocks_allocator.usable_size((void *)start), 0, NULL};
+   const bool carved = origin->kind == SITE_LINEAR_BUFFER || origin->kind == SITE_GC_SLAB;
    if (!route || (carved && !(block.carvings = carvings_create())))
       return false;
 
-   lock_take(&thread->lock);
+   const bool alone = solo_open(thread);
    block.site = count_on_route(thread, route, size);
-   bool added = blocks_add(&block);
-   if (likely(added)) {
-      if (journal_is_open())
-         journal_add(thread, start, size, block.site);
-      peak_allocate(thread, size);
-      thread->allocations++;
-      thread->allocated_bytes += size;
-      thread->net += (int64_t)size;
-      thread->calls.all[thread->calls.depth].high = thread->net;
-      thread->regions.high =
-         thread->net > thread->regions.high ? thread->net : thread->regions.high;
-   }
-   lock_release(&thread->lock);
-   return added;
+   put_in(thread, word, &block, alone);
+   thread->allocations++;
+   thread->allocated_bytes += size;
+   calls_note_net(&thread->calls, thread->net);
+   thread->regions.high = thread->net > thread->regions.high ? thread->net : thread->regions.high;
+   solo_close(thread, alone);
+   return true;
 }
 
 bool
@@ -165,8 +173,10 @@ recorder_add_plain(struct thread *thread, uintptr_t start, size_t size, const st
 }
 
 __attribute__((noinline)) static void
-remove_from_journal(const struct block *block)
+remove_from_journal(uintptr_t start)
 {
+   const struct block record = blocks_read(start), *block = &record;
+
    for (size_t i = 0; block->carvings && i < block->carvings->slots.count; i++) {
       const struct carving *carving = &block->carvings->slots.items[i];
       journal_remove(block->start + carving->offset, carving->site);
@@ -177,34 +187,38 @@ remove_from_journal(const struct block *block)
 struct block
 recorder_remove(struct thread *thread, uintptr_t start)
 {
-   /* A busy thread may be holding its own lock. The bit must go in any case, or a snapshot would
-    * read freed memory. */
-   if (likely(thread))
-      lock_take(&thread->lock);
-   struct block block = blocks_read(start);
-   blocks_remove(start);
-   if (likely(thread)) {
-      if (journal_is_open())
-         remove_from_journal(&block);
-      peak_free(thread, block.size);
-      thread->net -= (int64_t)block.size;
-      lock_release(&thread->lock);
-   } else if (threads_self) {
-      peak_free(threads_self, block.size);
-   }
+   const bool alone = solo_open(thread);
+   if (journal_is_open())
+      remove_from_journal(start);
+   const struct block block = blocks_read(start);
+   blocks_set_live(blocks_word(start), start, false, alone);
+   peak_add_credit(thread, (int64_t)block.size, alone);
+   thread->net -= (int64_t)block.size;
+   solo_close(thread, alone);
+   return block;
+}
+
+/* A busy thread may be holding its own lock. The bit must go in any case, or a snapshot would read
+ * freed memory. */
+__attribute__((noinline)) struct block
+recorder_remove_without_entering(uintptr_t start)
+{
+   const struct block block = blocks_read(start);
+
+   solo_intrude();
+   blocks_set_live(blocks_word(start), start, false, false);
+   if (threads_self)
+      peak_add_credit(threads_self, (int64_t)block.size, false);
+   solo_leave();
    return block;
 }
 
 void
 recorder_restore(struct thread *thread, const struct block *block)
 {
-   lock_take(&thread->lock);
-   blocks_add(block);
-   if (journal_is_open() && block->site)
-      journal_add(thread, block->start, block->size, block->site);
-   peak_allocate(thread, block->size);
-   thread->net += (int64_t)block->size;
-   lock_release(&thread->lock);
+   const bool alone = solo_open(thread);
+   put_in(thread, blocks_word(block->start), block, alone);
+   solo_close(thread, alone);
 }
 
 bool

@@ -31,8 +31,9 @@ bool recorder_add(struct thread *thread, uintptr_t start, size_t size, const str
 bool recorder_add_plain(struct thread *thread, uintptr_t start, size_t size,
                         const struct caller *caller);
 
-/* `start` must be live. `thread` can be NULL, for a thread that could not enter. */
+/* `start` must be live. */
 struct block recorder_remove(struct thread *thread, uintptr_t start);
+struct block recorder_remove_without_entering(uintptr_t start);
 
 /* Undoes recorder_remove(), as when a resize has failed. */
 void recorder_restore(struct thread *thread, const struct block *block);

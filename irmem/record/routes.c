@@ -3,7 +3,7 @@
 enum {
    MOST_FRAMES = 32, /* in a follower */
    FIRST_ID = sizeof(struct route) / sizeof(uint64_t),
-   /* Marks are copied several at once. */
+   /* Marks and positions are copied several at once. */
    SPARE_WORDS = CALLS_MARKS_AT_ONCE * sizeof(struct mark) / sizeof(uint64_t),
    /* Past this a thread starts afresh. A route takes about 150 bytes. */
    MOST_WORDS = (16 << 20) / sizeof(uint64_t),
@@ -38,7 +38,7 @@ add(struct routes *routes, const struct calls *calls, const struct route *new, u
    memcpy(route->marks, &calls->marks[calls->mark_count - route->mark_count],
           route->mark_count * sizeof(struct mark));
    for (unsigned i = 0; i < route->frame_count; i++)
-      route_positions(route)[i] = calls->all[calls->kept + 1 + i].at;
+      route_positions(route)[i] = calls->all[calls->kept + 1 + i];
    routes->words.count = end;
    return *indexed = id;
 }
@@ -57,7 +57,7 @@ routes_learn(struct routes *routes, const struct calls *calls, uintptr_t sp, uin
 {
    struct route route = {.sp = sp, .circumstances = circumstances, .kept = calls->kept};
    if (calls->mark_count && calls->kept && calls->depth - calls->kept <= MOST_FRAMES) {
-      route.mark_count = calls->mark_count - calls->all[calls->kept].at.mark - 1;
+      route.mark_count = calls->mark_count - calls->all[calls->kept].mark - 1;
       route.frame_count = calls->depth - calls->kept;
    }
 

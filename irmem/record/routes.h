@@ -62,23 +62,22 @@ __attribute__((always_inline)) static inline bool
 route_replay(struct route *route, struct calls *calls, int64_t net)
 {
    const size_t mark_count = route->mark_count, frame_count = route->frame_count;
+   const size_t kept = route->kept, joint = calls->all[kept].mark;
    const struct position *positions = route_positions(route);
-   struct call *call = &calls->all[route->kept];
-   struct mark *joint = &calls->marks[call->at.mark];
 
    for (const struct mark *mark = route->marks + mark_count; mark > route->marks;) {
       if (!mark_holds(--mark))
          return false;
    }
-   if (unlikely(calls_find_change(calls, call->at.mark + 1u)))
+   if (unlikely(calls_find_change(calls, joint + 1)))
       return false;
 
-   calls_end(calls, route->kept);
-   calls->depth += frame_count;
-   for (size_t i = 0; i < frame_count; i++)
-      call[i + 1] = (struct call){positions[i], net, net};
+   calls_replace(calls, kept, frame_count, net);
    for (size_t i = 0; i < mark_count; i += CALLS_MARKS_AT_ONCE)
-      memcpy(&joint[i + 1], &route->marks[i], CALLS_MARKS_AT_ONCE * sizeof(struct mark));
+      memcpy(&calls->marks[joint + 1 + i], &route->marks[i],
+             CALLS_MARKS_AT_ONCE * sizeof(struct mark));
+   for (size_t i = 0; i < frame_count; i += CALLS_MARKS_AT_ONCE)
+      memcpy(&calls->all[kept + 1 + i], &positions[i], CALLS_MARKS_AT_ONCE * sizeof(*positions));
    return true;
 }
 

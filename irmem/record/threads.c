@@ -1,5 +1,7 @@
 #include "record/threads.h"
 
+#include "record/solo.h"
+
 #include <errno.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -38,7 +40,7 @@ find_abandoned(void)
    return NULL;
 }
 
-struct thread *
+__attribute__((noinline)) struct thread *
 threads_adopt(void)
 {
    if (adopting)
@@ -49,9 +51,10 @@ threads_adopt(void)
    struct thread *thread = find_abandoned();
    if (thread) {
       lock_take(&thread->lock);
+      solo_end();
       /* A thread that fork left behind may have been anywhere in the unwinder. */
       if (thread->busy)
-         thread->calls.depth = 0;
+         thread->calls.depth = thread->calls.span_count = 0;
       threads_end_calls(thread);
       regions_leave(thread, 0);
       thread->busy = false;
@@ -76,6 +79,7 @@ threads_stop(void)
    lock_take(&list_lock);
    threads_foreach(thread)
       lock_take(&thread->lock);
+   solo_end();
    lock_take(&tables_lock);
 }
 

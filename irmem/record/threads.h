@@ -1,8 +1,8 @@
 /* What the recorder keeps for each thread, so that threads that allocate share no cache line.
  *
  * A thread changes the books only under its own lock, which nobody else wants until a snapshot or
- * a fork takes them all. Locks are taken in this order: the loader's, the list of threads, the
- * threads', the peak's, tables_lock, memory_lock.
+ * a fork takes them all, or else as the soloist of solo.h. Locks are taken in this order: the
+ * loader's, the list of threads, the threads', the peak's, tables_lock, memory_lock.
  */
 #ifndef IRMEM_RECORD_THREADS_H
 #define IRMEM_RECORD_THREADS_H
@@ -13,43 +13,44 @@
 
 #include <sys/types.h>
 
+/* What every allocation reads comes first. */
 struct thread {
-   struct unwinder unwinder; /* first, so that its cache is aligned */
-   struct lock lock;
    bool busy; /* inside irmem: what it allocates now, say in a signal handler, is not recorded */
-   unsigned suspicions_seen, unloads_seen;
-
+   atomic_bool is_soloist, is_writing_alone;
+   bool last_site_is_dull;
+   uint32_t last_site;
    _Atomic int64_t credit; /* see peak.h */
    int64_t net;            /* bytes that it allocated, less bytes that it freed */
    uint64_t allocations, allocated_bytes;
-   uint32_t last_site;
-   bool last_site_is_dull;
 
    /* The runtime wants to hear of an allocation when this reaches 0, and of any that shares fewer
     * than `poll_depth` outer frames with the one before. */
    int64_t poll_countdown;
-   unsigned poll_depth;
    int64_t poll_below; /* and of a free that takes `net` below this */
-   uint64_t allocations_reported, allocations_at_snapshot;
-   uintptr_t block_to_examine; /* at its next allocation, when the program has filled it in */
+   unsigned poll_depth;
+   unsigned suspicions_seen, unloads_seen;
    uint32_t site_to_examine;
+   uintptr_t block_to_examine; /* at its next allocation, when the program has filled it in */
+   struct routes routes;
+   struct open_regions regions;
+   struct calls calls;
 
+   struct lock lock;
+   atomic_uint writes; /* under the lock, in solo_lock() */
+   unsigned writes_of_others;
+   uint64_t allocations_reported, allocations_at_snapshot;
    atomic_uint scopes;      /* see journal.h */
    uintptr_t freeing_below; /* a block of the ralloc tree that it is freeing */
-
    pid_t id;
    struct thread *next;
-   struct routes routes;
    struct map retagged_sites;
-   struct calls calls;
-   struct open_regions regions;
+   _Alignas(64) struct unwinder unwinder;
 };
 
 /* Every state ever made. A state is never freed, but is handed on once its thread has ended. */
 extern struct thread *_Atomic threads_all;
-/* NOLINTBEGIN(bugprone-macro-parentheses): `thread` is being declared. */
-#define threads_foreach(thread)                                                                    \
-   for (struct thread *thread = threads_all; thread; thread = thread->next)
+/* NOLINTBEGIN(bugprone-macro-parentheses): `item` is being declared. */
+#define threads_foreach(item) for (struct thread *item = threads_all; item; item = item->next)
 /* NOLINTEND(bugprone-macro-parentheses) */
 
 /* Initial-exec, because the other models can call malloc. One pointer fits into the room that the

@@ -107,14 +107,14 @@ backtrace_with_libgcc(struct unwinder *unwinder, const struct caller *caller)
 static inline uintptr_t
 sp_of(const struct calls *calls, unsigned index)
 {
-   return (uintptr_t)(calls->marks[calls->all[index].at.mark].word + 1);
+   return (uintptr_t)(calls->marks[calls->all[index].mark].word + 1);
 }
 
 /* What the frame pointer has to be in that frame, or 0 if it does not matter. */
 static inline uintptr_t
 fp_of(const struct calls *calls, unsigned index)
 {
-   const struct position at = calls->all[index].at;
+   const struct position at = calls->all[index];
    return at.fp_height ? (uintptr_t)(calls->marks[at.mark].word + at.fp_height) : 0;
 }
 
@@ -122,7 +122,7 @@ static inline bool
 has_registers(const struct calls *calls, unsigned index, const struct caller *registers)
 {
    return sp_of(calls, index) == registers->sp &&
-          calls->marks[calls->all[index].at.mark].value == registers->ip &&
+          calls->marks[calls->all[index].mark].value == registers->ip &&
           (!fp_of(calls, index) || fp_of(calls, index) == registers->fp);
 }
 
@@ -132,15 +132,15 @@ replace_calls(const struct unwinder *unwinder, struct calls *calls, unsigned kep
               int64_t net)
 {
    static const uintptr_t zero;
-   unsigned marks = kept ? calls->all[kept].at.mark + 1u : 0;
+   unsigned marks = kept ? calls->all[kept].mark + 1u : 0;
    uintptr_t sp = sp_of(calls, kept), fp = fp_of(calls, kept);
    bool fits = true;
 
    for (; marks < CALLS_MARKS_AT_ONCE; marks++)
       calls->marks[marks] = (struct mark){&zero, zero};
-   calls_end(calls, kept);
+   calls_replace(calls, kept, count, net);
 
-   while (count) {
+   for (unsigned depth = kept + 1; count; depth++) {
       const struct fresh_frame *fresh = &unwinder->fresh[--count];
       const unsigned fp_slot = fresh->rule >> RULE_FP_SLOT_SHIFT & RULE_FP_SLOT_MASK;
       if (fp && fp_slot)
@@ -151,10 +151,10 @@ replace_calls(const struct unwinder *unwinder, struct calls *calls, unsigned kep
          fp = 0;
 
       sp = fresh->sp;
-      calls->all[++calls->depth] =
-         (struct call){{fresh->frame, marks, fp ? (fp - sp) / sizeof(uintptr_t) + 1 : 0}, net, net};
+      calls->all[depth] =
+         (struct position){fresh->frame, marks, fp ? (fp - sp) / sizeof(uintptr_t) + 1 : 0};
       calls->marks[marks++] = (struct mark){(const uintptr_t *)(sp - sizeof(uintptr_t)), fresh->ip};
-      fits &= fp_of(calls, calls->depth) == fp;
+      fits &= fp_of(calls, depth) == fp;
    }
    /* See CALLER. */
    if (fp)
@@ -173,7 +173,7 @@ replace_all_calls(struct unwinder *unwinder, struct calls *calls, unsigned count
 
    unsigned kept = 0;
    while (count > 1 && kept < calls->depth &&
-          calls->all[kept + 1].at.frame == unwinder->fresh[count - 1].frame)
+          calls->all[kept + 1].frame == unwinder->fresh[count - 1].frame)
       kept++, count--;
    replace_calls(unwinder, calls, kept, count, net);
    calls->mark_count = 0;
@@ -219,12 +219,12 @@ unwind_capture(struct unwinder *unwinder, struct calls *calls, const struct call
       while (old && sp_of(calls, old) < registers.sp)
          old--;
       if (old && has_registers(calls, old, &registers)) {
-         const unsigned change = calls_find_change(calls, calls->all[old].at.mark);
+         const unsigned change = calls_find_change(calls, calls->all[old].mark);
          if (likely(!change && count + old <= CALLS_FRAME_LIMIT)) {
             replace_calls(unwinder, calls, old, count, net);
             return true;
          }
-         while (old && calls->all[old].at.mark >= change)
+         while (old && calls->all[old].mark >= change)
             old--;
       }
    }
@@ -247,7 +247,7 @@ unwind_agrees_with_libgcc(struct unwinder *unwinder, const struct calls *calls,
       return false;
 
    for (unsigned i = 0; i < count && i < CALLS_FRAME_LIMIT; i++) {
-      if (unwinder->fresh[i].ip != calls->marks[calls->all[count - i].at.mark].value)
+      if (unwinder->fresh[i].ip != calls->marks[calls->all[count - i].mark].value)
          return false;
    }
    return true;

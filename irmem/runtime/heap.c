@@ -59,30 +59,34 @@ add_new(void *block, size_t size, const struct origin *origin)
    add(block, size, origin, false);
 }
 
-__attribute__((noinline)) static struct block
-take_out_after_snapshot(struct thread *thread, const struct block *record,
-                        const struct caller *caller)
+/* The caller has yet to free it. */
+__attribute__((noinline)) static void
+put_back_for_snapshot(struct thread *thread, uintptr_t start, const struct caller *caller)
 {
-   recorder_restore(thread, record);
+   const struct block record = blocks_read(start);
+
+   recorder_restore(thread, &record);
    if (state_is_recording() && recorder_capture(thread, caller))
-      schedule_before_decline(thread, record->start);
-   return recorder_remove(thread, record->start);
+      schedule_before_decline(thread, start);
+   recorder_remove(thread, start);
 }
 
 /* The site is 0 for a block that was not recorded. `caller` is NULL for a resize. */
-static inline struct block
+__attribute__((always_inline)) static inline struct block
 take_out(void *block, const struct caller *caller)
 {
-   if (!blocks_is_live((uintptr_t)block))
+   const uintptr_t start = (uintptr_t)block;
+   if (!blocks_is_live(start))
       return (struct block){0};
 
    struct thread *thread = threads_enter();
-   struct block record = recorder_remove(thread, (uintptr_t)block);
-   if (likely(thread)) {
-      if (schedule_note_free(thread, record.size) && caller && !journal_is_open())
-         record = take_out_after_snapshot(thread, &record, caller);
-      threads_leave(thread);
-   }
+   if (unlikely(!thread))
+      return recorder_remove_without_entering(start);
+
+   const struct block record = recorder_remove(thread, start);
+   if (schedule_note_free(thread, record.size) && caller && !journal_is_open())
+      put_back_for_snapshot(thread, start, caller);
+   threads_leave(thread);
    return record;
 }
 
@@ -126,7 +130,7 @@ irmem_attach_bypassed(void)
       message("irmem: this program has its own malloc built in, so only libralloc can be seen");
 }
 
-void
+__attribute__((flatten)) void
 irmem_attach_add(void *block, size_t size, const struct caller *caller)
 {
    if (likely(block))
@@ -144,7 +148,7 @@ irmem_attach_realloc(void *block, size_t size, const struct caller *caller)
    return blocks_allocator.realloc(block, 0);
 }
 
-void
+__attribute__((flatten)) void
 irmem_attach_free(void *block, const struct caller *caller)
 {
    struct block record = take_out(block, caller);

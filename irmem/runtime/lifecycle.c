@@ -2,6 +2,7 @@
 
 #include "record/modules.h"
 #include "record/recorder.h"
+#include "record/solo.h"
 #include "runtime/message.h"
 #include "runtime/schedule.h"
 #include "runtime/settings.h"
@@ -38,6 +39,8 @@ before_fork(void)
 static void
 after_fork(bool in_child)
 {
+   if (in_child)
+      solo_after_fork();
    if (!locked_for_fork) {
       if (in_child)
          state_now = STATE_STOPPED;
@@ -74,6 +77,7 @@ static void
 begin_recording(void)
 {
    message_start();
+   solo_allow();
    pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);
    state_now = STATE_RECORDING;
    irmem_hook_active = true;

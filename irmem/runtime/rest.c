@@ -10,7 +10,7 @@ rest_entry_depth(const struct thread *thread)
 
    for (unsigned depth = 1; depth <= calls->depth; depth++) {
       /* A stack that was cut may have lost the entry, and every allocation would look like one. */
-      if (!calls->all[depth].at.frame || compiler_has_frame(calls->all[depth].at.frame))
+      if (!calls->all[depth].frame || compiler_has_frame(calls->all[depth].frame))
          return depth;
    }
    return 0;
@@ -34,11 +34,8 @@ rest_only_freeing(const struct thread *thread)
    if (entry <= 1)
       return !entry;
 
-   const int64_t base = calls->all[entry - 1].base;
-   int64_t high = base;
-   for (unsigned depth = entry - 1; depth <= calls->depth; depth++)
-      high = calls->all[depth].high > high ? calls->all[depth].high : high;
-   return (high - base) * FREED_PER_HELD <= base - thread->net;
+   const struct span call = calls_span_at(calls, entry - 1);
+   return (call.high - call.base) * FREED_PER_HELD <= call.base - thread->net;
 }
 
 /* A driver's idle workers also made their last allocation inside it, but long ago. A thread that is

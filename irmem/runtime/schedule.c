@@ -147,7 +147,7 @@ net_at_decline(const struct thread *thread, uint64_t live)
    return thread->net - (int64_t)live / 100 * DECLINE_PERCENT - SMALLEST_GROWTH;
 }
 
-void
+__attribute__((noinline)) void
 schedule_poll(struct thread *thread, const struct allocation *allocation)
 {
    const bool made_shader = watch_examine(thread, allocation);

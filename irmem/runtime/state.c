@@ -8,7 +8,7 @@ _Atomic enum state state_now;
 const char *_Atomic state_failure;
 struct lock state_lock;
 
-void
+__attribute__((noinline)) void
 state_fail(const char *why)
 {
    const char *none = NULL;

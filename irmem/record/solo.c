@@ -1,0 +1,114 @@
+#include "record/solo.h"
+
+#include <errno.h>
+#include <linux/membarrier.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+/* A solo begins after this many writes with none by another thread, which pays for ending it. */
+enum {
+   QUIET_WRITES = 4096
+};
+
+static struct thread *_Atomic soloist;
+static atomic_uint intruders;
+static atomic_bool has_barrier;
+
+static bool
+membarrier(int command)
+{
+   int saved_errno = errno;
+   bool done = !syscall(SYS_membarrier, command, 0, 0);
+   errno = saved_errno;
+   return done;
+}
+
+void
+solo_allow(void)
+{
+   has_barrier = membarrier(MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED);
+}
+
+void
+solo_end(void)
+{
+   struct thread *thread = soloist;
+   if (likely(!thread || thread == threads_self))
+      return;
+
+   thread->is_soloist = false;
+   /* If the program has since forbidden itself the call, time has to do the barrier's work. */
+   if (!membarrier(MEMBARRIER_CMD_PRIVATE_EXPEDITED))
+      lock_pause(LOCK_FIRST_SLEEP);
+   for (unsigned long turn = 0; thread->is_writing_alone; turn++)
+      lock_pause(turn);
+   atomic_compare_exchange_strong(&soloist, &thread, NULL);
+}
+
+static bool
+others_were_quiet(struct thread *thread)
+{
+   const unsigned before = thread->writes_of_others;
+
+   thread->writes_of_others = 0;
+   threads_foreach(other) {
+      if (other != thread)
+         thread->writes_of_others += atomic_load_explicit(&other->writes, memory_order_relaxed);
+   }
+   return thread->writes_of_others == before;
+}
+
+/* Another thread that comes to write either sees the soloist, or is seen here. */
+static void
+try_to_begin(struct thread *thread)
+{
+   if (!has_barrier || !others_were_quiet(thread))
+      return;
+
+   struct thread *expected = NULL;
+   thread->is_soloist = true;
+   bool is_alone = atomic_compare_exchange_strong(&soloist, &expected, thread) && !intruders;
+   threads_foreach(other)
+      is_alone &= other == thread || !other->lock.held;
+   if (!is_alone) {
+      thread->is_soloist = false;
+      expected = thread;
+      atomic_compare_exchange_strong(&soloist, &expected, NULL);
+   }
+}
+
+__attribute__((noinline)) void
+solo_lock(struct thread *thread)
+{
+   const unsigned writes = atomic_load_explicit(&thread->writes, memory_order_relaxed) + 1;
+
+   atomic_store_explicit(&thread->writes, writes, memory_order_relaxed);
+   lock_take(&thread->lock);
+   solo_end();
+   if (unlikely(writes % QUIET_WRITES == 0))
+      try_to_begin(thread);
+}
+
+void
+solo_intrude(void)
+{
+   intruders++;
+   solo_end();
+}
+
+void
+solo_leave(void)
+{
+   intruders--;
+}
+
+void
+solo_after_fork(void)
+{
+   threads_foreach(thread) {
+      thread->is_soloist = false;
+      thread->is_writing_alone = false;
+   }
+   soloist = NULL;
+   solo_allow();
+}
