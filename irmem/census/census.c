@@ -5,13 +5,16 @@
 #include "census/rtti.h"
 #include "census/tags.h"
 #include "census/trees.h"
+#include "record/solo.h"
 
 static void
 describe(struct graph *graph)
 {
    mesa_find_owners(graph);
-   tags_add_carvings(graph);
-   tags_apply(graph);
+   if (tables_have_tagged_sites) {
+      tags_add_carvings(graph);
+      tags_apply(graph);
+   }
    mesa_decode_buffers(graph);
    rtti_apply(graph);
    mesa_describe_ir(graph);
@@ -48,7 +51,11 @@ census_glimpse(uintptr_t block)
 {
    bool has_children;
 
-   if (!blocks_is_live(block) || !mesa_block_is_shader(block, &has_children))
+   const bool alone = solo_open(threads_self);
+   const bool is_shader =
+      blocks_is_live(block) && mesa_block_is_shader(block, alone, &has_children);
+   solo_close(threads_self, alone);
+   if (!is_shader)
       return GLIMPSE_NO_SHADER;
    return has_children ? GLIMPSE_COMPILED_SHADER : GLIMPSE_NEW_SHADER;
 }

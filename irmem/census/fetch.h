@@ -14,6 +14,7 @@ fetch_ahead(const struct graph *graph, const struct object *object)
       DISTANCE = 128
    };
    const size_t id = graph_id(graph, object) + DISTANCE;
+   graph_fetch_later(object);
    return graph_object(graph, id < graph->objects.count ? id : 0);
 }
 

@@ -217,14 +217,21 @@ graph_own_bytes(const struct graph *graph, const struct object *object)
    return object->size - (object->is_container ? graph_container(graph, object)->used : 0);
 }
 
+/* For a pass over all objects. The processor does not read far enough ahead by itself. */
+static inline void
+graph_fetch_later(const struct object *object)
+{
+   __builtin_prefetch((const void *)((uintptr_t)object + 384 * sizeof(*object)));
+}
+
 /* NOLINTBEGIN(bugprone-macro-parentheses): `item` is being declared. */
 #define graph_foreach(graph, item)                                                                 \
    for (struct object *item = graph_object(graph, 1);                                              \
-        item < graph_object(graph, (graph)->objects.count); item++)
+        item < graph_object(graph, (graph)->objects.count); graph_fetch_later(item++))
 
 #define graph_foreach_block(graph, item)                                                           \
    for (struct object *item = graph_object(graph, 1);                                              \
-        item <= graph_object(graph, (graph)->block_count); item++)
+        item <= graph_object(graph, (graph)->block_count); graph_fetch_later(item++))
 
 /* The objects inside a container count among its children. */
 #define graph_foreach_child(graph, parent, item)                                                   \

@@ -101,19 +101,35 @@ follow_pointers(struct scan *scan)
    }
 }
 
-static void
-scan_words(struct scan *scan, uintptr_t start, size_t size)
+static inline void
+scan_word(struct scan *scan, uintptr_t word)
 {
-   for (uintptr_t at = start; at + sizeof(uintptr_t) <= start + size; at += sizeof(uintptr_t)) {
-      uintptr_t word;
-      memcpy(&word, (const void *)at, sizeof(word));
-      if ((uint64_t)word >> 48 || word < CHUNK ||
-          (scan->filter && !(scan->filter[filter_bit(word) / 64] >> filter_bit(word) % 64 & 1)))
+   if ((uint64_t)word >> 48 || word < CHUNK ||
+       (scan->filter && !(scan->filter[filter_bit(word) / 64] >> filter_bit(word) % 64 & 1)))
+      return;
+   __builtin_prefetch((const void *)blocks_word(word));
+   scan->pointers[scan->pointer_count++] = word;
+   if (scan->pointer_count == POINTERS_AT_ONCE)
+      follow_pointers(scan);
+}
+
+/* Large blocks are mostly zeroes. */
+static void
+scan_words(struct scan *scan, uintptr_t at, size_t size)
+{
+   const uintptr_t end = at + size;
+   uintptr_t words[4];
+
+   for (; at + sizeof(words) <= end; at += sizeof(words)) {
+      memcpy(words, (const void *)at, sizeof(words));
+      if (!(words[0] | words[1] | words[2] | words[3]))
          continue;
-      __builtin_prefetch((const void *)blocks_word(word));
-      scan->pointers[scan->pointer_count++] = word;
-      if (scan->pointer_count == POINTERS_AT_ONCE)
-         follow_pointers(scan);
+      for (int i = 0; i < 4; i++)
+         scan_word(scan, words[i]);
+   }
+   for (; at + sizeof(words[0]) <= end; at += sizeof(words[0])) {
+      memcpy(words, (const void *)at, sizeof(words[0]));
+      scan_word(scan, words[0]);
    }
 }
 

@@ -32,11 +32,13 @@ pass_status_to_run(const struct check *check, const struct finding *finding)
 void
 check_run(struct check *check)
 {
+   rule_list_suspects(check);
    for (check->rule = 0; check->rule < RULE_COUNT; check->rule++) {
       rules[check->rule].run(check);
       if (check->run_findings)
          pass_status_to_run(check, rule_finding(check));
    }
+   vector_free(&check->suspects);
 }
 
 const char *

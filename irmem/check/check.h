@@ -70,7 +70,8 @@ struct check {
    bool (*accepts)(const struct graph *graph, const struct object *object, void *data);
    void *data;
 
-   enum rule_id rule; /* the one that is running */
+   enum rule_id rule;         /* the one that is running */
+   VECTOR(uint32_t) suspects; /* see rule.h */
 };
 
 void check_run(struct check *check);

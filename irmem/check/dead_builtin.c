@@ -6,7 +6,8 @@ void
 rule_dead_builtin(struct check *check)
 {
    rule_needs_ir(check);
-   graph_foreach(check->graph, object) {
+   struct object *object;
+   for (size_t i = 0; (object = rule_suspect(check, i)); i++) {
       if (object->roles & IRMEM_BUILTIN && !(object->marks & (OBJECT_CONTAINED | OBJECT_USED)) &&
           rule_judges(check, object))
          rule_claim(check, object, SPARE_OTHER_OWNERS | SPARE_CONTAINED);

@@ -27,6 +27,26 @@ rule_needs_ir(struct check *check)
       finding->gap = in_flight ? "all IR was still being compiled" : "no IR was alive";
 }
 
+void
+rule_list_suspects(struct check *check)
+{
+   graph_foreach(check->graph, object) {
+      const unsigned excuses =
+         object->roles & IRMEM_BUILTIN ? OBJECT_USED : OBJECT_USED | OBJECT_CONTAINED;
+      if (object->roles & IRMEM_SYMTAB || (object->roles && !(object->marks & excuses)))
+         *must(vector_push(&check->suspects)) = graph_id(check->graph, object);
+   }
+}
+
+struct object *
+rule_suspect(const struct check *check, size_t index)
+{
+   if (index >= check->suspects.count)
+      return NULL;
+   fetch_queue(check->graph, check->suspects.items, index, check->suspects.count);
+   return graph_object(check->graph, check->suspects.items[index]);
+}
+
 static void
 take_slack(const struct graph *graph, struct object *block, struct claim *claim)
 {

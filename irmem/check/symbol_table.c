@@ -5,7 +5,8 @@ void
 rule_symbol_table(struct check *check)
 {
    rule_needs_ir(check);
-   graph_foreach(check->graph, object) {
+   struct object *object;
+   for (size_t i = 0; (object = rule_suspect(check, i)); i++) {
       if (!(object->roles & IRMEM_SYMTAB))
          continue;
       /* A table is known without reading the IR beside it. */

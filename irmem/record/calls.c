@@ -1,5 +1,9 @@
 #include "record/calls.h"
 
+enum {
+   FETCHED_STACKS = 8 /* a new stack seldom has more new frames */
+};
+
 __attribute__((noinline)) void
 calls_raise_peaks(const struct calls *calls, unsigned kept, unsigned depth, uint64_t rise)
 {
@@ -35,6 +39,7 @@ hash_frame(uint64_t hash, uint64_t frame)
    return hash ^ hash >> 32;
 }
 
+/* A sum, so that no frame waits for the one before. */
 uint64_t
 calls_hash(const struct calls *calls)
 {
@@ -42,8 +47,8 @@ calls_hash(const struct calls *calls)
 
    for (unsigned i = 1; i <= calls->depth; i++) {
       const struct position at = calls->all[i];
-      const uintptr_t place = calls->mark_count ? (uintptr_t)calls->marks[at.mark].word : 0;
-      hash = hash_frame(hash_frame(hash, at.frame), place);
+      const uintptr_t place = calls->mark_count ? (uintptr_t)calls->marks[at.mark].word : i;
+      hash += hash_add(place, at.frame);
    }
    return hash;
 }
@@ -57,6 +62,8 @@ calls_intern(const struct calls *calls)
 
    for (unsigned i = 1; i <= calls->depth; i++)
       hashes[i] = hash_frame(hashes[i - 1], calls->all[i].frame);
+   for (unsigned i = 0; i < FETCHED_STACKS && i < known; i++)
+      map_fetch(&tables_stacks.ids, hashes[known - i]);
    while (known && !(id = map_get(&tables_stacks.ids, hashes[known])))
       known--;
    for (unsigned i = known + 1; i <= calls->depth; i++) {

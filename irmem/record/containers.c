@@ -37,8 +37,7 @@ vector_grow(void *items, size_t *bytes, size_t needed)
 static struct map_entry *
 map_probe(const struct map *map, uint64_t key)
 {
-   size_t i = (key * 0x9e3779b97f4a7c15) >> 32;
-   for (;; i++) {
+   for (size_t i = map_home(key);; i++) {
       struct map_entry *entry = &map->entries[i & (map->capacity - 1)];
       if (entry->key == key || !entry->key)
          return entry;
@@ -59,6 +58,7 @@ map_grow(struct map *map)
    if (!larger.entries)
       return false;
 
+   memory_populate(larger.entries, larger.capacity * sizeof(struct map_entry));
    for (size_t i = 0; i < map->capacity; i++) {
       if (map->entries[i].key)
          *map_probe(&larger, map->entries[i].key) = map->entries[i];

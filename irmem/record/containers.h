@@ -55,6 +55,20 @@ struct map {
    size_t count, capacity;
 };
 
+static inline size_t
+map_home(uint64_t key)
+{
+   return (key * 0x9e3779b97f4a7c15) >> 32;
+}
+
+/* Some time before the key is looked up. */
+static inline void
+map_fetch(const struct map *map, uint64_t key)
+{
+   if (map->capacity)
+      __builtin_prefetch(&map->entries[map_home(key) & (map->capacity - 1)]);
+}
+
 uint32_t map_get(const struct map *map, uint64_t key);
 
 /* The key's value, to be read or set before anything else is added. */

@@ -12,6 +12,7 @@ enum {
    LARGEST_SHIFT = 16,
    LARGEST_SMALL = 1 << LARGEST_SHIFT,
    CHUNK_SIZE = 1 << 20,
+   SMALLEST_IN_HUGE_PAGES = 2 << 20,
    MAPPING_LIMIT = 1 << 15,
 };
 
@@ -48,6 +49,8 @@ map(void *old, size_t old_size, size_t size)
    void *memory = old ? mremap(old, old_size, size, MREMAP_MAYMOVE)
                       : mmap(NULL, size, PROT_READ | PROT_WRITE,
                              MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+   if (memory != MAP_FAILED && size >= SMALLEST_IN_HUGE_PAGES)
+      madvise(memory, size, MADV_HUGEPAGE);
    errno = saved_errno;
    if (memory == MAP_FAILED)
       return NULL;
@@ -92,6 +95,15 @@ memory_alloc(size_t size)
    void *memory = size <= LARGEST_SMALL ? alloc_small(size) : map(NULL, 0, size);
    lock_release(&memory_lock);
    return memory;
+}
+
+void
+memory_populate(void *memory, size_t size)
+{
+   int saved_errno = errno;
+   if (size > LARGEST_SMALL)
+      madvise(memory, size, MADV_POPULATE_WRITE);
+   errno = saved_errno;
 }
 
 void *

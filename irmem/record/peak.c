@@ -18,23 +18,28 @@ take_credit(struct thread *from, int64_t debt)
    return 0;
 }
 
-__attribute__((noinline)) void
-peak_settle_debt(struct thread *thread, bool alone)
+void
+peak_take_all_credit(struct thread *thread)
 {
-   if (!alone)
-      lock_take(&peak_lock);
+   lock_take(&peak_lock);
+   threads_foreach(other)
+      thread->credit += take_credit(other, INT64_MAX);
+   lock_release(&peak_lock);
+}
+
+__attribute__((noinline)) void
+peak_settle_debt(struct thread *thread)
+{
+   lock_take(&peak_lock);
    int64_t credit = atomic_load_explicit(&thread->credit, memory_order_relaxed);
 
    for (struct thread *other = threads_all; other && credit < 0; other = other->next)
       credit += take_credit(other, -credit);
-   if (credit < 0) {
-      uint64_t peak = atomic_load_explicit(&peak_bytes, memory_order_relaxed);
-      atomic_store_explicit(&peak_bytes, peak - credit, memory_order_relaxed);
-      credit = 0;
-   }
-   atomic_store_explicit(&thread->credit, credit, memory_order_relaxed);
-   if (!alone)
-      lock_release(&peak_lock);
+   if (credit < 0)
+      peak_raise(thread, credit);
+   else
+      atomic_store_explicit(&thread->credit, credit, memory_order_relaxed);
+   lock_release(&peak_lock);
 }
 
 uint64_t

@@ -13,8 +13,11 @@
 
 extern _Atomic uint64_t peak_bytes;
 
-/* These three are for between solo_open() and solo_close(). */
-void peak_settle_debt(struct thread *thread, bool alone);
+/* For a thread whose solo begins, so that it need never ask the others. */
+void peak_take_all_credit(struct thread *thread);
+
+/* These are for between solo_open() and solo_close(). */
+void peak_settle_debt(struct thread *thread);
 
 static inline int64_t
 peak_add_credit(struct thread *thread, int64_t amount, bool alone)
@@ -27,11 +30,27 @@ peak_add_credit(struct thread *thread, int64_t amount, bool alone)
    return credit;
 }
 
+/* For a thread with a debt that no other has credit for. */
+static inline void
+peak_raise(struct thread *thread, int64_t credit)
+{
+   const uint64_t peak = atomic_load_explicit(&peak_bytes, memory_order_relaxed);
+
+   atomic_store_explicit(&peak_bytes, peak - credit, memory_order_relaxed);
+   atomic_store_explicit(&thread->credit, 0, memory_order_relaxed);
+}
+
 static inline void
 peak_allocate(struct thread *thread, size_t size, bool alone)
 {
-   if (unlikely(peak_add_credit(thread, -(int64_t)size, alone) < 0))
-      peak_settle_debt(thread, alone);
+   const int64_t credit = peak_add_credit(thread, -(int64_t)size, alone);
+
+   if (likely(credit >= 0))
+      return;
+   if (alone)
+      peak_raise(thread, credit);
+   else
+      peak_settle_debt(thread);
 }
 
 /* Exact while threads are stopped, and close otherwise. */

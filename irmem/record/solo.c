@@ -1,5 +1,7 @@
 #include "record/solo.h"
 
+#include "record/peak.h"
+
 #include <errno.h>
 #include <linux/membarrier.h>
 #include <sys/syscall.h>
@@ -70,7 +72,9 @@ try_to_begin(struct thread *thread)
    bool is_alone = atomic_compare_exchange_strong(&soloist, &expected, thread) && !intruders;
    threads_foreach(other)
       is_alone &= other == thread || !other->lock.held;
-   if (!is_alone) {
+   if (is_alone) {
+      peak_take_all_credit(thread);
+   } else {
       thread->is_soloist = false;
       expected = thread;
       atomic_compare_exchange_strong(&soloist, &expected, NULL);

@@ -2,6 +2,7 @@
 
 #include "record/modules.h"
 
+bool tables_have_tagged_sites;
 struct lock tables_lock;
 struct pool tables_frames, tables_stacks, tables_tags, tables_sites;
 
@@ -24,5 +25,6 @@ tables_intern_site(struct site site)
    uint64_t key = hash_add(0, (uint64_t)site.stack << 32 | site.region);
    key = hash_add(key, (uint64_t)site.tag << 32 | (uint32_t)site.payload << 16 | site.kind << 8 |
                           site.roles);
+   tables_have_tagged_sites |= site.tag || site.kind || site.roles;
    return pool_intern(&tables_sites, key, &site, sizeof(site));
 }

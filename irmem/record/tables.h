@@ -53,6 +53,9 @@ struct site {
    atomic_bool dull; /* the runtime has looked at a block from here, and needs to see no more */
 };
 
+/* Whether any site is more than a call to malloc. */
+extern bool tables_have_tagged_sites;
+
 /* Also guards modules and regions. It is taken after a thread's lock and the loader's lock. */
 extern struct lock tables_lock;
 extern struct pool tables_frames, tables_stacks, tables_tags, tables_sites;

@@ -2,6 +2,10 @@
 
 #include <string.h>
 
+enum {
+   LONGEST_NUMBER = 20
+};
+
 static struct output *target;
 static char buffer[1 << 18];
 static size_t length;
@@ -15,12 +19,18 @@ json_flush(void)
    length = 0;
 }
 
-static inline void
-put(const char *bytes, size_t size)
+static inline char *
+room_for(size_t size)
 {
    if (length + size > sizeof(buffer))
       json_flush();
-   memcpy(buffer + length, bytes, size);
+   return buffer + length;
+}
+
+static inline void
+put(const char *bytes, size_t size)
+{
+   memcpy(room_for(size), bytes, size);
    length += size;
 }
 
@@ -67,19 +77,27 @@ json_close(char bracket)
    needs_comma = true;
 }
 
+/* Returns the end of what it wrote. */
+static inline char *
+format_number(char *out, int64_t value)
+{
+   uint64_t rest = value < 0 ? -(uint64_t)value : (uint64_t)value;
+
+   if (value < 0)
+      *out++ = '-';
+   char *end = out + 1;
+   for (uint64_t power = 10; power <= rest; power *= 10)
+      end++;
+   for (char *digit = end; digit > out; rest /= 10)
+      *--digit = (char)('0' + rest % 10);
+   return end;
+}
+
 void
 json_number(const char *key, int64_t value)
 {
-   char digits[24], *first = digits + sizeof(digits);
-   uint64_t rest = value < 0 ? -(uint64_t)value : (uint64_t)value;
-
-   do
-      *--first = (char)('0' + rest % 10);
-   while (rest /= 10);
-   if (value < 0)
-      *--first = '-';
    begin_value(key);
-   put(first, digits + sizeof(digits) - first);
+   length = format_number(room_for(LONGEST_NUMBER), value) - buffer;
 }
 
 void
@@ -139,7 +157,12 @@ void
 json_numbers(const int64_t *values, size_t count)
 {
    json_open(NULL, '[');
-   for (size_t i = 0; i < count; i++)
-      json_number(NULL, values[i]);
+   char *out = room_for(count * (LONGEST_NUMBER + 1));
+   for (size_t i = 0; i < count; i++) {
+      if (i)
+         *out++ = ',';
+      out = format_number(out, values[i]);
+   }
+   length = out - buffer;
    json_close(']');
 }

@@ -167,6 +167,9 @@ take(void *data)
    struct findings findings = {0};
    struct rows rows = {0};
 
+   /* Their memory is of more use to the census. */
+   if (exiting)
+      routes_clear(&threads_self->routes);
    census_take(&graph);
    /* The two are counted independently: one by walking the heap, the other call by call. */
    if (graph.heap_bytes != peak_live_bytes())

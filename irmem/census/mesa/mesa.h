@@ -28,7 +28,8 @@ enum {
    MESA_LARGEST_SHADER = 4096
 };
 
-/* Safe on any address. A compile always leaves a child behind, if only an empty log. */
-bool mesa_block_is_shader(uintptr_t block, bool *has_children);
+/* Safe on any address, unless the caller says that it is a live block that no thread can free. A
+ * compile always leaves a child behind, if only an empty log. */
+bool mesa_block_is_shader(uintptr_t block, bool is_held, bool *has_children);
 
 #endif

@@ -58,14 +58,16 @@ stage_of(uint32_t type_field, uint32_t stage_field)
 }
 
 bool
-mesa_block_is_shader(uintptr_t block, bool *has_children)
+mesa_block_is_shader(uintptr_t block, bool is_held, bool *has_children)
 {
    struct {
       uintptr_t links[5];
       uint32_t fields[4]; /* they start in the header's padding, if it has none */
    } start;
 
-   if (peek(block, &start, sizeof(start)) != sizeof(start))
+   if (is_held && blocks_read(block).size >= sizeof(start))
+      memcpy(&start, (const void *)block, sizeof(start));
+   else if (peek(block, &start, sizeof(start)) != sizeof(start))
       return false;
    /* The child link is the second word or, in a debug build, the third. */
    *has_children = start.links[1] || start.links[2];
