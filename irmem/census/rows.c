@@ -1,6 +1,5 @@
 #include "census/rows.h"
 
-#include "census/fetch.h"
 #include "census/peek.h"
 
 enum {
