@@ -148,13 +148,32 @@ test_symbols_follow_a_torn_line() {
    expect_profile "$profile" 'kept_through(["keep", "case_end_by"])' '[1,71]'
 }
 
-test_program_rebuilt_during_the_run() {
+# expect_rebuild_is_noticed SECONDS: between the program's end and its replacement.
+expect_rebuild_is_noticed() {
    echo 'void *malloc(unsigned long); int main(void) { return !malloc(9); }' >one.c
    cc -o program one.c
    cc -O1 -o other one.c
-   capture run irmem-run -o profile sh -c './program && mv other program'
+   capture run irmem-run -o profile sh -c "./program && sleep $1 && mv other program"
    expect_line run.err 'program was rebuilt'
    expect_no_line "$(grep -l '"command":\["./program"' profile*)" '\["main"'
+}
+
+test_program_rebuilt_during_the_run() {
+   expect_rebuild_is_noticed 0
+}
+
+test_program_rebuilt_after_its_symbols_were_read() {
+   expect_rebuild_is_noticed 1
+}
+
+test_symbols_although_the_symboliser_was_killed() {
+   capture run irmem-run -o profile bash -c \
+      'for child in $(<"/proc/$PPID/task/$PPID/children"); do
+         [ "$(<"/proc/$child/comm")" = irmem-run ] && kill -KILL "$child" && echo killed
+      done; exec safety-host child'
+   expect_equal "the exit status" "$status" 0
+   expect_line run.out killed
+   expect_profile profile 'kept_through(["keep", "case_child"])' '[1,41]'
 }
 
 test_running_process_is_left_alone() {

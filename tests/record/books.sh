@@ -12,6 +12,10 @@ expect_exact_books() {
    expect_profile profile "$totals" "[80000,$((80000 * 160)),$((20000 * 160))]"
    "$1" in-turn
    expect_profile profile "$totals" "[80000,$((80000 * 160)),$((5000 * 160))]"
+   local count
+   count=$("$1" alone)
+   expect_profile profile "($totals), snapshots[-1].heap_bytes" \
+      "[$count,$((count * 160)),$((20000 * 160))]"$'\n0'
    "$1" everything
    expect_profile profile '[complete, balanced, snapshots[-1].heap_bytes, ([snapshots[].notes[]] | unique),
       (records("totals")[-1].counters | map(.[5]) | add)]' '[true,true,0,[],20000]'

@@ -3,12 +3,15 @@
 #include <pthread.h>
 #include <ralloc.h>
 #include <stdint.h>
+#include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 enum {
    THREADS = 4,
    BLOCKS = 5000,
    ROUNDS = 4,
+   VISITS = 100,
    SIZE = 112, /* 160 with its header */
 };
 
@@ -59,6 +62,37 @@ in_turn(void *argument)
    return NULL;
 }
 
+/* The first thread is alone for long stretches, which the others break into. They replace blocks
+ * that it made, and so share words of the map with it. At the end all rows are full. */
+static void *
+mostly_alone(void *argument)
+{
+   static _Atomic int visitors = THREADS - 1;
+   const uintptr_t self = (uintptr_t)argument;
+   long rounds = 0;
+
+   for (int i = 0; self == 0 && i < THREADS * BLOCKS; i++)
+      blocks[i % THREADS][i / THREADS] = ralloc_size(NULL, SIZE);
+   pthread_barrier_wait(&barrier);
+
+   for (; self == 0 && visitors > 0; rounds++) {
+      empty(blocks[0]);
+      fill(blocks[0]);
+   }
+   for (int i = 0; self != 0 && i < VISITS; i++) {
+      usleep(2000);
+      ralloc_free(blocks[self][i]);
+      blocks[self][i] = ralloc_size(NULL, SIZE);
+   }
+   visitors -= self != 0;
+   pthread_barrier_wait(&barrier);
+
+   empty(blocks[self]);
+   if (self == 0)
+      printf("%ld\n", (THREADS + rounds) * BLOCKS + (long)(THREADS - 1) * VISITS);
+   return NULL;
+}
+
 static void *
 use_everything(void *argument)
 {
@@ -91,6 +125,7 @@ main(int argc, char **argv)
    const char *mode = argc > 1 ? argv[1] : "";
    void *(*work)(void *) = !strcmp(mode, "together")  ? together
                            : !strcmp(mode, "in-turn") ? in_turn
+                           : !strcmp(mode, "alone")   ? mostly_alone
                            : !strcmp(mode, "race")    ? race
                                                       : use_everything;
    pthread_t threads[THREADS];

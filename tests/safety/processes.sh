@@ -3,8 +3,9 @@
 # shellcheck source=tests/safety/safety.sh
 . "$(dirname "$0")/safety.sh"
 
-test_fork_while_threads_allocate() {
-   survives fork_while_threads_allocate
+# expect_forks_survive THREADS
+expect_forks_survive() {
+   survives fork_while_threads_allocate "$1"
    expect_kept in_forked_child 0 0
    local child children=(profile.*)
    expect_equal "the number of children's profiles" ${#children[@]} 20
@@ -13,6 +14,14 @@ test_fork_while_threads_allocate() {
    done
    expect_kept in_forked_child 1 42 "$child"
    expect_kept 'keep before_fork' 1 43 "$child"
+}
+
+test_fork_while_threads_allocate() {
+   expect_forks_survive 3
+}
+
+test_fork_while_one_thread_allocates_without_locks() {
+   expect_forks_survive 1
 }
 
 test_exec_replaces_an_empty_profile() {

@@ -8,6 +8,11 @@ test_sixteen_threads() {
    expect_kept busy_thread 1600 160000
 }
 
+test_threads_in_a_sandbox_without_membarrier() {
+   survives membarrier_forbidden
+   expect_kept busy_thread 1600 160000
+}
+
 test_many_short_threads() {
    survives many_short_threads
    expect_kept short_thread 2000 40000
@@ -49,6 +54,20 @@ test_alloca() {
    survives alloca
    expect_kept 'keep below_alloca case_alloca main' 100 2300
    expect_kept 'keep below_alloca one_frame_more case_alloca main' 100 2400
+}
+
+test_stacks_that_differ_only_far_out() {
+   survives look_alike_stacks
+   local left
+   left=$(head -n 1 profiled.out)
+   expect_kept 'descend from_left case_look_alike_stacks main' "$left" $((left * 32))
+   expect_kept 'descend from_right case_look_alike_stacks main' $((3000 - left)) $(((3000 - left) * 32))
+}
+
+test_more_stacks_than_a_thread_remembers() {
+   survives many_stacks_twice
+   expect_profile profile 'records("totals")[-1].sites | map(select(.[1:] == [2, 2 * 33])) | length' \
+      $((1 << 18))
 }
 
 test_coroutines() {

@@ -45,11 +45,13 @@ before_fork(void)
    keep(43);
 }
 
+/* The argument is the number of threads, up to 3. */
 CASE(fork_while_threads_allocate)
 {
    pthread_t threads[3];
+   const long count = strtol(arguments[0], NULL, 10);
    before_fork();
-   for (int i = 0; i < 3; i++)
+   for (int i = 0; i < count; i++)
       pthread_create(&threads[i], NULL, allocate_until_stopped, NULL);
    for (int i = 0; i < 20; i++) {
       const pid_t child = fork();
@@ -60,7 +62,7 @@ CASE(fork_while_threads_allocate)
       await_success(child);
    }
    stop = true;
-   for (int i = 0; i < 3; i++)
+   for (int i = 0; i < count; i++)
       pthread_join(threads[i], NULL);
 }
 

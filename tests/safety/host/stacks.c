@@ -4,6 +4,7 @@
 #include <alloca.h>
 #include <setjmp.h>
 #include <signal.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -59,6 +60,55 @@ CASE(alloca)
          below_alloca(room, 23);
       }
    }
+}
+
+FRAME static void
+descend(int depth)
+{
+   if (depth > 0)
+      descend(depth - 1);
+   else
+      keep(32);
+}
+
+/* These have frames of one size, so that all inside them is the same, and in the same place. */
+FRAME static int
+from_left(void)
+{
+   descend(10);
+   return 1;
+}
+
+FRAME static int
+from_right(void)
+{
+   descend(10);
+   return 0;
+}
+
+CASE(look_alike_stacks)
+{
+   int left = 0;
+   for (unsigned i = 0, seed = 1; i < 3000; i++)
+      left += (rand_r(&seed) % 4 ? from_left : from_right)();
+   printf("%d\n", left);
+}
+
+FRAME static void
+branch(int depth)
+{
+   if (depth == 0) {
+      free(malloc(33));
+   } else {
+      branch(depth - 1);
+      branch(depth - 1);
+   }
+}
+
+CASE(many_stacks_twice)
+{
+   for (volatile int i = 0; i < 2; i++)
+      branch(18);
 }
 
 static ucontext_t scheduler, coroutine;

@@ -1,7 +1,12 @@
 #include "host.h"
 
+#include <errno.h>
+#include <linux/filter.h>
+#include <linux/seccomp.h>
 #include <pthread.h>
 #include <stdlib.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
 
 enum {
    THREADS = 16,
@@ -38,6 +43,23 @@ CASE(sixteen_threads)
       REQUIRE(pthread_create(&threads[i], NULL, busy_thread, (void *)i) == 0);
    for (size_t i = 0; i < THREADS; i++)
       pthread_join(threads[i], NULL);
+}
+
+/* The first thread has been alone for long enough to rely on the call that it then forbids. */
+CASE(membarrier_forbidden)
+{
+   struct sock_filter filter[] = {
+      BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
+      BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_membarrier, 0, 1),
+      BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | EPERM),
+      BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
+   };
+   const struct sock_fprog program = {sizeof(filter) / sizeof(*filter), filter};
+
+   churn(20000);
+   REQUIRE(prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0);
+   REQUIRE(prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &program) == 0);
+   case_sixteen_threads(arguments);
 }
 
 static pthread_key_t key;
