@@ -60,8 +60,8 @@ test_stacks_that_differ_only_far_out() {
    survives look_alike_stacks
    local left
    left=$(head -n 1 profiled.out)
-   expect_kept 'descend from_left case_look_alike_stacks main' "$left" $((left * 32))
-   expect_kept 'descend from_right case_look_alike_stacks main' $((3000 - left)) $(((3000 - left) * 32))
+   expect_kept 'recurse from_left case_look_alike_stacks main' "$left" $((left * 32))
+   expect_kept 'recurse from_right case_look_alike_stacks main' $((3000 - left)) $(((3000 - left) * 32))
 }
 
 test_more_stacks_than_a_thread_remembers() {

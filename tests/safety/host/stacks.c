@@ -63,26 +63,26 @@ CASE(alloca)
 }
 
 FRAME static void
-descend(int depth)
+recurse(int depth, size_t size)
 {
    if (depth > 0)
-      descend(depth - 1);
+      recurse(depth - 1, size);
    else
-      keep(32);
+      keep(size);
 }
 
 /* These have frames of one size, so that all inside them is the same, and in the same place. */
 FRAME static int
 from_left(void)
 {
-   descend(10);
+   recurse(10, 32);
    return 1;
 }
 
 FRAME static int
 from_right(void)
 {
-   descend(10);
+   recurse(10, 32);
    return 0;
 }
 
@@ -185,18 +185,9 @@ CASE(constructors)
    atexit(exit_handler);
 }
 
-FRAME static void
-recurse(int depth)
-{
-   if (depth > 0)
-      recurse(depth - 1);
-   else
-      keep(31);
-}
-
 CASE(deep_recursion)
 {
-   recurse(20000);
-   recurse(20001);
-   recurse(2);
+   recurse(20000, 31);
+   recurse(20001, 31);
+   recurse(2, 31);
 }
