@@ -9,6 +9,7 @@ enum {
    VARIABLE_TYPE = 16,
    VARIABLE_NAME = 24,
    VARIABLE_FIELDS = 32,
+   VARIABLE_INLINE_NAME_SIZE = 16,
    MOST_COMPONENTS = 16, /* a register has their number where a variable has its type */
 
    PHI_SOURCE_BLOCK = 16,
@@ -119,11 +120,14 @@ describe_variable(struct graph *graph, struct object *variable)
       graph_read_text(graph, name, prefix, sizeof(prefix));
    describe(variable, types.variable,
             IRMEM_NODE | IRMEM_VARIABLE | (strcmp(prefix, "gl_") ? 0 : IRMEM_BUILTIN));
+   if (!graph_is_inner(graph, variable))
+      return;
 
-   /* A variable in a slab can have no children, so its arrays belong to the shader. */
+   /* A variable in a slab can have no children, so its arrays belong to the shader. It ends in its
+    * inline name, and the rest of its slot can hold stale pointers. */
    const struct object *context = graph_parent(graph, graph_parent(graph, variable));
    for (size_t offset = VARIABLE_FIELDS;
-        graph_is_inner(graph, variable) && offset < object_length(variable); offset += 8) {
+        offset + VARIABLE_INLINE_NAME_SIZE < object_length(variable); offset += 8) {
       struct object *data = graph_pointee(graph, variable, offset);
       if (data && data->parent == context->parent && data != context)
          describe(data, types.variable_data, 0);
