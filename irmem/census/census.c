@@ -46,6 +46,13 @@ census_settle(struct graph *graph, struct rest rest)
    edges_follow(graph);
 }
 
+uintptr_t
+census_first_to_go(uintptr_t shader_block)
+{
+   struct object block;
+   return trees_read_block(shader_block, &block) ? mesa_own_source(&block) : 0;
+}
+
 enum glimpse
 census_glimpse(uintptr_t block)
 {

@@ -15,6 +15,9 @@ void census_take_shader(struct graph *graph, uintptr_t block);
  * a census shows which modules are the compiler. */
 void census_settle(struct graph *graph, struct rest rest);
 
+/* The block whose freeing announces the end of a compiled shader, or 0 if there is none. */
+uintptr_t census_first_to_go(uintptr_t shader_block);
+
 /* A quick look at one block, for which threads need not be stopped. */
 enum glimpse {
    GLIMPSE_NO_SHADER,

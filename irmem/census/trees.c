@@ -270,6 +270,17 @@ trees_is_calibrated(uintptr_t start)
    return known_payload(blocks_read(start).site);
 }
 
+bool
+trees_read_block(uintptr_t start, struct object *block)
+{
+   const struct block record = blocks_is_live(start) ? blocks_read(start) : (struct block){0};
+   const unsigned payload = known_payload(record.site);
+
+   *block = (struct object){.start = start, .size = record.size, .site = record.site};
+   set_ralloc(block, payload);
+   return payload;
+}
+
 /* The payload of a live block that is outside the graph: 0 unless it is ralloc's. */
 static unsigned
 payload_of(const struct block *record)

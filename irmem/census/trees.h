@@ -19,6 +19,9 @@ uint32_t trees_pull_block(struct graph *graph, uintptr_t start);
  * no root, or is above `parent`. */
 bool trees_adopt(struct graph *graph, uint32_t parent, uint32_t root);
 
+/* Reads a block outside any graph. False unless it is live, and known to be ralloc's. */
+bool trees_read_block(uintptr_t start, struct object *block);
+
 /* Whether a whole graph has yet shown what this block's ralloc header looks like. */
 bool trees_is_calibrated(uintptr_t start);
 

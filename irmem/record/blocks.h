@@ -4,7 +4,7 @@
  * lists them in address order. Each is allocated BLOCK_TAIL bytes longer than the program asked,
  * and the last bytes that malloc says are usable hold its size and site:
  *
- *    | the program's bytes | slack | carvings | size | guard, slack, site, check |
+ *    | the program's bytes | slack | carvings | size | guard, slack, site, flags, check |
  *
  * `size` is there only when the slack does not fit a byte or the block has carvings. Nothing reads
  * the guard byte, so that overrunning a block by one does no damage; the check bits catch the rest.
@@ -30,7 +30,8 @@ enum {
    TAIL_SITE_SHIFT = 16,
    TAIL_SITE_MASK = POOL_CHUNKS * POOL_CHUNK_ITEMS - 1,
    TAIL_CARVED_SHIFT = 42,
-   TAIL_CHECK_SHIFT = 43,
+   TAIL_TRIPWIRE_SHIFT = 43,
+   TAIL_CHECK_SHIFT = 44,
 };
 
 /* The malloc that the blocks come from. */
@@ -46,6 +47,7 @@ struct block {
    size_t size;               /* as asked for */
    size_t usable;             /* as malloc gave it, with the tail */
    uint32_t site;             /* 0 if the program overwrote the tail: `size` is then a bound */
+   bool is_tripwire;          /* the runtime wants to hear of it before it is freed */
    struct carvings *carvings; /* of a linear buffer or gc slab from libralloc */
 };
 
@@ -115,7 +117,8 @@ blocks_write_tail(const struct block *block)
 {
    char *end = (char *)block->start + block->usable;
    uint64_t slack = block->usable - BLOCK_TAIL - block->size;
-   uint64_t fields = (uint64_t)block->site << TAIL_SITE_SHIFT;
+   uint64_t fields = (uint64_t)block->site << TAIL_SITE_SHIFT | (uint64_t)block->is_tripwire
+                                                                   << TAIL_TRIPWIRE_SHIFT;
 
    if (unlikely(slack >= TAIL_LONG_SLACK || block->carvings)) {
       slack = TAIL_LONG_SLACK;
@@ -144,16 +147,22 @@ blocks_read(uintptr_t start)
    block.size = block.usable - BLOCK_TAIL - slack;
    if (unlikely(slack == TAIL_LONG_SLACK) && block.usable >= BLOCK_CARVED_TAIL) {
       memcpy(&block.size, end - 16, sizeof(size_t));
-      if (fields >> TAIL_CARVED_SHIFT)
+      if (fields >> TAIL_CARVED_SHIFT & 1)
          memcpy(&block.carvings, end - 24, sizeof(void *));
    }
    block.site = fields >> TAIL_SITE_SHIFT & TAIL_SITE_MASK;
+   block.is_tripwire = fields >> TAIL_TRIPWIRE_SHIFT;
 
    if (unlikely(tail >> TAIL_CHECK_SHIFT != blocks_check_bits(&block, fields) ||
                 block.size > block.usable))
-      return (struct block){start, block.usable - BLOCK_TAIL, block.usable, 0, NULL};
+      return (struct block){
+         .start = start, .size = block.usable - BLOCK_TAIL, .usable = block.usable};
    return block;
 }
+
+/* For a block that no other thread can free meanwhile. Returns whether that changed anything: it
+ * does not unless the block is live and its tail is whole. */
+bool blocks_set_tripwire(uintptr_t start, bool is_tripwire);
 
 /* Maps the part of the bitmap for an address. NULL if that cannot be done. */
 block_word *blocks_add_leaf(uintptr_t address);

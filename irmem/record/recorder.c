@@ -144,7 +144,8 @@ add(struct thread *thread, uintptr_t start, size_t size, const struct origin *or
    __builtin_prefetch((const void *)word, 1);
 
    struct route *route = find_route(thread, origin);
-   struct block block = {start, size, blocks_allocator.usable_size((void *)start), 0, NULL};
+   struct block block = {
+      .start = start, .size = size, .usable = blocks_allocator.usable_size((void *)start)};
    const bool carved = origin->kind == SITE_LINEAR_BUFFER || origin->kind == SITE_GC_SLAB;
    if (!route || (carved && !(block.carvings = carvings_create())))
       return false;
@@ -188,12 +189,17 @@ struct block
 recorder_remove(struct thread *thread, uintptr_t start)
 {
    const bool alone = solo_open(thread);
-   if (journal_is_open())
-      remove_from_journal(start);
    const struct block block = blocks_read(start);
-   blocks_set_live(blocks_word(start), start, false, alone);
-   peak_add_credit(thread, (int64_t)block.size, alone);
-   thread->net -= (int64_t)block.size;
+
+   if (unlikely(block.is_tripwire)) {
+      blocks_set_tripwire(start, false);
+   } else {
+      if (journal_is_open())
+         remove_from_journal(start);
+      blocks_set_live(blocks_word(start), start, false, alone);
+      peak_add_credit(thread, (int64_t)block.size, alone);
+      thread->net -= (int64_t)block.size;
+   }
    solo_close(thread, alone);
    return block;
 }

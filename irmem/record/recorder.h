@@ -31,8 +31,10 @@ bool recorder_add(struct thread *thread, uintptr_t start, size_t size, const str
 bool recorder_add_plain(struct thread *thread, uintptr_t start, size_t size,
                         const struct caller *caller);
 
-/* `start` must be live. */
+/* `start` must be live. A tripwire is returned as one, but stays, as an ordinary block. */
 struct block recorder_remove(struct thread *thread, uintptr_t start);
+
+/* The same for a thread that is busy. This does remove a tripwire. */
 struct block recorder_remove_without_entering(uintptr_t start);
 
 /* Undoes recorder_remove(), as when a resize has failed. */

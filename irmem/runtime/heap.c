@@ -6,6 +6,7 @@
 #include "record/recorder.h"
 #include "runtime/lifecycle.h"
 #include "runtime/message.h"
+#include "runtime/postpone.h"
 #include "runtime/schedule.h"
 #include "runtime/state.h"
 
@@ -59,6 +60,17 @@ add_new(void *block, size_t size, const struct origin *origin)
    add(block, size, origin, false);
 }
 
+__attribute__((always_inline)) static inline struct block
+remove_block(struct thread *thread, uintptr_t start)
+{
+   for (;;) {
+      const struct block record = recorder_remove(thread, start);
+      if (likely(!record.is_tripwire))
+         return record;
+      postpone_no_longer(start);
+   }
+}
+
 /* The caller has yet to free it. */
 __attribute__((noinline)) static void
 put_back_for_snapshot(struct thread *thread, uintptr_t start, const struct caller *caller)
@@ -68,7 +80,7 @@ put_back_for_snapshot(struct thread *thread, uintptr_t start, const struct calle
    recorder_restore(thread, &record);
    if (state_is_recording() && recorder_capture(thread, caller))
       schedule_before_decline(thread, start);
-   recorder_remove(thread, start);
+   remove_block(thread, start);
 }
 
 /* The site is 0 for a block that was not recorded. `caller` is NULL for a resize. */
@@ -83,7 +95,7 @@ take_out(void *block, const struct caller *caller)
    if (unlikely(!thread))
       return recorder_remove_without_entering(start);
 
-   const struct block record = recorder_remove(thread, start);
+   const struct block record = remove_block(thread, start);
    if (schedule_note_free(thread, record.size) && caller && !journal_is_open())
       put_back_for_snapshot(thread, start, caller);
    threads_leave(thread);

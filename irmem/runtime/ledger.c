@@ -64,6 +64,17 @@ entry_for(const struct shader *shader)
    return must(pool_intern(&ledger_entries, key, &entry, sizeof(entry)));
 }
 
+/* GL names, unlike addresses, are the same in every run. */
+static bool
+comes_before(const struct ledger_line *line, const struct ledger_line *other)
+{
+   if (line->now.bytes != other->now.bytes)
+      return line->now.bytes > other->now.bytes;
+
+   const uint32_t name = ledger_entry(line->id)->name, other_name = ledger_entry(other->id)->name;
+   return name != other_name ? name - 1 < other_name - 1 : line->id < other->id;
+}
+
 static void
 choose_shaders_with_rows(struct ledger_page *page, size_t count)
 {
@@ -75,9 +86,7 @@ choose_shaders_with_rows(struct ledger_page *page, size_t count)
    for (int chosen = 0; chosen < SHADERS_WITH_ROWS; chosen++) {
       size_t best = 0;
       for (size_t i = 1; i < count; i++) {
-         if (lines[i].id && column[i] < 0 &&
-             (!best || lines[i].now.bytes > lines[best].now.bytes ||
-              (lines[i].now.bytes == lines[best].now.bytes && lines[i].id < lines[best].id)))
+         if (lines[i].id && column[i] < 0 && (!best || comes_before(&lines[i], &lines[best])))
             best = i;
       }
       if (!best)

@@ -120,6 +120,12 @@ judge(struct graph *graph, struct ledger_page *page, struct findings *findings,
                              .exiting = request && request->reason >= SNAPSHOT_BEFORE_EXIT,
                              .exit_stack_top = at_exit ? request->stack_top : 0});
    ledger_enter(page, graph);
+
+   /* See postpone.h. */
+   for (size_t i = 1; i < graph->shaders.count; i++) {
+      if (page->lines.items[i].id && page->lines.items[i].judged)
+         blocks_set_tripwire(graph->shaders.items[i].source, false);
+   }
 }
 
 static struct variable_usage

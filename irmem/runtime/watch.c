@@ -1,6 +1,7 @@
 #include "runtime/watch.h"
 
 #include "census/census.h"
+#include "runtime/postpone.h"
 #include "runtime/settings.h"
 #include "runtime/snapshot.h"
 #include "runtime/state.h"
@@ -73,6 +74,8 @@ judge(unsigned slot)
    enum glimpse glimpse = census_glimpse(watched[slot]);
    if (glimpse != GLIMPSE_COMPILED_SHADER)
       return glimpse == GLIMPSE_NO_SHADER;
+   if (postpone_judging(watched[slot]))
+      return true;
 
    enum shader_outcome outcome = snapshot_judge_shader(watched[slot]);
    if (outcome == SHADER_NOT_CALIBRATED && !snapshot_history.saw_ralloc)

@@ -12,8 +12,8 @@
 /* True if the thread's previous allocation has turned out to be a new shader. */
 bool watch_examine(struct thread *thread, const struct allocation *allocation);
 
-/* If the thread is at rest, judges the shaders that have been compiled by now. Returns whether any
- * are left. Needs state_lock. */
+/* If the thread is at rest, judges the shaders that have been compiled by now, or postpones that.
+ * Returns whether any are left. Needs state_lock. */
 bool watch_judge(bool at_rest);
 
 #endif

@@ -33,6 +33,16 @@ expect_types_match_their_makers() {
       | .type as $type | any(.stack[:6][]; startswith($type + "_create"))] | unique' '[true]'
 }
 
+# expect_same_when_deleted RELEASE PROFILE: a shader that no snapshot sees is judged as it goes, which
+# only works if this release frees its source before its IR.
+expect_same_when_deleted() {
+   local verdicts='[records("shader")[] | select(.name and .judged)] | unique_by(.id)
+      | map([.source_hash, .glsl_bytes, .findings["unused-builtin", "symbol-table"]]) | sort'
+   load "$1" deleted --delete-shaders
+   expect_profile deleted "$verdicts | length" 120
+   expect_profile deleted "$verdicts" "$(query "$2" "$verdicts")"
+}
+
 # expect_release RELEASE TYPE...
 expect_release() {
    load "$1" named
@@ -42,6 +52,7 @@ expect_release() {
       (snapshots[-1].findings[1:] | map([.status, .count]))]'
    expect_profile stripped "$same" "$(query named "$same")"
    expect_explained stripped "${@:2}"
+   expect_same_when_deleted "$1" named
 }
 
 expect_clones_named() {
@@ -59,6 +70,7 @@ nir=(nir_shader nir_function nir_function_impl nir_block nir_variable nir_alu_in
 test_debian() {
    load debian profile
    expect_explained profile "${glsl[@]}" "${nir[@]}" set set_entry
+   expect_same_when_deleted debian profile
    expect_profile profile 'at_exit("duplicate-ir").count' 180
    expect_profile profile 'at_exit("sparse-slab") | .used_bytes / .bytes < 0.1' true
    expect_profile profile 'at_exit("sparse-slab") | .resident_bytes < .bytes / 2' true

@@ -32,4 +32,8 @@ enum {
  * compile always leaves a child behind, if only an empty log. */
 bool mesa_block_is_shader(uintptr_t block, bool is_held, bool *has_children);
 
+/* The block with a shader's source, if it is the GL's own copy, and otherwise 0. The GL frees that
+ * before it deletes the shader or gives it another source. */
+uintptr_t mesa_own_source(const struct object *shader);
+
 #endif

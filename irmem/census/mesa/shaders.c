@@ -2,6 +2,7 @@
  * 8. The rest has moved about, so its pointers are told apart by what they point to. */
 #include "census/mesa/shaders.h"
 
+#include "census/compiler.h"
 #include "census/fetch.h"
 #include "census/links.h"
 #include "census/mesa/mesa.h"
@@ -72,6 +73,27 @@ mesa_block_is_shader(uintptr_t block, bool is_held, bool *has_children)
    /* The child link is the second word or, in a debug build, the third. */
    *has_children = start.links[1] || start.links[2];
    return stage_of(start.fields[2], start.fields[3]) || stage_of(start.fields[0], start.fields[1]);
+}
+
+/* A standalone compiler gives its shaders no names, and they point to their caller's text. A label,
+ * or a source kept for the shader cache, is a second block from malloc. */
+uintptr_t
+mesa_own_source(const struct object *shader)
+{
+   struct block source = {0};
+
+   for (size_t offset = 16; offset <= LAST_SOURCE_OFFSET; offset += 8) {
+      const uintptr_t address = object_word(shader, offset);
+      if (!blocks_is_live(address))
+         continue;
+      if (source.start)
+         return 0;
+      source = blocks_read(address);
+   }
+   const bool is_text = source.size > SHORTEST_SOURCE &&
+                        strnlen((const char *)source.start, SHORTEST_SOURCE) == SHORTEST_SOURCE;
+   return is_text && object_u32(shader, NAME_OFFSET) && compiler_made(source.site) ? source.start
+                                                                                   : 0;
 }
 
 /* Fills in the source if there is text at the address, and it is longer than what was found so far:
