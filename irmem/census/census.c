@@ -5,6 +5,7 @@
 #include "census/rtti.h"
 #include "census/tags.h"
 #include "census/trees.h"
+#include "census/whole.h"
 #include "record/solo.h"
 
 static void
@@ -27,7 +28,7 @@ void
 census_take(struct graph *graph)
 {
    graph_init(graph, true);
-   trees_load_all(graph);
+   whole_load(graph);
    describe(graph);
 }
 

@@ -35,7 +35,10 @@ fetch_list_trees(struct graph *graph)
       struct object *root = graph_object(graph, block->owner);
       if (root->link)
          graph->tree_blocks.items[root->link++] = graph_id(graph, block);
+      block->owner = 0;
    }
+   for (size_t i = 0; i < graph->tree_lists.capacity; i++)
+      graph_object(graph, graph->tree_lists.entries[i].key)->link = 0;
 }
 
 static size_t

@@ -50,7 +50,7 @@ fetch_queue(const struct graph *graph, const uint32_t *ids, size_t at, size_t co
 }
 
 /* A tree's blocks lie all over the heap, and a walk would meet them one by one. So they are listed
- * once, while each block has the id of its root in `owner`. */
+ * once, while each block has the id of its root in `owner`, which this clears. */
 void fetch_list_trees(struct graph *graph);
 
 /* Before a walk over the objects of a ralloc tree, if this is the root of one. */

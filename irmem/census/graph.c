@@ -25,6 +25,7 @@ graph_free(struct graph *graph)
 {
    vector_free(&graph->objects);
    vector_free(&graph->families);
+   vector_free(&graph->hints);
    vector_free(&graph->containers);
    vector_free(&graph->owners);
    vector_free(&graph->shaders);
@@ -57,12 +58,19 @@ graph_add_block(struct graph *graph, const struct block *block)
    *object = (struct object){.start = block->start, .size = block->size, .site = block->site};
    must(vector_push(&graph->families));
    graph->block_count++;
-   graph->heap_bytes += block->size;
-   /* Without irmem's tail, and with the word that malloc keeps in front of each block. */
-   graph->overhead_bytes += block->usable - block->size - BLOCK_TAIL + sizeof(size_t);
-   if (!graph->whole)
-      index_pulled(graph, block);
+   must(vector_reserve(&graph->hints, graph->block_count + 1));
+   index_pulled(graph, block);
    return object;
+}
+
+void
+graph_add_blank_blocks(struct graph *graph, uint32_t count)
+{
+   graph->block_count = count;
+   graph->objects.count = graph->families.count = count + 1;
+   must(vector_reserve(&graph->objects, graph->objects.count));
+   must(vector_reserve(&graph->families, graph->objects.count));
+   must(vector_reserve(&graph->hints, graph->objects.count));
 }
 
 /* For each page of a stretch, `pages` has the number of blocks that start below it. */
@@ -160,9 +168,11 @@ struct object *
 graph_find(const struct graph *graph, uintptr_t address)
 {
    struct object *block = graph_find_block(graph, address);
-   struct object *inner = block && block->is_container
-                             ? find_inner(graph, graph_container(graph, block), address)
-                             : NULL;
+   const struct range hidden = graph->hidden_containers;
+   struct object *inner =
+      block && block->is_container && block->link - hidden.start >= hidden.end - hidden.start
+         ? find_inner(graph, graph_container(graph, block), address)
+         : NULL;
    return inner ? inner : block;
 }
 
@@ -258,11 +268,8 @@ graph_root(const struct graph *graph, const struct object *object)
 void
 graph_set_parent(struct graph *graph, struct object *child, const struct object *parent)
 {
-   struct family *families = graph->families.items;
-
    child->parent = graph_id(graph, parent);
-   families[graph_id(graph, child)].next_sibling = families[child->parent].first_child;
-   families[child->parent].first_child = graph_id(graph, child);
+   graph_join_family(graph, graph_id(graph, child));
 }
 
 void
@@ -274,8 +281,10 @@ graph_add_container(struct graph *graph, uint32_t block, enum container_kind kin
 
    control = control < size ? control : size;
    top = top < control ? control : top < size ? top : size;
-   object->is_container = true;
+   /* In this order for the other annex, which may come across the block. */
    object->link = graph->containers.count;
+   atomic_thread_fence(memory_order_release);
+   object->is_container = true;
    *must(vector_push(&graph->containers)) =
       (struct container){block, graph->objects.count, 0, control, top, 0, UINT32_MAX, kind};
 }

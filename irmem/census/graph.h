@@ -25,9 +25,8 @@ enum {
    OBJECT_USED = 1 << 1,      /* a contained node uses it */
    OBJECT_CLAIMED = 1 << 2,   /* a finding has its bytes */
    OBJECT_SLACK_CLAIMED = 1 << 3,
-   OBJECT_REACHED = 1 << 4, /* the program can reach this root; set by the leak scan */
-   OBJECT_PLAIN = 1 << 5,   /* a contained node with no name and no pointer out of its own tree */
-   OBJECT_BUNDLE = 1 << 6, /* stands for `link` plain nodes of one container, and has no contents */
+   OBJECT_PLAIN = 1 << 4,  /* a contained node with no name and no pointer out of its own tree */
+   OBJECT_BUNDLE = 1 << 5, /* stands for `link` plain nodes of one container, and has no contents */
 };
 
 struct object {
@@ -111,6 +110,7 @@ struct graph {
    uint32_t block_count;
    VECTOR(struct object) objects;
    VECTOR(struct family) families; /* for blocks */
+   VECTOR(uint8_t) hints;          /* likewise; see hints.h */
    VECTOR(struct container) containers;
    VECTOR(struct owner) owners;
    VECTOR(struct shader) shaders;
@@ -119,9 +119,10 @@ struct graph {
    VECTOR(uint32_t) allocator_frames;
    char compiler[32];
    unsigned programs;
-   uint32_t newest_program; /* the highest GL name among those that are linked */
-   bool shared_stacks;      /* some objects carry their container's site */
-   uint64_t heap_bytes, overhead_bytes;
+   uint32_t newest_program;             /* the highest GL name among those that are linked */
+   bool shared_stacks;                  /* some objects carry their container's site */
+   uint64_t heap_bytes, overhead_bytes; /* of a whole graph */
+   struct range hidden_containers;      /* see annex.h */
 
    /* From an address to a block: by pages in a whole graph, and by its start otherwise. */
    VECTOR(struct stretch) stretches;
@@ -273,12 +274,25 @@ bool graph_read_text(const struct graph *graph, uintptr_t address, char *text, s
 void graph_init(struct graph *graph, bool whole);
 void graph_free(struct graph *graph);
 
-/* In a whole graph, add blocks by rising address and then index them. */
+/* For a graph that is not whole. */
 struct object *graph_add_block(struct graph *graph, const struct block *block);
+
+/* For a whole graph: add all blocks, fill them in by rising address, and then index them. */
+void graph_add_blank_blocks(struct graph *graph, uint32_t count);
 void graph_index_blocks(struct graph *graph);
 
 /* Both are blocks. `child` has no parent yet, and is not above `parent`. */
 void graph_set_parent(struct graph *graph, struct object *child, const struct object *parent);
+
+/* The rest of that, for a block whose `parent` is set. */
+static inline void
+graph_join_family(const struct graph *graph, uint32_t id)
+{
+   struct family *family = &graph->families.items[graph_object(graph, id)->parent];
+
+   graph->families.items[id].next_sibling = family->first_child;
+   family->first_child = id;
+}
 
 /* Makes a block a container. Its objects must be added next, by rising address, between `control`
  * and `top`, which are offsets from the block's start. */

@@ -5,7 +5,8 @@
 
 #include <stdbool.h>
 
-/* Calls `work`. False if it was abandoned. Only one thread at a time can be in here. */
+/* Calls `work`. False if it was abandoned. Attempts can nest, but only one thread at a time, and
+ * its helper, can be in one. */
 bool must_attempt(void (*work)(void *data), void *data);
 
 _Noreturn void must_abandon(void);

@@ -1,5 +1,6 @@
 #include "census/peek.h"
 
+#include "census/helper.h"
 #include "census/must.h"
 #include "record/threads.h"
 
@@ -17,10 +18,14 @@ struct window {
    uint64_t resident[WINDOW_PAGES / 64];
 };
 
-static VECTOR(struct window) windows;
-static struct map window_ids;
-static int pagemap = -1;
-static bool assumed;
+/* One for the thread that takes the census, and one for its helper. */
+static struct residency {
+   _Alignas(HELPER_ALIGNMENT) VECTOR(struct window) windows;
+   struct map window_ids;
+   long pagemap;
+   bool is_open, assumed;
+   uint64_t entries[WINDOW_PAGES];
+} residencies[2];
 
 size_t
 peek(uintptr_t address, void *bytes, size_t size)
@@ -40,23 +45,25 @@ peek_word(uintptr_t address)
 static const struct window *
 window_for(uintptr_t number)
 {
-   static uint64_t entries[WINDOW_PAGES];
-   uint32_t *id = must(map_at(&window_ids, number + 1));
+   struct residency *own = &residencies[helper_is_self()];
+   uint32_t *id = must(map_at(&own->window_ids, number + 1));
    if (*id)
-      return &windows.items[*id - 1];
+      return &own->windows.items[*id - 1];
 
-   if (pagemap < 0 && !assumed)
-      pagemap = open("/proc/self/pagemap", O_RDONLY | O_CLOEXEC);
-   bool known = pread(pagemap, entries, sizeof(entries), (off_t)(number * sizeof(entries))) ==
-                (ssize_t)sizeof(entries);
-   assumed |= !known;
+   if (!own->is_open && !own->assumed) {
+      own->pagemap = syscall(SYS_openat, AT_FDCWD, "/proc/self/pagemap", O_RDONLY | O_CLOEXEC);
+      own->is_open = own->pagemap >= 0;
+   }
+   const bool known = syscall(SYS_pread64, own->pagemap, own->entries, sizeof(own->entries),
+                              number * sizeof(own->entries)) == (long)sizeof(own->entries);
+   own->assumed |= !known;
 
-   struct window *window = must(vector_push(&windows));
+   struct window *window = must(vector_push(&own->windows));
    for (unsigned page = 0; page < WINDOW_PAGES; page++) {
-      if (!known || entries[page] >> PAGEMAP_SWAPPED_OR_PRESENT_SHIFT)
+      if (!known || own->entries[page] >> PAGEMAP_SWAPPED_OR_PRESENT_SHIFT)
          window->resident[page / 64] |= (uint64_t)1 << page % 64;
    }
-   *id = windows.count;
+   *id = own->windows.count;
    return window;
 }
 
@@ -67,11 +74,17 @@ page_shift(void)
    return shift ? shift : (shift = __builtin_ctz(getpagesize()));
 }
 
+static bool
+has_page(const struct window *window, uintptr_t page)
+{
+   return window->resident[page % WINDOW_PAGES / 64] >> page % 64 & 1;
+}
+
 bool
 peek_is_resident(uintptr_t address)
 {
-   uintptr_t page = address >> page_shift();
-   return window_for(page / WINDOW_PAGES)->resident[page % WINDOW_PAGES / 64] >> page % 64 & 1;
+   const uintptr_t page = address >> page_shift();
+   return has_page(window_for(page / WINDOW_PAGES), page);
 }
 
 size_t
@@ -84,10 +97,13 @@ peek_resident_bytes(uintptr_t start, size_t size)
    if (size <= page_size)
       return size;
 
-   for (uintptr_t at = start, end = start + size; at < end;) {
+   const struct window *window = NULL;
+   for (uintptr_t at = start, end = start + size, page = start >> page_shift(); at < end; page++) {
       uintptr_t next = (at | (page_size - 1)) + 1;
       next = next < end ? next : end;
-      resident += peek_is_resident(at) ? next - at : 0;
+      if (!window || page % WINDOW_PAGES == 0)
+         window = window_for(page / WINDOW_PAGES);
+      resident += has_page(window, page) ? next - at : 0;
       at = next;
    }
    return resident;
@@ -96,13 +112,15 @@ peek_resident_bytes(uintptr_t start, size_t size)
 bool
 peek_finish(void)
 {
-   bool known = !assumed;
+   bool known = true;
 
-   if (pagemap >= 0)
-      close(pagemap);
-   pagemap = -1;
-   assumed = false;
-   vector_free(&windows);
-   map_free(&window_ids);
+   for (struct residency *own = residencies; own < residencies + 2; own++) {
+      known &= !own->assumed;
+      if (own->is_open)
+         syscall(SYS_close, own->pagemap);
+      own->is_open = own->assumed = false;
+      vector_free(&own->windows);
+      map_free(&own->window_ids);
+   }
    return known;
 }

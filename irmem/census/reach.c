@@ -27,7 +27,8 @@ enum {
 };
 
 struct scan {
-   struct graph *graph;
+   const struct graph *graph;
+   VECTOR(bool) is_reached; /* by the id of a root */
    VECTOR(uint32_t) reached, ir_roots;
    size_t scanned;                       /* of those that are reached */
    uintptr_t pointers[POINTERS_AT_ONCE]; /* found, and not yet followed */
@@ -93,9 +94,9 @@ follow_pointers(struct scan *scan)
       __builtin_prefetch(&graph->families.items[ids[i]]);
    }
    for (size_t i = 0; i < count; i++) {
-      struct object *root = ids[i] ? graph_root(graph, graph_object(graph, ids[i])) : NULL;
-      if (root && !(root->marks & OBJECT_REACHED)) {
-         root->marks |= OBJECT_REACHED;
+      const struct object *root = graph_root(graph, graph_object(graph, ids[i]));
+      if (ids[i] && !scan->is_reached.items[graph_id(graph, root)]) {
+         scan->is_reached.items[graph_id(graph, root)] = true;
          queue_blocks(scan, root);
       }
    }
@@ -256,7 +257,7 @@ scan_links(struct scan *scan)
 }
 
 static void
-scan_what_was_put_off(struct scan *scan)
+scan_what_was_put_off(struct scan *scan, const uint32_t *lost, size_t lost_count)
 {
    const struct graph *graph = scan->graph;
    /* Mesa's IR points only to what Mesa allocated. Of any other, nothing is known. */
@@ -264,9 +265,8 @@ scan_what_was_put_off(struct scan *scan)
    bool is_needed = false;
 
    scan->filter = must(memory_alloc(FILTER_BITS / 8));
-   graph_foreach_block(graph, root) {
-      if (root->parent || root->marks & OBJECT_REACHED)
-         continue;
+   for (size_t i = 0; i < lost_count; i++) {
+      struct object *root = graph_object(graph, lost[i]);
       is_needed |= !root->site || has_described_ir || compiler_made(root->site);
       graph_foreach_below(graph, root, block) {
          for (uintptr_t at = block->start / CHUNK * CHUNK; at <= block->start + block->size;
@@ -289,8 +289,8 @@ module_around(uintptr_t address)
    return module ? modules_get(module)->range : (struct range){0};
 }
 
-bool
-reach_mark(struct graph *graph, uintptr_t stack_top)
+void
+reach_begin(struct reach *reach, const struct graph *graph, uintptr_t stack_top)
 {
    VECTOR(char) maps = {0};
    int file = open("/proc/self/maps", O_RDONLY | O_CLOEXEC);
@@ -301,19 +301,44 @@ reach_mark(struct graph *graph, uintptr_t stack_top)
    if (file >= 0)
       close(file);
 
-   struct scan scan = {.graph = graph, .next_block = 1, .stack_top = stack_top};
-   scan.own_module = module_around((uintptr_t)reach_mark);
-   scan.allocator_module = module_around((uintptr_t)blocks_allocator.malloc);
+   struct scan *scan = must(memory_alloc(sizeof(*scan)));
+   *scan = (struct scan){.graph = graph, .next_block = 1, .stack_top = stack_top};
+   must(vector_reserve(&scan->is_reached, graph->block_count + 1));
+   scan->own_module = module_around((uintptr_t)reach_begin);
+   scan->allocator_module = module_around((uintptr_t)blocks_allocator.malloc);
    for (char *line = maps.items, *end; (end = strchr(line, '\n')); line = end + 1) {
       *end = '\0';
-      scan_mapping(&scan, line);
+      scan_mapping(scan, line);
    }
-   scan.in_allocator = false;
-   scan_pending(&scan);
-   scan_what_was_put_off(&scan);
-
+   scan->in_allocator = false;
    vector_free(&maps);
-   vector_free(&scan.reached);
-   vector_free(&scan.ir_roots);
-   return scan.read_any;
+   *reach = (struct reach){.scan = scan};
+}
+
+void
+reach_finish(struct reach *reach)
+{
+   struct scan *scan = reach->scan;
+
+   scan_pending(scan);
+   graph_foreach_block(scan->graph, block) {
+      if (!block->parent && !scan->is_reached.items[graph_id(scan->graph, block)])
+         *must(vector_push(&reach->lost)) = graph_id(scan->graph, block);
+   }
+
+   const size_t count = reach->lost.count;
+   if (count)
+      scan_what_was_put_off(scan, reach->lost.items, count);
+   reach->lost.count = 0;
+   for (size_t i = 0; i < count; i++) {
+      if (!scan->is_reached.items[reach->lost.items[i]])
+         reach->lost.items[reach->lost.count++] = reach->lost.items[i];
+   }
+   reach->is_known = scan->read_any;
+
+   vector_free(&scan->is_reached);
+   vector_free(&scan->reached);
+   vector_free(&scan->ir_roots);
+   memory_free(scan, sizeof(*scan));
+   reach->scan = NULL;
 }

@@ -1,11 +1,21 @@
-/* Finds the blocks that the program can still reach, as a conservative collector would. */
+/* Finds the blocks that the program can no longer reach, as a conservative collector would. */
 #ifndef IRMEM_CENSUS_REACH_H
 #define IRMEM_CENSUS_REACH_H
 
 #include "census/graph.h"
 
-/* Sets OBJECT_REACHED on blocks of a whole graph. The calling thread's stack counts from
- * `stack_top` up. False if the process's memory could not be listed or read. */
-bool reach_mark(struct graph *graph, uintptr_t stack_top);
+struct reach {
+   bool is_known;         /* false if the process's memory could not be listed or read */
+   VECTOR(uint32_t) lost; /* roots; for the caller to free */
+   struct scan *scan;
+};
+
+/* Finds what points into the heap of a whole graph from outside. The calling thread's stack counts
+ * from `stack_top` up. */
+void reach_begin(struct reach *reach, const struct graph *graph, uintptr_t stack_top);
+
+/* Follows that through the heap. It changes nothing in the graph and needs none of its edges, so a
+ * helper can do it while they are followed. */
+void reach_finish(struct reach *reach);
 
 #endif

@@ -100,11 +100,19 @@ add_container(struct rows *rows, struct row row, const struct container *contain
 }
 
 void
-rows_sum(struct rows *rows, const struct graph *graph, const int32_t *shader_column)
+rows_prepare(const struct graph *graph)
 {
    /* Shown even when it is empty. */
-   types_untyped();
+   rows_type_of(graph, graph_object(graph, 0));
+   for (size_t i = 0; i < graph->containers.count; i++) {
+      for (unsigned part = 0; part < PART_COUNT; part++)
+         part_type(graph->containers.items[i].kind, part);
+   }
+}
 
+void
+rows_sum(struct rows *rows, const struct graph *graph, const int32_t *shader_column)
+{
    graph_foreach(graph, object) {
       const struct owner *owner = graph_owner(graph, object);
       struct row row = {rows_type_of(graph, object),

@@ -18,7 +18,11 @@ struct rows {
    uint64_t resident_bytes, ralloc_bytes, ralloc_untyped_bytes, ralloc_overhead_bytes;
 };
 
-/* `shader_column` has the value for each of the graph's shaders, from 0 for none. */
+/* Makes the types that only rows have. */
+void rows_prepare(const struct graph *graph);
+
+/* After that, a helper can do this while the rules run. `shader_column` has the value for each of
+ * the graph's shaders, from 0 for none. */
 void rows_sum(struct rows *rows, const struct graph *graph, const int32_t *shader_column);
 void rows_add(struct rows *rows, struct row row);
 void rows_free(struct rows *rows);

@@ -1,8 +1,7 @@
 #include "census/rtti.h"
 
-#include "census/fetch.h"
+#include "census/hints.h"
 #include "census/peek.h"
-#include "census/sieve.h"
 #include "record/modules.h"
 
 #include <stdlib.h>
@@ -95,10 +94,22 @@ read_class(uintptr_t vtable)
    return (struct rtti_class){read_type(type_info), read_type(base)};
 }
 
+static bool
+is_pointer(uintptr_t word)
+{
+   return word >= 1 << 16 && word % sizeof(void *) == 0 && !((uint64_t)word >> 48);
+}
+
+bool
+rtti_could_be_vtable(uintptr_t word)
+{
+   return is_pointer(word) && modules_find(word);
+}
+
 struct rtti_class
 rtti_class_of(uintptr_t vtable)
 {
-   if (vtable < 1 << 16 || vtable % sizeof(void *) || (uint64_t)vtable >> 48)
+   if (!is_pointer(vtable))
       return (struct rtti_class){0};
    if (unlikely(unloads_seen != modules_unloads)) {
       unloads_seen = modules_unloads;
@@ -129,23 +140,12 @@ rtti_more_derived(uintptr_t vtable, uintptr_t other)
 void
 rtti_apply(struct graph *graph)
 {
-   struct sieve sieve = sieve_create(graph);
+   struct hinted hinted = {.hint = HINT_VTABLE};
 
-   graph_foreach(graph, object) {
-      const struct object *ahead = fetch_ahead(graph, object);
-      if (sieve_passes(&sieve, ahead))
-         __builtin_prefetch((const void *)object_address(ahead));
-
-      /* Objects in a buffer can share a site and nothing else. Those outside ralloc can be storage
-       * for whatever the program puts there. */
-      const bool sifted = object->is_ralloc && !graph_is_inner(graph, object);
-      if (object->is_container || (sifted && !sieve_passes(&sieve, object)))
-         continue;
-      uint16_t type = rtti_class_of(object_word(object, 0)).type;
-      if (sifted)
-         sieve_note(&sieve, object, type);
+   for (uint32_t id; (id = hints_next(graph, &hinted));) {
+      struct object *object = graph_object(graph, id);
+      const uint16_t type = object->is_container ? 0 : rtti_class_of(object_word(object, 0)).type;
       if (type)
          object_set_type(object, type, 0);
    }
-   sieve_free(&sieve);
 }

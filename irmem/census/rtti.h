@@ -9,6 +9,9 @@ struct rtti_class {
    uint16_t base; /* the last class up its line of single inheritance, or itself */
 };
 
+/* A quick test that two threads can make at once. */
+bool rtti_could_be_vtable(uintptr_t word);
+
 /* The class whose vtable this is, or all zeroes. */
 struct rtti_class rtti_class_of(uintptr_t vtable);
 

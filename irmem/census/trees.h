@@ -1,11 +1,8 @@
-/* Brings recorded blocks into a graph, and finds the ralloc trees among them. */
+/* Brings single ralloc trees into a graph, and joins trees that are freed together. */
 #ifndef IRMEM_CENSUS_TREES_H
 #define IRMEM_CENSUS_TREES_H
 
 #include "census/graph.h"
-
-/* Fills a whole graph. */
-void trees_load_all(struct graph *graph);
 
 /* The id of the block that the program knows by this pointer, or 0. A graph that is not whole
  * loads it, with all that ralloc has below it, unless the block is inside a tree of its own. Not to

@@ -2,7 +2,7 @@
 #ifndef IRMEM_CHECK_CHECK_H
 #define IRMEM_CHECK_CHECK_H
 
-#include "census/graph.h"
+#include "census/reach.h"
 
 /* In the order in which they claim bytes. */
 enum rule_id {
@@ -64,7 +64,7 @@ struct check {
    struct findings *run_findings; /* also gets what is new in a shader; may be NULL */
    struct verdict *verdicts;      /* one for each of the graph's shaders, from 0 */
    bool exiting;
-   uintptr_t exit_stack_top; /* 0 unless its exit handlers have run */
+   const struct reach *reach; /* NULL unless its exit handlers have run */
 
    /* If set, only objects that it accepts are findings. */
    bool (*accepts)(const struct graph *graph, const struct object *object, void *data);

@@ -2,8 +2,6 @@
  * so it is reached or lost as a whole, and counts once. */
 #include "check/rule.h"
 
-#include "census/reach.h"
-
 void
 rule_leak(struct check *check)
 {
@@ -11,17 +9,18 @@ rule_leak(struct check *check)
 
    if (blocks_only_ralloc)
       finding->gap = "it needs the whole heap, which only irmem-run and the preloaded library see";
-   else if (!check->exit_stack_top)
+   else if (!check->reach)
       finding->gap = "leaks are looked for at exit";
-   else if (!reach_mark(check->graph, check->exit_stack_top))
+   else if (!check->reach->is_known)
       finding->gap = "the process could not read its own memory through /proc and process_vm_readv";
    else
       finding->checked = true;
    if (!finding->checked)
       return;
 
-   graph_foreach_block(check->graph, block) {
-      if (!block->parent && !(block->marks & OBJECT_REACHED) && !(block->roles & IRMEM_SHARED))
+   for (size_t i = 0; i < check->reach->lost.count; i++) {
+      struct object *block = graph_object(check->graph, check->reach->lost.items[i]);
+      if (!(block->roles & IRMEM_SHARED))
          rule_claim(check, block, 0);
    }
 }

@@ -1,6 +1,7 @@
 #include "runtime/snapshot.h"
 
 #include "census/census.h"
+#include "census/helper.h"
 #include "census/peek.h"
 #include "census/trees.h"
 #include "record/modules.h"
@@ -106,19 +107,39 @@ snapshot_with_world_stopped(void (*work)(void *data), void *data)
    return finished;
 }
 
-static void
-judge(struct graph *graph, struct ledger_page *page, struct findings *findings,
-      const struct request *request)
-{
-   const bool at_exit = request && request->reason == SNAPSHOT_EXIT;
+/* A census on its way to a result. A helper writes only to `reach` and `rows`. */
+struct inquiry {
+   struct graph graph;
+   struct rest rest;
+   bool exiting, looks_for_leaks;
+   struct ledger_page page;
+   struct findings findings;
+   _Alignas(HELPER_ALIGNMENT) struct reach reach;
+   struct rows rows;
+};
 
-   ledger_open(page, graph);
+static void
+settle(void *data)
+{
+   struct inquiry *inquiry = data;
+
+   census_settle(&inquiry->graph, inquiry->rest);
+   ledger_open(&inquiry->page, &inquiry->graph);
+}
+
+static void
+judge(void *data)
+{
+   struct inquiry *inquiry = data;
+   struct graph *graph = &inquiry->graph;
+   struct ledger_page *page = &inquiry->page;
+
    check_run(&(struct check){.graph = graph,
-                             .findings = findings,
+                             .findings = &inquiry->findings,
                              .run_findings = &ledger_findings,
                              .verdicts = page->verdicts.items,
-                             .exiting = request && request->reason >= SNAPSHOT_BEFORE_EXIT,
-                             .exit_stack_top = at_exit ? request->stack_top : 0});
+                             .exiting = inquiry->exiting,
+                             .reach = inquiry->looks_for_leaks ? &inquiry->reach : NULL});
    ledger_enter(page, graph);
 
    /* See postpone.h. */
@@ -126,6 +147,44 @@ judge(struct graph *graph, struct ledger_page *page, struct findings *findings,
       if (page->lines.items[i].id && page->lines.items[i].judged)
          blocks_set_tripwire(graph->shaders.items[i].source, false);
    }
+}
+
+static void
+find_leaks(void *reach)
+{
+   reach_finish(reach);
+}
+
+static void
+sum_rows(void *data)
+{
+   struct inquiry *inquiry = data;
+   rows_sum(&inquiry->rows, &inquiry->graph, inquiry->page.column.items);
+}
+
+static void
+inquire(struct inquiry *inquiry, uintptr_t stack_top)
+{
+   const size_t blocks = inquiry->graph.block_count;
+
+   if (inquiry->looks_for_leaks) {
+      reach_begin(&inquiry->reach, &inquiry->graph, stack_top);
+      helper_run(blocks, (struct job){settle, inquiry}, (struct job){find_leaks, &inquiry->reach});
+   } else {
+      settle(inquiry);
+   }
+   rows_prepare(&inquiry->graph);
+   helper_run(blocks, (struct job){judge, inquiry}, (struct job){sum_rows, inquiry});
+}
+
+static void
+free_inquiry(struct inquiry *inquiry)
+{
+   vector_free(&inquiry->reach.lost);
+   rows_free(&inquiry->rows);
+   check_free_findings(&inquiry->findings);
+   ledger_close(&inquiry->page);
+   graph_free(&inquiry->graph);
 }
 
 static struct variable_usage
@@ -168,40 +227,34 @@ take(void *data)
                                          "request", "before-exit", "exit"};
    const struct request *request = data;
    const bool exiting = request->reason == SNAPSHOT_EXIT;
-   struct graph graph;
-   struct ledger_page page = {0};
-   struct findings findings = {0};
-   struct rows rows = {0};
+   struct inquiry inquiry = {.exiting = request->reason >= SNAPSHOT_BEFORE_EXIT,
+                             .looks_for_leaks = exiting && !blocks_only_ralloc};
+   struct graph *graph = &inquiry.graph;
 
    /* Their memory is of more use to the census. */
    if (exiting)
       routes_clear(&threads_self->routes);
-   census_take(&graph);
+   census_take(graph);
    /* The two are counted independently: one by walking the heap, the other call by call. */
-   if (graph.heap_bytes != peak_live_bytes())
-      graph_note(&graph, "The program wrote past the end of some blocks, so their sizes are "
-                         "approximate and their stacks are lost.");
-   struct rest rest = {request->at_rest || rest_between_calls(threads_self),
-                       rest_other_threads(request->reason >= SNAPSHOT_BEFORE_EXIT)};
-   rest_spare_trees_being_freed(&graph, request->reason == SNAPSHOT_DECLINE);
-   census_settle(&graph, rest);
-   judge(&graph, &page, &findings, request);
-   rows_sum(&rows, &graph, page.column.items);
-   remember(&graph, &rows);
+   if (graph->heap_bytes != peak_live_bytes())
+      graph_note(graph, "The program wrote past the end of some blocks, so their sizes are "
+                        "approximate and their stacks are lost.");
+   inquiry.rest = (struct rest){request->at_rest || rest_between_calls(threads_self),
+                                rest_other_threads(inquiry.exiting)};
+   rest_spare_trees_being_freed(graph, request->reason == SNAPSHOT_DECLINE);
+   inquire(&inquiry, request->stack_top);
+   remember(graph, &inquiry.rows);
 
    profile_write_snapshot(&snapshot_profile,
                           &(struct profile_snapshot){reasons[request->reason], request->label, true,
-                                                     rest.this_thread, peek_finish(), page.shaders,
-                                                     &graph, &rows, &findings});
+                                                     inquiry.rest.this_thread, peek_finish(),
+                                                     inquiry.page.shaders, graph, &inquiry.rows,
+                                                     &inquiry.findings});
    if (exiting)
       rest_end_all_calls();
    if (exiting || profile_run_totals().allocations >= 4 * snapshot_profile.allocations_in_totals)
       profile_write_totals(&snapshot_profile);
-
-   rows_free(&rows);
-   check_free_findings(&findings);
-   ledger_close(&page);
-   graph_free(&graph);
+   free_inquiry(&inquiry);
 }
 
 void
@@ -226,9 +279,8 @@ static void
 judge_shader(void *data)
 {
    struct shader_request *request = data;
-   struct graph graph;
-   struct ledger_page page = {0};
-   struct findings findings = {0};
+   /* Once its compile is over, nothing changes what a shader keeps, whatever other threads do. */
+   struct inquiry inquiry = {.rest = {true, true}};
 
    if (!blocks_is_live(request->block))
       return;
@@ -237,16 +289,13 @@ judge_shader(void *data)
       return;
    }
 
-   census_take_shader(&graph, request->block);
-   /* Once its compile is over, nothing changes what a shader keeps, whatever other threads do. */
-   census_settle(&graph, (struct rest){true, true});
-   judge(&graph, &page, &findings, NULL);
-   if (graph.shaders.count > 1 && (page.lines.items[1].id || page.lines.items[1].in_flight))
-      request->outcome = page.lines.items[1].in_flight ? SHADER_IN_FLIGHT : SHADER_JUDGED;
-
-   check_free_findings(&findings);
-   ledger_close(&page);
-   graph_free(&graph);
+   census_take_shader(&inquiry.graph, request->block);
+   settle(&inquiry);
+   judge(&inquiry);
+   const struct ledger_line *line = &inquiry.page.lines.items[1];
+   if (inquiry.graph.shaders.count > 1 && (line->id || line->in_flight))
+      request->outcome = line->in_flight ? SHADER_IN_FLIGHT : SHADER_JUDGED;
+   free_inquiry(&inquiry);
 }
 
 enum shader_outcome

@@ -8,7 +8,6 @@ enum {
    COUNT_BEFORE_SLOTS = 8,
    FIRST_SLOT_LOWEST = 32,
    FIRST_SLOT_HIGHEST = 128,
-   SMALLEST_SLAB = 1024,
    SMALLEST_CONTEXT = 256,
 
    LINE = 64,
@@ -20,6 +19,8 @@ enum {
 };
 
 static const uint32_t debug_canary = 0xAF6B5B72;
+
+static uint16_t context_type;
 
 struct slot_header {
    uint16_t slab_offset;
@@ -91,17 +92,17 @@ add_slots(struct graph *graph, uint32_t id)
    return false;
 }
 
-static uint16_t
-context_type(void)
+void
+gc_slabs_begin(void)
 {
-   static uint16_t type;
-   return type ? type : (type = types_intern("gc_ctx", TYPE_OVERHEAD));
+   if (!context_type)
+      context_type = types_intern("gc_ctx", TYPE_OVERHEAD);
 }
 
 static bool
 is_slab_of(const struct object *context, const struct object *block)
 {
-   return object_length(block) >= SMALLEST_SLAB && object_length(context) >= SMALLEST_CONTEXT &&
+   return object_length(block) >= GC_SLABS_SMALLEST && object_length(context) >= SMALLEST_CONTEXT &&
           object_word(block, 0) == object_address(context);
 }
 
@@ -113,6 +114,20 @@ gc_slabs_context_of(const struct graph *graph, const struct object *object)
                 object_length(context) >= SMALLEST_CONTEXT
              ? graph_id(graph, context)
              : 0;
+}
+
+struct room
+gc_slabs_room_needed(const struct graph *graph, const struct object *shader)
+{
+   const uint32_t context = gc_slabs_context_of(graph, shader);
+   struct room room = {0};
+
+   for (uint32_t id = graph->families.items[context].first_child; id;
+        id = graph->families.items[id].next_sibling) {
+      room.objects += graph_object(graph, id)->size / SLOT_STEP;
+      room.containers++;
+   }
+   return room;
 }
 
 /* As far as each was ever used. */
@@ -131,7 +146,7 @@ gc_slabs_decode(struct graph *graph, uint32_t context)
 {
    bool all_agree = true;
 
-   object_set_type(graph_object(graph, context), context_type(), 0);
+   object_set_type(graph_object(graph, context), context_type, 0);
    fetch_slabs(graph, graph_object(graph, context));
    for (uint32_t id = graph->families.items[context].first_child; id;
         id = graph->families.items[id].next_sibling) {
@@ -157,7 +172,7 @@ gc_slabs_is_waiting(const struct graph *graph, const struct object *block)
 {
    const struct object *context = graph_parent(graph, block);
 
-   if (block->size < SMALLEST_SLAB || !block->is_ralloc || context->type == context_type())
+   if (block->size < GC_SLABS_SMALLEST || !block->is_ralloc || context->type == context_type)
       return false;
    return block->is_container
              ? graph_container(graph, block)->kind == CONTAINER_GC_SLAB && block->parent

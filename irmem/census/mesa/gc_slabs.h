@@ -2,7 +2,14 @@
 #ifndef IRMEM_CENSUS_MESA_GC_SLABS_H
 #define IRMEM_CENSUS_MESA_GC_SLABS_H
 
-#include "census/graph.h"
+#include "census/annex.h"
+
+enum {
+   GC_SLABS_SMALLEST = 1024, /* no linear buffer is smaller either */
+};
+
+/* Call this before the functions below. */
+void gc_slabs_begin(void);
 
 /* The gc_ctx that the object's first word points to, if it is the object's child, or 0. */
 uint32_t gc_slabs_context_of(const struct graph *graph, const struct object *object);
@@ -10,6 +17,9 @@ uint32_t gc_slabs_context_of(const struct graph *graph, const struct object *obj
 /* Makes each slab of a context a container of its live slots. False if some slab's slots disagree
  * with its own count of them: that one stays whole and untyped. */
 bool gc_slabs_decode(struct graph *graph, uint32_t context);
+
+/* The most objects, and containers, that gc_slabs_decode() could add for a NIR shader. */
+struct room gc_slabs_room_needed(const struct graph *graph, const struct object *shader);
 
 /* Whether the block is a slab that gc_slabs_decode() has not been given. */
 bool gc_slabs_is_waiting(const struct graph *graph, const struct object *block);

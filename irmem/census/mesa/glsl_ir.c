@@ -11,7 +11,7 @@
 #include "census/mesa/glsl_ir.h"
 
 #include "census/edges.h"
-#include "census/fetch.h"
+#include "census/hints.h"
 #include "census/mesa/nir.h"
 #include "census/owners.h"
 #include "census/rtti.h"
@@ -173,11 +173,11 @@ describe_nodes(struct graph *graph)
    };
    VECTOR(enum verdict) verdicts = {0};
    struct map signatures = {0}; /* per root */
+   struct hinted hinted = {.hint = HINT_VTABLE};
 
    must(vector_reserve(&verdicts, types_all.count + 1));
-   graph_foreach(graph, object) {
-      if (fetch_ahead(graph, object)->type == types.variable)
-         fetch_contents(fetch_ahead(graph, object));
+   for (uint32_t id; (id = hints_next(graph, &hinted));) {
+      struct object *object = graph_object(graph, id);
       if (!object->type || !object->is_ralloc || object->is_described)
          continue;
       if (verdicts.items[object->type] == UNASKED) {

@@ -5,7 +5,7 @@
  */
 #include "census/mesa/linear_buffers.h"
 
-#include "census/fetch.h"
+#include "census/hints.h"
 #include "census/rtti.h"
 #include "record/modules.h"
 
@@ -187,12 +187,10 @@ void
 linear_buffers_decode(struct graph *graph)
 {
    struct decoder decoder = {.graph = graph};
+   struct hinted hinted = {.hint = HINT_CONTAINER};
 
-   for (uint32_t id = 1; id <= graph->block_count; id++) {
-      const struct object *block = graph_object(graph, id);
-      if (could_be_buffer(fetch_ahead(graph, block)))
-         fetch_contents(fetch_ahead(graph, block));
-      if (!could_be_buffer(block))
+   for (uint32_t id; (id = hints_next(graph, &hinted));) {
+      if (!could_be_buffer(graph_object(graph, id)))
          continue;
 
       bool found = decode_old_buffer(graph, id);

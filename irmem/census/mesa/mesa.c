@@ -1,5 +1,7 @@
 #include "census/mesa/mesa.h"
 
+#include "census/hints.h"
+#include "census/mesa/gc_slabs.h"
 #include "census/mesa/glsl_ir.h"
 #include "census/mesa/linear_buffers.h"
 #include "census/mesa/nir.h"
@@ -12,15 +14,26 @@ enum {
    VERSION_BUFFER_SIZE = 100
 };
 
+unsigned
+mesa_hints(const struct object *block)
+{
+   if (!block->is_ralloc)
+      return block->size == VERSION_BUFFER_SIZE ? HINT_VERSION : 0;
+   return (shaders_could_be_one(block) ? HINT_SHADER : 0) |
+          (symbol_tables_could_be_one(block) ? HINT_SYMBOL_TABLE : 0) |
+          (block->size >= GC_SLABS_SMALLEST ? HINT_CONTAINER : 0) |
+          (nir_could_be_function(block) ? HINT_NIR_FUNCTION : 0) |
+          (programs_could_be_one(block) ? HINT_PROGRAM : 0);
+}
+
 static void
 find_version(struct graph *graph)
 {
-   graph_foreach_block(graph, block) {
-      if (block->size != VERSION_BUFFER_SIZE || block->is_ralloc)
-         continue;
+   struct hinted hinted = {.hint = HINT_VERSION};
 
+   for (uint32_t id; (id = hints_next(graph, &hinted));) {
       char text[VERSION_BUFFER_SIZE];
-      graph_read_text(graph, block->start, text, sizeof(text));
+      graph_read_text(graph, graph_object(graph, id)->start, text, sizeof(text));
       const char *version = strstr(text, " Mesa ");
       size_t digits = version ? strspn(version + 6, "0123456789.") : 0;
       if (digits && digits + 5 < sizeof(graph->compiler)) {

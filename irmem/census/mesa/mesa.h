@@ -9,6 +9,9 @@
 
 #include "census/graph.h"
 
+/* What the block could be, as bits from hints.h. It is judged by itself, with no graph. */
+unsigned mesa_hints(const struct object *block);
+
 /* Among blocks alone: shaders and symbol tables, and what each frees by hand. This is the
  * only step that pulls more into a graph that is not whole. */
 void mesa_find_owners(struct graph *graph);

@@ -1,144 +1,49 @@
-/* A nir_shader is the parent of its functions, each of which points back at it. From there all that
- * it contains hangs from exec_lists, which are found by their shape. The walk that gives nodes
- * their types also marks them as contained, so NIR needs no tracer but for names. */
+/* A nir_shader is the parent of its functions, each of which points back at it. */
 #include "census/mesa/nir.h"
 
 #include "census/fetch.h"
+#include "census/hints.h"
+#include "census/links.h"
 #include "census/mesa/gc_slabs.h"
 #include "census/mesa/nir_nodes.h"
+#include "census/mesa/nir_walk.h"
 #include "census/owners.h"
-#include "census/sieve.h"
 
 enum {
    SMALLEST_FUNCTION = 48,
    LARGEST_FUNCTION = 256,
    SMALLEST_SHADER = 192,
    LARGEST_SHADER = 4096,
+
+   /* In an annex, beyond what the next shader could need. */
+   SPARE_OBJECTS = 1 << 15,
+   SPARE_CONTAINERS = 1 << 12,
 };
 
-static const char mismatch[] = "some NIR has links that do not match";
-static const char unknown_layout[] = "some NIR has a layout that could not be made out";
-
-struct walk {
-   struct graph *graph;
-   const struct object *shader;
-   bool is_lowered;
-   const char *why; /* the shader cannot be judged */
-   VECTOR(uint32_t) pending;
+struct found {
+   uint32_t shader;
+   const char *why;
 };
 
-struct cursor {
-   uintptr_t at, from, end;
+/* The shaders that one thread walks. */
+struct share {
+   _Alignas(HELPER_ALIGNMENT) VECTOR(struct found) all;
+   size_t done;
+   struct room needed; /* for the next */
+   struct nir_walk walk;
+   const struct annex *annex; /* NULL for the graph itself */
 };
 
 /* 0 until a shader with a function has shown them. */
 static size_t functions_offset, shader_length;
 static bool kept_by_shaders;
 
-static struct cursor
-list_start(const struct object *holder, size_t offset)
-{
-   const uintptr_t head = object_address(holder) + offset;
-   return (struct cursor){object_word(holder, offset), head, head + 16};
-}
-
-/* The list's next node, now marked as contained, or NULL. */
-static struct object *
-list_next(struct walk *walk, struct cursor *cursor)
-{
-   if (cursor->at == cursor->end)
-      return NULL;
-
-   struct object *node = graph_find(walk->graph, cursor->at);
-   /* An instruction can have a record of debug information in front of it. */
-   if (node && graph_is_inner(walk->graph, node) && cursor->at > object_address(node) &&
-       cursor->at - node->start <= UINT8_MAX)
-      node->payload = cursor->at - node->start;
-   if (!node || node->is_container || object_address(node) != cursor->at ||
-       node->marks & OBJECT_CONTAINED || object_word(node, NIR_PREV) != cursor->from) {
-      walk->why = mismatch;
-      return NULL;
-   }
-   node->marks |= OBJECT_CONTAINED;
-   *cursor = (struct cursor){object_word(node, NIR_NEXT), cursor->at, cursor->end};
-   return node;
-}
-
-static void
-add_control(struct walk *walk, struct object *node)
-{
-   const uint32_t kind = object_u32(node, NIR_CONTROL_KIND);
-
-   node->marks |= OBJECT_CONTAINED;
-   if (kind >= NIR_CONTROL_KINDS) {
-      walk->why = unknown_layout;
-      return;
-   }
-   nir_nodes_add_control(node, kind);
-   *must(vector_push(&walk->pending)) = graph_id(walk->graph, node);
-}
-
-/* The first node of a kind that `holder` points to, that points back, and that is on no list. */
-static void
-add_unlisted(struct walk *walk, const struct object *holder, enum nir_control_kind kind,
-             size_t back_offset)
-{
-   for (size_t offset = 32; offset < object_length(holder); offset += 8) {
-      struct object *node = graph_pointee(walk->graph, holder, offset);
-      if (node && !(node->marks & OBJECT_CONTAINED) && object_u32(node, NIR_CONTROL_KIND) == kind &&
-          object_word(node, back_offset) == object_address(holder)) {
-         add_control(walk, node);
-         return;
-      }
-   }
-}
-
-static void
-walk_lists(struct walk *walk, const struct object *holder)
-{
-   for (size_t offset = 0; offset < object_length(holder); offset += 8) {
-      if (!nir_is_list(walk->graph, holder, offset))
-         continue;
-
-      struct cursor cursor = list_start(holder, offset);
-      for (struct object *node; (node = list_next(walk, &cursor));) {
-         if (holder == walk->shader && offset == functions_offset) {
-            nir_nodes_add_function(node);
-            add_unlisted(walk, node, NIR_IMPL, NIR_IMPL_FUNCTION);
-         } else if (object_word(node, NIR_CONTROL_PARENT) == object_address(holder)) {
-            add_control(walk, node);
-         } else {
-            nir_nodes_add_variable_or_register(walk->graph, node, walk->is_lowered);
-         }
-      }
-      offset += NIR_LIST_SIZE - 8;
-   }
-}
-
-static void
-walk_control(struct walk *walk, const struct object *node)
-{
-   const uint32_t kind = object_u32(node, NIR_CONTROL_KIND);
-
-   if (kind == NIR_BLOCK) {
-      struct cursor cursor = list_start(node, NIR_BLOCK_INSTRUCTIONS);
-      for (struct object *instruction; (instruction = list_next(walk, &cursor));) {
-         if (!nir_nodes_add_instruction(walk->graph, instruction, node))
-            walk->why = unknown_layout;
-      }
-      return;
-   }
-   walk_lists(walk, node);
-   if (kind == NIR_IMPL)
-      add_unlisted(walk, node, NIR_BLOCK, NIR_CONTROL_PARENT);
-}
-
 /* From Mesa 24.3 a gl_shader keeps NIR in place of GLSL IR. It is complete once the gl_shader
  * points to it, and nothing changes it afterwards. */
 static void
-add_owner(struct graph *graph, struct object *shader, uint32_t above, const char *why)
+add_owner(struct graph *graph, struct object *shader, const char *why)
 {
-   struct owner *compiled = &graph->owners.items[above];
+   struct owner *compiled = &graph->owners.items[owners_above(graph, shader)];
    const uint32_t gl_shader = compiled->shader;
    enum owner_state state = OWNER_UNSURE;
 
@@ -156,48 +61,33 @@ add_owner(struct graph *graph, struct object *shader, uint32_t above, const char
    owner->is_nir = true;
 }
 
-/* One shader's slabs are decoded, walked and bundled in one go, while they are in the cache. */
 static void
-add_shader(struct walk *walk, uint32_t id)
+set_shader_type(struct object *shader)
 {
-   struct graph *graph = walk->graph;
-   const uint32_t above = owners_above(graph, graph_object(graph, id));
-   const size_t first_container = graph->containers.count;
    static uint16_t type;
 
-   fetch_tree_contents(graph, graph_object(graph, id));
-   const uint32_t context = gc_slabs_context_of(graph, graph_object(graph, id));
-   walk->why = !context || gc_slabs_decode(graph, context) ? NULL : unknown_layout;
-   walk->is_lowered = !graph->owners.items[above].shader;
-   walk->pending.count = 0;
-
-   struct object *shader = graph_object(graph, id);
-   walk->shader = shader;
    type = type ? type : types_intern("nir_shader", TYPE_OBJECT);
    object_set_type(shader, type, IRMEM_IR_ROOT);
-   walk_lists(walk, shader);
-   for (size_t i = 0; i < walk->pending.count; i++)
-      walk_control(walk, graph_object(graph, walk->pending.items[i]));
-   nir_nodes_add_removed(graph, shader, context ? graph_object(graph, context) : NULL);
-   add_owner(graph, shader, above, walk->why);
-   graph_bundle(graph, first_container);
 }
 
-static bool
-could_be_function(const struct object *block, const struct sieve *sieve)
+bool
+nir_could_be_function(const struct object *block)
 {
+   const uintptr_t *links = links_of(block);
+
    return object_length(block) - SMALLEST_FUNCTION <= LARGEST_FUNCTION - SMALLEST_FUNCTION &&
-          !block->roles && block->is_ralloc && sieve_passes(sieve, block);
+          links && links[LINK_PARENT] &&
+          object_word(block, NIR_FUNCTION_SHADER) - links[LINK_PARENT] <= UINT8_MAX;
 }
 
 static bool
-is_first_function(const struct graph *graph, const struct object *block, struct sieve *sieve)
+is_first_function(const struct graph *graph, const struct object *block)
 {
    const struct object *shader = graph_parent(graph, block);
 
-   if (!could_be_function(block, sieve) || shader->roles || shader->owner || shader->is_described ||
+   if (block->roles || shader->roles || shader->owner || shader->is_described ||
        object_length(shader) - SMALLEST_SHADER > LARGEST_SHADER - SMALLEST_SHADER ||
-       !sieve_note(sieve, block, object_word(block, NIR_FUNCTION_SHADER) == object_address(shader)))
+       object_word(block, NIR_FUNCTION_SHADER) != object_address(shader))
       return false;
 
    const size_t offset = object_word(block, NIR_PREV) - object_address(shader);
@@ -209,12 +99,93 @@ is_first_function(const struct graph *graph, const struct object *block, struct 
    return true;
 }
 
+/* All shaders of one ralloc tree go to the same share. */
+static void
+find_shaders(struct graph *graph, struct share shares[2])
+{
+   struct hinted hinted = {.hint = HINT_NIR_FUNCTION};
+
+   for (uint32_t id; (id = hints_next(graph, &hinted));) {
+      if (!is_first_function(graph, graph_object(graph, id)))
+         continue;
+      struct object *shader = graph_parent(graph, graph_object(graph, id));
+      struct share *share = &shares[hash_add(0, graph_id(graph, graph_root(graph, shader))) & 1];
+      set_shader_type(shader);
+      *must(vector_push(&share->all)) = (struct found){.shader = graph_id(graph, shader)};
+   }
+}
+
+/* In an annex, this stops at a shader that might not fit. */
+static void
+walk_share(void *data)
+{
+   struct share *share = data;
+   const struct graph *graph = share->walk.graph;
+
+   for (; share->done < share->all.count; share->done++) {
+      struct found *found = &share->all.items[share->done];
+      const struct object *shader = graph_object(graph, found->shader);
+      fetch_tree_contents(graph, shader);
+      if (share->annex) {
+         share->needed = gc_slabs_room_needed(graph, shader);
+         if (!annex_has_room(share->annex, share->needed))
+            return;
+      }
+      found->why = nir_walk_shader(&share->walk, found->shader);
+   }
+}
+
+static bool
+has_more(const struct share *share)
+{
+   return share->done < share->all.count;
+}
+
+static void
+walk_side_by_side(struct graph *graph, struct share shares[2])
+{
+   struct annex annexes[2];
+
+   annex_open(
+      graph, annexes,
+      (struct room){SPARE_OBJECTS + shares[0].needed.objects + shares[1].needed.objects,
+                    SPARE_CONTAINERS + shares[0].needed.containers + shares[1].needed.containers});
+   for (int i = 0; i < 2; i++) {
+      shares[i].annex = &annexes[i];
+      shares[i].walk.graph = &annexes[i].graph;
+   }
+   helper_run(graph->block_count, (struct job){walk_share, &shares[0]},
+              (struct job){walk_share, &shares[1]});
+   annex_close(graph, annexes);
+   shares[0].annex = shares[1].annex = NULL;
+}
+
+static void
+add_shaders(struct graph *graph)
+{
+   struct share shares[2] = {0};
+
+   find_shaders(graph, shares);
+   shares[0].walk.functions_offset = shares[1].walk.functions_offset = functions_offset;
+   while (graph->block_count >= HELPER_FEWEST_BLOCKS && has_more(&shares[0]) &&
+          has_more(&shares[1]))
+      walk_side_by_side(graph, shares);
+
+   for (struct share *share = shares; share < shares + 2; share++) {
+      share->walk.graph = graph;
+      walk_share(share);
+      for (size_t i = 0; i < share->all.count; i++)
+         add_owner(graph, graph_object(graph, share->all.items[i].shader), share->all.items[i].why);
+      vector_free(&share->all);
+      vector_free(&share->walk.pending);
+   }
+}
+
 /* A context that its parent starts with is that of a shader: one with no function, or one whose
  * layout is new. */
 static void
-add_stray_context(struct walk *walk, uint32_t context)
+add_stray_context(struct graph *graph, uint32_t context)
 {
-   struct graph *graph = walk->graph;
    const uint32_t id = graph_object(graph, context)->parent;
    struct object *shader = graph_object(graph, id);
    const bool is_shader =
@@ -222,34 +193,30 @@ add_stray_context(struct walk *walk, uint32_t context)
 
    if (is_shader && object_length(shader) == shader_length &&
        nir_is_list(graph, shader, functions_offset)) {
-      add_shader(walk, id);
+      struct nir_walk walk = {.graph = graph, .functions_offset = functions_offset};
+      set_shader_type(shader);
+      const char *why = nir_walk_shader(&walk, id);
+      add_owner(graph, graph_object(graph, id), why);
+      vector_free(&walk.pending);
       return;
    }
    if (is_shader)
-      add_owner(graph, shader, owners_above(graph, shader), unknown_layout);
+      add_owner(graph, shader, nir_unknown_layout);
    gc_slabs_decode(graph, context);
 }
 
 void
 nir_describe(struct graph *graph)
 {
-   struct walk walk = {.graph = graph};
-   struct sieve sieve = sieve_create(graph);
+   struct hinted hinted = {.hint = HINT_CONTAINER};
 
    nir_nodes_begin(graph);
-   for (uint32_t id = 1; id <= graph->block_count; id++) {
-      const struct object *block = graph_object(graph, id), *ahead = fetch_ahead(graph, block);
-      if (could_be_function(ahead, &sieve))
-         __builtin_prefetch(graph_parent(graph, ahead));
-      if (is_first_function(graph, block, &sieve))
-         add_shader(&walk, block->parent);
-   }
-   for (uint32_t id = 1; id <= graph->block_count; id++) {
+   gc_slabs_begin();
+   add_shaders(graph);
+   for (uint32_t id; (id = hints_next(graph, &hinted));) {
       if (gc_slabs_is_waiting(graph, graph_object(graph, id)))
-         add_stray_context(&walk, graph_object(graph, id)->parent);
+         add_stray_context(graph, graph_object(graph, id)->parent);
    }
-   vector_free(&walk.pending);
-   sieve_free(&sieve);
 }
 
 bool

@@ -4,6 +4,9 @@
 
 #include "census/graph.h"
 
+/* See mesa_hints(). */
+bool nir_could_be_function(const struct object *block);
+
 /* Makes each nir_shader an owner, and decodes all gc slabs. Needs shaders. */
 void nir_describe(struct graph *graph);
 

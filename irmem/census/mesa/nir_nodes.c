@@ -141,7 +141,9 @@ nir_nodes_add_variable_or_register(struct graph *graph, struct object *node, boo
       describe(node, types.reg, IRMEM_NODE);
       return;
    }
-   variable_length = object_length(node);
+   /* Another thread reads these for every instruction. */
+   if (variable_length != object_length(node))
+      variable_length = object_length(node);
    describe_variable(graph, node);
    /* Once loads and stores are lowered, they name a location and no longer the variable. */
    if (is_lowered)
@@ -153,7 +155,7 @@ add_part(struct graph *graph, const struct object *instruction, struct object *p
 {
    describe(part, type, IRMEM_NODE);
    part->marks |= instruction->marks & (OBJECT_CONTAINED | OBJECT_PLAIN);
-   if (!part->is_ralloc)
+   if (!part->is_ralloc && !graph_is_inner(graph, instruction))
       trees_adopt(graph, graph_id(graph, instruction), graph_id(graph, part));
 }
 

@@ -3,7 +3,7 @@
  * with the stage and points to a large root, and a root with the results of the link. */
 #include "census/mesa/programs.h"
 
-#include "census/fetch.h"
+#include "census/hints.h"
 #include "census/owners.h"
 #include "census/peek.h"
 #include "census/trees.h"
@@ -137,11 +137,11 @@ mark_attached_shaders(struct graph *graph, const struct object *block, struct pr
    }
 }
 
-static bool
-could_be_program(const struct object *block)
+bool
+programs_could_be_one(const struct object *block)
 {
-   return !block->parent && !block->owner && block->is_ralloc && block->size >= SMALLEST_PROGRAM &&
-          block->size <= LARGEST_PROGRAM;
+   return block->size >= SMALLEST_PROGRAM && block->size <= LARGEST_PROGRAM &&
+          object_u32(block, 0) == PROGRAM_MARK;
 }
 
 void
@@ -154,10 +154,10 @@ programs_find(struct graph *graph, struct programs *programs)
       types.data = types_intern("gl_shader_program_data", TYPE_OBJECT);
    }
 
-   graph_foreach_block(graph, block) {
-      if (could_be_program(fetch_ahead(graph, block)))
-         fetch_contents(fetch_ahead(graph, block));
-      if (!could_be_program(block) || object_u32(block, 0) != PROGRAM_MARK)
+   struct hinted hinted = {.hint = HINT_PROGRAM};
+   for (uint32_t id; (id = hints_next(graph, &hinted));) {
+      struct object *block = graph_object(graph, id);
+      if (block->parent || block->owner)
          continue;
       object_set_type(block, types.program, 0);
       owners_add(graph, block, "programs", OWNER_PLAIN);

@@ -17,6 +17,9 @@ struct programs {
    struct map ids;
 };
 
+/* See mesa_hints(). */
+bool programs_could_be_one(const struct object *block);
+
 /* Makes each an owner, and marks the shaders that it has linked. Needs shaders. */
 void programs_find(struct graph *graph, struct programs *programs);
 

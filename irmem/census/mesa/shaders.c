@@ -3,12 +3,11 @@
 #include "census/mesa/shaders.h"
 
 #include "census/compiler.h"
-#include "census/fetch.h"
+#include "census/hints.h"
 #include "census/links.h"
 #include "census/mesa/mesa.h"
 #include "census/owners.h"
 #include "census/peek.h"
-#include "census/sieve.h"
 #include "census/trees.h"
 #include "record/modules.h"
 
@@ -187,30 +186,26 @@ has_parse_state(const struct graph *graph, const struct object *shader)
    return false;
 }
 
-static bool
-could_be_shader(const struct object *block, const struct sieve *sieve)
+bool
+shaders_could_be_one(const struct object *block)
 {
    return block->size >= MESA_SMALLEST_SHADER && block->size <= MESA_LARGEST_SHADER &&
-          block->is_ralloc && sieve_passes(sieve, block);
+          stage_of(object_u32(block, 0), object_u32(block, STAGE_OFFSET));
 }
 
 void
 shaders_find(struct graph *graph)
 {
    const uint32_t block_count = graph->block_count;
-   struct sieve sieve = sieve_create(graph);
+   struct hinted hinted = {.hint = HINT_SHADER};
 
-   for (uint32_t id = 1; id <= block_count; id++) {
+   for (uint32_t id; (id = hints_next(graph, &hinted)) && id <= block_count;) {
       struct object *block = graph_object(graph, id);
-      if (could_be_shader(fetch_ahead(graph, block), &sieve))
-         fetch_contents(fetch_ahead(graph, block));
-      if (!could_be_shader(block, &sieve))
-         continue;
       struct shader shader = {.stage =
                                  stage_of(object_u32(block, 0), object_u32(block, STAGE_OFFSET)),
                               .name = object_u32(block, NAME_OFFSET),
                               .address = block->start};
-      if (!sieve_note(&sieve, block, shader.stage))
+      if (!shader.stage)
          continue;
 
       block->type = types_intern("gl_shader", TYPE_OBJECT);
@@ -222,5 +217,4 @@ shaders_find(struct graph *graph)
       follow_pointers(graph, id, &shader);
       *must(vector_push(&graph->shaders)) = shader;
    }
-   sieve_free(&sieve);
 }

@@ -8,6 +8,9 @@ enum {
    STAGE_LIMIT = 8
 };
 
+/* See mesa_hints(). */
+bool shaders_could_be_one(const struct object *block);
+
 /* Makes each an owner and a shader of the graph. It adopts its source, and the ralloc root of its
  * NIR. A shader stays OWNER_PLAIN until some IR is found in it. */
 void shaders_find(struct graph *graph);

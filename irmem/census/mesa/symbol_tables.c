@@ -5,9 +5,9 @@
 
 #include "census/edges.h"
 #include "census/fetch.h"
+#include "census/hints.h"
 #include "census/links.h"
 #include "census/peek.h"
-#include "census/sieve.h"
 #include "census/trees.h"
 
 enum {
@@ -83,24 +83,18 @@ adopt_symbols(struct graph *graph, part_queue *parts)
    parts->count = 0;
 }
 
-static bool
-could_be_table(const struct object *block, const struct sieve *sieve)
+bool
+symbol_tables_could_be_one(const struct object *block)
 {
    return object_length(block) - SMALLEST_TABLE <= LARGEST_TABLE - SMALLEST_TABLE &&
-          block->is_ralloc && sieve_passes(sieve, block);
+          links_have_destructor(block) && (object_word(block, 0) & 0xff) <= 1 &&
+          object_word(block, TABLE_OFFSET);
 }
 
 static uint32_t
-entries_of(struct graph *graph, uint32_t id, struct sieve *sieve)
+entries_of(struct graph *graph, uint32_t id)
 {
-   const struct object *block = graph_object(graph, id);
-   if (could_be_table(fetch_ahead(graph, block), sieve))
-      fetch_block(fetch_ahead(graph, block));
-   if (!could_be_table(block, sieve) || !sieve_note(sieve, block, links_have_destructor(block)) ||
-       (object_word(block, 0) & 0xff) > 1 || !object_word(block, TABLE_OFFSET))
-      return 0;
-
-   uint32_t entries = trees_pull(graph, object_word(block, ENTRIES_OFFSET));
+   uint32_t entries = trees_pull(graph, object_word(graph_object(graph, id), ENTRIES_OFFSET));
    const struct object *root = graph_object(graph, entries);
    return root->is_ralloc && !root->parent && !object_length(root) ? entries : 0;
 }
@@ -108,11 +102,11 @@ entries_of(struct graph *graph, uint32_t id, struct sieve *sieve)
 void
 symbol_tables_find(struct graph *graph)
 {
-   struct sieve sieve = sieve_create(graph);
+   struct hinted hinted = {.hint = HINT_SYMBOL_TABLE};
    part_queue parts = {0};
 
-   for (uint32_t id = 1; id <= graph->block_count; id++) {
-      if (!trees_adopt(graph, id, entries_of(graph, id, &sieve)))
+   for (uint32_t id; (id = hints_next(graph, &hinted));) {
+      if (!trees_adopt(graph, id, entries_of(graph, id)))
          continue;
 
       uint16_t type = types_intern("glsl_symbol_table", TYPE_OBJECT);
@@ -124,5 +118,4 @@ symbol_tables_find(struct graph *graph)
    }
    adopt_symbols(graph, &parts);
    vector_free(&parts);
-   sieve_free(&sieve);
 }

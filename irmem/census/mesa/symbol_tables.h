@@ -4,6 +4,9 @@
 
 #include "census/graph.h"
 
+/* See mesa_hints(). */
+bool symbol_tables_could_be_one(const struct object *block);
+
 void symbol_tables_find(struct graph *graph);
 
 #endif

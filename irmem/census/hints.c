@@ -1,0 +1,44 @@
+#include "census/hints.h"
+
+#include "census/fetch.h"
+#include "census/mesa/mesa.h"
+#include "census/rtti.h"
+
+void
+hints_note(struct graph *graph, const struct object *block)
+{
+   graph->hints.items[graph_id(graph, block)] =
+      (rtti_could_be_vtable(object_word(block, 0)) ? HINT_VTABLE : 0) | mesa_hints(block);
+}
+
+static bool
+none_of_next_eight(const struct graph *graph, const struct hinted *hinted)
+{
+   uint64_t hints;
+
+   if (hinted->last + sizeof(hints) > graph->block_count)
+      return false;
+   memcpy(&hints, &graph->hints.items[hinted->last + 1], sizeof(hints));
+   return !(hints & hinted->hint * 0x0101010101010101);
+}
+
+void
+hints_find_more(const struct graph *graph, struct hinted *hinted)
+{
+   const size_t last = hinted->hint & HINT_VTABLE ? graph->objects.count - 1 : graph->block_count;
+
+   hinted->at = hinted->count = 0;
+   while (hinted->count < HINTS_AT_ONCE && hinted->last < last) {
+      if (none_of_next_eight(graph, hinted)) {
+         hinted->last += 8;
+         continue;
+      }
+      const uint32_t id = ++hinted->last;
+      if (id > graph->block_count || graph->hints.items[id] & hinted->hint) {
+         __builtin_prefetch(graph_object(graph, id));
+         hinted->ids[hinted->count++] = id;
+      }
+   }
+   for (uint32_t i = 0; i < hinted->count; i++)
+      fetch_block(graph_object(graph, hinted->ids[i]));
+}
