@@ -7,6 +7,7 @@ enum {
    WORD_SPAN = BLOCK_ALIGNMENT * 64,
    LEAF_BYTES = BLOCK_LEAF_WORDS * sizeof(uint64_t),
    LEAF_LIMIT = 1 << 14,
+   NEIGHBOURHOOD = 1 << 20,
 };
 
 struct allocator blocks_allocator = {malloc, realloc, free, malloc_usable_size};
@@ -39,6 +40,10 @@ blocks_add_leaf(uintptr_t address)
    block_word *leaf = memory_alloc(LEAF_BYTES), *none = NULL;
    if (!leaf)
       return NULL;
+   /* A heap that has grown into the leaf is likely to fill it. Each page would fault twice. */
+   if (address % (1 << BLOCK_LEAF_SHIFT) < NEIGHBOURHOOD &&
+       blocks_previous(address - NEIGHBOURHOOD, NEIGHBOURHOOD))
+      memory_populate((void *)leaf, LEAF_BYTES);
    if (atomic_compare_exchange_strong(&blocks_leaves[index], &none, leaf))
       used_leaves[used_leaf_count++] = index;
    else

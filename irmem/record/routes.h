@@ -2,7 +2,7 @@
  *
  * A compiler allocates in much the same order every time. A route is the inner part of a stack, as
  * far as it differed from the stack before, with its site and what the thread has allocated there.
- * It remembers four routes that have followed it. If the stack pointer is that of one of them, and
+ * It remembers eight routes that have followed it. If the stack pointer is that of one of them, and
  * all frames are in place, the stack and its site are known with no unwinding and no search.
  * Routes lie in the order in which they were first met, and are fetched an allocation ahead.
  */
@@ -14,7 +14,7 @@
 #include <string.h>
 
 enum {
-   ROUTE_FOLLOWERS = 4,
+   ROUTE_FOLLOWERS = 8,
    ROUTE_TAG_BITS = 64 / ROUTE_FOLLOWERS,
 };
 
@@ -103,7 +103,8 @@ __attribute__((always_inline)) static inline struct route *
 routes_follow(struct routes *routes, struct calls *calls, uintptr_t sp, uint64_t circumstances,
               int64_t net)
 {
-   const uint64_t lowest = 0x0001000100010001, highest = lowest << (ROUTE_TAG_BITS - 1);
+   const uint64_t lowest = UINT64_MAX / ((1 << ROUTE_TAG_BITS) - 1),
+                  highest = lowest << (ROUTE_TAG_BITS - 1);
    if (unlikely(!routes->last))
       return NULL;
 

@@ -19,6 +19,13 @@ tables_intern_tag(struct tag tag)
    return pool_intern(&tables_tags, key, &tag, sizeof(tag));
 }
 
+void
+tables_drop_indexes(void)
+{
+   map_free(&tables_stacks.ids);
+   map_free(&tables_sites.ids);
+}
+
 uint32_t
 tables_intern_site(struct site site)
 {

@@ -101,4 +101,7 @@ tables_site_like(uint32_t id)
 uint32_t tables_intern_tag(struct tag tag);
 uint32_t tables_intern_site(struct site site);
 
+/* Saves memory at exit, after which a stack or site would get a second id. Needs tables_lock. */
+void tables_drop_indexes(void);
+
 #endif

@@ -232,8 +232,10 @@ take(void *data)
    struct graph *graph = &inquiry.graph;
 
    /* Their memory is of more use to the census. */
-   if (exiting)
+   if (exiting) {
       routes_clear(&threads_self->routes);
+      tables_drop_indexes();
+   }
    census_take(graph);
    /* The two are counted independently: one by walking the heap, the other call by call. */
    if (graph->heap_bytes != peak_live_bytes())
