@@ -21,7 +21,8 @@ char *helper_stack;
 struct helper {
    struct job job;
    bool finished;
-   pid_t id; /* the kernel clears it once the thread has ended */
+   pid_t id;
+   pid_t running; /* the kernel keeps the id here until the thread ends */
 };
 
 static int
@@ -43,8 +44,19 @@ start(struct helper *helper)
       return false;
    if (!helper_stack)
       helper_stack = must(memory_alloc(HELPER_STACK_SIZE));
-   return clone(help, helper_stack + HELPER_STACK_SIZE, AS_A_THREAD, helper, &helper->id, NULL,
-                &helper->id) > 0;
+   helper->id = clone(help, helper_stack + HELPER_STACK_SIZE, AS_A_THREAD, helper, &helper->running,
+                      NULL, &helper->running);
+   return helper->id > 0;
+}
+
+/* The kernel counts a thread for a moment longer, and a program with two cannot call unshare. */
+static void
+wait_until_gone(struct helper *helper)
+{
+   while (__atomic_load_n(&helper->running, __ATOMIC_ACQUIRE))
+      syscall(SYS_futex, &helper->running, FUTEX_WAIT, helper->id, NULL);
+   for (unsigned long turn = 0; !syscall(SYS_tgkill, getpid(), helper->id, 0); turn++)
+      lock_pause(LOCK_FIRST_YIELD + turn);
 }
 
 void
@@ -59,7 +71,6 @@ helper_run(size_t blocks, struct job own, struct job other)
    }
 
    const bool finished = must_attempt(own.run, own.data);
-   for (pid_t id; (id = __atomic_load_n(&helper.id, __ATOMIC_ACQUIRE));)
-      syscall(SYS_futex, &helper.id, FUTEX_WAIT, id, NULL);
+   wait_until_gone(&helper);
    must(finished && helper.finished);
 }

@@ -2,8 +2,8 @@
  * call, while the program is stopped and all signals are blocked.
  *
  * libc does not know of it, so that the program stays single-threaded for malloc and stdio. It
- * shares the caller's thread-local storage, and so may use only irmem, string functions and
- * syscall(), and none of the program's code.
+ * shares the caller's thread-local storage, and so may call none of the program's code, and of libc
+ * only what keeps nothing there but errno.
  */
 #ifndef IRMEM_CENSUS_HELPER_H
 #define IRMEM_CENSUS_HELPER_H

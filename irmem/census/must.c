@@ -10,16 +10,16 @@ static jmp_buf *escapes[2];
 bool
 must_attempt(void (*work)(void *data), void *data)
 {
-   jmp_buf escape, **const innermost = &escapes[helper_is_self()], *const outer = *innermost;
+   jmp_buf escape, *volatile const outer = escapes[helper_is_self()];
+   volatile bool finished = false;
 
-   if (setjmp(escape)) {
-      *innermost = outer;
-      return false;
+   escapes[helper_is_self()] = &escape;
+   if (!setjmp(escape)) {
+      work(data);
+      finished = true;
    }
-   *innermost = &escape;
-   work(data);
-   *innermost = outer;
-   return true;
+   escapes[helper_is_self()] = outer;
+   return finished;
 }
 
 void

@@ -5,6 +5,9 @@
 #include "census/helper.h"
 #include "census/hints.h"
 #include "census/links.h"
+#include "record/modules.h"
+
+#include <gnu/libc-version.h>
 
 enum {
    BATCH = 2048,
@@ -19,23 +22,30 @@ struct half {
    uint64_t heap_bytes, overhead_bytes;
    struct evidence evidence;
    VECTOR(uint32_t) orphans; /* their parents are not known to be ralloc's */
-   uintptr_t starts[BATCH];
 };
 
-static struct half halves[2];
+/* For the thread that takes the census, and for its helper. */
+static uintptr_t batch_of[2][BATCH];
 
 static void
-run_halves(void (*run)(void *half))
+run_halves(struct half halves[2], size_t blocks, void (*run)(void *half))
 {
-   helper_run(halves[0].graph->block_count, (struct job){run, &halves[0]},
-              (struct job){run, &halves[1]});
+   helper_run(blocks, (struct job){run, &halves[0]}, (struct job){run, &halves[1]});
+}
+
+/* Loading asks malloc for each block's size, and jemalloc keeps a thread-local cache for that. */
+static bool
+helper_can_ask_malloc(void)
+{
+   return modules_find((uintptr_t)blocks_allocator.usable_size) ==
+          modules_find((uintptr_t)gnu_get_libc_version);
 }
 
 static void
-divide(struct graph *graph)
+divide(struct graph *graph, struct half halves[2])
 {
    VECTOR(uintptr_t) batches = {0};
-   uintptr_t *const starts = halves[0].starts;
+   uintptr_t *const starts = batch_of[0];
    size_t total = 0;
 
    *must(vector_push(&batches)) = BLOCK_ALIGNMENT;
@@ -78,7 +88,7 @@ static void
 load_blocks(void *data)
 {
    struct half *half = data;
-   uintptr_t *const starts = half->starts, from = half->address;
+   uintptr_t *const starts = batch_of[helper_is_self()], from = half->address;
 
    for (size_t id = half->first, count;
         id < half->end && (count = blocks_list(from, starts, BATCH));
@@ -200,15 +210,17 @@ list_trees(void *graph)
 void
 whole_load(struct graph *graph)
 {
-   divide(graph);
+   struct half halves[2];
+
+   divide(graph, halves);
    headers_begin();
-   run_halves(load_blocks);
+   run_halves(halves, helper_can_ask_malloc() ? graph->block_count : 0, load_blocks);
    graph->heap_bytes = halves[0].heap_bytes + halves[1].heap_bytes;
    graph->overhead_bytes = halves[0].overhead_bytes + halves[1].overhead_bytes;
    graph_index_blocks(graph);
    headers_learn(graph, &halves[0].evidence, &halves[1].evidence);
 
-   run_halves(find_parents);
+   run_halves(halves, graph->block_count, find_parents);
    confirm_parents(&halves[0]);
    confirm_parents(&halves[1]);
    find_roots(graph);

@@ -65,6 +65,11 @@ await() {
    fail "gave up waiting for: $*"
 }
 
+# For the rest of the test.
+keep_to_one_core() {
+   taskset -pc "$(taskset -pc $$ | grep -oE '[0-9]+$')" $$ >/dev/null
+}
+
 # stop_at_exit PID: for a process that the test started.
 stop_at_exit() {
    started+=("$1")

@@ -24,6 +24,6 @@ foreach(target safety-host safety-own-malloc safety-early safety-plugin-first sa
   target_compile_options(${target} PRIVATE -O2 -g -fno-builtin -fno-optimize-sibling-calls)
 endforeach()
 
-foreach(topic stacks processes heap endings privacy mesa)
+foreach(topic stacks processes heap helper endings privacy mesa)
   irmem_add_script_tests(safety ${topic}.sh)
 endforeach()

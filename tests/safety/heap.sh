@@ -3,13 +3,6 @@
 # shellcheck source=tests/safety/safety.sh
 . "$(dirname "$0")/safety.sh"
 
-use_jemalloc() {
-   local library
-   library=$(cc -print-file-name=libjemalloc.so.2)
-   [ -e "$library" ] || skip "jemalloc is not installed"
-   export LD_PRELOAD=$library
-}
-
 expect_whole_family() {
    survives whole_family
    expect_kept 'keep case_whole_family' 100 442

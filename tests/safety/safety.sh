@@ -17,6 +17,13 @@ alike() {
       fail "irmem changed the error output"
 }
 
+use_jemalloc() {
+   local library
+   library=$(cc -print-file-name=libjemalloc.so.2)
+   [ -e "$library" ] || skip "jemalloc is not installed"
+   export LD_PRELOAD=$library
+}
+
 expect_whole() {
    expect_profile "$1" '[complete, balanced]' '[true,true]'
 }

@@ -21,7 +21,7 @@ test_many_short_threads() {
 
 test_thread_with_small_stack() {
    survives small_stack
-   expect_kept 'keep small_stack_thread' 1 40
+   expect_kept 'keep small_stack_thread' 40000 1600000
 }
 
 test_exit_while_threads_allocate() {

@@ -22,16 +22,18 @@ enum {
 
 struct found {
    uint32_t shader;
+   unsigned side; /* 0 or 1 */
    const char *why;
 };
+typedef VECTOR(struct found) found_list;
 
-/* The shaders that one thread walks. */
+/* One thread's way through the shaders of its side. */
 struct share {
-   _Alignas(HELPER_ALIGNMENT) VECTOR(struct found) all;
-   size_t done;
+   _Alignas(HELPER_ALIGNMENT) const found_list *all;
+   unsigned side;
+   size_t next;
    struct room needed; /* for the next */
-   struct nir_walk walk;
-   const struct annex *annex; /* NULL for the graph itself */
+   struct annex *annex;
 };
 
 /* 0 until a shader with a function has shown them. */
@@ -99,86 +101,87 @@ is_first_function(const struct graph *graph, const struct object *block)
    return true;
 }
 
-/* All shaders of one ralloc tree go to the same share. */
+/* The ralloc trees take turns, and all shaders of one are on the same side. */
 static void
-find_shaders(struct graph *graph, struct share shares[2])
+find_shaders(struct graph *graph, found_list *all)
 {
    struct hinted hinted = {.hint = HINT_NIR_FUNCTION};
+   struct map turns = {0};
 
    for (uint32_t id; (id = hints_next(graph, &hinted));) {
       if (!is_first_function(graph, graph_object(graph, id)))
          continue;
       struct object *shader = graph_parent(graph, graph_object(graph, id));
-      struct share *share = &shares[hash_add(0, graph_id(graph, graph_root(graph, shader))) & 1];
+      uint32_t *turn = must(map_at(&turns, graph_id(graph, graph_root(graph, shader))));
+      *turn = *turn ? *turn : turns.count;
       set_shader_type(shader);
-      *must(vector_push(&share->all)) = (struct found){.shader = graph_id(graph, shader)};
+      *must(vector_push(all)) = (struct found){graph_id(graph, shader), *turn % 2, NULL};
    }
+   map_free(&turns);
 }
 
-/* In an annex, this stops at a shader that might not fit. */
+/* Stops at a shader that might not fit the annex. */
 static void
 walk_share(void *data)
 {
    struct share *share = data;
-   const struct graph *graph = share->walk.graph;
+   struct nir_walk walk = {.graph = &share->annex->graph, .functions_offset = functions_offset};
 
-   for (; share->done < share->all.count; share->done++) {
-      struct found *found = &share->all.items[share->done];
-      const struct object *shader = graph_object(graph, found->shader);
-      fetch_tree_contents(graph, shader);
-      if (share->annex) {
-         share->needed = gc_slabs_room_needed(graph, shader);
-         if (!annex_has_room(share->annex, share->needed))
-            return;
-      }
-      found->why = nir_walk_shader(&share->walk, found->shader);
+   for (; share->next < share->all->count; share->next++) {
+      struct found *found = &share->all->items[share->next];
+      if (found->side != share->side)
+         continue;
+      fetch_tree_contents(walk.graph, graph_object(walk.graph, found->shader));
+      share->needed = gc_slabs_room_needed(walk.graph, graph_object(walk.graph, found->shader));
+      if (!annex_has_room(share->annex, share->needed))
+         break;
+      found->why = nir_walk_shader(&walk, found->shader);
    }
-}
-
-static bool
-has_more(const struct share *share)
-{
-   return share->done < share->all.count;
+   vector_free(&walk.pending);
 }
 
 static void
-walk_side_by_side(struct graph *graph, struct share shares[2])
+walk_side_by_side(struct graph *graph, const found_list *all)
 {
    struct annex annexes[2];
+   struct share left = {all, 0, .annex = &annexes[0]}, right = {all, 1, .annex = &annexes[1]};
 
-   annex_open(
-      graph, annexes,
-      (struct room){SPARE_OBJECTS + shares[0].needed.objects + shares[1].needed.objects,
-                    SPARE_CONTAINERS + shares[0].needed.containers + shares[1].needed.containers});
-   for (int i = 0; i < 2; i++) {
-      shares[i].annex = &annexes[i];
-      shares[i].walk.graph = &annexes[i].graph;
+   while (left.next < all->count || right.next < all->count) {
+      annex_open(
+         graph, annexes,
+         (struct room){SPARE_OBJECTS + left.needed.objects + right.needed.objects,
+                       SPARE_CONTAINERS + left.needed.containers + right.needed.containers});
+      helper_run(graph->block_count, (struct job){walk_share, &left},
+                 (struct job){walk_share, &right});
+      annex_close(graph, annexes);
    }
-   helper_run(graph->block_count, (struct job){walk_share, &shares[0]},
-              (struct job){walk_share, &shares[1]});
-   annex_close(graph, annexes);
-   shares[0].annex = shares[1].annex = NULL;
+}
+
+static void
+walk_in_turn(struct graph *graph, struct found *found, size_t count)
+{
+   struct nir_walk walk = {.graph = graph, .functions_offset = functions_offset};
+
+   for (size_t i = 0; i < count; i++) {
+      fetch_tree_contents(graph, graph_object(graph, found[i].shader));
+      found[i].why = nir_walk_shader(&walk, found[i].shader);
+   }
+   vector_free(&walk.pending);
 }
 
 static void
 add_shaders(struct graph *graph)
 {
-   struct share shares[2] = {0};
+   found_list all = {0};
 
-   find_shaders(graph, shares);
-   shares[0].walk.functions_offset = shares[1].walk.functions_offset = functions_offset;
-   while (graph->block_count >= HELPER_FEWEST_BLOCKS && has_more(&shares[0]) &&
-          has_more(&shares[1]))
-      walk_side_by_side(graph, shares);
-
-   for (struct share *share = shares; share < shares + 2; share++) {
-      share->walk.graph = graph;
-      walk_share(share);
-      for (size_t i = 0; i < share->all.count; i++)
-         add_owner(graph, graph_object(graph, share->all.items[i].shader), share->all.items[i].why);
-      vector_free(&share->all);
-      vector_free(&share->walk.pending);
-   }
+   find_shaders(graph, &all);
+   if (graph->block_count >= HELPER_FEWEST_BLOCKS)
+      walk_side_by_side(graph, &all);
+   else
+      walk_in_turn(graph, all.items, all.count);
+   for (size_t i = 0; i < all.count; i++)
+      add_owner(graph, graph_object(graph, all.items[i].shader), all.items[i].why);
+   vector_free(&all);
 }
 
 /* A context that its parent starts with is that of a shader: one with no function, or one whose
@@ -193,11 +196,10 @@ add_stray_context(struct graph *graph, uint32_t context)
 
    if (is_shader && object_length(shader) == shader_length &&
        nir_is_list(graph, shader, functions_offset)) {
-      struct nir_walk walk = {.graph = graph, .functions_offset = functions_offset};
+      struct found found = {.shader = id};
       set_shader_type(shader);
-      const char *why = nir_walk_shader(&walk, id);
-      add_owner(graph, graph_object(graph, id), why);
-      vector_free(&walk.pending);
+      walk_in_turn(graph, &found, 1);
+      add_owner(graph, graph_object(graph, id), found.why);
       return;
    }
    if (is_shader)

@@ -6,6 +6,8 @@
 #include <pthread.h>
 #include <stdlib.h>
 #include <sys/prctl.h>
+#include <sys/single_threaded.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
 
 enum {
@@ -45,21 +47,57 @@ CASE(sixteen_threads)
       pthread_join(threads[i], NULL);
 }
 
-/* The first thread has been alone for long enough to rely on the call that it then forbids. */
-CASE(membarrier_forbidden)
+static void
+forbid(unsigned system_call, unsigned action)
 {
    struct sock_filter filter[] = {
       BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
-      BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_membarrier, 0, 1),
-      BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | EPERM),
+      BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, system_call, 0, 1),
+      BPF_STMT(BPF_RET | BPF_K, action),
       BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
    };
    const struct sock_fprog program = {sizeof(filter) / sizeof(*filter), filter};
 
-   churn(20000);
    REQUIRE(prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0);
    REQUIRE(prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &program) == 0);
+}
+
+/* The first thread has been alone for long enough to rely on the call that it then forbids. */
+CASE(membarrier_forbidden)
+{
+   churn(20000);
+   forbid(SYS_membarrier, SECCOMP_RET_ERRNO | EPERM);
    case_sixteen_threads(arguments);
+}
+
+/* Enough blocks for a census to use a second thread. Every hundredth is lost. */
+CASE(large_heap)
+{
+   static void *volatile held[200000];
+
+   for (size_t i = 0; i < sizeof(held) / sizeof(*held); i++) {
+      held[i] = keep(i % 100 ? 100 : 1000);
+      if (i % 100 == 0)
+         held[i] = NULL;
+   }
+   for (int i = 0; i < 10; i++) {
+      struct stat tasks;
+      request_snapshot();
+      REQUIRE(stat("/proc/self/task", &tasks) == 0 && tasks.st_nlink == 2 + 1);
+   }
+   REQUIRE(__libc_single_threaded);
+}
+
+CASE(large_heap_where_clone_fails)
+{
+   forbid(SYS_clone, SECCOMP_RET_ERRNO | EPERM);
+   case_large_heap(arguments);
+}
+
+CASE(large_heap_where_clone_kills)
+{
+   forbid(SYS_clone, SECCOMP_RET_KILL_PROCESS);
+   case_large_heap(arguments);
 }
 
 static pthread_key_t key;
@@ -94,7 +132,8 @@ FRAME static void *
 small_stack_thread(void *argument)
 {
    churn(100000);
-   keep(40);
+   for (int i = 0; i < 40000; i++)
+      keep(40);
    request_snapshot();
    return argument;
 }
