@@ -43,6 +43,15 @@ expect_same_when_deleted() {
    expect_profile deleted "$verdicts" "$(query "$2" "$verdicts")"
 }
 
+# expect_explained_when_large RELEASE: two threads then share the census, and go through the NIR.
+expect_explained_when_large() {
+   load "$1" large --limit 400
+   expect_profile large '[complete, balanced, (snapshots[-1] | .blocks > 32768, .shaders, .notes,
+      .ralloc_untyped_bytes / .ralloc_bytes < 0.05)]' '[true,true,true,800,[],true]'
+   expect_profile large '[at_exit("dead-builtin").status, at_exit("unused-builtin").shaders]' \
+      '["clean",800]'
+}
+
 # expect_release RELEASE TYPE...
 expect_release() {
    load "$1" named
@@ -53,6 +62,7 @@ expect_release() {
    expect_profile stripped "$same" "$(query named "$same")"
    expect_explained stripped "${@:2}"
    expect_same_when_deleted "$1" named
+   expect_explained_when_large "$1"
 }
 
 expect_clones_named() {

@@ -37,7 +37,6 @@ test_no_thread_is_made_on_one_core() {
    expect_large_heap large_heap_where_clone_kills
 }
 
-# Some of these limits are met on one thread, and some on the other.
 test_out_of_own_memory_in_a_large_census() {
    local limit ran_out=0
    for ((limit = 4000000; ; limit += 500000)); do
