@@ -2,6 +2,17 @@
  * so it is reached or lost as a whole, and counts once. */
 #include "check/rule.h"
 
+static void
+claim_lost_blocks(struct check *check)
+{
+   rule_finding(check)->checked = true;
+   for (size_t i = 0; i < check->reach->lost.count; i++) {
+      struct object *block = graph_object(check->graph, check->reach->lost.items[i]);
+      if (!(block->roles & IRMEM_SHARED))
+         rule_claim(check, block, 0);
+   }
+}
+
 void
 rule_leak(struct check *check)
 {
@@ -14,13 +25,5 @@ rule_leak(struct check *check)
    else if (!check->reach->is_known)
       finding->gap = "the process could not read its own memory through /proc and process_vm_readv";
    else
-      finding->checked = true;
-   if (!finding->checked)
-      return;
-
-   for (size_t i = 0; i < check->reach->lost.count; i++) {
-      struct object *block = graph_object(check->graph, check->reach->lost.items[i]);
-      if (!(block->roles & IRMEM_SHARED))
-         rule_claim(check, block, 0);
-   }
+      claim_lost_blocks(check);
 }

@@ -1,12 +1,10 @@
 #include "runtime/snapshot.h"
 
-#include "census/census.h"
-#include "census/helper.h"
 #include "census/peek.h"
 #include "census/trees.h"
 #include "record/modules.h"
 #include "record/peak.h"
-#include "runtime/ledger.h"
+#include "runtime/inquiry.h"
 #include "runtime/rest.h"
 #include "runtime/state.h"
 
@@ -107,86 +105,6 @@ snapshot_with_world_stopped(void (*work)(void *data), void *data)
    return finished;
 }
 
-/* A census on its way to a result. A helper writes only to `reach` and `rows`. */
-struct inquiry {
-   struct graph graph;
-   struct rest rest;
-   bool exiting, looks_for_leaks;
-   struct ledger_page page;
-   struct findings findings;
-   _Alignas(HELPER_ALIGNMENT) struct reach reach;
-   struct rows rows;
-};
-
-static void
-settle(void *data)
-{
-   struct inquiry *inquiry = data;
-
-   census_settle(&inquiry->graph, inquiry->rest);
-   ledger_open(&inquiry->page, &inquiry->graph);
-}
-
-static void
-judge(void *data)
-{
-   struct inquiry *inquiry = data;
-   struct graph *graph = &inquiry->graph;
-   struct ledger_page *page = &inquiry->page;
-
-   check_run(&(struct check){.graph = graph,
-                             .findings = &inquiry->findings,
-                             .run_findings = &ledger_findings,
-                             .verdicts = page->verdicts.items,
-                             .exiting = inquiry->exiting,
-                             .reach = inquiry->looks_for_leaks ? &inquiry->reach : NULL});
-   ledger_enter(page, graph);
-
-   /* See postpone.h. */
-   for (size_t i = 1; i < graph->shaders.count; i++) {
-      if (page->lines.items[i].id && page->lines.items[i].judged)
-         blocks_set_tripwire(graph->shaders.items[i].source, false);
-   }
-}
-
-static void
-find_leaks(void *reach)
-{
-   reach_finish(reach);
-}
-
-static void
-sum_rows(void *data)
-{
-   struct inquiry *inquiry = data;
-   rows_sum(&inquiry->rows, &inquiry->graph, inquiry->page.column.items);
-}
-
-static void
-inquire(struct inquiry *inquiry, uintptr_t stack_top)
-{
-   const size_t blocks = inquiry->graph.block_count;
-
-   if (inquiry->looks_for_leaks) {
-      reach_begin(&inquiry->reach, &inquiry->graph, stack_top);
-      helper_run(blocks, (struct job){settle, inquiry}, (struct job){find_leaks, &inquiry->reach});
-   } else {
-      settle(inquiry);
-   }
-   rows_prepare(&inquiry->graph);
-   helper_run(blocks, (struct job){judge, inquiry}, (struct job){sum_rows, inquiry});
-}
-
-static void
-free_inquiry(struct inquiry *inquiry)
-{
-   vector_free(&inquiry->reach.lost);
-   rows_free(&inquiry->rows);
-   check_free_findings(&inquiry->findings);
-   ledger_close(&inquiry->page);
-   graph_free(&inquiry->graph);
-}
-
 static struct variable_usage
 usage_of(const struct rows *rows, const char *type_name)
 {
@@ -244,7 +162,7 @@ take(void *data)
    inquiry.rest = (struct rest){request->at_rest || rest_between_calls(threads_self),
                                 rest_other_threads(inquiry.exiting)};
    rest_spare_trees_being_freed(graph, request->reason == SNAPSHOT_DECLINE);
-   inquire(&inquiry, request->stack_top);
+   inquiry_run(&inquiry, request->stack_top);
    remember(graph, &inquiry.rows);
 
    profile_write_snapshot(&snapshot_profile,
@@ -256,7 +174,7 @@ take(void *data)
       rest_end_all_calls();
    if (exiting || profile_run_totals().allocations >= 4 * snapshot_profile.allocations_in_totals)
       profile_write_totals(&snapshot_profile);
-   free_inquiry(&inquiry);
+   inquiry_free(&inquiry);
 }
 
 void
@@ -292,12 +210,11 @@ judge_shader(void *data)
    }
 
    census_take_shader(&inquiry.graph, request->block);
-   settle(&inquiry);
-   judge(&inquiry);
+   inquiry_run_rules(&inquiry);
    const struct ledger_line *line = &inquiry.page.lines.items[1];
    if (inquiry.graph.shaders.count > 1 && (line->id || line->in_flight))
       request->outcome = line->in_flight ? SHADER_IN_FLIGHT : SHADER_JUDGED;
-   free_inquiry(&inquiry);
+   inquiry_free(&inquiry);
 }
 
 enum shader_outcome
