@@ -5,7 +5,7 @@ enum {
    FIRST_ID = sizeof(struct route) / sizeof(uint64_t),
    /* Marks and positions are copied several at once. */
    SPARE_WORDS = CALLS_MARKS_AT_ONCE * sizeof(struct mark) / sizeof(uint64_t),
-   /* Past this a thread starts afresh. A route takes about 150 bytes. */
+   /* Past this a thread starts afresh. A route takes about 170 bytes. */
    MOST_WORDS = (16 << 20) / sizeof(uint64_t),
 };
 
