@@ -83,7 +83,7 @@ mesa_own_source(const struct object *shader)
 
    for (size_t offset = 16; offset <= LAST_SOURCE_OFFSET; offset += 8) {
       const uintptr_t address = object_word(shader, offset);
-      if (!blocks_is_live(address))
+      if (!address || !blocks_is_live(address))
          continue;
       if (source.start)
          return 0;
