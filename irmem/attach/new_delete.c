@@ -39,20 +39,14 @@ static struct {
    ALL_NEW(POINTER) ALL_DELETE(POINTER)
 } forward_to;
 
-static const void *
-module_of(const void *function)
-{
-   Dl_info info;
-   return dladdr(function, &info) ? info.dli_fbase : NULL;
-}
-
 void
 new_delete_start(bool recording)
 {
    const void *first = dlsym(RTLD_NEXT, "_Znwm");
 
 #define LOOK_UP(symbol, ...) forward_to.symbol = dlsym(RTLD_NEXT, #symbol);
-   if (first && !(recording && module_of(first) == module_of((const void *)next.basic.malloc))) {
+   if (first &&
+       !(recording && next_module_of(first) == next_module_of((const void *)next.basic.malloc))) {
       ALL_NEW(LOOK_UP) ALL_DELETE(LOOK_UP)
    }
    /* The first call clears the error of a look-up that failed, and the second frees its text. */

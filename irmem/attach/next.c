@@ -5,6 +5,7 @@
 #include <dlfcn.h>
 #include <elf.h>
 #include <errno.h>
+#include <gnu/libc-version.h>
 #include <link.h>
 #include <stdlib.h>
 #include <sys/auxv.h>
@@ -49,6 +50,30 @@ find_loader(void)
    return range;
 }
 
+const void *
+next_module_of(const void *function)
+{
+   Dl_info info;
+   return dladdr(function, &info) ? info.dli_fbase : NULL;
+}
+
+/* In front of another allocator's block there may be nothing to read. glibc is tried on one, since
+ * its layout is no promise, and it can be told to tag its pointers. */
+static bool
+has_size_words(const struct allocator *allocator)
+{
+   const void *libc = next_module_of((const void *)gnu_get_libc_version);
+   if (next_module_of((const void *)allocator->malloc) != libc ||
+       next_module_of((const void *)allocator->usable_size) != libc)
+      return false;
+
+   void *block = allocator->malloc(1);
+   const bool agrees = block && !((uint64_t)block >> 48) &&
+                       blocks_size_by_word((uintptr_t)block) == allocator->usable_size(block);
+   allocator->free(block);
+   return agrees;
+}
+
 /* The first allocation comes before the program can have a second thread. */
 bool
 next_start(void)
@@ -62,13 +87,14 @@ next_start(void)
    if (!next.basic.free) {
       struct next found = {
          {dlsym(RTLD_NEXT, "malloc"), dlsym(RTLD_NEXT, "realloc"), dlsym(RTLD_NEXT, "free"),
-          dlsym(RTLD_NEXT, "malloc_usable_size")},
+          dlsym(RTLD_NEXT, "malloc_usable_size"), false},
          dlsym(RTLD_NEXT, "calloc"),
          dlsym(RTLD_NEXT, "memalign"),
          dlsym(RTLD_NEXT, "aligned_alloc"),
          dlsym(RTLD_NEXT, "posix_memalign"),
          find_loader(),
       };
+      found.basic.has_size_words = has_size_words(&found.basic);
       next = found;
    }
    const enum attach_answer answer = irmem_attach_start(&next.basic);

@@ -27,6 +27,9 @@ extern enum attach_answer next_answer;
 
 bool next_start(void);
 
+/* Where the module with that function is loaded, or NULL. */
+const void *next_module_of(const void *function);
+
 /* Whether allocations are to be recorded, and not just forwarded. */
 static inline bool
 next_is_recording(void)

@@ -39,7 +39,7 @@ links_of(const struct object *block)
 static inline const uintptr_t *
 links_of_neighbour(uintptr_t start)
 {
-   if (!blocks_is_live(start) || blocks_allocator.usable_size((void *)start) < FULL_HEADER)
+   if (!blocks_is_live(start) || blocks_usable_size(start) < FULL_HEADER)
       return NULL;
    return links_at(start);
 }

@@ -10,7 +10,7 @@ enum {
    NEIGHBOURHOOD = 1 << 20,
 };
 
-struct allocator blocks_allocator = {malloc, realloc, free, malloc_usable_size};
+struct allocator blocks_allocator = {malloc, realloc, free, malloc_usable_size, false};
 bool blocks_only_ralloc = true;
 block_word *_Atomic blocks_leaves[BLOCK_LEAVES];
 

@@ -40,6 +40,7 @@ struct allocator {
    void *(*realloc)(void *block, size_t size);
    void (*free)(void *block);
    size_t (*usable_size)(void *block);
+   bool has_size_words; /* see blocks_usable_size() */
 };
 
 struct block {
@@ -105,6 +106,28 @@ blocks_count_in_page(uintptr_t address)
    return count;
 }
 
+/* glibc keeps a block's size in the word before it, with that word counted in and three flags.
+ * 0 for a block that has a mapping of its own. */
+static inline size_t
+blocks_size_by_word(uintptr_t start)
+{
+   enum {
+      FLAGS = 7,
+      IS_MAPPED = 2
+   };
+   const size_t word = __atomic_load_n((const size_t *)start - 1, __ATOMIC_RELAXED);
+
+   return unlikely(word & IS_MAPPED) ? 0 : (word & ~(size_t)FLAGS) - sizeof(word);
+}
+
+/* Spares each allocation and each free a call into malloc. */
+static inline size_t
+blocks_usable_size(uintptr_t start)
+{
+   const size_t size = likely(blocks_allocator.has_size_words) ? blocks_size_by_word(start) : 0;
+   return likely(size) ? size : blocks_allocator.usable_size((void *)start);
+}
+
 static inline uint64_t
 blocks_check_bits(const struct block *block, uint64_t fields)
 {
@@ -137,7 +160,7 @@ blocks_write_tail(const struct block *block)
 static inline struct block
 blocks_read(uintptr_t start)
 {
-   struct block block = {.start = start, .usable = blocks_allocator.usable_size((void *)start)};
+   struct block block = {.start = start, .usable = blocks_usable_size(start)};
    const char *end = (const char *)start + block.usable;
    uint64_t tail;
    memcpy(&tail, end - 8, sizeof(tail));

@@ -144,8 +144,7 @@ add(struct thread *thread, uintptr_t start, size_t size, const struct origin *or
    __builtin_prefetch((const void *)word, 1);
 
    struct route *route = find_route(thread, origin);
-   struct block block = {
-      .start = start, .size = size, .usable = blocks_allocator.usable_size((void *)start)};
+   struct block block = {.start = start, .size = size, .usable = blocks_usable_size(start)};
    const bool carved = origin->kind == SITE_LINEAR_BUFFER || origin->kind == SITE_GC_SLAB;
    if (!route || (carved && !(block.carvings = carvings_create())))
       return false;
