@@ -5,7 +5,7 @@ enum {
    FIRST_ID = sizeof(struct route) / sizeof(uint64_t),
    /* Marks and positions are copied several at once. */
    SPARE_WORDS = CALLS_MARKS_AT_ONCE * sizeof(struct mark) / sizeof(uint64_t),
-   /* Past this a thread starts afresh. A route takes about 170 bytes. */
+   /* Past this a thread starts afresh. */
    MOST_WORDS = (16 << 20) / sizeof(uint64_t),
 };
 
@@ -55,9 +55,10 @@ add_follower(struct route *route, uint32_t id, uintptr_t sp)
 struct route *
 routes_learn(struct routes *routes, const struct calls *calls, uintptr_t sp, uint64_t circumstances)
 {
-   struct route route = {.sp = sp, .circumstances = circumstances, .kept = calls->kept};
+   struct route route = {.key = sp + circumstances, .kept = calls->kept};
    if (calls->mark_count && calls->kept && calls->depth - calls->kept <= MOST_FRAMES) {
-      route.mark_count = calls->mark_count - calls->all[calls->kept].mark - 1;
+      route.kept_marks = calls->all[calls->kept].mark + 1;
+      route.mark_count = calls->mark_count - route.kept_marks;
       route.frame_count = calls->depth - calls->kept;
    }
 

@@ -21,15 +21,14 @@ enum {
 struct route {
    uint64_t follower_tags; /* a few bits of each one's `sp`, the first one's lowest */
    uint32_t followers[ROUTE_FOLLOWERS];
-   uintptr_t sp;
+   uint64_t key; /* its stack pointer, plus a hash of all that goes into a site besides the stack */
    uint64_t bytes;
    uint64_t site : 26;
    uint64_t dull : 1; /* its site is known to be */
    uint64_t allocations : 37;
-   uint32_t circumstances; /* a hash of all that goes into a site besides the stack */
-   uint16_t kept;
-   uint8_t mark_count, frame_count; /* of the new frames; 0 if the route cannot be a follower */
-   struct mark marks[];             /* and then a position for each frame */
+   uint16_t kept, kept_marks;        /* of the outer frames, which it shares with the one before */
+   uint16_t frame_count, mark_count; /* of the others; 0 if the route cannot be a follower */
+   struct mark marks[];              /* and then a position for each frame */
 };
 
 /* A route is known by its place in `words`, and stays where it is until one is added. */
@@ -57,27 +56,36 @@ route_positions(struct route *route)
    return (struct position *)(route->marks + route->mark_count);
 }
 
+/* At least one item, and so many at once that there is seldom a second turn. */
+static inline void
+route_copy(void *to, const void *from, const void *end, size_t item_size)
+{
+   const size_t step = CALLS_MARKS_AT_ONCE * item_size;
+
+   do {
+      memcpy(to, from, step);
+      to = (char *)to + step;
+      from = (const char *)from + step;
+   } while (unlikely(from < end));
+}
+
 /* For a route whose `sp` is the thread's. If the stack is the route's too, brings `calls` there. */
 __attribute__((always_inline)) static inline bool
 route_replay(struct route *route, struct calls *calls, int64_t net)
 {
-   const size_t mark_count = route->mark_count, frame_count = route->frame_count;
-   const size_t kept = route->kept, joint = calls->all[kept].mark;
-   const struct position *positions = route_positions(route);
+   const struct mark *const end = route->marks + route->mark_count, *mark = end;
 
-   for (const struct mark *mark = route->marks + mark_count; mark > route->marks;) {
+   do {
       if (!mark_holds(--mark))
          return false;
-   }
-   if (unlikely(calls_find_change(calls, joint + 1)))
+   } while (mark > route->marks);
+   if (unlikely(calls_find_change(calls, route->kept_marks)))
       return false;
 
-   calls_replace(calls, kept, frame_count, net);
-   for (size_t i = 0; i < mark_count; i += CALLS_MARKS_AT_ONCE)
-      memcpy(&calls->marks[joint + 1 + i], &route->marks[i],
-             CALLS_MARKS_AT_ONCE * sizeof(struct mark));
-   for (size_t i = 0; i < frame_count; i += CALLS_MARKS_AT_ONCE)
-      memcpy(&calls->all[kept + 1 + i], &positions[i], CALLS_MARKS_AT_ONCE * sizeof(*positions));
+   calls_replace(calls, route->kept, route->frame_count, net);
+   route_copy(&calls->marks[route->kept_marks], route->marks, end, sizeof(struct mark));
+   route_copy(&calls->all[route->kept + 1], end, route_positions(route) + route->frame_count,
+              sizeof(struct position));
    return true;
 }
 
@@ -114,8 +122,7 @@ routes_follow(struct routes *routes, struct calls *calls, uintptr_t sp, uint64_t
    for (uint64_t equal = (tags - lowest) & ~tags & highest; equal; equal &= equal - 1) {
       const uint32_t id = last->followers[(unsigned)__builtin_ctzll(equal) / ROUTE_TAG_BITS];
       struct route *route = routes_get(routes, id);
-      if (likely(route->sp == sp && route->circumstances == (uint32_t)circumstances &&
-                 route_replay(route, calls, net)))
+      if (likely(route->key == sp + circumstances && route_replay(route, calls, net)))
          return routes_arrive(routes, id);
    }
    return NULL;
