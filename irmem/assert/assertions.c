@@ -176,6 +176,7 @@ evaluate(void *data)
    struct assertion *assertion = data;
 
    census_take(&assertion->graph);
+   census_describe_rest(&assertion->graph);
    if (!subject_find(&assertion->subject, &assertion->graph, assertion->pointer))
       assertion->obstacle = "its subject is neither an open scope nor a recorded ralloc context";
    else if (!tables_sites.count)

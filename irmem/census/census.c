@@ -9,7 +9,7 @@
 #include "record/solo.h"
 
 static void
-describe(struct graph *graph)
+describe_ir(struct graph *graph)
 {
    mesa_find_owners(graph);
    if (tables_have_tagged_sites) {
@@ -19,9 +19,6 @@ describe(struct graph *graph)
    mesa_decode_buffers(graph);
    rtti_apply(graph);
    mesa_describe_ir(graph);
-   edges_find_names(graph);
-   mesa_describe_rest(graph);
-   owners_spread(graph);
 }
 
 void
@@ -29,7 +26,7 @@ census_take(struct graph *graph)
 {
    graph_init(graph, true);
    whole_load(graph);
-   describe(graph);
+   describe_ir(graph);
 }
 
 void
@@ -37,7 +34,15 @@ census_take_shader(struct graph *graph, uintptr_t block)
 {
    graph_init(graph, false);
    trees_pull_block(graph, block);
-   describe(graph);
+   describe_ir(graph);
+}
+
+void
+census_describe_rest(struct graph *graph)
+{
+   edges_find_names(graph);
+   mesa_describe_rest(graph);
+   owners_spread(graph);
 }
 
 void

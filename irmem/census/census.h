@@ -11,6 +11,10 @@ void census_take(struct graph *graph);
 /* Only the shader whose block starts here, and what it keeps. */
 void census_take_shader(struct graph *graph, uintptr_t block);
 
+/* Those two leave the graph with all its objects and trees, and the types of its IR. This finds
+ * names and the other types, and gives each object an owner. */
+void census_describe_rest(struct graph *graph);
+
 /* Decides which owners are at rest, and follows their edges. It is a step of its own because only
  * a census shows which modules are the compiler. */
 void census_settle(struct graph *graph, struct rest rest);

@@ -26,9 +26,14 @@ enum {
    POINTERS_AT_ONCE = 64,
 };
 
+enum {
+   IS_REACHED = 1 << 0, /* of a root */
+   OWNS_IR = 1 << 1,
+};
+
 struct scan {
    const struct graph *graph;
-   VECTOR(bool) is_reached; /* by the id of a root */
+   VECTOR(uint8_t) flags; /* by a block's id */
    VECTOR(uint32_t) reached, ir_roots;
    size_t scanned;                       /* of those that are reached */
    uintptr_t pointers[POINTERS_AT_ONCE]; /* found, and not yet followed */
@@ -48,10 +53,10 @@ filter_bit(uintptr_t address)
 }
 
 static bool
-is_ir_root(const struct graph *graph, const struct object *block)
+is_ir_root(const struct scan *scan, const struct object *object)
 {
-   const struct owner *owner = graph_owner(graph, block);
-   return owner->state != OWNER_PLAIN && owner->root == graph_id(graph, block);
+   return !graph_is_inner(scan->graph, object) &&
+          scan->flags.items[graph_id(scan->graph, object)] & OWNS_IR;
 }
 
 /* Queues `top` and the blocks below it. */
@@ -60,10 +65,10 @@ queue_blocks(struct scan *scan, const struct object *top)
 {
    const struct graph *graph = scan->graph;
 
-   if (graph_first_child(graph, top) && (scan->filter || !is_ir_root(graph, top)))
+   if (graph_first_child(graph, top) && (scan->filter || !is_ir_root(scan, top)))
       fetch_tree(graph, top);
    for (const struct object *at = top; at;) {
-      const bool is_put_off = !scan->filter && is_ir_root(graph, at);
+      const bool is_put_off = !scan->filter && is_ir_root(scan, at);
       if (is_put_off)
          *must(vector_push(&scan->ir_roots)) = graph_id(graph, at);
       if (!graph_is_inner(graph, at))
@@ -95,8 +100,8 @@ follow_pointers(struct scan *scan)
    }
    for (size_t i = 0; i < count; i++) {
       const struct object *root = graph_root(graph, graph_object(graph, ids[i]));
-      if (ids[i] && !scan->is_reached.items[graph_id(graph, root)]) {
-         scan->is_reached.items[graph_id(graph, root)] = true;
+      if (ids[i] && !(scan->flags.items[graph_id(graph, root)] & IS_REACHED)) {
+         scan->flags.items[graph_id(graph, root)] |= IS_REACHED;
          queue_blocks(scan, root);
       }
    }
@@ -303,7 +308,12 @@ reach_begin(struct reach *reach, const struct graph *graph, uintptr_t stack_top)
 
    struct scan *scan = must(memory_alloc(sizeof(*scan)));
    *scan = (struct scan){.graph = graph, .next_block = 1, .stack_top = stack_top};
-   must(vector_reserve(&scan->is_reached, graph->block_count + 1));
+   must(vector_reserve(&scan->flags, graph->block_count + 1));
+   for (size_t i = 1; i < graph->owners.count; i++) {
+      const struct owner *owner = &graph->owners.items[i];
+      if (owner->state != OWNER_PLAIN && owner->root <= graph->block_count)
+         scan->flags.items[owner->root] = OWNS_IR;
+   }
    scan->own_module = module_around((uintptr_t)reach_begin);
    scan->allocator_module = module_around((uintptr_t)blocks_allocator.malloc);
    for (char *line = maps.items, *end; (end = strchr(line, '\n')); line = end + 1) {
@@ -322,7 +332,7 @@ reach_finish(struct reach *reach)
 
    scan_pending(scan);
    graph_foreach_block(scan->graph, block) {
-      if (!block->parent && !scan->is_reached.items[graph_id(scan->graph, block)])
+      if (!block->parent && !(scan->flags.items[graph_id(scan->graph, block)] & IS_REACHED))
          *must(vector_push(&reach->lost)) = graph_id(scan->graph, block);
    }
 
@@ -331,12 +341,12 @@ reach_finish(struct reach *reach)
       scan_what_was_put_off(scan, reach->lost.items, count);
    reach->lost.count = 0;
    for (size_t i = 0; i < count; i++) {
-      if (!scan->is_reached.items[reach->lost.items[i]])
+      if (!(scan->flags.items[reach->lost.items[i]] & IS_REACHED))
          reach->lost.items[reach->lost.count++] = reach->lost.items[i];
    }
    reach->is_known = scan->read_any;
 
-   vector_free(&scan->is_reached);
+   vector_free(&scan->flags);
    vector_free(&scan->reached);
    vector_free(&scan->ir_roots);
    memory_free(scan, sizeof(*scan));

@@ -14,8 +14,8 @@ struct reach {
  * from `stack_top` up. */
 void reach_begin(struct reach *reach, const struct graph *graph, uintptr_t stack_top);
 
-/* Follows that through the heap. It changes nothing in the graph and needs none of its edges, so a
- * helper can do it while they are followed. */
+/* Follows that through the heap. It changes nothing in the graph and needs none of its types, edges
+ * or owners, so a helper can do it from census_describe_rest() on. */
 void reach_finish(struct reach *reach);
 
 #endif

@@ -1,12 +1,16 @@
 #include "runtime/inquiry.h"
 
 #include "census/helper.h"
+#include "runtime/rest.h"
 
 static void
 settle(void *data)
 {
    struct inquiry *inquiry = data;
 
+   census_describe_rest(&inquiry->graph);
+   if (inquiry->graph.whole)
+      rest_spare_trees_being_freed(&inquiry->graph, inquiry->is_freeing);
    census_settle(&inquiry->graph, inquiry->rest);
    ledger_open(&inquiry->page, &inquiry->graph);
 }

@@ -6,12 +6,13 @@
 #include "census/rows.h"
 #include "runtime/ledger.h"
 
-/* Fill in `graph` and the three fields behind it. A helper writes only to `reach` and `rows`, which
+/* Fill in `graph` and the four fields behind it. A helper writes only to `reach` and `rows`, which
  * lie far from what it reads. */
 struct inquiry {
    struct graph graph;
    struct rest rest;
    bool exiting, looks_for_leaks;
+   bool is_freeing; /* the calling thread is */
    struct ledger_page page;
    struct findings findings;
    struct reach reach;

@@ -146,6 +146,7 @@ take(void *data)
    const struct request *request = data;
    const bool exiting = request->reason == SNAPSHOT_EXIT;
    struct inquiry inquiry = {.exiting = request->reason >= SNAPSHOT_BEFORE_EXIT,
+                             .is_freeing = request->reason == SNAPSHOT_DECLINE,
                              .looks_for_leaks = exiting && !blocks_only_ralloc};
    struct graph *graph = &inquiry.graph;
 
@@ -161,7 +162,6 @@ take(void *data)
                         "approximate and their stacks are lost.");
    inquiry.rest = (struct rest){request->at_rest || rest_between_calls(threads_self),
                                 rest_other_threads(inquiry.exiting)};
-   rest_spare_trees_being_freed(graph, request->reason == SNAPSHOT_DECLINE);
    inquiry_run(&inquiry, request->stack_top);
    remember(graph, &inquiry.rows);
 
