@@ -8,6 +8,25 @@ enum {
    LINE = 64,
 };
 
+static void
+fetch_lines(const struct object *object, size_t most)
+{
+   const uintptr_t start = object_address(object);
+   const uintptr_t end = start + (object_length(object) < most ? object_length(object) : most);
+
+   for (uintptr_t at = start / LINE * LINE; at < end; at += LINE)
+      __builtin_prefetch((const void *)at);
+}
+
+void
+fetch_queue_whole(const struct graph *graph, const uint32_t *ids, size_t at, size_t count)
+{
+   if (at + FETCH_FAR < count)
+      __builtin_prefetch(graph_object(graph, ids[at + FETCH_FAR]));
+   if (at + FETCH_NEAR < count && !graph_object(graph, ids[at + FETCH_NEAR])->is_container)
+      fetch_lines(graph_object(graph, ids[at + FETCH_NEAR]), 4 * MOST_BYTES);
+}
+
 /* A list starts with its length, and is found by `tree_lists`. Until then a root's `link` has the
  * size of its tree, and then the end of its list. */
 void
@@ -71,11 +90,7 @@ fetch_tree_contents(const struct graph *graph, const struct object *root)
 
    for (size_t i = 0; i < count; i++) {
       const struct object *block = graph_object(graph, ids[i]);
-      const uintptr_t start = object_address(block);
-      const uintptr_t end =
-         start + (object_length(block) < MOST_BYTES ? object_length(block) : MOST_BYTES);
-      for (uintptr_t at = start / LINE * LINE; at < end; at += LINE)
-         __builtin_prefetch((const void *)at);
-      __builtin_prefetch((const void *)blocks_word(start));
+      fetch_lines(block, MOST_BYTES);
+      __builtin_prefetch((const void *)blocks_word(object_address(block)));
    }
 }

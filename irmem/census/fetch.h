@@ -34,20 +34,24 @@ fetch_block(const struct object *block)
    fetch_contents(block);
 }
 
+enum {
+   FETCH_NEAR = 8,
+   FETCH_FAR = 16
+};
+
 /* For a pass through a queue of ids that has come to `at`: the objects and contents that are next.
  */
 static inline void
 fetch_queue(const struct graph *graph, const uint32_t *ids, size_t at, size_t count)
 {
-   enum {
-      NEAR = 8,
-      FAR = 16
-   };
-   if (at + FAR < count)
-      __builtin_prefetch(graph_object(graph, ids[at + FAR]));
-   if (at + NEAR < count)
-      fetch_block(graph_object(graph, ids[at + NEAR]));
+   if (at + FETCH_FAR < count)
+      __builtin_prefetch(graph_object(graph, ids[at + FETCH_FAR]));
+   if (at + FETCH_NEAR < count)
+      fetch_block(graph_object(graph, ids[at + FETCH_NEAR]));
 }
+
+/* The same, for a pass that reads all of each. */
+void fetch_queue_whole(const struct graph *graph, const uint32_t *ids, size_t at, size_t count);
 
 /* A tree's blocks lie all over the heap, and a walk would meet them one by one. So they are listed
  * once, while each block has the id of its root in `owner`, which this clears. */

@@ -1,6 +1,5 @@
 #include "census/peek.h"
 
-#include "census/helper.h"
 #include "census/must.h"
 #include "record/threads.h"
 
@@ -18,14 +17,14 @@ struct window {
    uint64_t resident[WINDOW_PAGES / 64];
 };
 
-/* One for the thread that takes the census, and one for its helper. */
-static struct residency {
-   _Alignas(HELPER_ALIGNMENT) VECTOR(struct window) windows;
+/* The thread that takes the census shares this with its helper. */
+static struct {
+   struct lock lock;
+   VECTOR(struct window) windows;
    struct map window_ids;
    long pagemap;
-   bool is_open, assumed;
-   uint64_t entries[WINDOW_PAGES];
-} residencies[2];
+   bool assumed;
+} residency = {.pagemap = -1};
 
 size_t
 peek(uintptr_t address, void *bytes, size_t size)
@@ -42,28 +41,39 @@ peek_word(uintptr_t address)
    return peek(address, &word, sizeof(word)) == sizeof(word) ? word : 0;
 }
 
-static const struct window *
+/* Needs the lock. */
+static struct window
+read_window(uintptr_t number)
+{
+   static uint64_t entries[WINDOW_PAGES];
+   struct window window = {0};
+
+   if (residency.pagemap < 0 && !residency.assumed)
+      residency.pagemap = syscall(SYS_openat, AT_FDCWD, "/proc/self/pagemap", O_RDONLY | O_CLOEXEC);
+   const bool known = syscall(SYS_pread64, residency.pagemap, entries, sizeof(entries),
+                              number * sizeof(entries)) == (long)sizeof(entries);
+   residency.assumed |= !known;
+
+   for (unsigned page = 0; page < WINDOW_PAGES; page++) {
+      const bool is_resident = !known || entries[page] >> PAGEMAP_SWAPPED_OR_PRESENT_SHIFT;
+      window.resident[page / 64] |= (uint64_t)is_resident << page % 64;
+   }
+   return window;
+}
+
+static struct window
 window_for(uintptr_t number)
 {
-   struct residency *own = &residencies[helper_is_self()];
-   uint32_t *id = must(map_at(&own->window_ids, number + 1));
-   if (*id)
-      return &own->windows.items[*id - 1];
-
-   if (!own->is_open && !own->assumed) {
-      own->pagemap = syscall(SYS_openat, AT_FDCWD, "/proc/self/pagemap", O_RDONLY | O_CLOEXEC);
-      own->is_open = own->pagemap >= 0;
+   lock_take(&residency.lock);
+   uint32_t *id = map_at(&residency.window_ids, number + 1);
+   if (id && !*id && vector_reserve(&residency.windows, residency.windows.count + 1)) {
+      *id = ++residency.windows.count;
+      residency.windows.items[*id - 1] = read_window(number);
    }
-   const bool known = syscall(SYS_pread64, own->pagemap, own->entries, sizeof(own->entries),
-                              number * sizeof(own->entries)) == (long)sizeof(own->entries);
-   own->assumed |= !known;
-
-   struct window *window = must(vector_push(&own->windows));
-   for (unsigned page = 0; page < WINDOW_PAGES; page++) {
-      if (!known || own->entries[page] >> PAGEMAP_SWAPPED_OR_PRESENT_SHIFT)
-         window->resident[page / 64] |= (uint64_t)1 << page % 64;
-   }
-   *id = own->windows.count;
+   const bool has_room = id && *id;
+   const struct window window = has_room ? residency.windows.items[*id - 1] : (struct window){0};
+   lock_release(&residency.lock);
+   must(has_room);
    return window;
 }
 
@@ -84,7 +94,9 @@ bool
 peek_is_resident(uintptr_t address)
 {
    const uintptr_t page = address >> page_shift();
-   return has_page(window_for(page / WINDOW_PAGES), page);
+   const struct window window = window_for(page / WINDOW_PAGES);
+
+   return has_page(&window, page);
 }
 
 size_t
@@ -97,13 +109,13 @@ peek_resident_bytes(uintptr_t start, size_t size)
    if (size <= page_size)
       return size;
 
-   const struct window *window = NULL;
+   struct window window = window_for((start >> page_shift()) / WINDOW_PAGES);
    for (uintptr_t at = start, end = start + size, page = start >> page_shift(); at < end; page++) {
       uintptr_t next = (at | (page_size - 1)) + 1;
       next = next < end ? next : end;
-      if (!window || page % WINDOW_PAGES == 0)
+      if (page % WINDOW_PAGES == 0)
          window = window_for(page / WINDOW_PAGES);
-      resident += has_page(window, page) ? next - at : 0;
+      resident += has_page(&window, page) ? next - at : 0;
       at = next;
    }
    return resident;
@@ -112,15 +124,13 @@ peek_resident_bytes(uintptr_t start, size_t size)
 bool
 peek_finish(void)
 {
-   bool known = true;
+   const bool known = !residency.assumed;
 
-   for (struct residency *own = residencies; own < residencies + 2; own++) {
-      known &= !own->assumed;
-      if (own->is_open)
-         syscall(SYS_close, own->pagemap);
-      own->is_open = own->assumed = false;
-      vector_free(&own->windows);
-      map_free(&own->window_ids);
-   }
+   if (residency.pagemap >= 0)
+      syscall(SYS_close, residency.pagemap);
+   residency.pagemap = -1;
+   residency.assumed = false;
+   vector_free(&residency.windows);
+   map_free(&residency.window_ids);
    return known;
 }

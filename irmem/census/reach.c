@@ -27,7 +27,7 @@ enum {
 };
 
 enum {
-   IS_REACHED = 1 << 0, /* of a root */
+   IS_REACHED = 1 << 0, /* only of a root is its absence certain */
    OWNS_IR = 1 << 1,
 };
 
@@ -38,7 +38,8 @@ struct scan {
    size_t scanned;                       /* of those that are reached */
    uintptr_t pointers[POINTERS_AT_ONCE]; /* found, and not yet followed */
    size_t pointer_count;
-   uint32_t next_block; /* the first that does not end below the memory being scanned */
+   uint32_t next_block;    /* the first that does not end below the memory being scanned */
+   uintptr_t lowest, span; /* of the addresses of all blocks */
    uintptr_t stack_top;
    struct range own_module, allocator_module;
    bool in_allocator; /* where a pointer past the end of a block is one to a free chunk */
@@ -77,19 +78,27 @@ queue_blocks(struct scan *scan, const struct object *top)
    }
 }
 
+static bool
+is_reached(const struct scan *scan, uint32_t id)
+{
+   return scan->flags.items[id] & IS_REACHED;
+}
+
 /* In rounds, each of which fetches what the next reads. */
 static void
 follow_pointers(struct scan *scan)
 {
    const struct graph *graph = scan->graph;
    uint32_t ids[POINTERS_AT_ONCE];
-   const size_t count = scan->pointer_count;
+   size_t count = 0;
 
-   scan->pointer_count = 0;
-   for (size_t i = 0; i < count; i++) {
-      ids[i] = graph_block_at_or_below(graph, scan->pointers[i]);
-      __builtin_prefetch(graph_object(graph, ids[i]));
+   for (size_t i = 0; i < scan->pointer_count; i++) {
+      ids[count] = graph_block_at_or_below(graph, scan->pointers[i]);
+      scan->pointers[count] = scan->pointers[i];
+      if (ids[count] && !is_reached(scan, ids[count]))
+         __builtin_prefetch(graph_object(graph, ids[count++]));
    }
+   scan->pointer_count = 0;
    for (size_t i = 0; i < count; i++) {
       const struct object *block = graph_object(graph, ids[i]);
       const size_t offset = scan->pointers[i] - block->start;
@@ -100,17 +109,18 @@ follow_pointers(struct scan *scan)
    }
    for (size_t i = 0; i < count; i++) {
       const struct object *root = graph_root(graph, graph_object(graph, ids[i]));
-      if (ids[i] && !(scan->flags.items[graph_id(graph, root)] & IS_REACHED)) {
+      if (ids[i] && !is_reached(scan, graph_id(graph, root))) {
          scan->flags.items[graph_id(graph, root)] |= IS_REACHED;
          queue_blocks(scan, root);
       }
+      scan->flags.items[ids[i]] |= IS_REACHED;
    }
 }
 
 static inline void
 scan_word(struct scan *scan, uintptr_t word)
 {
-   if ((uint64_t)word >> 48 || word < CHUNK ||
+   if (word - scan->lowest > scan->span ||
        (scan->filter && !(scan->filter[filter_bit(word) / 64] >> filter_bit(word) % 64 & 1)))
       return;
    __builtin_prefetch((const void *)blocks_word(word));
@@ -244,7 +254,7 @@ scan_pending(struct scan *scan)
 {
    for (follow_pointers(scan); scan->scanned < scan->reached.count; follow_pointers(scan)) {
       for (; scan->scanned < scan->reached.count; scan->scanned++) {
-         fetch_queue(scan->graph, scan->reached.items, scan->scanned, scan->reached.count);
+         fetch_queue_whole(scan->graph, scan->reached.items, scan->scanned, scan->reached.count);
          scan_block(scan, graph_object(scan->graph, scan->reached.items[scan->scanned]));
       }
    }
@@ -308,6 +318,9 @@ reach_begin(struct reach *reach, const struct graph *graph, uintptr_t stack_top)
 
    struct scan *scan = must(memory_alloc(sizeof(*scan)));
    *scan = (struct scan){.graph = graph, .next_block = 1, .stack_top = stack_top};
+   const struct object *last = graph_object(graph, graph->block_count);
+   scan->lowest = graph_object(graph, graph->block_count > 0)->start;
+   scan->span = last->start + last->size - scan->lowest;
    must(vector_reserve(&scan->flags, graph->block_count + 1));
    for (size_t i = 1; i < graph->owners.count; i++) {
       const struct owner *owner = &graph->owners.items[i];
@@ -332,7 +345,7 @@ reach_finish(struct reach *reach)
 
    scan_pending(scan);
    graph_foreach_block(scan->graph, block) {
-      if (!block->parent && !(scan->flags.items[graph_id(scan->graph, block)] & IS_REACHED))
+      if (!block->parent && !is_reached(scan, graph_id(scan->graph, block)))
          *must(vector_push(&reach->lost)) = graph_id(scan->graph, block);
    }
 
@@ -341,7 +354,7 @@ reach_finish(struct reach *reach)
       scan_what_was_put_off(scan, reach->lost.items, count);
    reach->lost.count = 0;
    for (size_t i = 0; i < count; i++) {
-      if (!(scan->flags.items[reach->lost.items[i]] & IS_REACHED))
+      if (!is_reached(scan, reach->lost.items[i]))
          reach->lost.items[reach->lost.count++] = reach->lost.items[i];
    }
    reach->is_known = scan->read_any;
