@@ -191,8 +191,8 @@ graph_read_text(const struct graph *graph, uintptr_t address, char *text, size_t
 
    if (block) {
       length = block->start + block->size - address;
-      length = length < room ? length : room - 1;
-      memcpy(text, (const void *)address, length);
+      length = peek_block(block->start, block->size, address - block->start, text,
+                          length < room ? length : room - 1);
    } else if (modules_find(address)) {
       length = peek(address, text, room - 1);
    }

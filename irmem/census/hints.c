@@ -2,13 +2,17 @@
 
 #include "census/fetch.h"
 #include "census/mesa/mesa.h"
+#include "census/peek.h"
 #include "census/rtti.h"
 
 void
 hints_note(struct graph *graph, const struct object *block)
 {
+   const bool is_readable = block->is_ralloc || !peek_start_is_guarded(block->start, block->size);
+
    graph->hints.items[graph_id(graph, block)] =
-      (rtti_could_be_vtable(object_word(block, 0)) ? HINT_VTABLE : 0) | mesa_hints(block);
+      (is_readable && rtti_could_be_vtable(object_word(block, 0)) ? HINT_VTABLE : 0) |
+      mesa_hints(block);
 }
 
 static bool

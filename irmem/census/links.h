@@ -3,6 +3,7 @@
 #define IRMEM_CENSUS_LINKS_H
 
 #include "census/graph.h"
+#include "census/peek.h"
 
 #include <irmem/hooks.h>
 
@@ -25,23 +26,23 @@ links_at(uintptr_t start)
    return (const uintptr_t *)start + (*(const uint32_t *)start == DEBUG_CANARY);
 }
 
-/* NULL if the block is too small to have any. */
+/* NULL if the block is too small to have any, or starts with a guard page. */
 static inline const uintptr_t *
 links_of(const struct object *block)
 {
-   if (block->size < SHORT_HEADER)
+   if (block->size < SHORT_HEADER ||
+       (!block->is_ralloc && peek_start_is_guarded(block->start, block->size)))
       return NULL;
    const uintptr_t *links = links_at(block->start);
    return (uintptr_t)(links + LINK_COUNT) <= (uintptr_t)block->start + block->size ? links : NULL;
 }
 
-/* NULL unless a live block starts there. */
+/* NULL unless a live block that could have any starts there. */
 static inline const uintptr_t *
 links_of_neighbour(uintptr_t start)
 {
-   if (!blocks_is_live(start) || blocks_usable_size(start) < FULL_HEADER)
-      return NULL;
-   return links_at(start);
+   const size_t size = blocks_is_live(start) ? blocks_usable_size(start) : 0;
+   return size < FULL_HEADER || peek_start_is_guarded(start, size) ? NULL : links_at(start);
 }
 
 /* Whether the parent, or the previous sibling, points back at the block. */

@@ -41,6 +41,15 @@ peek_word(uintptr_t address)
    return peek(address, &word, sizeof(word)) == sizeof(word) ? word : 0;
 }
 
+size_t
+peek_block(uintptr_t start, size_t size, size_t offset, void *bytes, size_t count)
+{
+   if (peek_could_be_guarded(start, size, offset + count))
+      return peek(start + offset, bytes, count);
+   memcpy(bytes, (const void *)(start + offset), count);
+   return count;
+}
+
 /* Needs the lock. */
 static struct window
 read_window(uintptr_t number)

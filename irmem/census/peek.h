@@ -13,6 +13,32 @@ size_t peek(uintptr_t address, void *bytes, size_t size);
 /* 0 if it cannot be read. */
 uintptr_t peek_word(uintptr_t address);
 
+/* A program can take away its own right to read any whole page of a block, as for the guard page of
+ * a coroutine's stack. Whether such a page begins in the block's first `reach` bytes. */
+static inline bool
+peek_could_be_guarded(uintptr_t start, size_t size, size_t reach)
+{
+   enum {
+      SMALLEST_PAGE = 4096
+   };
+   const size_t offset = -start % SMALLEST_PAGE;
+   return offset + SMALLEST_PAGE <= size && offset < reach;
+}
+
+/* Whether the first words of a block, where a header or a vtable would be, cannot be read. */
+static inline bool
+peek_start_is_guarded(uintptr_t start, size_t size)
+{
+   enum {
+      REACH = 64
+   };
+   char byte;
+   return peek_could_be_guarded(start, size, REACH) && !peek(start + REACH - 1, &byte, 1);
+}
+
+/* As peek(), for bytes within a block of `size` that cannot be freed meanwhile. */
+size_t peek_block(uintptr_t start, size_t size, size_t offset, void *bytes, size_t count);
+
 /* Whether the page has ever been touched. True if the kernel does not say. */
 bool peek_is_resident(uintptr_t address);
 

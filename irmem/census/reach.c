@@ -180,13 +180,12 @@ scan_block(struct scan *scan, const struct object *block)
       }
       return;
    }
-   if (block->size <= CHUNK) {
+   if (!peek_could_be_guarded(block->start, block->size, block->size)) {
       if (scan->filter)
          scan_words(scan, block->start, block->payload);
       scan_words(scan, object_address(block), object_length(block));
       return;
    }
-   /* The program may have taken away its own right to read a large block, as for a guard page. */
    scan_with_care(scan, block->start, block->start + block->size);
 }
 

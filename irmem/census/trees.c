@@ -25,7 +25,7 @@ trees_read_block(uintptr_t start, struct object *block)
 static unsigned
 payload_of(const struct block *record)
 {
-   if (record->size < SHORT_HEADER)
+   if (record->size < SHORT_HEADER || peek_start_is_guarded(record->start, record->size))
       return 0;
    unsigned payload = headers_known_size(record->site);
    const uintptr_t *links = links_at(record->start);

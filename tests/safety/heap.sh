@@ -79,6 +79,13 @@ test_host_overruns_by_a_byte() {
    expect_kept case_overrun_by_a_byte 200 20100
 }
 
+test_host_puts_guard_pages_in_blocks() {
+   survives guard_pages
+   expect_kept 'keep guard' 4124 $((4124 * 64))
+   # The one leak is that of the host's constructor.
+   expect_profile profile 'at_exit("leak").groups | map(.count)' '[1]'
+}
+
 expect_forest() {
    # Unless the trees were taken for ralloc's, their links were never followed. The host's
    # constructor keeps 702 bytes from the same call to malloc.

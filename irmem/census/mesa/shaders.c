@@ -65,9 +65,9 @@ mesa_block_is_shader(uintptr_t block, bool is_held, bool *has_children)
       uint32_t fields[4]; /* they start in the header's padding, if it has none */
    } start;
 
-   if (is_held && blocks_read(block).size >= sizeof(start))
-      memcpy(&start, (const void *)block, sizeof(start));
-   else if (peek(block, &start, sizeof(start)) != sizeof(start))
+   const size_t size = is_held ? blocks_read(block).size : 0;
+   if ((size >= sizeof(start) ? peek_block(block, size, 0, &start, sizeof(start))
+                              : peek(block, &start, sizeof(start))) != sizeof(start))
       return false;
    /* The child link is the second word or, in a debug build, the third. */
    *has_children = start.links[1] || start.links[2];
@@ -89,8 +89,10 @@ mesa_own_source(const struct object *shader)
          return 0;
       source = blocks_read(address);
    }
-   const bool is_text = source.size > SHORTEST_SOURCE &&
-                        strnlen((const char *)source.start, SHORTEST_SOURCE) == SHORTEST_SOURCE;
+   char text[SHORTEST_SOURCE] = "";
+   if (source.size > sizeof(text))
+      peek_block(source.start, source.size, 0, text, sizeof(text));
+   const bool is_text = strnlen(text, sizeof(text)) == sizeof(text);
    return is_text && object_u32(shader, NAME_OFFSET) && compiler_made(source.site) ? source.start
                                                                                    : 0;
 }
@@ -106,10 +108,8 @@ try_source(struct shader *shader, uintptr_t address, size_t limit)
 
    for (bool ended = false; !ended;) {
       size_t count = limit - length < sizeof(chunk) ? limit - length : sizeof(chunk);
-      if (limit < LONGEST_SOURCE)
-         memcpy(chunk, (const void *)(address + length), count);
-      else
-         count = peek(address + length, chunk, count);
+      count = limit < LONGEST_SOURCE ? peek_block(address, limit, length, chunk, count)
+                                     : peek(address + length, chunk, count);
       if (!count)
          return;
 

@@ -7,6 +7,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 /* Only jemalloc has it. */
 extern const char mallctl[] __attribute__((weak));
@@ -83,6 +85,36 @@ CASE(overrun_by_a_byte)
       free(overrun(malloc(size), size, 0xff));
       free(realloc(overrun(malloc(size), size, 'x'), size + 50));
    }
+}
+
+/* Each is pointed to from where a ralloc header would have its parent or its first child. */
+FRAME static void
+guard(char *block, size_t offset, size_t page)
+{
+   static void **volatile newest;
+
+   REQUIRE(mprotect(block + offset, page, PROT_NONE) == 0);
+   for (int link = 0; link < 2; link++) {
+      void **words = keep(64);
+      words[link] = block;
+      words[7] = newest;
+      newest = words;
+   }
+}
+
+CASE(guard_pages)
+{
+   const size_t page = getpagesize();
+   for (size_t pages = 1; pages <= 64; pages *= 2) {
+      guard(valloc(pages * page), 0, page);
+      guard(valloc(pages * page), (pages - 1) * page, page);
+   }
+   /* Without alignment, the first whole page can begin anywhere in a would-be header. */
+   for (size_t i = 0; i < 2048; i++) {
+      char *block = malloc(2 * page + i % 61 * 16);
+      guard(block, -(uintptr_t)block % page, page);
+   }
+   request_snapshot();
 }
 
 CASE(hold_secrets)
