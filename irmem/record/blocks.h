@@ -190,7 +190,7 @@ bool blocks_set_tripwire(uintptr_t start, bool is_tripwire);
 /* Maps the part of the bitmap for an address. NULL if that cannot be done. */
 block_word *blocks_add_leaf(uintptr_t address);
 
-/* `alone` is from solo_open(). */
+/* `alone` is from solo_open(). Without it, setting a bit is a full barrier. */
 static inline void
 blocks_set_live(block_word *word, uintptr_t start, bool is_live, bool alone)
 {
@@ -199,7 +199,7 @@ blocks_set_live(block_word *word, uintptr_t start, bool is_live, bool alone)
    if (alone)
       atomic_store_explicit(word, is_live ? old | bit : old & ~bit, memory_order_relaxed);
    else if (is_live)
-      atomic_fetch_or_explicit(word, bit, memory_order_relaxed);
+      atomic_fetch_or(word, bit);
    else
       atomic_fetch_and_explicit(word, ~bit, memory_order_relaxed);
 }

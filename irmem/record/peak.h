@@ -1,10 +1,12 @@
 /* The exact peak of the heap, without a counter that all threads write.
  *
- * The room between the live heap and its peak is shared out among the threads as credit: a free
- * adds to the thread's credit and an allocation draws on it. A thread that runs out takes credit
- * from the others, and only when they have none left has the heap reached a new peak. So
+ * The room between the live heap and its peak is shared out among the threads as credit, which is
+ * how far a thread's `net` is below its `ceiling`. A thread that runs out takes credit from the
+ * others, and only when they have none left has the heap reached a new peak. So
  *
  *    live bytes = peak - the sum of all credit
+ *
+ * Only its own thread writes `net`, which therefore needs no atomic instruction.
  */
 #ifndef IRMEM_RECORD_PEAK_H
 #define IRMEM_RECORD_PEAK_H
@@ -19,38 +21,35 @@ void peak_take_all_credit(struct thread *thread);
 /* These are for between solo_open() and solo_close(). */
 void peak_settle_debt(struct thread *thread);
 
-static inline int64_t
-peak_add_credit(struct thread *thread, int64_t amount, bool alone)
+static inline void
+peak_count(struct thread *thread, int64_t bytes)
 {
-   if (!alone)
-      return atomic_fetch_add_explicit(&thread->credit, amount, memory_order_relaxed) + amount;
-
-   const int64_t credit = atomic_load_explicit(&thread->credit, memory_order_relaxed) + amount;
-   atomic_store_explicit(&thread->credit, credit, memory_order_relaxed);
-   return credit;
+   __atomic_store_n(&thread->net, thread->net + bytes, __ATOMIC_RELAXED);
 }
 
-/* For a thread with a debt that no other has credit for. */
+/* For a debt that no other thread has credit for. */
 static inline void
-peak_raise(struct thread *thread, int64_t credit)
+peak_raise(int64_t debt)
 {
    const uint64_t peak = atomic_load_explicit(&peak_bytes, memory_order_relaxed);
-
-   atomic_store_explicit(&peak_bytes, peak - credit, memory_order_relaxed);
-   atomic_store_explicit(&thread->credit, 0, memory_order_relaxed);
+   atomic_store_explicit(&peak_bytes, peak + debt, memory_order_relaxed);
 }
 
+/* Follows peak_count() of an allocation. Unless the thread is alone, a full barrier has to lie
+ * between the two: another may be lowering the ceiling, and one of them must see the other. */
 static inline void
-peak_allocate(struct thread *thread, size_t size, bool alone)
+peak_cover(struct thread *thread, bool alone)
 {
-   const int64_t credit = peak_add_credit(thread, -(int64_t)size, alone);
+   const int64_t debt = thread->net - thread->ceiling;
 
-   if (likely(credit >= 0))
+   if (likely(debt <= 0))
       return;
-   if (alone)
-      peak_raise(thread, credit);
-   else
+   if (alone) {
+      peak_raise(debt);
+      atomic_store_explicit(&thread->ceiling, thread->net, memory_order_relaxed);
+   } else {
       peak_settle_debt(thread);
+   }
 }
 
 /* Exact while threads are stopped, and close otherwise. */

@@ -128,11 +128,11 @@ __attribute__((always_inline)) static inline void
 put_in(struct thread *thread, block_word *word, const struct block *block, bool alone)
 {
    blocks_write_tail(block);
-   blocks_set_live(word, block->start, true, alone);
+   peak_count(thread, (int64_t)block->size);
+   blocks_set_live(word, block->start, true, alone); /* the barrier that peak_cover() needs */
+   peak_cover(thread, alone);
    if (journal_is_open() && block->site)
       journal_add(thread, block->start, block->size, block->site);
-   peak_allocate(thread, block->size, alone);
-   thread->net += (int64_t)block->size;
 }
 
 __attribute__((always_inline)) static inline bool
@@ -196,8 +196,7 @@ recorder_remove(struct thread *thread, uintptr_t start)
       if (journal_is_open())
          remove_from_journal(start);
       blocks_set_live(blocks_word(start), start, false, alone);
-      peak_add_credit(thread, (int64_t)block.size, alone);
-      thread->net -= (int64_t)block.size;
+      peak_count(thread, -(int64_t)block.size);
    }
    solo_close(thread, alone);
    return block;
@@ -213,7 +212,7 @@ recorder_remove_without_entering(uintptr_t start)
    solo_intrude();
    blocks_set_live(blocks_word(start), start, false, false);
    if (threads_self)
-      peak_add_credit(threads_self, (int64_t)block.size, false);
+      threads_self->ceiling += (int64_t)block.size;
    solo_leave();
    return block;
 }

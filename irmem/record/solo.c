@@ -88,7 +88,8 @@ solo_lock(struct thread *thread)
 
    atomic_store_explicit(&thread->writes, writes, memory_order_relaxed);
    lock_take(&thread->lock);
-   solo_end();
+   if (unlikely(soloist))
+      solo_end();
    if (unlikely(writes % QUIET_WRITES == 0))
       try_to_begin(thread);
 }

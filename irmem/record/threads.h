@@ -19,8 +19,8 @@ struct thread {
    atomic_bool is_soloist, is_writing_alone;
    bool last_site_is_dull;
    uint32_t last_site;
-   _Atomic int64_t credit; /* see peak.h */
-   int64_t net;            /* bytes that it allocated, less bytes that it freed */
+   _Atomic int64_t ceiling; /* see peak.h */
+   int64_t net;             /* bytes that it allocated, less bytes that it freed */
    uint64_t allocations, allocated_bytes;
 
    /* The runtime wants to hear of an allocation when this reaches 0, and of any that shares fewer
