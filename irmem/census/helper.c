@@ -74,3 +74,26 @@ helper_run(size_t blocks, struct job own, struct job other)
    wait_until_gone(&helper);
    must(finished && helper.finished);
 }
+
+struct shared_work {
+   size_t parts;
+   void (*run)(void *data, size_t part);
+   void *data;
+   atomic_size_t taken;
+};
+
+static void
+take_parts(void *data)
+{
+   struct shared_work *work = data;
+
+   for (size_t done = 0; work->taken++ < work->parts; done++)
+      work->run(work->data, helper_is_self() ? work->parts - 1 - done : done);
+}
+
+void
+helper_share(size_t blocks, size_t parts, void (*run)(void *data, size_t part), void *data)
+{
+   const struct job job = {take_parts, &(struct shared_work){parts, run, data, 0}};
+   helper_run(blocks, job, job);
+}

@@ -28,6 +28,10 @@ struct job {
  * inside must_attempt(). */
 void helper_run(size_t blocks, struct job own, struct job other);
 
+/* Likewise calls `run` once for each part from 0 up to `parts`. The calling thread starts at the
+ * first and the helper at the last, so that neither is left with the slower half. */
+void helper_share(size_t blocks, size_t parts, void (*run)(void *data, size_t part), void *data);
+
 extern char *helper_stack;
 
 static inline bool

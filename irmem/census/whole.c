@@ -14,24 +14,22 @@ enum {
    LOOK_AHEAD = 32,
 };
 
-/* The blocks that one thread looks after. It writes to no other. */
-struct half {
-   _Alignas(HELPER_ALIGNMENT) struct graph *graph;
-   uint32_t first, end;
-   uintptr_t address; /* of the first */
-   uint64_t heap_bytes, overhead_bytes;
+/* What one thread has found. It writes to no blocks but those of its batches. */
+struct share {
+   _Alignas(HELPER_ALIGNMENT) uint64_t heap_bytes;
+   uint64_t overhead_bytes;
    struct evidence evidence;
    VECTOR(uint32_t) orphans; /* their parents are not known to be ralloc's */
 };
 
-/* For the thread that takes the census, and for its helper. */
-static uintptr_t batch_of[2][BATCH];
+struct loader {
+   struct graph *graph;
+   VECTOR(uintptr_t) batches; /* the address from which each is listed */
+   struct share shares[2];
+};
 
-static void
-run_halves(struct half halves[2], size_t blocks, void (*run)(void *half))
-{
-   helper_run(blocks, (struct job){run, &halves[0]}, (struct job){run, &halves[1]});
-}
+/* For the thread that takes the census, and for its helper. */
+static uintptr_t starts_of[2][BATCH];
 
 /* Loading asks malloc for each block's size, and jemalloc keeps a thread-local cache for that. */
 static bool
@@ -42,41 +40,42 @@ helper_can_ask_malloc(void)
 }
 
 static void
-divide(struct graph *graph, struct half halves[2])
+divide(struct loader *loader)
 {
-   VECTOR(uintptr_t) batches = {0};
-   uintptr_t *const starts = batch_of[0];
+   uintptr_t *const starts = starts_of[0], from = BLOCK_ALIGNMENT;
    size_t total = 0;
 
-   *must(vector_push(&batches)) = BLOCK_ALIGNMENT;
-   for (size_t count; (count = blocks_list(batches.items[batches.count - 1], starts, BATCH));) {
-      *must(vector_push(&batches)) = starts[count - 1] + BLOCK_ALIGNMENT;
-      total += count;
+   for (size_t count; (count = blocks_list(from, starts, BATCH)); total += count) {
+      *must(vector_push(&loader->batches)) = from;
+      from = starts[count - 1] + BLOCK_ALIGNMENT;
    }
-   graph_add_blank_blocks(graph, total);
+   graph_add_blank_blocks(loader->graph, total);
+}
 
-   const size_t middle = (batches.count - 1) / 2;
-   halves[0] = (struct half){graph, 1, 1 + middle * BATCH, .address = BLOCK_ALIGNMENT};
-   halves[1] = (struct half){graph, halves[0].end, 1 + total, .address = batches.items[middle]};
-   vector_free(&batches);
+static struct range
+ids_of_batch(const struct graph *graph, size_t batch)
+{
+   const size_t end = (batch + 1) * BATCH;
+   return (struct range){1 + batch * BATCH,
+                         1 + (end < graph->block_count ? end : graph->block_count)};
 }
 
 static void
-load_block(struct half *half, struct object *block, uintptr_t start)
+load_block(struct graph *graph, struct share *share, struct object *block, uintptr_t start)
 {
    const struct block record = blocks_read(start);
    *block = (struct object){.start = start, .size = record.size, .site = record.site};
-   half->heap_bytes += record.size;
+   share->heap_bytes += record.size;
    /* Without irmem's tail, and with the word that malloc keeps in front of each block. */
-   half->overhead_bytes += record.usable - record.size - BLOCK_TAIL + sizeof(size_t);
+   share->overhead_bytes += record.usable - record.size - BLOCK_TAIL + sizeof(size_t);
 
    const unsigned header = headers_known_size(record.site);
    const uintptr_t *links = links_of(block);
    if (header && links)
       headers_apply(block, header);
    else
-      headers_examine(&half->evidence, half->graph, block, links);
-   hints_note(half->graph, block);
+      headers_examine(&share->evidence, graph, block, links);
+   hints_note(graph, block);
 
    /* Until find_parents(), these two hold the link, which spares it a cache miss for each block. */
    const uint64_t parent = links ? links[LINK_PARENT] : 0;
@@ -85,23 +84,22 @@ load_block(struct half *half, struct object *block, uintptr_t start)
 }
 
 static void
-load_blocks(void *data)
+load_batch(void *data, size_t batch)
 {
-   struct half *half = data;
-   uintptr_t *const starts = batch_of[helper_is_self()], from = half->address;
+   struct loader *loader = data;
+   struct share *share = &loader->shares[helper_is_self()];
+   uintptr_t *const starts = starts_of[helper_is_self()];
+   const struct range ids = ids_of_batch(loader->graph, batch);
+   const size_t count = blocks_list(loader->batches.items[batch], starts, ids.end - ids.start);
 
-   for (size_t id = half->first, count;
-        id < half->end && (count = blocks_list(from, starts, BATCH));
-        from = starts[count - 1] + BLOCK_ALIGNMENT) {
-      for (size_t i = 0; i < count && id < half->end; i++) {
-         /* A block's tail is most often just in front of the next one. */
-         if (i + LOOK_AHEAD < count) {
-            __builtin_prefetch((const void *)(starts[i + LOOK_AHEAD] - 16));
-            __builtin_prefetch((const void *)(starts[i + LOOK_AHEAD] + 24));
-            __builtin_prefetch((const void *)(starts[i + LOOK_AHEAD] + 72));
-         }
-         load_block(half, graph_object(half->graph, id++), starts[i]);
+   for (size_t i = 0; i < count; i++) {
+      /* A block's tail is most often just in front of the next one. */
+      if (i + LOOK_AHEAD < count) {
+         __builtin_prefetch((const void *)(starts[i + LOOK_AHEAD] - 16));
+         __builtin_prefetch((const void *)(starts[i + LOOK_AHEAD] + 24));
+         __builtin_prefetch((const void *)(starts[i + LOOK_AHEAD] + 72));
       }
+      load_block(loader->graph, share, graph_object(loader->graph, ids.start + i), starts[i]);
    }
 }
 
@@ -120,14 +118,15 @@ parent_at(const struct graph *graph, uintptr_t start)
 }
 
 static void
-find_parents(void *data)
+find_parents(void *data, size_t batch)
 {
-   struct half *half = data;
-   const struct graph *graph = half->graph;
+   struct loader *loader = data;
+   const struct graph *graph = loader->graph;
+   const struct range ids = ids_of_batch(graph, batch);
    const struct object *parent = NULL;
    uintptr_t fetched = 0;
 
-   for (uint32_t id = half->first; id < half->end; id++) {
+   for (uint32_t id = ids.start; id < ids.end; id++) {
       struct object *block = graph_object(graph, id);
       const uintptr_t start = parent_link(block), later = parent_link(fetch_ahead(graph, block));
       if (later != fetched)
@@ -139,18 +138,16 @@ find_parents(void *data)
          continue;
       block->parent = graph_id(graph, parent);
       if (!parent->is_ralloc)
-         *must(vector_push(&half->orphans)) = id;
+         *must(vector_push(&loader->shares[helper_is_self()].orphans)) = id;
    }
 }
 
 /* A child shows that its parent is ralloc's, and so on upwards. */
 static void
-confirm_parents(struct half *half)
+confirm_parents(struct graph *graph, struct share *share)
 {
-   struct graph *graph = half->graph;
-
-   for (size_t i = 0; i < half->orphans.count; i++) {
-      const struct object *orphan = graph_object(graph, half->orphans.items[i]);
+   for (size_t i = 0; i < share->orphans.count; i++) {
+      const struct object *orphan = graph_object(graph, share->orphans.items[i]);
       for (struct object *at = graph_parent(graph, orphan); at && !at->is_ralloc;) {
          struct object *above = parent_at(graph, links_at(at->start)[LINK_PARENT]);
          headers_apply(at, headers_likely_size(orphan->site));
@@ -159,7 +156,7 @@ confirm_parents(struct half *half)
          at = above;
       }
    }
-   vector_free(&half->orphans);
+   vector_free(&share->orphans);
 }
 
 /* Puts the id of each block's root in `owner`. On the way up a block has a mark there, and
@@ -210,19 +207,22 @@ list_trees(void *graph)
 void
 whole_load(struct graph *graph)
 {
-   struct half halves[2];
+   struct loader loader = {.graph = graph};
+   struct share *const shares = loader.shares;
 
-   divide(graph, halves);
+   divide(&loader);
    headers_begin();
-   run_halves(halves, helper_can_ask_malloc() ? graph->block_count : 0, load_blocks);
-   graph->heap_bytes = halves[0].heap_bytes + halves[1].heap_bytes;
-   graph->overhead_bytes = halves[0].overhead_bytes + halves[1].overhead_bytes;
+   helper_share(helper_can_ask_malloc() ? graph->block_count : 0, loader.batches.count, load_batch,
+                &loader);
+   graph->heap_bytes = shares[0].heap_bytes + shares[1].heap_bytes;
+   graph->overhead_bytes = shares[0].overhead_bytes + shares[1].overhead_bytes;
    graph_index_blocks(graph);
-   headers_learn(graph, &halves[0].evidence, &halves[1].evidence);
+   headers_learn(graph, &shares[0].evidence, &shares[1].evidence);
 
-   run_halves(halves, graph->block_count, find_parents);
-   confirm_parents(&halves[0]);
-   confirm_parents(&halves[1]);
+   helper_share(graph->block_count, loader.batches.count, find_parents, &loader);
+   vector_free(&loader.batches);
+   confirm_parents(graph, &shares[0]);
+   confirm_parents(graph, &shares[1]);
    find_roots(graph);
    helper_run(graph->block_count, (struct job){list_trees, graph},
               (struct job){link_families, graph});
