@@ -25,6 +25,7 @@ void
 census_take(struct graph *graph)
 {
    graph_init(graph, true);
+   rtti_begin();
    whole_load(graph);
    describe_ir(graph);
 }
@@ -33,6 +34,7 @@ void
 census_take_shader(struct graph *graph, uintptr_t block)
 {
    graph_init(graph, false);
+   rtti_begin();
    trees_pull_block(graph, block);
    describe_ir(graph);
 }

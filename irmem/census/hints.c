@@ -6,13 +6,19 @@
 #include "census/rtti.h"
 
 void
-hints_note(struct graph *graph, const struct object *block)
+hints_note(struct graph *graph, struct object *block)
 {
    const bool is_readable = block->is_ralloc || !peek_start_is_guarded(block->start, block->size);
+   const uintptr_t word = is_readable ? object_word(block, 0) : 0;
+   unsigned hints = mesa_hints(block);
 
-   graph->hints.items[graph_id(graph, block)] =
-      (is_readable && rtti_could_be_vtable(object_word(block, 0)) ? HINT_VTABLE : 0) |
-      mesa_hints(block);
+   /* A linear buffer can start with its first object. */
+   block->type = hints & HINT_CONTAINER ? 0 : rtti_known_type(word);
+   if (block->type)
+      hints |= HINT_VTABLE;
+   else if (rtti_could_be_vtable(word))
+      hints |= HINT_VTABLE | HINT_NEW_VTABLE;
+   graph->hints.items[graph_id(graph, block)] = hints;
 }
 
 static bool
@@ -29,7 +35,7 @@ none_of_next_eight(const struct graph *graph, const struct hinted *hinted)
 void
 hints_find_more(const struct graph *graph, struct hinted *hinted)
 {
-   const size_t last = hinted->hint & HINT_VTABLE ? graph->objects.count - 1 : graph->block_count;
+   const size_t last = hinted->hint & HINTS_OF_INNER_OBJECTS ? graph->objects.count - 1 : graph->block_count;
 
    hinted->at = hinted->count = 0;
    while (hinted->count < HINTS_AT_ONCE && hinted->last < last) {

@@ -6,19 +6,22 @@
 #include "census/graph.h"
 
 enum {
-   HINT_VTABLE = 1 << 0, /* every object inside a container counts as having this one */
+   HINT_VTABLE = 1 << 0,
    HINT_SHADER = 1 << 1,
    HINT_SYMBOL_TABLE = 1 << 2,
    HINT_CONTAINER = 1 << 3,
    HINT_NIR_FUNCTION = 1 << 4,
    HINT_PROGRAM = 1 << 5,
    HINT_VERSION = 1 << 6,
+   HINT_NEW_VTABLE = 1 << 7, /* the block has no type from it yet */
 
+   HINTS_OF_INNER_OBJECTS = HINT_VTABLE | HINT_NEW_VTABLE,
    HINTS_AT_ONCE = 32,
 };
 
-/* Call this again if the block turns out to be ralloc's. */
-void hints_note(struct graph *graph, const struct object *block);
+/* Also types an object of a class that is already known. Call this again if the block turns out to
+ * be ralloc's. */
+void hints_note(struct graph *graph, struct object *block);
 
 /* Start with only `hint` set. */
 struct hinted {

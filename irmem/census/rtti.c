@@ -100,6 +100,20 @@ is_pointer(uintptr_t word)
    return word >= 1 << 16 && word % sizeof(void *) == 0 && !((uint64_t)word >> 48);
 }
 
+void
+rtti_begin(void)
+{
+   if (unloads_seen != modules_unloads)
+      map_free(&classes);
+   unloads_seen = modules_unloads;
+}
+
+uint16_t
+rtti_known_type(uintptr_t word)
+{
+   return is_pointer(word) ? (uint16_t)map_get(&classes, word) : 0;
+}
+
 bool
 rtti_could_be_vtable(uintptr_t word)
 {
@@ -111,10 +125,6 @@ rtti_class_of(uintptr_t vtable)
 {
    if (!is_pointer(vtable))
       return (struct rtti_class){0};
-   if (unlikely(unloads_seen != modules_unloads)) {
-      unloads_seen = modules_unloads;
-      map_free(&classes);
-   }
 
    uint32_t packed = map_get(&classes, vtable);
    if (!packed && modules_find(vtable)) {
@@ -140,7 +150,7 @@ rtti_more_derived(uintptr_t vtable, uintptr_t other)
 void
 rtti_apply(struct graph *graph)
 {
-   struct hinted hinted = {.hint = HINT_VTABLE};
+   struct hinted hinted = {.hint = HINT_NEW_VTABLE};
 
    for (uint32_t id; (id = hints_next(graph, &hinted));) {
       struct object *object = graph_object(graph, id);
