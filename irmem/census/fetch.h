@@ -34,6 +34,16 @@ fetch_block(const struct object *block)
    fetch_contents(block);
 }
 
+/* What a look-up of the address will read. */
+static inline void
+fetch_pointee(const struct graph *graph, uintptr_t address)
+{
+   const uint32_t id = graph_block_at_or_below(graph, address);
+
+   __builtin_prefetch(graph_object(graph, id));
+   __builtin_prefetch(&graph->families.items[id]);
+}
+
 enum {
    FETCH_NEAR = 8,
    FETCH_FAR = 16

@@ -16,8 +16,10 @@ enum {
    SMALLEST_TABLE = 24,
    LARGEST_TABLE = 48,
    LARGEST_SYMBOL = 512,
-   TABLES_AT_ONCE = 16,
+   PARTS_AT_ONCE = 64,
 };
+
+static uint16_t part_type;
 
 /* Every variable that the table's memory points to. */
 static void
@@ -36,11 +38,27 @@ trace_table(struct graph *graph, const struct object *table, irmem_walk *walk)
    }
 }
 
-/* A block from malloc that is part of a table. */
+/* A block that a part of a table points to. */
 struct part {
-   uint32_t table, id;
+   uint32_t table;
+   uintptr_t start;
 };
 typedef VECTOR(struct part) part_queue;
+
+static void
+add_part(struct graph *graph, uint32_t table, uint32_t id, part_queue *parts)
+{
+   struct object *part = graph_object(graph, id);
+
+   part->type = part_type;
+   for (size_t offset = 0; offset < object_length(part); offset += 8) {
+      const uintptr_t start = object_word(part, offset);
+      if (blocks_is_live(start)) {
+         __builtin_prefetch((const void *)start);
+         *must(vector_push(parts)) = (struct part){table, start};
+      }
+   }
+}
 
 static void
 adopt_c_table(struct graph *graph, uint32_t table, part_queue *parts)
@@ -50,23 +68,9 @@ adopt_c_table(struct graph *graph, uint32_t table, part_queue *parts)
    uint32_t first = trees_pull(graph, c_table);
    uintptr_t hash_table = first ? object_word(graph_object(graph, first), 0) : peek_word(c_table);
    trees_adopt(graph, table, trees_pull(graph, hash_table));
-   if (trees_adopt(graph, table, first))
-      *must(vector_push(parts)) = (struct part){table, first};
-}
-
-static void
-adopt_symbols_of(struct graph *graph, struct part from, part_queue *parts)
-{
-   for (size_t offset = 0; offset < object_length(graph_object(graph, from.id)); offset += 8) {
-      uintptr_t address = object_word(graph_object(graph, from.id), offset);
-      if (!blocks_is_live(address))
-         continue;
-      uint32_t id = trees_pull(graph, address);
-      const struct object *part = graph_object(graph, id);
-      if (!part->is_ralloc && part->size <= LARGEST_SYMBOL && trees_adopt(graph, from.table, id)) {
-         fetch_contents(part);
-         *must(vector_push(parts)) = (struct part){from.table, id};
-      }
+   if (trees_adopt(graph, table, first)) {
+      part_type = part_type ? part_type : types_intern("symbol table entry", TYPE_OBJECT);
+      add_part(graph, table, first, parts);
    }
 }
 
@@ -74,11 +78,14 @@ adopt_symbols_of(struct graph *graph, struct part from, part_queue *parts)
 static void
 adopt_symbols(struct graph *graph, part_queue *parts)
 {
-   const uint16_t part_type = parts->count ? types_intern("symbol table entry", TYPE_OBJECT) : 0;
-
    for (size_t i = 0; i < parts->count; i++) {
-      graph_object(graph, parts->items[i].id)->type = part_type;
-      adopt_symbols_of(graph, parts->items[i], parts);
+      if (i + FETCH_NEAR < parts->count)
+         fetch_pointee(graph, parts->items[i + FETCH_NEAR].start);
+
+      const uint32_t table = parts->items[i].table, id = trees_pull(graph, parts->items[i].start);
+      const struct object *part = graph_object(graph, id);
+      if (!part->is_ralloc && part->size <= LARGEST_SYMBOL && trees_adopt(graph, table, id))
+         add_part(graph, table, id, parts);
    }
    parts->count = 0;
 }
@@ -113,7 +120,7 @@ symbol_tables_find(struct graph *graph)
       object_set_type(graph_object(graph, id), type, IRMEM_SYMTAB);
       edges_set_tracer(graph, type, trace_table);
       adopt_c_table(graph, id, &parts);
-      if (parts.count >= TABLES_AT_ONCE)
+      if (parts.count >= PARTS_AT_ONCE)
          adopt_symbols(graph, &parts);
    }
    adopt_symbols(graph, &parts);
