@@ -35,7 +35,8 @@ none_of_next_eight(const struct graph *graph, const struct hinted *hinted)
 void
 hints_find_more(const struct graph *graph, struct hinted *hinted)
 {
-   const size_t last = hinted->hint & HINTS_OF_INNER_OBJECTS ? graph->objects.count - 1 : graph->block_count;
+   const size_t last =
+      hinted->hint & HINTS_OF_INNER_OBJECTS ? graph->objects.count - 1 : graph->block_count;
 
    hinted->at = hinted->count = 0;
    while (hinted->count < HINTS_AT_ONCE && hinted->last < last) {

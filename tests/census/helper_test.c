@@ -5,6 +5,7 @@
 #include <sched.h>
 #include <setjmp.h>
 #include <stdarg.h>
+#include <stdatomic.h>
 #include <sys/syscall.h>
 #include <time.h>
 
@@ -83,6 +84,45 @@ a_census_that_gives_up_waits_for_its_helper(void **state)
    assert_true(pair.other.is_done);
 }
 
+enum {
+   PARTS = 6
+};
+
+struct parts {
+   size_t blocks;
+   struct task tasks[PARTS];
+   atomic_uint calls;
+};
+
+static void
+perform_part(void *data, size_t part)
+{
+   struct parts *parts = data;
+
+   parts->calls++;
+   perform(&parts->tasks[part]);
+}
+
+static void
+share_parts(void *data)
+{
+   struct parts *parts = data;
+   helper_share(parts->blocks, PARTS, perform_part, parts);
+}
+
+static void
+each_shared_part_is_done_once(void **state)
+{
+   (void)state;
+   for (size_t blocks = HELPER_FEWEST_BLOCKS - 1; blocks <= HELPER_FEWEST_BLOCKS; blocks++) {
+      struct parts parts = {blocks, .tasks[0].dawdles = true, .tasks[PARTS - 1].dawdles = true};
+      assert_true(must_attempt(share_parts, &parts));
+      assert_int_equal(parts.calls, PARTS);
+      for (size_t i = 0; i < PARTS; i++)
+         assert_true(parts.tasks[i].is_done);
+   }
+}
+
 int
 main(void)
 {
@@ -90,6 +130,7 @@ main(void)
       cmocka_unit_test(only_a_large_census_has_a_helper),
       cmocka_unit_test(a_helper_that_gives_up_ends_the_census),
       cmocka_unit_test(a_census_that_gives_up_waits_for_its_helper),
+      cmocka_unit_test(each_shared_part_is_done_once),
    };
    return cmocka_run_group_tests(tests, NULL, NULL);
 }
