@@ -10,6 +10,11 @@ endforeach()
 target_compile_definitions(safety-plugin-first PRIVATE FRAME_SIZE=256)
 target_compile_definitions(safety-plugin-second PRIVATE FRAME_SIZE=1024)
 
+foreach(name old new)
+  add_library(safety-class-${name} MODULE class_plugin.cpp)
+  target_compile_definitions(safety-class-${name} PRIVATE PLUGIN_CLASS=${name}_class)
+endforeach()
+
 add_executable(safety-host host/main.c host/cleanup.cpp host/endings.c host/heap.c
   host/libraries.c host/processes.c host/ralloc_links.c host/stacks.c host/threads.c)
 target_link_libraries(safety-host PRIVATE safety-early pthread ${CMAKE_DL_LIBS})

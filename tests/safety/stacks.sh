@@ -105,6 +105,13 @@ test_dlclose_keeps_old_names() {
    expect_kept 'second_plugin call_plugin case_dlclose main' 10 520
 }
 
+test_dlclose_forgets_old_classes() {
+   survives dlclose_with_classes "$build"/tests/lib/libsafety-class-{old,new}.so
+   expect_profile profile "type_names as \$names | [snapshots[] | select(.reason == \"request\")
+      | \$names[.rows[][0]] | select(endswith(\"_class\"))]
+      == [range(10) | \"old_class\", \"new_class\"]" true
+}
+
 test_dlclose_while_threads_allocate() {
    survives dlclose_while_threads_allocate "$build/tests/lib/libsafety-plugin-first.so"
    expect_kept 'first_plugin call_plugin' 200 10200

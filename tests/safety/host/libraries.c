@@ -28,6 +28,31 @@ CASE(dlclose)
    REQUIRE(same_address);
 }
 
+/* Returns the object's vtable. */
+static void *
+show_object(const char *path)
+{
+   void *plugin = dlopen(path, RTLD_NOW);
+   void **(*make)(void) = plugin ? dlsym(plugin, "make_object") : NULL;
+   REQUIRE(make);
+
+   void **object = make(), *vtable = *object;
+   request_snapshot();
+   free(object);
+   REQUIRE(dlclose(plugin) == 0);
+   return vtable;
+}
+
+CASE(dlclose_with_classes)
+{
+   bool same_address = false;
+   for (int i = 0; i < 10; i++) {
+      void *old = show_object(arguments[0]);
+      same_address |= show_object(arguments[1]) == old;
+   }
+   REQUIRE(same_address);
+}
+
 static atomic_bool stop;
 
 static void *
