@@ -95,7 +95,7 @@ trace_node(struct graph *graph, const struct object *node, irmem_walk *walk)
 
    for (size_t offset = FIELDS_OFFSET; offset < object_length(node); offset += 8) {
       uintptr_t address = object_word(node, offset);
-      struct object *to = address - (1 << 16) < 1ull << 48 ? graph_find(graph, address) : NULL;
+      struct object *to = address ? graph_find(graph, address) : NULL;
       if (!to || to == node)
          continue;
 
