@@ -19,8 +19,6 @@ enum {
    PARTS_AT_ONCE = 64,
 };
 
-static uint16_t part_type;
-
 /* Every variable that the table's memory points to. */
 static void
 trace_table(struct graph *graph, const struct object *table, irmem_walk *walk)
@@ -48,9 +46,12 @@ typedef VECTOR(struct part) part_queue;
 static void
 add_part(struct graph *graph, uint32_t table, uint32_t id, part_queue *parts)
 {
+   static uint16_t type;
    struct object *part = graph_object(graph, id);
 
-   part->type = part_type;
+   type = type ? type : types_intern("symbol table entry", TYPE_OBJECT);
+   if (!part->type)
+      part->type = type;
    for (size_t offset = 0; offset < object_length(part); offset += 8) {
       const uintptr_t start = object_word(part, offset);
       if (blocks_is_live(start)) {
@@ -68,10 +69,8 @@ adopt_c_table(struct graph *graph, uint32_t table, part_queue *parts)
    uint32_t first = trees_pull(graph, c_table);
    uintptr_t hash_table = first ? object_word(graph_object(graph, first), 0) : peek_word(c_table);
    trees_adopt(graph, table, trees_pull(graph, hash_table));
-   if (trees_adopt(graph, table, first)) {
-      part_type = part_type ? part_type : types_intern("symbol table entry", TYPE_OBJECT);
+   if (trees_adopt(graph, table, first))
       add_part(graph, table, first, parts);
-   }
 }
 
 /* Symbols are on linked lists, so it takes several tables to keep the memory busy. */
