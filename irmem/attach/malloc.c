@@ -9,7 +9,7 @@
 static inline void *
 recorded(void *block, size_t size, const struct caller *caller)
 {
-   irmem_attach_add(block, size, caller);
+   irmem_attach_add(block, size, caller, false);
    return block;
 }
 
@@ -28,7 +28,10 @@ calloc(size_t count, size_t size)
 
    if (!next_is_recording() || __builtin_mul_overflow(count, size, &total))
       return next.calloc(count, size);
-   return recorded(next.calloc(1, attach_padded(total)), total, &CALLER);
+
+   void *block = next.calloc(1, attach_padded(total));
+   irmem_attach_add(block, total, &CALLER, true);
+   return block;
 }
 
 static inline void *

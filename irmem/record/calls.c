@@ -4,30 +4,17 @@ enum {
    FETCHED_STACKS = 8 /* a new stack seldom has more new frames */
 };
 
-__attribute__((noinline)) void
-calls_raise_peaks(const struct calls *calls, unsigned kept, unsigned depth, uint64_t rise)
-{
-   for (; depth > kept; depth--) {
-      if (!calls->all[depth].frame)
-         continue;
-      _Atomic uint64_t *peak = &tables_frame(calls->all[depth].frame)->peak;
-      uint64_t known = atomic_load_explicit(peak, memory_order_relaxed);
-      while (known < rise && !atomic_compare_exchange_weak(peak, &known, rise))
-         continue;
-   }
-}
-
 struct span
 calls_span_at(const struct calls *calls, unsigned depth)
 {
    const struct span *span = &calls->spans[calls->span_count];
    int64_t high = span->high;
 
-   while (span->kept >= depth) {
+   while (span->first > depth) {
       span--;
       high = span->high > high ? span->high : high;
    }
-   return (struct span){span->base, high, span->kept};
+   return (struct span){span->base, high, span->first};
 }
 
 /* For one frame this is a bijection, so stacks that differ never merge as they grow. It has one

@@ -41,12 +41,12 @@ struct position {
    uint64_t fp_height : 28;
 };
 
-/* Calls that made their first allocation together: those inside the outer `kept`, as far as the
+/* Calls that made their first allocation together: those from the depth `first`, as far as the
  * next span. The thread's net bytes were `base` before that, and have been at most `high` while
  * this was the innermost span. */
 struct span {
    int64_t base, high;
-   unsigned kept;
+   unsigned first;
 };
 
 /* The first CALLS_MARKS_AT_ONCE marks are padding, and always hold. */
@@ -83,28 +83,41 @@ calls_find_change(const struct calls *calls, unsigned index)
    return 0;
 }
 
-/* For the calls inside the outer `kept`, as far as `depth`. */
-void calls_raise_peaks(const struct calls *calls, unsigned kept, unsigned depth, uint64_t rise);
+/* For the calls from one depth to another. */
+static inline void
+calls_raise_peaks(const struct calls *calls, unsigned first, unsigned last, int64_t rise)
+{
+   if (likely(rise < CALLS_SMALLEST_PEAK))
+      return;
+   for (; last >= first; last--) {
+      if (!calls->all[last].frame)
+         continue;
+      _Atomic uint64_t *peak = &tables_frame(calls->all[last].frame)->peak;
+      uint64_t known = atomic_load_explicit(peak, memory_order_relaxed);
+      while (known < (uint64_t)rise && !atomic_compare_exchange_weak(peak, &known, rise))
+         continue;
+   }
+}
 
 /* Ends the calls inside the outer `kept`, so that their peaks count. */
 static inline void
 calls_end(struct calls *calls, unsigned kept)
 {
    struct span *span = &calls->spans[calls->span_count];
+   unsigned count = calls->span_count, last = calls->depth;
    int64_t high = span->high;
 
-   for (unsigned depth = calls->depth; depth > kept;) {
-      const bool is_split = span->kept < kept;
-      if (unlikely(high - span->base >= CALLS_SMALLEST_PEAK))
-         calls_raise_peaks(calls, is_split ? kept : span->kept, depth, high - span->base);
-      if (is_split)
-         break;
-      depth = span->kept;
+   for (; span->first > kept + 1; count--) {
+      calls_raise_peaks(calls, span->first, last, high - span->base);
+      last = span->first - 1;
       span--;
-      calls->span_count--;
       high = span->high > high ? span->high : high;
    }
-   span->high = high;
+   /* Whether this span ends too, or only its inner calls, is hard to predict. */
+   calls_raise_peaks(calls, kept + 1, last, high - span->base);
+   calls->span_count = count - (span->first > kept);
+   span = &calls->spans[calls->span_count];
+   span->high = span->high > high ? span->high : high;
    calls->depth = calls->kept = kept;
 }
 
@@ -114,7 +127,7 @@ static inline void
 calls_replace(struct calls *calls, unsigned kept, unsigned count, int64_t net)
 {
    calls_end(calls, kept);
-   calls->spans[++calls->span_count] = (struct span){net, net, kept};
+   calls->spans[++calls->span_count] = (struct span){net, net, kept + 1};
    calls->depth += count;
 }
 

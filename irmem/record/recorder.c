@@ -107,9 +107,12 @@ find_route(struct thread *thread, const struct origin *origin)
    const uint64_t circumstances = hash_circumstances(thread, origin);
 
    check_loader(thread);
-   struct route *route = routes_follow(&thread->routes, &thread->calls, origin->caller->sp,
-                                       circumstances, thread->net);
-   return likely(route) ? route : unwind_to_route(thread, *origin, circumstances);
+   struct route *route =
+      routes_follow(&thread->routes, &thread->calls, origin->caller->sp, circumstances);
+   if (unlikely(!route))
+      return unwind_to_route(thread, *origin, circumstances);
+   route_replay(route, &thread->calls, thread->net);
+   return route;
 }
 
 /* Returns the site. Needs the thread's lock. */
@@ -135,6 +138,18 @@ put_in(struct thread *thread, block_word *word, const struct block *block, bool 
       journal_add(thread, block->start, block->size, block->site);
 }
 
+__attribute__((always_inline)) static inline void
+book(struct thread *thread, struct route *route, block_word *word, struct block *block, bool alone)
+{
+   block->site = count_on_route(thread, route, block->size);
+   put_in(thread, word, block, alone);
+   thread->allocations++;
+   thread->allocated_bytes += block->size;
+   calls_note_net(&thread->calls, thread->net);
+   thread->regions.high = thread->net > thread->regions.high ? thread->net : thread->regions.high;
+   solo_close(thread, alone);
+}
+
 __attribute__((always_inline)) static inline bool
 add(struct thread *thread, uintptr_t start, size_t size, const struct origin *origin)
 {
@@ -149,14 +164,11 @@ add(struct thread *thread, uintptr_t start, size_t size, const struct origin *or
    if (!route || (carved && !(block.carvings = carvings_create())))
       return false;
 
-   const bool alone = solo_open(thread);
-   block.site = count_on_route(thread, route, size);
-   put_in(thread, word, &block, alone);
-   thread->allocations++;
-   thread->allocated_bytes += size;
-   calls_note_net(&thread->calls, thread->net);
-   thread->regions.high = thread->net > thread->regions.high ? thread->net : thread->regions.high;
-   solo_close(thread, alone);
+   /* Each case gets code of its own, with no further test of it. */
+   if (solo_open(thread))
+      book(thread, route, word, &block, true);
+   else
+      book(thread, route, word, &block, false);
    return true;
 }
 

@@ -69,24 +69,34 @@ route_copy(void *to, const void *from, const void *end, size_t item_size)
    } while (unlikely(from < end));
 }
 
-/* For a route whose `sp` is the thread's. If the stack is the route's too, brings `calls` there. */
+/* For a route whose `sp` is the thread's: whether the stack is the route's too. Comparing its
+ * outermost mark again costs less than a branch that is hard to predict. */
 __attribute__((always_inline)) static inline bool
-route_replay(struct route *route, struct calls *calls, int64_t net)
+route_holds(const struct route *route, const struct calls *calls)
 {
-   const struct mark *const end = route->marks + route->mark_count, *mark = end;
+   int64_t at = route->mark_count;
 
    do {
-      if (!mark_holds(--mark))
-         return false;
-   } while (mark > route->marks);
-   if (unlikely(calls_find_change(calls, route->kept_marks)))
-      return false;
+#pragma GCC unroll 4
+      for (int i = 0; i < CALLS_MARKS_AT_ONCE; i++) {
+         at--;
+         if (!mark_holds(&route->marks[at & ~(at >> 63)]))
+            return false;
+      }
+   } while (unlikely(at > 0));
+   return likely(!calls_find_change(calls, route->kept_marks));
+}
 
+/* Brings `calls` to a route that holds. `net` is as for calls_replace(). */
+__attribute__((always_inline)) static inline void
+route_replay(struct route *route, struct calls *calls, int64_t net)
+{
    calls_replace(calls, route->kept, route->frame_count, net);
-   route_copy(&calls->marks[route->kept_marks], route->marks, end, sizeof(struct mark));
-   route_copy(&calls->all[route->kept + 1], end, route_positions(route) + route->frame_count,
+
+   const struct position *positions = route_positions(route);
+   route_copy(&calls->marks[route->kept_marks], route->marks, positions, sizeof(struct mark));
+   route_copy(&calls->all[calls->kept + 1], positions, positions + route->frame_count,
               sizeof(struct position));
-   return true;
 }
 
 static inline struct route *
@@ -105,11 +115,10 @@ routes_arrive(struct routes *routes, uint32_t id)
    return route;
 }
 
-/* Brings `calls` up to date if a follower of the last route is right, and otherwise returns NULL.
- * `net` is the thread's net bytes before this allocation. */
+/* The follower of the last route that holds, or NULL. */
 __attribute__((always_inline)) static inline struct route *
-routes_follow(struct routes *routes, struct calls *calls, uintptr_t sp, uint64_t circumstances,
-              int64_t net)
+routes_follow(struct routes *routes, const struct calls *calls, uintptr_t sp,
+              uint64_t circumstances)
 {
    const uint64_t lowest = UINT64_MAX / ((1 << ROUTE_TAG_BITS) - 1),
                   highest = lowest << (ROUTE_TAG_BITS - 1);
@@ -122,7 +131,7 @@ routes_follow(struct routes *routes, struct calls *calls, uintptr_t sp, uint64_t
    for (uint64_t equal = (tags - lowest) & ~tags & highest; equal; equal &= equal - 1) {
       const uint32_t id = last->followers[(unsigned)__builtin_ctzll(equal) / ROUTE_TAG_BITS];
       struct route *route = routes_get(routes, id);
-      if (likely(route->key == sp + circumstances && route_replay(route, calls, net)))
+      if (likely(route->key == sp + circumstances && route_holds(route, calls)))
          return routes_arrive(routes, id);
    }
    return NULL;

@@ -27,8 +27,8 @@ attach_padded(size_t size)
    return unlikely(size > SIZE_MAX - BLOCK_TAIL) ? SIZE_MAX : size + BLOCK_TAIL + !size;
 }
 
-/* `block` has attach_padded(size) bytes, or is NULL. */
-void irmem_attach_add(void *block, size_t size, const struct caller *caller);
+/* `block` has attach_padded(size) bytes, or is NULL. `is_clear` if they are all zero. */
+void irmem_attach_add(void *block, size_t size, const struct caller *caller, bool is_clear);
 
 /* These accept any block of the next allocator's, recorded or not. */
 void *irmem_attach_realloc(void *block, size_t size, const struct caller *caller);

@@ -49,15 +49,14 @@ add(void *block, size_t size, const struct origin *origin, bool resized)
       state_fail_for_memory();
    else
       schedule_note_allocation(
-         thread, &(struct allocation){(uintptr_t)block, size, origin->caller, resized});
+         thread, (struct allocation){(uintptr_t)block, size, origin->caller, resized});
    threads_leave(thread);
 }
 
-__attribute__((always_inline)) static inline void
-add_new(void *block, size_t size, const struct origin *origin)
+static inline void
+clear(void *block, size_t size)
 {
    memset(block, 0, size <= CLEARED_WHOLE ? size : CLEARED_START);
-   add(block, size, origin, false);
 }
 
 __attribute__((always_inline)) static inline struct block
@@ -143,10 +142,13 @@ irmem_attach_bypassed(void)
 }
 
 __attribute__((flatten)) void
-irmem_attach_add(void *block, size_t size, const struct caller *caller)
+irmem_attach_add(void *block, size_t size, const struct caller *caller, bool is_clear)
 {
-   if (likely(block))
-      add_new(block, size, &(struct origin){.caller = caller});
+   if (unlikely(!block))
+      return;
+   if (!is_clear)
+      clear(block, size);
+   add(block, size, &(struct origin){.caller = caller}, false);
 }
 
 void *
@@ -191,8 +193,10 @@ irmem_hook_alloc(size_t bytes, size_t payload, enum irmem_hook_kind kind, const 
 
    if (threads_self)
       __atomic_store_n(&threads_self->freeing_below, 0, __ATOMIC_RELAXED);
-   if (block)
-      add_new(block, bytes, &(struct origin){&CALLER, type, 0, payload, kind});
+   if (block) {
+      clear(block, bytes);
+      add(block, bytes, &(struct origin){&CALLER, type, 0, payload, kind}, false);
+   }
    return block;
 }
 
@@ -222,7 +226,7 @@ irmem_hook_carve(void *block, void *slot, size_t bytes, size_t payload, const ch
       return;
 
    if (recorder_carve(thread, (uintptr_t)block, (uintptr_t)slot, bytes, &origin))
-      schedule_note_allocation(thread, &(struct allocation){.caller = origin.caller});
+      schedule_note_allocation(thread, (struct allocation){.caller = origin.caller});
    else
       state_fail_for_memory();
    threads_leave(thread);

@@ -22,12 +22,13 @@ void schedule_poll(struct thread *thread, const struct allocation *allocation);
 
 /* Called after each recorded allocation. Costs four compares. */
 static inline void
-schedule_note_allocation(struct thread *thread, const struct allocation *allocation)
+schedule_note_allocation(struct thread *thread, struct allocation allocation)
 {
-   thread->poll_countdown -= 1 + (int64_t)(allocation->size >> SCHEDULE_BYTES_SHIFT);
+   thread->poll_countdown -= 1 + (int64_t)(allocation.size >> SCHEDULE_BYTES_SHIFT);
    if (unlikely(thread->poll_countdown <= 0 || thread->calls.kept < thread->poll_depth ||
                 !thread->last_site_is_dull || thread->block_to_examine))
-      schedule_poll(thread, allocation);
+      schedule_poll(thread, &(struct allocation){allocation.block, allocation.size,
+                                                 allocation.caller, allocation.resized});
 }
 
 /* Called after each recorded free. True if the heap has begun to shrink from a high point that no
