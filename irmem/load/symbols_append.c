@@ -28,8 +28,7 @@ struct symbols_appender {
    struct symbols_options options;
    struct module **modules;
    size_t module_count;
-   const char *growing_path;
-   struct contents *growing;
+   struct contents *contents; /* of the profile that was read last */
 };
 
 struct frame {
@@ -40,6 +39,7 @@ struct frame {
 
 /* The little that is needed of one profile. */
 struct contents {
+   const char *path;
    pid_t pid;
    bool ended;
    off_t whole_lines_size;
@@ -134,17 +134,37 @@ read_line(struct symbols_appender *appender, struct contents *contents, const ch
    json_decref(record);
 }
 
-static void
+/* Goes on from where it last stopped. */
+static bool
 read_contents(struct symbols_appender *appender, struct contents *contents, FILE *file)
 {
    char *line = NULL;
    size_t capacity = 0;
    ssize_t length;
+
+   if (fseeko(file, contents->whole_lines_size, SEEK_SET) != 0)
+      return false;
    while ((length = getline(&line, &capacity, file)) > 0 && line[length - 1] == '\n') {
       contents->whole_lines_size += length;
       read_line(appender, contents, line);
    }
    free(line);
+   return !ferror(file);
+}
+
+/* What has been read of a profile so far. One with only a header is replaced by an exec. */
+static struct contents *
+contents_of(struct symbols_appender *appender, const char *path, off_t size)
+{
+   const struct contents *known = appender->contents;
+
+   if (!known || strcmp(known->path, path) != 0 || known->module_id_count == 0 ||
+       known->whole_lines_size > size) {
+      talloc_free(appender->contents);
+      appender->contents = NEW(appender, struct contents);
+      appender->contents->path = FORMAT(appender->contents, "%s", path);
+   }
+   return appender->contents;
 }
 
 static bool
@@ -182,19 +202,14 @@ use_module(struct symbols_appender *appender, struct module *module)
 void
 symbols_read_ahead(struct symbols_appender *appender, const char *path)
 {
-   if (!appender->growing || strcmp(appender->growing_path, path) != 0) {
-      talloc_free(appender->growing);
-      appender->growing = NEW(appender, struct contents);
-      appender->growing_path = FORMAT(appender->growing, "%s", path);
-   }
-
-   struct contents *contents = appender->growing;
-   size_t next = contents->frame_count;
-   FILE *file = fopen(path, "re");
+   struct stat status;
+   FILE *file = stat(path, &status) == 0 ? fopen(path, "re") : NULL;
    if (!file)
       return;
-   if (fseeko(file, contents->whole_lines_size, SEEK_SET) == 0)
-      read_contents(appender, contents, file);
+
+   struct contents *contents = contents_of(appender, path, status.st_size);
+   size_t next = contents->frame_count;
+   read_contents(appender, contents, file);
    fclose(file);
 
    /* Whether a module with no build ID is the right one is told by the finished profile's age. */
@@ -257,9 +272,8 @@ append_to_file(struct symbols_appender *appender, const char *path, FILE *file)
       return false;
    appender->options.recorded = status.st_mtime;
 
-   struct contents *contents = NEW(appender, struct contents);
-   read_contents(appender, contents, file);
-   bool ok = !ferror(file);
+   struct contents *contents = contents_of(appender, path, status.st_size);
+   bool ok = read_contents(appender, contents, file);
    if (ok && !contents->ended && contents->pid > 0 && kill(contents->pid, 0) == 0) {
       warnx("process %d is still running, so %s has no symbols", contents->pid, path);
    } else if (ok && contents->frame_count > 0) {
@@ -268,7 +282,6 @@ append_to_file(struct symbols_appender *appender, const char *path, FILE *file)
       if (ok)
          write_symbols(appender, contents, file);
    }
-   talloc_free(contents);
    return ok && !ferror(file);
 }
 
