@@ -37,7 +37,7 @@ vector_grow(void *items, size_t *bytes, size_t needed)
 static struct map_entry *
 map_probe(const struct map *map, uint64_t key)
 {
-   for (size_t i = map_home(key);; i++) {
+   for (size_t i = key * 0x9e3779b97f4a7c15 >> 32;; i++) {
       struct map_entry *entry = &map->entries[i & (map->capacity - 1)];
       if (entry->key == key || !entry->key)
          return entry;
@@ -90,12 +90,8 @@ map_free(struct map *map)
 }
 
 uint32_t
-pool_intern(struct pool *pool, uint64_t key, const void *item, size_t item_size)
+pool_add(struct pool *pool, const void *item, size_t item_size)
 {
-   uint32_t *known = map_at(&pool->ids, key);
-   if (!known || *known)
-      return known ? *known : 0;
-
    uint32_t id = pool->count + 1;
    if (id == POOL_CHUNKS * POOL_CHUNK_ITEMS)
       return 0;
@@ -104,5 +100,15 @@ pool_intern(struct pool *pool, uint64_t key, const void *item, size_t item_size)
       return 0;
 
    memcpy(pool_item(pool, id, item_size), item, item_size);
-   return *known = pool->count = id;
+   return pool->count = id;
+}
+
+uint32_t
+pool_intern(struct pool *pool, uint64_t key, const void *item, size_t item_size)
+{
+   uint32_t *id = map_at(&pool->ids, key);
+
+   if (id && !*id)
+      *id = pool_add(pool, item, item_size);
+   return id ? *id : 0;
 }

@@ -55,20 +55,6 @@ struct map {
    size_t count, capacity;
 };
 
-static inline size_t
-map_home(uint64_t key)
-{
-   return (key * 0x9e3779b97f4a7c15) >> 32;
-}
-
-/* Some time before the key is looked up. */
-static inline void
-map_fetch(const struct map *map, uint64_t key)
-{
-   if (map->capacity)
-      __builtin_prefetch(&map->entries[map_home(key) & (map->capacity - 1)]);
-}
-
 uint32_t map_get(const struct map *map, uint64_t key);
 
 /* The key's value, to be read or set before anything else is added. */
@@ -95,7 +81,10 @@ pool_item(const struct pool *pool, uint32_t id, size_t item_size)
    return pool->chunks[id / POOL_CHUNK_ITEMS] + id % POOL_CHUNK_ITEMS * item_size;
 }
 
-/* Adds a copy of `item`, unless `key` has an item already. Returns the id. */
+/* Adds a copy of `item`, and returns its id. */
+uint32_t pool_add(struct pool *pool, const void *item, size_t item_size);
+
+/* The same, unless `key` has an item already. */
 uint32_t pool_intern(struct pool *pool, uint64_t key, const void *item, size_t item_size);
 
 #endif

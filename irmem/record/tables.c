@@ -6,6 +6,18 @@ bool tables_have_tagged_sites;
 struct lock tables_lock;
 struct pool tables_frames, tables_stacks, tables_tags, tables_sites;
 
+/* Most stacks are added right after their caller. They are found there, and need no index. */
+uint32_t
+tables_intern_stack(struct stack stack)
+{
+   if (stack.caller == tables_stacks.count)
+      return pool_add(&tables_stacks, &stack, sizeof(stack));
+   if (tables_is_stack(stack.caller + 1, stack))
+      return stack.caller + 1;
+   return pool_intern(&tables_stacks, ((uint64_t)stack.caller << 32 | stack.frame) + 1, &stack,
+                      sizeof(stack));
+}
+
 uint32_t
 tables_intern_tag(struct tag tag)
 {

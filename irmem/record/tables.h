@@ -72,6 +72,12 @@ tables_stack(uint32_t id)
    return pool_item(&tables_stacks, id, sizeof(struct stack));
 }
 
+static inline bool
+tables_is_stack(uint32_t id, struct stack stack)
+{
+   return id && tables_stack(id)->caller == stack.caller && tables_stack(id)->frame == stack.frame;
+}
+
 static inline const struct tag *
 tables_tag(uint32_t id)
 {
@@ -97,7 +103,8 @@ tables_site_like(uint32_t id)
                         .roles = site->roles};
 }
 
-/* These two need tables_lock. The tag's name is copied. */
+/* These need tables_lock. The tag's name is copied. */
+uint32_t tables_intern_stack(struct stack stack);
 uint32_t tables_intern_tag(struct tag tag);
 uint32_t tables_intern_site(struct site site);
 
