@@ -37,26 +37,43 @@ rows_type_of(const struct graph *graph, const struct object *object)
    return object->type ? object->type : untyped ? untyped : (untyped = types_untyped());
 }
 
+static bool
+is_row_of(const struct rows *rows, uint32_t id, const struct row *row)
+{
+   const struct row *sum = &rows->all.items[id - 1];
+   return sum->type == row->type && sum->owner_kind == row->owner_kind &&
+          sum->shader == row->shader;
+}
+
+static uint32_t
+add_row(struct rows *rows, const struct row *row)
+{
+   *must(vector_push(&rows->all)) =
+      (struct row){row->type, row->site, row->owner_kind, row->shader, 0, 0, 0};
+   return rows->all.count;
+}
+
+static uint32_t
+find_further_row(struct rows *rows, const struct row *row)
+{
+   const uint64_t key =
+      hash_add((uint64_t)row->site << 32 | row->type << 16 | row->owner_kind, row->shader);
+   uint32_t *id = must(map_at(&rows->ids, key));
+
+   return *id ? *id : (*id = add_row(rows, row));
+}
+
 static struct row *
 find_row(struct rows *rows, const struct row *row)
 {
-   must(vector_reserve(&rows->latest, row->site + 1));
-   uint32_t *latest = &rows->latest.items[row->site];
-   struct row *sum = *latest ? &rows->all.items[*latest - 1] : NULL;
-   if (sum && sum->type == row->type && sum->owner_kind == row->owner_kind &&
-       sum->shader == row->shader)
-      return sum;
+   must(vector_reserve(&rows->sites, row->site + 1));
+   struct site_rows *site = &rows->sites.items[row->site];
 
-   uint64_t key =
-      hash_add((uint64_t)row->site << 32 | row->type << 16 | row->owner_kind, row->shader);
-   uint32_t *id = must(map_at(&rows->ids, key));
-   if (!*id) {
-      *must(vector_push(&rows->all)) =
-         (struct row){row->type, row->site, row->owner_kind, row->shader, 0, 0, 0};
-      *id = rows->all.count;
-   }
-   *latest = *id;
-   return &rows->all.items[*id - 1];
+   if (!site->first)
+      site->first = site->latest = add_row(rows, row);
+   else if (!is_row_of(rows, site->latest, row))
+      site->latest = is_row_of(rows, site->first, row) ? site->first : find_further_row(rows, row);
+   return &rows->all.items[site->latest - 1];
 }
 
 void
@@ -140,6 +157,6 @@ void
 rows_free(struct rows *rows)
 {
    vector_free(&rows->all);
-   vector_free(&rows->latest);
+   vector_free(&rows->sites);
    map_free(&rows->ids);
 }

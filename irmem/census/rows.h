@@ -10,10 +10,15 @@ struct row {
    uint64_t count, bytes, name_bytes;
 };
 
+/* Ids count from 1. Most sites have only one row. */
+struct site_rows {
+   uint32_t first, latest;
+};
+
 struct rows {
    VECTOR(struct row) all;
-   struct map ids;
-   VECTOR(uint32_t) latest; /* by site, the row that it last added to */
+   VECTOR(struct site_rows) sites;
+   struct map ids; /* of those that are not their site's first */
    uint64_t heap_bytes, blocks;
    uint64_t resident_bytes, ralloc_bytes, ralloc_untyped_bytes, ralloc_overhead_bytes;
 };
