@@ -12,6 +12,8 @@ compiler_note_site(uint32_t site)
    for (uint32_t id = site ? tables_site(site)->stack : 0; id && tables_stack(id)->frame;
         id = tables_stack(id)->caller) {
       uint32_t module = tables_frame(tables_stack(id)->frame)->module;
+      if (compiler_has_frame(tables_stack(id)->frame))
+         return;
       if (module && !strstr(modules_get(module)->path, "/libralloc.so")) {
          modules_get(module)->is_compiler = true;
          return;

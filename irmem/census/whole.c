@@ -11,6 +11,7 @@
 
 enum {
    BATCH = 2048,
+   LARGEST_BATCH = BATCH + 63,
    LOOK_AHEAD = 32,
 };
 
@@ -22,14 +23,19 @@ struct share {
    VECTOR(uint32_t) orphans; /* their parents are not known to be ralloc's */
 };
 
+struct batch {
+   uintptr_t from; /* the address from which it is listed */
+   struct range ids;
+};
+
 struct loader {
    struct graph *graph;
-   VECTOR(uintptr_t) batches; /* the address from which each is listed */
+   VECTOR(struct batch) batches;
    struct share shares[2];
 };
 
 /* For the thread that takes the census, and for its helper. */
-static uintptr_t starts_of[2][BATCH];
+static uintptr_t starts_of[2][LARGEST_BATCH];
 
 /* Loading asks malloc for each block's size, and jemalloc keeps a thread-local cache for that. */
 static bool
@@ -42,22 +48,12 @@ helper_can_ask_malloc(void)
 static void
 divide(struct loader *loader)
 {
-   uintptr_t *const starts = starts_of[0], from = BLOCK_ALIGNMENT;
-   size_t total = 0;
+   uintptr_t end = BLOCK_ALIGNMENT;
+   size_t total = 0, count;
 
-   for (size_t count; (count = blocks_list(from, starts, BATCH)); total += count) {
-      *must(vector_push(&loader->batches)) = from;
-      from = starts[count - 1] + BLOCK_ALIGNMENT;
-   }
+   for (uintptr_t from = end; (count = blocks_count(&end, BATCH)); from = end, total += count)
+      *must(vector_push(&loader->batches)) = (struct batch){from, {total + 1, total + count + 1}};
    graph_add_blank_blocks(loader->graph, total);
-}
-
-static struct range
-ids_of_batch(const struct graph *graph, size_t batch)
-{
-   const size_t end = (batch + 1) * BATCH;
-   return (struct range){1 + batch * BATCH,
-                         1 + (end < graph->block_count ? end : graph->block_count)};
 }
 
 static void
@@ -89,8 +85,8 @@ load_batch(void *data, size_t batch)
    struct loader *loader = data;
    struct share *share = &loader->shares[helper_is_self()];
    uintptr_t *const starts = starts_of[helper_is_self()];
-   const struct range ids = ids_of_batch(loader->graph, batch);
-   const size_t count = blocks_list(loader->batches.items[batch], starts, ids.end - ids.start);
+   const struct range ids = loader->batches.items[batch].ids;
+   const size_t count = blocks_list(loader->batches.items[batch].from, starts, ids.end - ids.start);
 
    for (size_t i = 0; i < count; i++) {
       /* A block's tail is most often just in front of the next one. */
@@ -122,7 +118,7 @@ find_parents(void *data, size_t batch)
 {
    struct loader *loader = data;
    const struct graph *graph = loader->graph;
-   const struct range ids = ids_of_batch(graph, batch);
+   const struct range ids = loader->batches.items[batch].ids;
    const struct object *parent = NULL;
    uintptr_t fetched = 0;
 

@@ -83,6 +83,24 @@ next_mapped(uintptr_t from)
 }
 
 size_t
+blocks_count(uintptr_t *from, size_t enough)
+{
+   size_t count = 0;
+
+   for (uintptr_t at = next_mapped(*from); at && count < enough; at = next_mapped(at)) {
+      const block_word *word = blocks_word(at);
+      uint64_t mask = ~(blocks_bit(at) - 1);
+      at -= at % WORD_SPAN;
+      do {
+         count += __builtin_popcountll(atomic_load_explicit(word++, memory_order_relaxed) & mask);
+         mask = UINT64_MAX;
+         *from = at += WORD_SPAN;
+      } while (at % (1 << BLOCK_LEAF_SHIFT) && count < enough);
+   }
+   return count;
+}
+
+size_t
 blocks_list(uintptr_t from, uintptr_t *starts, size_t room)
 {
    size_t count = 0;

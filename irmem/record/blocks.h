@@ -211,4 +211,7 @@ uintptr_t blocks_previous(uintptr_t address, size_t reach);
  * which is not 0, and returns how many. All threads must be stopped. */
 size_t blocks_list(uintptr_t from, uintptr_t *starts, size_t room);
 
+/* Counts them instead, until it has `enough` or up to 63 more, and moves `from` past those. */
+size_t blocks_count(uintptr_t *from, size_t enough);
+
 #endif
