@@ -1,6 +1,7 @@
 #include "census/edges.h"
 
 #include "census/fetch.h"
+#include "census/selection.h"
 #include "record/modules.h"
 
 typedef VECTOR(uint32_t) id_queue;
@@ -82,17 +83,24 @@ mark_name(irmem_walk *walk, enum irmem_edge edge, struct object *to, uintptr_t a
    }
 }
 
+static bool
+could_have_name(const struct graph *graph, const struct object *object)
+{
+   const size_t type = object->type < graph->tracers.count ? object->type : 0;
+   return (graph->tracers.items[type] != NULL) & !(object->marks & OBJECT_NAMED);
+}
+
 void
 edges_find_names(struct graph *graph)
 {
    irmem_walk walk = {.graph = graph, .wanted = 1 << IRMEM_NAME, .visit = mark_name};
 
-   graph_foreach(graph, object) {
-      const struct object *ahead = fetch_ahead(graph, object);
-      if (ahead->roles & IRMEM_VARIABLE)
-         fetch_contents(ahead);
-      if (object->type)
-         edges_trace(&walk, object);
+   must(vector_reserve(&graph->tracers, 1));
+   for (struct selection named = {0}; selection_next(&named, graph, could_have_name);) {
+      for (uint32_t i = 0; i < named.count; i++) {
+         fetch_queue(graph, named.ids, i, named.count);
+         edges_trace(&walk, graph_object(graph, named.ids[i]));
+      }
    }
 }
 

@@ -27,6 +27,7 @@ enum {
    OBJECT_SLACK_CLAIMED = 1 << 3,
    OBJECT_PLAIN = 1 << 4,  /* a contained node with no name and no pointer out of its own tree */
    OBJECT_BUNDLE = 1 << 5, /* stands for `link` plain nodes of one container, and has no contents */
+   OBJECT_NAMED = 1 << 6,  /* any name that it has in the heap is inside it, or its marked child */
 };
 
 struct object {
@@ -110,7 +111,7 @@ struct graph {
    uint32_t block_count;
    VECTOR(struct object) objects;
    VECTOR(struct family) families; /* for blocks */
-   VECTOR(uint8_t) hints;          /* likewise; see hints.h */
+   VECTOR(uint16_t) hints;         /* likewise; see hints.h */
    VECTOR(struct container) containers;
    VECTOR(struct owner) owners;
    VECTOR(struct shader) shaders;

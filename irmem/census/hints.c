@@ -24,12 +24,12 @@ hints_note(struct graph *graph, struct object *block)
 static bool
 none_of_next_eight(const struct graph *graph, const struct hinted *hinted)
 {
-   uint64_t hints;
+   uint64_t hints[2];
 
-   if (hinted->last + sizeof(hints) > graph->block_count)
+   if (hinted->last + 8 > graph->block_count)
       return false;
-   memcpy(&hints, &graph->hints.items[hinted->last + 1], sizeof(hints));
-   return !(hints & hinted->hint * 0x0101010101010101);
+   memcpy(hints, &graph->hints.items[hinted->last + 1], sizeof(hints));
+   return !((hints[0] | hints[1]) & hinted->hint * 0x0001000100010001);
 }
 
 void
@@ -50,6 +50,6 @@ hints_find_more(const struct graph *graph, struct hinted *hinted)
          hinted->ids[hinted->count++] = id;
       }
    }
-   for (uint32_t i = 0; i < hinted->count; i++)
+   for (uint32_t i = 0; i < hinted->count && !hinted->seldom_reads; i++)
       fetch_block(graph_object(graph, hinted->ids[i]));
 }

@@ -14,6 +14,7 @@ enum {
    HINT_PROGRAM = 1 << 5,
    HINT_VERSION = 1 << 6,
    HINT_NEW_VTABLE = 1 << 7, /* the block has no type from it yet */
+   HINT_BUFFER = 1 << 8,     /* a container, but no gc slab */
 
    HINTS_OF_INNER_OBJECTS = HINT_VTABLE | HINT_NEW_VTABLE,
    HINTS_AT_ONCE = 32,
@@ -23,9 +24,10 @@ enum {
  * be ralloc's. */
 void hints_note(struct graph *graph, struct object *block);
 
-/* Start with only `hint` set. */
+/* Start with only the first two set. */
 struct hinted {
    unsigned hint;
+   bool seldom_reads; /* the contents of what it finds */
    uint32_t last, at, count;
    uint32_t ids[HINTS_AT_ONCE];
 };

@@ -37,6 +37,14 @@ links_of(const struct object *block)
    return (uintptr_t)(links + LINK_COUNT) <= (uintptr_t)block->start + block->size ? links : NULL;
 }
 
+/* Whether the address could be the program's pointer to the block's parent. */
+static inline bool
+links_is_parent(const struct object *block, uintptr_t address)
+{
+   const uintptr_t *links = links_of(block);
+   return links && links[LINK_PARENT] && address - links[LINK_PARENT] <= UINT8_MAX;
+}
+
 /* NULL unless a live block that could have any starts there. */
 static inline const uintptr_t *
 links_of_neighbour(uintptr_t start)

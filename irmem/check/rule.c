@@ -4,6 +4,7 @@
 #include "census/fetch.h"
 #include "census/peek.h"
 #include "census/rows.h"
+#include "census/selection.h"
 #include "check/path.h"
 
 struct claim {
@@ -27,14 +28,21 @@ rule_needs_ir(struct check *check)
       finding->gap = in_flight ? "all IR was still being compiled" : "no IR was alive";
 }
 
+static bool
+is_suspect(const struct graph *graph, const struct object *object)
+{
+   const unsigned excuses = OBJECT_USED | (object->roles & IRMEM_BUILTIN ? 0 : OBJECT_CONTAINED);
+
+   (void)graph;
+   return !!(object->roles & IRMEM_SYMTAB) | (!!object->roles & !(object->marks & excuses));
+}
+
 void
 rule_list_suspects(struct check *check)
 {
-   graph_foreach(check->graph, object) {
-      const unsigned excuses =
-         object->roles & IRMEM_BUILTIN ? OBJECT_USED : OBJECT_USED | OBJECT_CONTAINED;
-      if (object->roles & IRMEM_SYMTAB || (object->roles && !(object->marks & excuses)))
-         *must(vector_push(&check->suspects)) = graph_id(check->graph, object);
+   for (struct selection found = {0}; selection_next(&found, check->graph, is_suspect);) {
+      for (uint32_t i = 0; i < found.count; i++)
+         *must(vector_push(&check->suspects)) = found.ids[i];
    }
 }
 
@@ -92,14 +100,13 @@ is_spared(const struct object *head, const struct object *object, unsigned spare
 
 static void
 add_to_group(struct graph *graph, struct finding *finding, const struct object *object,
-             const char *name, const struct claim *claim)
+             const char *name, uint64_t key, const struct claim *claim)
 {
-   uint16_t type = rows_type_of(graph, object);
-   uint64_t key = hash_add(hash_text(name), (uint64_t)object->site << 16 | type);
    uint32_t *id = must(map_at(&finding->group_ids, key));
    if (!*id) {
       struct group *group = must(vector_push(&finding->groups));
-      *group = (struct group){.type = type, .site = object->site, .example_rank = UINT64_MAX};
+      *group = (struct group){
+         .type = rows_type_of(graph, object), .site = object->site, .example_rank = UINT64_MAX};
       strcpy(group->name, name);
       *id = finding->groups.count;
    }
@@ -130,8 +137,10 @@ count_claim(struct check *check, const struct object *object, const struct claim
 
    if (object->roles & IRMEM_VARIABLE)
       edges_read_name(graph, object, name, sizeof(name));
+   const uint64_t key =
+      hash_add(hash_text(name), (uint64_t)object->site << 16 | rows_type_of(graph, object));
    if (graph->whole)
-      add_to_group(graph, rule_finding(check), object, name, claim);
+      add_to_group(graph, rule_finding(check), object, name, key, claim);
 
    uint32_t shader = graph_owner(graph, object)->shader;
    if (!shader)
@@ -145,7 +154,7 @@ count_claim(struct check *check, const struct object *object, const struct claim
    const unsigned part = graph_owner(graph, object)->copy_of ? linked : compiled;
    if (check->run_findings && check->rule != RULE_LEAK && !(verdict->in_run_findings & part)) {
       struct finding *run = &check->run_findings->rules[check->rule];
-      add_to_group(graph, run, object, name, claim);
+      add_to_group(graph, run, object, name, key, claim);
       run->shaders += first && !(verdict->in_run_findings & (compiled | linked));
       verdict->in_these_findings |= part;
    }
@@ -175,8 +184,8 @@ rule_claim(struct check *check, struct object *object, unsigned spare)
       at = graph_next_below(graph, object, at, !spared);
    }
    /* In a linear buffer or a gc slab, a name is no child of what it names. */
-   irmem_walk walk = {graph, object, 1 << IRMEM_NAME, take_name, &claim};
-   edges_trace(&walk, object);
+   if (!(object->marks & OBJECT_NAMED))
+      edges_trace(&(irmem_walk){graph, object, 1 << IRMEM_NAME, take_name, &claim}, object);
    count_claim(check, object, &claim);
 }
 

@@ -13,6 +13,7 @@
 #include "census/edges.h"
 #include "census/hints.h"
 #include "census/mesa/nir.h"
+#include "census/mesa/variables.h"
 #include "census/owners.h"
 #include "census/rtti.h"
 #include "record/modules.h"
@@ -139,17 +140,12 @@ find_name_offset(const struct graph *graph, const struct object *node)
 }
 
 static void
-describe_variable(const struct graph *graph, struct object *variable)
+describe_variable(struct graph *graph, struct object *variable)
 {
-   if (!variable_name_offset && !(variable_name_offset = find_name_offset(graph, variable)))
-      return;
-
-   /* GLSL reserves the prefix. A name in static storage is a temporary's. */
-   char prefix[4];
-   uintptr_t name = object_word(variable, variable_name_offset);
-   if (graph_find_block(graph, name) && graph_read_text(graph, name, prefix, sizeof(prefix)) &&
-       !strcmp(prefix, "gl_"))
-      variable->roles |= IRMEM_BUILTIN;
+   variable->roles |= IRMEM_VARIABLE;
+   if (variable_name_offset || (variable_name_offset = find_name_offset(graph, variable)))
+      variable->roles |=
+         variables_read_name(graph, variable, object_word(variable, variable_name_offset));
 }
 
 /* The library's nodes are in a tree that is no shader's. */
@@ -161,6 +157,21 @@ find_library(struct graph *graph, const struct map *signatures)
       if (signatures->entries[i].value >= LIBRARY_SIGNATURES && !root->owner)
          owners_add(graph, root, "builtin function library", OWNER_PLAIN);
    }
+}
+
+static void
+describe_node(struct graph *graph, struct object *node, struct map *signatures)
+{
+   node->roles |= IRMEM_NODE;
+   if (node->type == types.variable)
+      describe_variable(graph, node);
+   else if (node->type != types.function)
+      node->marks |= OBJECT_NAMED;
+   else if (!function_name_offset)
+      function_name_offset = find_name_offset(graph, node);
+
+   if (node->type == types.signature && !owners_above(graph, node))
+      ++*must(map_at(signatures, graph_id(graph, graph_root(graph, node))));
 }
 
 static void
@@ -192,15 +203,7 @@ describe_nodes(struct graph *graph)
       if (verdicts.items[object->type] != NODE)
          continue;
 
-      object->roles |= IRMEM_NODE;
-      if (object->type == types.variable) {
-         object->roles |= IRMEM_VARIABLE;
-         describe_variable(graph, object);
-      } else if (object->type == types.function && !function_name_offset) {
-         function_name_offset = find_name_offset(graph, object);
-      } else if (object->type == types.signature && !owners_above(graph, object)) {
-         ++*must(map_at(&signatures, graph_id(graph, graph_root(graph, object))));
-      }
+      describe_node(graph, object, &signatures);
    }
    find_library(graph, &signatures);
    vector_free(&verdicts);

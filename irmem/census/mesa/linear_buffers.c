@@ -187,7 +187,7 @@ void
 linear_buffers_decode(struct graph *graph)
 {
    struct decoder decoder = {.graph = graph};
-   struct hinted hinted = {.hint = HINT_CONTAINER};
+   struct hinted hinted = {.hint = HINT_BUFFER};
 
    for (uint32_t id; (id = hints_next(graph, &hinted));) {
       if (!could_be_buffer(graph_object(graph, id)))

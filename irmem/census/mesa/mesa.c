@@ -1,6 +1,7 @@
 #include "census/mesa/mesa.h"
 
 #include "census/hints.h"
+#include "census/links.h"
 #include "census/mesa/gc_slabs.h"
 #include "census/mesa/glsl_ir.h"
 #include "census/mesa/linear_buffers.h"
@@ -14,6 +15,13 @@ enum {
    VERSION_BUFFER_SIZE = 100
 };
 
+static unsigned
+container_hints(const struct object *block)
+{
+   /* A slab starts with a pointer to its parent. */
+   return HINT_CONTAINER | (links_is_parent(block, object_word(block, 0)) ? 0 : HINT_BUFFER);
+}
+
 unsigned
 mesa_hints(const struct object *block)
 {
@@ -21,7 +29,7 @@ mesa_hints(const struct object *block)
       return block->size == VERSION_BUFFER_SIZE ? HINT_VERSION : 0;
    return (shaders_could_be_one(block) ? HINT_SHADER : 0) |
           (symbol_tables_could_be_one(block) ? HINT_SYMBOL_TABLE : 0) |
-          (block->size >= GC_SLABS_SMALLEST ? HINT_CONTAINER : 0) |
+          (block->size >= GC_SLABS_SMALLEST ? container_hints(block) : 0) |
           (nir_could_be_function(block) ? HINT_NIR_FUNCTION : 0) |
           (programs_could_be_one(block) ? HINT_PROGRAM : 0);
 }

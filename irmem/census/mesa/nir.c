@@ -75,11 +75,8 @@ set_shader_type(struct object *shader)
 bool
 nir_could_be_function(const struct object *block)
 {
-   const uintptr_t *links = links_of(block);
-
    return object_length(block) - SMALLEST_FUNCTION <= LARGEST_FUNCTION - SMALLEST_FUNCTION &&
-          links && links[LINK_PARENT] &&
-          object_word(block, NIR_FUNCTION_SHADER) - links[LINK_PARENT] <= UINT8_MAX;
+          links_is_parent(block, object_word(block, NIR_FUNCTION_SHADER));
 }
 
 static bool
@@ -210,7 +207,7 @@ add_stray_context(struct graph *graph, uint32_t context)
 void
 nir_describe(struct graph *graph)
 {
-   struct hinted hinted = {.hint = HINT_CONTAINER};
+   struct hinted hinted = {.hint = HINT_CONTAINER, .seldom_reads = true};
 
    nir_nodes_begin(graph);
    gc_slabs_begin();

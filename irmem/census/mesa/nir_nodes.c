@@ -3,6 +3,7 @@
 #include "census/mesa/nir_nodes.h"
 
 #include "census/edges.h"
+#include "census/mesa/variables.h"
 #include "census/trees.h"
 
 enum {
@@ -113,13 +114,8 @@ nir_nodes_add_control(struct object *node, enum nir_control_kind kind)
 static void
 describe_variable(struct graph *graph, struct object *variable)
 {
-   char prefix[4] = "";
-   uintptr_t name = object_word(variable, VARIABLE_NAME);
-
-   if (name && graph_find_block(graph, name))
-      graph_read_text(graph, name, prefix, sizeof(prefix));
    describe(variable, types.variable,
-            IRMEM_NODE | IRMEM_VARIABLE | (strcmp(prefix, "gl_") ? 0 : IRMEM_BUILTIN));
+            variables_read_name(graph, variable, object_word(variable, VARIABLE_NAME)));
    if (!graph_is_inner(graph, variable))
       return;
 

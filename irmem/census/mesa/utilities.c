@@ -1,6 +1,7 @@
 #include "census/mesa/utilities.h"
 
 #include "census/fetch.h"
+#include "census/selection.h"
 
 enum {
    ROUNDING = 16,
@@ -112,9 +113,22 @@ part_type(const struct graph *graph, const struct object *object)
 }
 
 static bool
-needs_type(const struct object *object)
+needs_type(const struct graph *graph, const struct object *object)
 {
-   return object->is_ralloc && !object->type && !object->is_name && !object->is_container;
+   (void)graph;
+   return object->is_ralloc & !object->type & !object->is_name & !object->is_container;
+}
+
+static void
+describe(struct graph *graph, struct object *object)
+{
+   /* Entries get their type from their table. */
+   if (object->type || describe_table(graph, object))
+      return;
+   if (!object_length(object) && !graph_is_inner(graph, object))
+      object->type = types.context;
+   else
+      object->type = is_string(object) ? types.string : part_type(graph, object);
 }
 
 void
@@ -123,17 +137,13 @@ utilities_describe(struct graph *graph)
    if (!types.context)
       intern_types();
 
-   graph_foreach(graph, object) {
-      const struct object *ahead = fetch_ahead(graph, object);
-      if (needs_type(ahead)) {
+   for (struct selection untyped = {0}; selection_next(&untyped, graph, needs_type);) {
+      for (uint32_t i = 0; i < untyped.count; i++) {
+         const uint32_t later = i + FETCH_FAR < untyped.count ? i + FETCH_FAR : i;
+         const struct object *ahead = graph_object(graph, untyped.ids[later]);
          fetch_contents(ahead);
          __builtin_prefetch(graph_parent(graph, ahead));
+         describe(graph, graph_object(graph, untyped.ids[i]));
       }
-      if (!needs_type(object) || describe_table(graph, object))
-         continue;
-      if (!object_length(object) && !graph_is_inner(graph, object))
-         object->type = types.context;
-      else
-         object->type = is_string(object) ? types.string : part_type(graph, object);
    }
 }
