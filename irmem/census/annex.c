@@ -17,6 +17,7 @@ annex_open(struct graph *graph, struct annex annexes[2], struct room each)
    for (int i = 0; i < 2; i++)
       annexes[i].graph.hidden_containers =
          (struct range){annexes[!i].start.containers, annexes[!i].end.containers};
+   graph->hidden_containers = (struct range){graph->containers.count, start.containers};
 }
 
 static void
@@ -47,4 +48,5 @@ annex_close(struct graph *graph, struct annex annexes[2])
 {
    append(graph, &annexes[0]);
    append(graph, &annexes[1]);
+   graph->hidden_containers = (struct range){0};
 }

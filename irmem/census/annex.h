@@ -19,7 +19,8 @@ struct annex {
    struct room start, end;
 };
 
-/* The graph itself must then stay as it is until they are closed. */
+/* Until they are closed, the graph itself can get no more objects, containers or owners, and cannot
+ * look into their containers. */
 void annex_open(struct graph *graph, struct annex annexes[2], struct room each);
 
 static inline bool

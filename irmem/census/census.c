@@ -17,7 +17,6 @@ describe_ir(struct graph *graph)
       tags_apply(graph);
    }
    mesa_decode_buffers(graph);
-   rtti_apply(graph);
    mesa_describe_ir(graph);
 }
 

@@ -95,6 +95,12 @@ trees_adopt(struct graph *graph, uint32_t parent, uint32_t root)
    struct object *adopted = graph_object(graph, root);
    if (!root || adopted->parent || graph_root(graph, graph_object(graph, parent)) == adopted)
       return false;
-   graph_set_parent(graph, adopted, graph_object(graph, parent));
+
+   /* A stale pointer can lead two threads to one root, and a block in two families would send a
+    * walk astray. */
+   if (!__atomic_compare_exchange_n(&adopted->parent, &(uint32_t){0}, parent, false,
+                                    __ATOMIC_RELAXED, __ATOMIC_RELAXED))
+      return false;
+   graph_join_family(graph, root);
    return true;
 }

@@ -175,7 +175,7 @@ describe_node(struct graph *graph, struct object *node, struct map *signatures)
 }
 
 static void
-describe_nodes(struct graph *graph)
+describe_nodes(struct graph *graph, struct map *signatures)
 {
    enum verdict {
       UNASKED,
@@ -183,7 +183,6 @@ describe_nodes(struct graph *graph)
       OTHER
    };
    VECTOR(enum verdict) verdicts = {0};
-   struct map signatures = {0}; /* per root */
    struct hinted hinted = {.hint = HINT_VTABLE};
 
    must(vector_reserve(&verdicts, types_all.count + 1));
@@ -203,11 +202,9 @@ describe_nodes(struct graph *graph)
       if (verdicts.items[object->type] != NODE)
          continue;
 
-      describe_node(graph, object, &signatures);
+      describe_node(graph, object, signatures);
    }
-   find_library(graph, &signatures);
    vector_free(&verdicts);
-   map_free(&signatures);
 }
 
 /* A shader's IR is a list on its own, which the shader points to. Whether the nodes on it have
@@ -244,7 +241,7 @@ find_root_list(struct graph *graph, struct owner *owner)
 }
 
 void
-glsl_ir_describe(struct graph *graph)
+glsl_ir_describe(struct graph *graph, struct glsl_ir *ir)
 {
    if (!types.instruction) {
       types.instruction = types_intern("ir_instruction", TYPE_OBJECT);
@@ -255,7 +252,14 @@ glsl_ir_describe(struct graph *graph)
       types.list = types_intern("exec_list", TYPE_OBJECT);
    }
 
-   describe_nodes(graph);
+   describe_nodes(graph, &ir->signatures);
+}
+
+void
+glsl_ir_find_roots(struct graph *graph, struct glsl_ir *ir)
+{
+   find_library(graph, &ir->signatures);
+   map_free(&ir->signatures);
    edges_set_tracer(graph, types.list, trace_root_list);
    for (size_t i = 1; i < graph->owners.count; i++) {
       struct owner *owner = &graph->owners.items[i];

@@ -9,6 +9,7 @@
 #include "census/mesa/nir_copies.h"
 #include "census/mesa/symbol_tables.h"
 #include "census/mesa/utilities.h"
+#include "census/rtti.h"
 
 /* A context keeps its GL_VERSION string in a buffer of this size. */
 enum {
@@ -56,6 +57,8 @@ mesa_find_owners(struct graph *graph)
 {
    shaders_find(graph);
    symbol_tables_find(graph);
+   if (!graph->whole)
+      symbol_tables_adopt_parts(graph);
 }
 
 void
@@ -64,13 +67,32 @@ mesa_decode_buffers(struct graph *graph)
    linear_buffers_decode(graph);
 }
 
+struct glsl_side {
+   struct graph *graph;
+   struct glsl_ir ir;
+};
+
+static void
+describe_glsl_side(void *data)
+{
+   struct glsl_side *side = data;
+
+   if (side->graph->whole)
+      symbol_tables_adopt_parts(side->graph);
+   rtti_apply(side->graph);
+   glsl_ir_describe(side->graph, &side->ir);
+}
+
 void
 mesa_describe_ir(struct graph *graph)
 {
+   struct glsl_side glsl = {.graph = graph};
+   struct nir_shaders nir = {0};
    struct programs programs = {0};
 
-   glsl_ir_describe(graph);
-   nir_describe(graph);
+   nir_walk_shaders(graph, &nir, (struct job){describe_glsl_side, &glsl});
+   glsl_ir_find_roots(graph, &glsl.ir);
+   nir_add_owners(graph, &nir);
    programs_find(graph, &programs);
    nir_copies_assign(graph, &programs);
    programs_free(&programs);

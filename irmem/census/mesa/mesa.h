@@ -13,13 +13,14 @@
 unsigned mesa_hints(const struct object *block);
 
 /* Among blocks alone: shaders and symbol tables, and what each frees by hand. This is the
- * only step that pulls more into a graph that is not whole. */
+ * only step that pulls more into a graph that is not whole. A whole one gets the parts of its
+ * symbol tables in mesa_describe_ir(), when a helper has other work. */
 void mesa_find_owners(struct graph *graph);
 
 /* Splits the linear buffers of Mesa's own ralloc into objects. */
 void mesa_decode_buffers(struct graph *graph);
 
-/* GLSL IR, NIR with its gc slabs, and the programs that they belong to. */
+/* Types from RTTI, GLSL IR, NIR with its gc slabs, and the programs that they belong to. */
 void mesa_describe_ir(struct graph *graph);
 
 /* Types for what is neither IR nor a name. */

@@ -15,23 +15,17 @@ enum {
    SMALLEST_SHADER = 192,
    LARGEST_SHADER = 4096,
 
-   /* In an annex, beyond what the next shader could need. */
-   SPARE_OBJECTS = 1 << 15,
-   SPARE_CONTAINERS = 1 << 12,
+   /* An annex has room for this share of the blocks, beyond what its next shader could need. */
+   BLOCKS_PER_SPARE_OBJECT = 8,
+   BLOCKS_PER_SPARE_CONTAINER = 16,
 };
 
-struct found {
-   uint32_t shader;
-   unsigned side; /* 0 or 1 */
-   const char *why;
-};
-typedef VECTOR(struct found) found_list;
-
-/* One thread's way through the shaders of its side. */
+/* One thread's way through the shaders. */
 struct share {
-   _Alignas(HELPER_ALIGNMENT) const found_list *all;
-   unsigned side;
-   size_t next;
+   _Alignas(HELPER_ALIGNMENT) const struct nir_shaders *all;
+   struct job first;
+   bool is_from_the_end;
+   size_t passed;
    struct room needed; /* for the next */
    struct annex *annex;
 };
@@ -84,7 +78,8 @@ is_first_function(const struct graph *graph, const struct object *block)
 {
    const struct object *shader = graph_parent(graph, block);
 
-   if (block->roles || shader->roles || shader->owner || shader->is_described ||
+   if (block->roles || graph->hints.items[graph_id(graph, block)] & HINT_VTABLE || shader->roles ||
+       shader->owner || shader->is_described ||
        object_length(shader) - SMALLEST_SHADER > LARGEST_SHADER - SMALLEST_SHADER ||
        object_word(block, NIR_FUNCTION_SHADER) != object_address(shader))
       return false;
@@ -98,23 +93,33 @@ is_first_function(const struct graph *graph, const struct object *block)
    return true;
 }
 
-/* The ralloc trees take turns, and all shaders of one are on the same side. */
 static void
-find_shaders(struct graph *graph, found_list *all)
+find_shaders(struct graph *graph, struct nir_shaders *all)
 {
    struct hinted hinted = {.hint = HINT_NIR_FUNCTION};
-   struct map turns = {0};
+   struct map trees = {0};
 
    for (uint32_t id; (id = hints_next(graph, &hinted));) {
       if (!is_first_function(graph, graph_object(graph, id)))
          continue;
       struct object *shader = graph_parent(graph, graph_object(graph, id));
-      uint32_t *turn = must(map_at(&turns, graph_id(graph, graph_root(graph, shader))));
-      *turn = *turn ? *turn : turns.count;
+      uint32_t *first = must(map_at(&trees, graph_id(graph, graph_root(graph, shader))));
       set_shader_type(shader);
-      *must(vector_push(all)) = (struct found){graph_id(graph, shader), *turn % 2, NULL};
+      *must(vector_push(&all->found)) = (struct nir_found){
+         graph_id(graph, shader), *first ? *first - 1 : all->found.count, NULL, NULL};
+      *first = *first ? *first : all->found.count;
    }
-   map_free(&turns);
+   map_free(&trees);
+}
+
+/* A ralloc tree belongs to the thread that comes to it first. */
+static bool
+take_tree(const struct share *share, const struct nir_found *found)
+{
+   const void *walker = NULL;
+   return atomic_compare_exchange_strong(&share->all->found.items[found->first_in_tree].walker,
+                                         &walker, share) ||
+          walker == share;
 }
 
 /* Stops at a shader that might not fit the annex. */
@@ -123,10 +128,16 @@ walk_share(void *data)
 {
    struct share *share = data;
    struct nir_walk walk = {.graph = &share->annex->graph, .functions_offset = functions_offset};
+   const size_t count = share->all->found.count;
 
-   for (; share->next < share->all->count; share->next++) {
-      struct found *found = &share->all->items[share->next];
-      if (found->side != share->side)
+   if (share->first.run)
+      share->first.run(share->first.data);
+   share->first.run = NULL;
+   for (; share->passed < count; share->passed++) {
+      struct nir_found *found =
+         &share->all->found
+             .items[share->is_from_the_end ? count - 1 - share->passed : share->passed];
+      if (!take_tree(share, found))
          continue;
       fetch_tree_contents(walk.graph, graph_object(walk.graph, found->shader));
       share->needed = gc_slabs_room_needed(walk.graph, graph_object(walk.graph, found->shader));
@@ -137,25 +148,28 @@ walk_share(void *data)
    vector_free(&walk.pending);
 }
 
+/* The helper does more, so it has the annex that need not be moved. */
 static void
-walk_side_by_side(struct graph *graph, const found_list *all)
+walk_side_by_side(struct graph *graph, const struct nir_shaders *all, struct job meanwhile)
 {
    struct annex annexes[2];
-   struct share left = {all, 0, .annex = &annexes[0]}, right = {all, 1, .annex = &annexes[1]};
+   struct share own = {all, meanwhile, true, .annex = &annexes[1]};
+   struct share other = {all, .annex = &annexes[0]};
 
-   while (left.next < all->count || right.next < all->count) {
-      annex_open(
-         graph, annexes,
-         (struct room){SPARE_OBJECTS + left.needed.objects + right.needed.objects,
-                       SPARE_CONTAINERS + left.needed.containers + right.needed.containers});
-      helper_run(graph->block_count, (struct job){walk_share, &left},
-                 (struct job){walk_share, &right});
+   do {
+      annex_open(graph, annexes,
+                 (struct room){graph->block_count / BLOCKS_PER_SPARE_OBJECT + own.needed.objects +
+                                  other.needed.objects,
+                               graph->block_count / BLOCKS_PER_SPARE_CONTAINER +
+                                  own.needed.containers + other.needed.containers});
+      helper_run(graph->block_count, (struct job){walk_share, &own},
+                 (struct job){walk_share, &other});
       annex_close(graph, annexes);
-   }
+   } while (own.passed < all->found.count || other.passed < all->found.count);
 }
 
 static void
-walk_in_turn(struct graph *graph, struct found *found, size_t count)
+walk_in_turn(struct graph *graph, struct nir_found *found, size_t count)
 {
    struct nir_walk walk = {.graph = graph, .functions_offset = functions_offset};
 
@@ -166,19 +180,18 @@ walk_in_turn(struct graph *graph, struct found *found, size_t count)
    vector_free(&walk.pending);
 }
 
-static void
-add_shaders(struct graph *graph)
+void
+nir_walk_shaders(struct graph *graph, struct nir_shaders *all, struct job meanwhile)
 {
-   found_list all = {0};
-
-   find_shaders(graph, &all);
-   if (graph->block_count >= HELPER_FEWEST_BLOCKS)
-      walk_side_by_side(graph, &all);
-   else
-      walk_in_turn(graph, all.items, all.count);
-   for (size_t i = 0; i < all.count; i++)
-      add_owner(graph, graph_object(graph, all.items[i].shader), all.items[i].why);
-   vector_free(&all);
+   nir_nodes_begin(graph);
+   gc_slabs_begin();
+   find_shaders(graph, all);
+   if (graph->block_count >= HELPER_FEWEST_BLOCKS && all->found.count) {
+      walk_side_by_side(graph, all, meanwhile);
+   } else {
+      meanwhile.run(meanwhile.data);
+      walk_in_turn(graph, all->found.items, all->found.count);
+   }
 }
 
 /* A context that its parent starts with is that of a shader: one with no function, or one whose
@@ -193,7 +206,7 @@ add_stray_context(struct graph *graph, uint32_t context)
 
    if (is_shader && object_length(shader) == shader_length &&
        nir_is_list(graph, shader, functions_offset)) {
-      struct found found = {.shader = id};
+      struct nir_found found = {.shader = id};
       set_shader_type(shader);
       walk_in_turn(graph, &found, 1);
       add_owner(graph, graph_object(graph, id), found.why);
@@ -205,13 +218,13 @@ add_stray_context(struct graph *graph, uint32_t context)
 }
 
 void
-nir_describe(struct graph *graph)
+nir_add_owners(struct graph *graph, struct nir_shaders *all)
 {
    struct hinted hinted = {.hint = HINT_CONTAINER, .seldom_reads = true};
 
-   nir_nodes_begin(graph);
-   gc_slabs_begin();
-   add_shaders(graph);
+   for (size_t i = 0; i < all->found.count; i++)
+      add_owner(graph, graph_object(graph, all->found.items[i].shader), all->found.items[i].why);
+   vector_free(&all->found);
    for (uint32_t id; (id = hints_next(graph, &hinted));) {
       if (gc_slabs_is_waiting(graph, graph_object(graph, id)))
          add_stray_context(graph, graph_object(graph, id)->parent);

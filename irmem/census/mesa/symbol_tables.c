@@ -109,15 +109,25 @@ void
 symbol_tables_find(struct graph *graph)
 {
    struct hinted hinted = {.hint = HINT_SYMBOL_TABLE};
-   part_queue parts = {0};
 
    for (uint32_t id; (id = hints_next(graph, &hinted));) {
-      if (!trees_adopt(graph, id, entries_of(graph, id)))
+      if (!trees_adopt(graph, id, entries_of(graph, id))) {
+         graph->hints.items[id] &= ~HINT_SYMBOL_TABLE;
          continue;
-
+      }
       uint16_t type = types_intern("glsl_symbol_table", TYPE_OBJECT);
       object_set_type(graph_object(graph, id), type, IRMEM_SYMTAB);
       edges_set_tracer(graph, type, trace_table);
+   }
+}
+
+void
+symbol_tables_adopt_parts(struct graph *graph)
+{
+   struct hinted hinted = {.hint = HINT_SYMBOL_TABLE};
+   part_queue parts = {0};
+
+   for (uint32_t id; (id = hints_next(graph, &hinted));) {
       adopt_c_table(graph, id, &parts);
       if (parts.count >= PARTS_AT_ONCE)
          adopt_symbols(graph, &parts);

@@ -9,4 +9,7 @@ bool symbol_tables_could_be_one(const struct object *block);
 
 void symbol_tables_find(struct graph *graph);
 
+/* Then gives each the memory of its C table. */
+void symbol_tables_adopt_parts(struct graph *graph);
+
 #endif
