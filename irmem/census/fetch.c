@@ -27,16 +27,34 @@ fetch_queue_whole(const struct graph *graph, const uint32_t *ids, size_t at, siz
       fetch_lines(graph_object(graph, ids[at + FETCH_NEAR]), 4 * MOST_BYTES);
 }
 
-/* A list starts with its length, and is found by `tree_lists`. Until then a root's `link` has the
- * size of its tree, and then the end of its list. */
+static uint32_t
+first_child_at(const struct graph *graph, const uint32_t *ids, size_t at, size_t count)
+{
+   return at < count && ids[at] <= graph->block_count ? graph->families.items[ids[at]].first_child
+                                                      : 0;
+}
+
+void
+fetch_queue_families(const struct graph *graph, const uint32_t *ids, size_t at, size_t count)
+{
+   const size_t furthest = at + FETCH_FAR + FETCH_NEAR;
+   const uint32_t far = first_child_at(graph, ids, at + FETCH_FAR, count);
+   const uint32_t near = first_child_at(graph, ids, at + FETCH_NEAR, count);
+
+   fetch_queue(graph, ids, at + FETCH_NEAR, count);
+   if (furthest < count && ids[furthest] <= graph->block_count)
+      __builtin_prefetch(&graph->families.items[ids[furthest]]);
+   __builtin_prefetch(graph_object(graph, far));
+   __builtin_prefetch(&graph->families.items[far]);
+   fetch_contents(graph_object(graph, near));
+   __builtin_prefetch(graph_object(graph, graph->families.items[near].next_sibling));
+}
+
+/* A list starts with its length, and is found by `tree_lists`. Meanwhile a root's `link` has the
+ * end of its list. */
 void
 fetch_list_trees(struct graph *graph)
 {
-   graph_foreach_block(graph, block) {
-      __builtin_prefetch(graph_object(graph, fetch_ahead(graph, block)->owner), 1);
-      graph_object(graph, block->owner)->link++;
-   }
-
    size_t end = 0;
    graph_foreach_block(graph, root) {
       const uint32_t size = root->link;

@@ -63,8 +63,12 @@ fetch_queue(const struct graph *graph, const uint32_t *ids, size_t at, size_t co
 /* The same, for a pass that reads all of each. */
 void fetch_queue_whole(const struct graph *graph, const uint32_t *ids, size_t at, size_t count);
 
+/* The same, for a pass that also visits the first children of each. */
+void fetch_queue_families(const struct graph *graph, const uint32_t *ids, size_t at, size_t count);
+
 /* A tree's blocks lie all over the heap, and a walk would meet them one by one. So they are listed
- * once, while each block has the id of its root in `owner`, which this clears. */
+ * once, while each block has the id of its root in `owner` and each root its tree's size in `link`.
+ * This clears both. */
 void fetch_list_trees(struct graph *graph);
 
 /* Before a walk over the objects of a ralloc tree, if this is the root of one. */

@@ -155,8 +155,8 @@ confirm_parents(struct graph *graph, struct share *share)
    vector_free(&share->orphans);
 }
 
-/* Puts the id of each block's root in `owner`. On the way up a block has a mark there, and
- * meeting that again means a cycle. */
+/* Puts the id of each block's root in `owner`, and the size of each tree in its root's `link`. On
+ * the way up a block has a mark for an owner, and meeting that again means a cycle. */
 static void
 find_roots(struct graph *graph)
 {
@@ -178,6 +178,7 @@ find_roots(struct graph *graph)
       }
       for (struct object *at = block; at->owner == on_the_way; at = graph_parent(graph, at))
          at->owner = top->owner;
+      graph_object(graph, block->owner)->link++;
    }
 }
 

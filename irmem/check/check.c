@@ -38,7 +38,8 @@ check_run(struct check *check)
       if (check->run_findings)
          pass_status_to_run(check, rule_finding(check));
    }
-   vector_free(&check->suspects);
+   for (int i = 0; i < SUSPICIONS; i++)
+      vector_free(&check->suspects[i]);
 }
 
 const char *

@@ -58,6 +58,13 @@ struct verdict {
    unsigned in_run_findings, in_these_findings;
 };
 
+enum suspicion {
+   SUSPECT_DEAD,           /* has a role, but no IR contains or uses it */
+   SUSPECT_UNUSED_BUILTIN, /* contained, but not used */
+   SUSPECT_SYMBOL_TABLE,
+   SUSPICIONS
+};
+
 struct check {
    struct graph *graph;
    struct findings *findings;
@@ -70,8 +77,8 @@ struct check {
    bool (*accepts)(const struct graph *graph, const struct object *object, void *data);
    void *data;
 
-   enum rule_id rule;         /* the one that is running */
-   VECTOR(uint32_t) suspects; /* see rule.h */
+   enum rule_id rule;                     /* the one that is running */
+   VECTOR(uint32_t) suspects[SUSPICIONS]; /* see rule.h */
 };
 
 void check_run(struct check *check);

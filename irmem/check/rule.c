@@ -37,22 +37,40 @@ is_suspect(const struct graph *graph, const struct object *object)
    return !!(object->roles & IRMEM_SYMTAB) | (!!object->roles & !(object->marks & excuses));
 }
 
+static void
+list_suspect(struct check *check, uint32_t id)
+{
+   const struct object *object = graph_object(check->graph, id);
+
+   if (object->roles & IRMEM_SYMTAB)
+      *must(vector_push(&check->suspects[SUSPECT_SYMBOL_TABLE])) = id;
+   if (object->marks & OBJECT_USED)
+      return;
+   if (!(object->marks & OBJECT_CONTAINED))
+      *must(vector_push(&check->suspects[SUSPECT_DEAD])) = id;
+   else if (object->roles & IRMEM_BUILTIN)
+      *must(vector_push(&check->suspects[SUSPECT_UNUSED_BUILTIN])) = id;
+}
+
 void
 rule_list_suspects(struct check *check)
 {
    for (struct selection found = {0}; selection_next(&found, check->graph, is_suspect);) {
       for (uint32_t i = 0; i < found.count; i++)
-         *must(vector_push(&check->suspects)) = found.ids[i];
+         list_suspect(check, found.ids[i]);
    }
 }
 
 struct object *
-rule_suspect(const struct check *check, size_t index)
+rule_suspect(const struct check *check, enum suspicion suspicion, size_t index)
 {
-   if (index >= check->suspects.count)
+   const uint32_t *ids = check->suspects[suspicion].items;
+   const size_t count = check->suspects[suspicion].count;
+
+   if (index >= count)
       return NULL;
-   fetch_queue(check->graph, check->suspects.items, index, check->suspects.count);
-   return graph_object(check->graph, check->suspects.items[index]);
+   fetch_queue_families(check->graph, ids, index, count);
+   return graph_object(check->graph, ids[index]);
 }
 
 static void

@@ -20,12 +20,11 @@ rule_finding(const struct check *check)
    return &check->findings->rules[check->rule];
 }
 
-/* Lists symbol tables, builtins that nothing uses and other nodes that no IR contains either, which
- * spares each rule a pass over the heap. */
+/* Lists the objects under each suspicion, which spares each rule a pass over the heap. */
 void rule_list_suspects(struct check *check);
 
-/* The suspect at an index, or NULL after the last. */
-struct object *rule_suspect(const struct check *check, size_t index);
+/* The one at an index, or NULL after the last. */
+struct object *rule_suspect(const struct check *check, enum suspicion suspicion, size_t index);
 
 /* For a rule that judges IR: sets `checked` and `gap` from the state of the owners. */
 void rule_needs_ir(struct check *check);

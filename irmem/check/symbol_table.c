@@ -6,9 +6,7 @@ rule_symbol_table(struct check *check)
 {
    rule_needs_ir(check);
    struct object *object;
-   for (size_t i = 0; (object = rule_suspect(check, i)); i++) {
-      if (!(object->roles & IRMEM_SYMTAB))
-         continue;
+   for (size_t i = 0; (object = rule_suspect(check, SUSPECT_SYMBOL_TABLE, i)); i++) {
       /* A table is known without reading the IR beside it. */
       enum owner_state state = graph_owner(check->graph, object)->state;
       if (state == OWNER_AT_REST || state == OWNER_UNREADABLE)

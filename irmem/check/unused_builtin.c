@@ -7,10 +7,8 @@ rule_unused_builtin(struct check *check)
 {
    rule_needs_ir(check);
    struct object *object;
-   for (size_t i = 0; (object = rule_suspect(check, i)); i++) {
-      if (object->roles & IRMEM_BUILTIN &&
-          (object->marks & (OBJECT_CONTAINED | OBJECT_USED)) == OBJECT_CONTAINED &&
-          rule_judges(check, object))
+   for (size_t i = 0; (object = rule_suspect(check, SUSPECT_UNUSED_BUILTIN, i)); i++) {
+      if (rule_judges(check, object))
          rule_claim(check, object, SPARE_OTHER_OWNERS);
    }
 }
