@@ -176,7 +176,8 @@ evaluate(void *data)
    struct assertion *assertion = data;
 
    census_take(&assertion->graph);
-   census_describe_rest(&assertion->graph);
+   census_type_rest(&assertion->graph);
+   census_find_owners(&assertion->graph);
    if (!subject_find(&assertion->subject, &assertion->graph, assertion->pointer))
       assertion->obstacle = "its subject is neither an open scope nor a recorded ralloc context";
    else if (!tables_sites.count)

@@ -18,6 +18,7 @@ describe_ir(struct graph *graph)
    }
    mesa_decode_buffers(graph);
    mesa_describe_ir(graph);
+   edges_find_names(graph);
 }
 
 void
@@ -39,10 +40,14 @@ census_take_shader(struct graph *graph, uintptr_t block)
 }
 
 void
-census_describe_rest(struct graph *graph)
+census_type_rest(struct graph *graph)
 {
-   edges_find_names(graph);
    mesa_describe_rest(graph);
+}
+
+void
+census_find_owners(struct graph *graph)
+{
    owners_spread(graph);
 }
 

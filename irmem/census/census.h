@@ -11,9 +11,13 @@ void census_take(struct graph *graph);
 /* Only the shader whose block starts here, and what it keeps. */
 void census_take_shader(struct graph *graph, uintptr_t block);
 
-/* Those two leave the graph with all its objects and trees, and the types of its IR. This finds
- * names and the other types, and gives each object an owner. */
-void census_describe_rest(struct graph *graph);
+/* Those two leave the graph with all its objects and trees, and the types and names of its IR. This
+ * finds the other types. It writes nothing else, so a helper can do it beside the next two steps.
+ */
+void census_type_rest(struct graph *graph);
+
+/* Gives each object an owner. */
+void census_find_owners(struct graph *graph);
 
 /* Decides which owners are at rest, and follows their edges. It is a step of its own because only
  * a census shows which modules are the compiler. */

@@ -30,13 +30,13 @@ enum {
    OBJECT_NAMED = 1 << 6,  /* any name that it has in the heap is inside it, or its marked child */
 };
 
+/* Two threads can write different fields of one object, unless both are among the flags. */
 struct object {
    uint64_t start : 48;
-   uint64_t type : 16;
-   uint64_t size : 40;   /* with the allocator's header and padding */
-   uint64_t payload : 8; /* the program's pointer is start + payload */
-   uint64_t roles : 8;
-   uint64_t marks : 8;
+   uint16_t type;
+   uint64_t size : 40; /* with the allocator's header and padding */
+   uint8_t payload;    /* the program's pointer is start + payload */
+   uint8_t roles, marks;
    uint32_t site : 26;
    uint32_t is_ralloc : 1; /* a block with a ralloc header, or an object inside one */
    uint32_t is_container : 1;
@@ -46,6 +46,8 @@ struct object {
    uint32_t owner;
    uint32_t link; /* a container's index, the object that a name names, or else a holder */
 };
+
+_Static_assert(sizeof(struct object) == 32, "a census is bound by the memory that it reads");
 
 enum container_kind {
    CONTAINER_LINEAR_BUFFER,

@@ -15,7 +15,7 @@ struct reach {
 void reach_begin(struct reach *reach, const struct graph *graph, uintptr_t stack_top);
 
 /* Follows that through the heap. It changes nothing in the graph and needs none of its types, edges
- * or owners, so a helper can do it from census_describe_rest() on. */
+ * or owners, so a helper can do it from census_type_rest() on. */
 void reach_finish(struct reach *reach);
 
 #endif

@@ -8,11 +8,26 @@ settle(void *data)
 {
    struct inquiry *inquiry = data;
 
-   census_describe_rest(&inquiry->graph);
+   census_find_owners(&inquiry->graph);
    if (inquiry->graph.whole)
       rest_spare_trees_being_freed(&inquiry->graph, inquiry->is_freeing);
    census_settle(&inquiry->graph, inquiry->rest);
    ledger_open(&inquiry->page, &inquiry->graph);
+}
+
+static void
+type_rest(void *graph)
+{
+   census_type_rest(graph);
+}
+
+static void
+type_and_settle(void *data)
+{
+   struct inquiry *inquiry = data;
+
+   census_type_rest(&inquiry->graph);
+   settle(inquiry);
 }
 
 static void
@@ -57,9 +72,10 @@ inquiry_run(struct inquiry *inquiry, uintptr_t stack_top)
 
    if (inquiry->looks_for_leaks) {
       reach_begin(&inquiry->reach, &inquiry->graph, stack_top);
-      helper_run(blocks, (struct job){settle, inquiry}, (struct job){find_leaks, &inquiry->reach});
+      helper_run(blocks, (struct job){type_and_settle, inquiry},
+                 (struct job){find_leaks, &inquiry->reach});
    } else {
-      settle(inquiry);
+      helper_run(blocks, (struct job){settle, inquiry}, (struct job){type_rest, &inquiry->graph});
    }
    rows_prepare(&inquiry->graph);
    helper_run(blocks, (struct job){judge, inquiry}, (struct job){sum_rows, inquiry});
@@ -68,7 +84,7 @@ inquiry_run(struct inquiry *inquiry, uintptr_t stack_top)
 void
 inquiry_run_rules(struct inquiry *inquiry)
 {
-   settle(inquiry);
+   type_and_settle(inquiry);
    judge(inquiry);
 }
 

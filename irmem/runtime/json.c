@@ -1,9 +1,12 @@
 #include "runtime/json.h"
 
+#include <endian.h>
+#include <inttypes.h>
+#include <stdio.h>
 #include <string.h>
 
 enum {
-   LONGEST_NUMBER = 20
+   LONGEST_NUMBER = 21 /* with its sign, and a zero byte after it */
 };
 
 static struct output *target;
@@ -77,20 +80,30 @@ json_close(char bracket)
    needs_comma = true;
 }
 
-/* Returns the end of what it wrote. */
+/* The eight decimal digits of a number, one in each byte, with the first in the lowest. A profile
+ * has millions of numbers, and a loop over their digits would end at an unpredictable one. */
+static inline uint64_t
+split_digits(uint32_t number)
+{
+   const uint64_t halves = number / 10000 | (uint64_t)(number % 10000) << 32;
+   const uint64_t hundreds = halves * 10486 >> 20 & 0x0000007f0000007f;
+   const uint64_t pairs = hundreds | (halves - hundreds * 100) << 16;
+   const uint64_t tens = pairs * 103 >> 10 & 0x000f000f000f000f;
+   return tens | (pairs - tens * 10) << 8;
+}
+
+/* Returns the end of the number. It can write past that, but no more than LONGEST_NUMBER in all. */
 static inline char *
 format_number(char *out, int64_t value)
 {
-   uint64_t rest = value < 0 ? -(uint64_t)value : (uint64_t)value;
+   if ((uint64_t)value >= 100000000)
+      return out + snprintf(out, LONGEST_NUMBER, "%" PRId64, value);
 
-   if (value < 0)
-      *out++ = '-';
-   char *end = out + 1;
-   for (uint64_t power = 10; power <= rest; power *= 10)
-      end++;
-   for (char *digit = end; digit > out; rest /= 10)
-      *--digit = (char)('0' + rest % 10);
-   return end;
+   const uint64_t digits = split_digits(value);
+   const unsigned zeroes = __builtin_ctzll(digits | (uint64_t)1 << 56) / 8;
+   const uint64_t text = htole64((digits + 0x0101010101010101 * '0') >> 8 * zeroes);
+   memcpy(out, &text, sizeof(text));
+   return out + sizeof(text) - zeroes;
 }
 
 void
@@ -156,13 +169,15 @@ json_text(const char *key, const char *text)
 void
 json_numbers(const int64_t *values, size_t count)
 {
-   json_open(NULL, '[');
-   char *out = room_for(count * (LONGEST_NUMBER + 1));
+   char *out = room_for(count * (LONGEST_NUMBER + 1) + 2);
+
+   *out = ',';
+   out += needs_comma;
    for (size_t i = 0; i < count; i++) {
-      if (i)
-         *out++ = ',';
-      out = format_number(out, values[i]);
+      *out = i ? ',' : '[';
+      out = format_number(out + 1, values[i]);
    }
+   *out++ = ']';
    length = out - buffer;
-   json_close(']');
+   needs_comma = true;
 }
