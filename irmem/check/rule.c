@@ -32,9 +32,10 @@ static bool
 is_suspect(const struct graph *graph, const struct object *object)
 {
    const unsigned excuses = OBJECT_USED | (object->roles & IRMEM_BUILTIN ? 0 : OBJECT_CONTAINED);
+   const bool is_table = object->roles & IRMEM_SYMTAB, is_excused = object->marks & excuses;
 
    (void)graph;
-   return !!(object->roles & IRMEM_SYMTAB) | (!!object->roles & !(object->marks & excuses));
+   return is_table | ((object->roles != 0) & !is_excused);
 }
 
 static void
