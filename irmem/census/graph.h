@@ -28,6 +28,7 @@ enum {
    OBJECT_PLAIN = 1 << 4,  /* a contained node with no name and no pointer out of its own tree */
    OBJECT_BUNDLE = 1 << 5, /* stands for `link` plain nodes of one container, and has no contents */
    OBJECT_NAMED = 1 << 6,  /* any name that it has in the heap is inside it, or its marked child */
+   OBJECT_TREE_CLAIMED = 1 << 7, /* with all below it, so that no later claim need look there */
 };
 
 /* Two threads can write different fields of one object, unless both are among the flags. */

@@ -118,6 +118,25 @@ is_spared(const struct object *head, const struct object *object, unsigned spare
 }
 
 static void
+take_tree(const struct graph *graph, struct object *head, unsigned spare, struct claim *claim)
+{
+   bool spared_any = spare & SPARE_SLACK;
+
+   if (graph_owner(graph, head)->root == graph_id(graph, head))
+      fetch_tree(graph, head);
+   for (struct object *at = head; at;) {
+      const bool is_left =
+         at->marks & OBJECT_TREE_CLAIMED || (at != head && is_spared(head, at, spare));
+      if (!is_left)
+         take(graph, at, spare, claim);
+      spared_any |= is_left && !(at->marks & OBJECT_TREE_CLAIMED);
+      at = graph_next_below(graph, head, at, !is_left);
+   }
+   if (!spared_any)
+      head->marks |= OBJECT_TREE_CLAIMED;
+}
+
+static void
 add_to_group(struct graph *graph, struct finding *finding, const struct object *object,
              const char *name, uint64_t key, const struct claim *claim)
 {
@@ -194,14 +213,7 @@ rule_claim(struct check *check, struct object *object, unsigned spare)
    if (object->marks & OBJECT_CLAIMED || !is_accepted(check, object))
       return;
 
-   if (graph_owner(graph, object)->root == graph_id(graph, object))
-      fetch_tree(graph, object);
-   for (struct object *at = object; at;) {
-      bool spared = at != object && is_spared(object, at, spare);
-      if (!spared)
-         take(graph, at, spare, &claim);
-      at = graph_next_below(graph, object, at, !spared);
-   }
+   take_tree(graph, object, spare, &claim);
    /* In a linear buffer or a gc slab, a name is no child of what it names. */
    if (!(object->marks & OBJECT_NAMED))
       edges_trace(&(irmem_walk){graph, object, 1 << IRMEM_NAME, take_name, &claim}, object);
