@@ -3,6 +3,8 @@
  * program has linked, and is not always 0. */
 #include "census/mesa/nir_copies.h"
 
+#include "census/fetch.h"
+
 #include <stdlib.h>
 
 enum {
@@ -94,6 +96,25 @@ assign(struct graph *graph, struct program *program, const struct copy *copy)
    owner->originals = program->count ? program->count : 1;
 }
 
+static const struct object *
+root_of_owner(const struct graph *graph, size_t owner)
+{
+   return graph_object(graph, owner < graph->owners.count ? graph->owners.items[owner].root : 0);
+}
+
+/* For a pass over the owners that has come to `at`. */
+static void
+fetch_names(const struct graph *graph, size_t at)
+{
+   const uintptr_t name = object_word(root_of_owner(graph, at + FETCH_NEAR / 2), name_offset);
+
+   __builtin_prefetch(root_of_owner(graph, at + FETCH_FAR));
+   __builtin_prefetch(
+      (const void *)(object_address(root_of_owner(graph, at + FETCH_NEAR)) + name_offset));
+   __builtin_prefetch((const void *)name);
+   fetch_pointee(graph, name);
+}
+
 void
 nir_copies_assign(struct graph *graph, struct programs *programs)
 {
@@ -101,6 +122,7 @@ nir_copies_assign(struct graph *graph, struct programs *programs)
 
    for (uint32_t i = 1; i < graph->owners.count; i++) {
       const struct owner *owner = &graph->owners.items[i];
+      fetch_names(graph, i);
       const uint32_t program =
          owner->is_nir && !owner->shader ? program_of(graph, graph_object(graph, owner->root)) : 0;
       if (program)
