@@ -5,8 +5,8 @@
 #include "census/graph.h"
 
 /* The id of the block that the program knows by this pointer, or 0. A graph that is not whole
- * loads it, with all that ralloc has below it, unless the block is inside a tree of its own. Not to
- * be called once there are containers. */
+ * loads it, with all that ralloc has below it, unless the block is inside a tree of its own. Such a
+ * graph must have no containers yet. */
 uint32_t trees_pull(struct graph *graph, uintptr_t address);
 
 /* The same for a block known by its start, wherever in a tree it is. */

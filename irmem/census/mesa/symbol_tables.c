@@ -128,7 +128,8 @@ symbol_tables_adopt_parts(struct graph *graph)
    part_queue parts = {0};
 
    for (uint32_t id; (id = hints_next(graph, &hinted));) {
-      adopt_c_table(graph, id, &parts);
+      if (graph_object(graph, id)->roles & IRMEM_SYMTAB)
+         adopt_c_table(graph, id, &parts);
       if (parts.count >= PARTS_AT_ONCE)
          adopt_symbols(graph, &parts);
    }
