@@ -166,6 +166,24 @@ test_program_rebuilt_after_its_symbols_were_read() {
    expect_rebuild_is_noticed 1
 }
 
+# The first header is so long that its end lies among the modules of the profile that replaces it.
+test_symbols_although_an_exec_replaced_what_was_read_ahead() {
+   cat >first.c <<'END'
+#include <stdlib.h>
+#include <unistd.h>
+int main(void)
+{
+   for (int i = 0; i < 2000; i++)
+      free(malloc(1));
+   sleep(1);
+   return execlp("safety-host", "safety-host", "child", NULL);
+}
+END
+   cc -fno-builtin -o first first.c
+   irmem-run -o profile ./first "$(printf '%0200d' 0)"
+   expect_profile profile 'kept_through(["keep", "case_child"])' '[1,41]'
+}
+
 test_symbols_although_the_symboliser_was_killed() {
    capture run irmem-run -o profile bash -c \
       'for child in $(<"/proc/$PPID/task/$PPID/children"); do

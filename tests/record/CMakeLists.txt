@@ -11,6 +11,11 @@ list(TRANSFORM parts PREPEND ${PROJECT_SOURCE_DIR}/irmem/record/)
 irmem_add_test(record-peak SOURCES peak_test.c ${parts} LIBRARIES irmem-headers Threads::Threads)
 target_include_directories(record-peak PRIVATE ${PROJECT_SOURCE_DIR}/irmem)
 
+set(parts calls.c tables.c containers.c memory.c lock.c)
+list(TRANSFORM parts PREPEND ${PROJECT_SOURCE_DIR}/irmem/record/)
+irmem_add_test(record-calls SOURCES calls_test.c ${parts} LIBRARIES irmem-headers)
+target_include_directories(record-calls PRIVATE ${PROJECT_SOURCE_DIR}/irmem)
+
 # ThreadSanitizer has a malloc of its own, so it gets the recorder linked in and not preloaded.
 set(CMAKE_REQUIRED_FLAGS -fsanitize=thread)
 check_c_source_runs("int main(void) { return 0; }" IRMEM_TSAN_RUNS)

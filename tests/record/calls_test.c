@@ -1,0 +1,101 @@
+/* The stacks and peaks that a thread's calls give, against plain models of both. */
+#include "record/calls.h"
+#include "record/modules.h"
+
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stdlib.h>
+
+#include <cmocka.h>
+
+enum {
+   FRAMES = 3, /* with 0, which stands for a cut */
+   DEEPEST = 7,
+   STACKS = 1 << 2 * DEEPEST,
+   ROUNDS = 20000,
+};
+
+uint32_t
+modules_find(uintptr_t address)
+{
+   (void)address;
+   return 0;
+}
+
+static void
+expect_frames(uint32_t id, const struct calls *calls)
+{
+   for (unsigned depth = calls->depth; depth; depth--, id = tables_stack(id)->caller) {
+      assert_int_not_equal(id, 0);
+      assert_int_equal(tables_stack(id)->frame, calls->all[depth].frame);
+   }
+   assert_int_equal(id, 0);
+}
+
+static void
+equal_stacks_have_equal_ids(void **state)
+{
+   static struct calls calls;
+   static uint32_t ids[STACKS];
+   unsigned seed = 1;
+
+   (void)state;
+   for (int round = 0; round < ROUNDS; round++) {
+      unsigned spelling = 0;
+      calls.depth = 1 + rand_r(&seed) % DEEPEST;
+      for (unsigned depth = 1; depth <= calls.depth; depth++) {
+         calls.all[depth].frame = rand_r(&seed) % FRAMES;
+         spelling = spelling * (FRAMES + 1) + calls.all[depth].frame + 1;
+      }
+
+      const uint32_t id = calls_intern(&calls);
+      expect_frames(id, &calls);
+      if (ids[spelling])
+         assert_int_equal(id, ids[spelling]);
+      ids[spelling] = id;
+   }
+}
+
+/* Each call is from a frame of its own, so that no wrong peak hides behind a higher one. */
+static void
+peaks_are_those_of_watching_every_call(void **state)
+{
+   static struct calls calls;
+   static int64_t peaks[ROUNDS * DEEPEST + 1];
+   int64_t net = 0, bases[DEEPEST + 1] = {0};
+   unsigned seed = 1;
+
+   (void)state;
+   for (int i = 0; i < ROUNDS; i++) {
+      const unsigned kept = calls.depth ? rand_r(&seed) % calls.depth : 0;
+      calls_replace(&calls, kept, 1 + rand_r(&seed) % (DEEPEST - kept), net);
+      for (unsigned depth = kept + 1; depth <= calls.depth; depth++) {
+         calls.all[depth].frame =
+            pool_add(&tables_frames, &(struct frame){0}, sizeof(struct frame));
+         bases[depth] = net;
+      }
+
+      net += rand_r(&seed) % (2 * CALLS_SMALLEST_PEAK);
+      calls_note_net(&calls, net);
+      for (unsigned depth = 1; depth <= calls.depth; depth++) {
+         int64_t *peak = &peaks[calls.all[depth].frame];
+         *peak = net - bases[depth] > *peak ? net - bases[depth] : *peak;
+      }
+      net -= rand_r(&seed) % (2 * CALLS_SMALLEST_PEAK);
+   }
+   calls_end(&calls, 0);
+
+   assert_int_equal(calls.span_count, 0);
+   for (uint32_t id = 1; id <= tables_frames.count; id++)
+      assert_int_equal(tables_frame(id)->peak, peaks[id] < CALLS_SMALLEST_PEAK ? 0 : peaks[id]);
+}
+
+int
+main(void)
+{
+   const struct CMUnitTest tests[] = {
+      cmocka_unit_test(equal_stacks_have_equal_ids),
+      cmocka_unit_test(peaks_are_those_of_watching_every_call),
+   };
+   return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,2 @@
+irmem_add_test(runtime-json SOURCES json_test.c ${PROJECT_SOURCE_DIR}/irmem/runtime/json.c)
+target_include_directories(runtime-json PRIVATE ${PROJECT_SOURCE_DIR}/irmem)
