@@ -46,6 +46,19 @@ a_symbol_table_is_charged_without_the_builtins_under_it(void **state)
 }
 
 static void
+a_later_rule_takes_what_an_earlier_one_spared(void **state)
+{
+   (void)state;
+   struct shader *shader = compile(0);
+   struct expression *dead = ir_new_expression(ir_new_symbol_table(shader));
+
+   shader->first->target = (struct variable *)ir_new_expression(dead);
+   FAILS(IRMEM_ASSERT_CLEAN(shader, "dead-ir"), "dead-ir: 1 found in 96 bytes");
+   /* The table's 64, and the node below the dead one that is still used. */
+   FAILS(IRMEM_ASSERT_CLEAN(shader, "symbol-table"), "symbol-table: 1 found in 160 bytes");
+}
+
+static void
 builtins_that_survive_unused_are_found(void **state)
 {
    (void)state;
@@ -115,6 +128,7 @@ main(void)
       cmocka_unit_test(the_mended_compiler_is_clean),
       cmocka_unit_test(builtins_of_a_kept_symbol_table_are_dead),
       cmocka_unit_test(a_symbol_table_is_charged_without_the_builtins_under_it),
+      cmocka_unit_test(a_later_rule_takes_what_an_earlier_one_spared),
       cmocka_unit_test(builtins_that_survive_unused_are_found),
       cmocka_unit_test(removed_statements_that_stay_allocated_are_dead),
       cmocka_unit_test(a_compile_in_flight_is_not_judged),
