@@ -39,7 +39,7 @@ struct frame {
 
 /* The little that is needed of one profile. */
 struct contents {
-   const char *path;
+   const char *path, *header;
    pid_t pid;
    bool ended;
    off_t whole_lines_size;
@@ -152,18 +152,23 @@ read_contents(struct symbols_appender *appender, struct contents *contents, FILE
    return !ferror(file);
 }
 
-/* What has been read of a profile so far. One with only a header is replaced by an exec. */
+/* What has been read of a profile so far. Another process, or an exec, can have replaced it with
+ * one that has another header. */
 static struct contents *
-contents_of(struct symbols_appender *appender, const char *path, off_t size)
+contents_of(struct symbols_appender *appender, const char *path, FILE *file)
 {
    const struct contents *known = appender->contents;
+   char *line = NULL;
+   const char *header = getline(&line, &(size_t){0}, file) > 0 ? line : "";
 
-   if (!known || strcmp(known->path, path) != 0 || known->module_id_count == 0 ||
-       known->whole_lines_size > size) {
+   if (!known || strcmp(known->path, path) != 0 || strcmp(known->header, header) != 0 ||
+       fseeko(file, 0, SEEK_END) != 0 || ftello(file) < known->whole_lines_size) {
       talloc_free(appender->contents);
       appender->contents = NEW(appender, struct contents);
       appender->contents->path = FORMAT(appender->contents, "%s", path);
+      appender->contents->header = FORMAT(appender->contents, "%s", header);
    }
+   free(line);
    return appender->contents;
 }
 
@@ -202,12 +207,11 @@ use_module(struct symbols_appender *appender, struct module *module)
 void
 symbols_read_ahead(struct symbols_appender *appender, const char *path)
 {
-   struct stat status;
-   FILE *file = stat(path, &status) == 0 ? fopen(path, "re") : NULL;
+   FILE *file = fopen(path, "re");
    if (!file)
       return;
 
-   struct contents *contents = contents_of(appender, path, status.st_size);
+   struct contents *contents = contents_of(appender, path, file);
    size_t next = contents->frame_count;
    read_contents(appender, contents, file);
    fclose(file);
@@ -272,7 +276,7 @@ append_to_file(struct symbols_appender *appender, const char *path, FILE *file)
       return false;
    appender->options.recorded = status.st_mtime;
 
-   struct contents *contents = contents_of(appender, path, status.st_size);
+   struct contents *contents = contents_of(appender, path, file);
    bool ok = read_contents(appender, contents, file);
    if (ok && !contents->ended && contents->pid > 0 && kill(contents->pid, 0) == 0) {
       warnx("process %d is still running, so %s has no symbols", contents->pid, path);

@@ -166,22 +166,12 @@ test_program_rebuilt_after_its_symbols_were_read() {
    expect_rebuild_is_noticed 1
 }
 
-# The first header is so long that its end lies among the modules of the profile that replaces it.
-test_symbols_although_an_exec_replaced_what_was_read_ahead() {
-   cat >first.c <<'END'
-#include <stdlib.h>
-#include <unistd.h>
-int main(void)
-{
-   for (int i = 0; i < 2000; i++)
-      free(malloc(1));
-   sleep(1);
-   return execlp("safety-host", "safety-host", "child", NULL);
-}
-END
-   cc -fno-builtin -o first first.c
-   irmem-run -o profile ./first "$(printf '%0200d' 0)"
-   expect_profile profile 'kept_through(["keep", "case_child"])' '[1,41]'
+test_symbols_although_what_was_read_ahead_was_replaced() {
+   echo 'void *malloc(unsigned long); int main(void) { return !malloc(9); }' >small.c
+   cc -o small small.c
+   local as_owner='IR_MEM_OUT=$PWD/shared IR_MEM_OUT_OWNER=$$ exec'
+   irmem-run -o /dev/null sh -c "sh -c '$as_owner ./small'; sleep 1; sh -c '$as_owner safety-host child'"
+   expect_profile shared 'kept_through(["keep", "case_child"])' '[1,41]'
 }
 
 test_symbols_although_the_symboliser_was_killed() {
