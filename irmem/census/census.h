@@ -12,8 +12,8 @@ void census_take(struct graph *graph);
 void census_take_shader(struct graph *graph, uintptr_t block);
 
 /* Those two leave the graph with all its objects and trees, and the types and names of its IR. This
- * finds the other types. It writes nothing else, so a helper can do it beside the next two steps.
- */
+ * finds the other types. A helper can do it beside the next two steps, which intern no type and
+ * need none of these. */
 void census_type_rest(struct graph *graph);
 
 /* Gives each object an owner. */

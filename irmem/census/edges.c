@@ -37,6 +37,8 @@ void
 edges_trace(irmem_walk *walk, const struct object *object)
 {
    struct graph *graph = walk->graph;
+   /* Once, since a helper may be typing the object. */
+   const uint16_t type = __atomic_load_n(&object->type, __ATOMIC_RELAXED);
 
    walk->from = object;
    if (object->is_described) {
@@ -48,8 +50,8 @@ edges_trace(irmem_walk *walk, const struct object *object)
          edges_report_broken(walk);
       else if (tag->trace)
          tag->trace((const void *)object_address(object), walk);
-   } else if (object->type < graph->tracers.count && graph->tracers.items[object->type]) {
-      graph->tracers.items[object->type](graph, object, walk);
+   } else if (type < graph->tracers.count && graph->tracers.items[type]) {
+      graph->tracers.items[type](graph, object, walk);
    }
 }
 

@@ -266,13 +266,6 @@ graph_root(const struct graph *graph, const struct object *object)
 }
 
 void
-graph_set_parent(struct graph *graph, struct object *child, const struct object *parent)
-{
-   child->parent = graph_id(graph, parent);
-   graph_join_family(graph, graph_id(graph, child));
-}
-
-void
 graph_add_container(struct graph *graph, uint32_t block, enum container_kind kind, size_t control,
                     size_t top)
 {

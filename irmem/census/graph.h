@@ -2,11 +2,11 @@
  *
  * An object is a block from malloc, or lies inside one that is a container: a linear buffer or a
  * gc slab. Objects form trees, in which a parent is whatever frees its children. Edges are not
- * stored: graph_trace() asks an object's type for them.
+ * stored: edges_trace() asks an object's type for them.
  *
  * A graph is whole, or holds only the trees that were pulled into it. Blocks come first and the
  * objects inside containers after them. Ids count from 1, and 0 means "none". Adding an object
- * moves all of them, so keep ids and not pointers across graph_pull() and graph_add_inner().
+ * moves all of them, so keep ids and not pointers across trees_pull() and graph_add_inner().
  *
  * Other threads cannot free while a graph exists, but they can still write, and the program may
  * have corrupted anything. Read objects through object_word() and its like, which stay in bounds,
@@ -285,10 +285,7 @@ struct object *graph_add_block(struct graph *graph, const struct block *block);
 void graph_add_blank_blocks(struct graph *graph, uint32_t count);
 void graph_index_blocks(struct graph *graph);
 
-/* Both are blocks. `child` has no parent yet, and is not above `parent`. */
-void graph_set_parent(struct graph *graph, struct object *child, const struct object *parent);
-
-/* The rest of that, for a block whose `parent` is set. */
+/* For a block whose `parent` has just been set, to a block that is not below it. */
 static inline void
 graph_join_family(const struct graph *graph, uint32_t id)
 {

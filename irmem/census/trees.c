@@ -49,7 +49,8 @@ pull_children(struct graph *graph, uint32_t parent)
       struct object *child = graph_add_block(graph, &record);
       headers_apply(child, payload ? payload : headers_likely_size(record.site));
       hints_note(graph, child);
-      graph_set_parent(graph, child, graph_object(graph, parent));
+      child->parent = parent;
+      graph_join_family(graph, graph_id(graph, child));
    }
 }
 

@@ -136,6 +136,24 @@ take_tree(const struct graph *graph, struct object *head, unsigned spare, struct
       head->marks |= OBJECT_TREE_CLAIMED;
 }
 
+/* The example is from the lowest GL name, which unlike an address is the same in every run. The
+ * order of NIR's objects depends on which thread walked them, so there the path breaks a tie. */
+static void
+consider_as_example(struct graph *graph, struct group *group, const struct object *object)
+{
+   const struct owner *owner = graph_owner(graph, object);
+   const struct shader *shader = &graph->shaders.items[owner->shader];
+   const uint64_t rank = (uint64_t)(shader->name - 1) << 31 | (shader->program & INT32_MAX);
+   char path[GROUP_PATH_LIMIT];
+
+   if (rank > group->example_rank || (rank == group->example_rank && !owner->is_nir))
+      return;
+   path_describe(graph, object, path, sizeof(path));
+   if (rank < group->example_rank || strcmp(path, group->path) < 0)
+      strcpy(group->path, path);
+   group->example_rank = rank;
+}
+
 static void
 add_to_group(struct graph *graph, struct finding *finding, const struct object *object,
              const char *name, uint64_t key, const struct claim *claim)
@@ -157,14 +175,7 @@ add_to_group(struct graph *graph, struct finding *finding, const struct object *
    finding->tally.bytes += claim->bytes;
    finding->resident_bytes += claim->resident_bytes;
    finding->used_bytes += claim->used_bytes;
-
-   /* The example is from the lowest GL name, which unlike an address is the same in every run. */
-   const struct shader *shader = &graph->shaders.items[graph_owner(graph, object)->shader];
-   uint64_t rank = (uint64_t)(shader->name - 1) << 31 | (shader->program & INT32_MAX);
-   if (rank < group->example_rank) {
-      group->example_rank = rank;
-      path_describe(graph, object, group->path, sizeof(group->path));
-   }
+   consider_as_example(graph, group, object);
 }
 
 static void

@@ -25,7 +25,7 @@ void json_flag(const char *key, bool value);
 void json_text(const char *key, const char *text);
 void json_bytes(const char *key, const char *text, size_t length);
 
-/* A short array of numbers inside an array. */
+/* A short array of at least one number, inside an array. */
 void json_numbers(const int64_t *values, size_t count);
 #define JSON_ROW(...)                                                                              \
    json_numbers((const int64_t[]){__VA_ARGS__},                                                    \

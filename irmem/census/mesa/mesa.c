@@ -87,7 +87,7 @@ void
 mesa_describe_ir(struct graph *graph)
 {
    struct glsl_side glsl = {.graph = graph};
-   struct nir_shaders nir = {0};
+   struct nir_queue nir = {0};
    struct programs programs = {0};
 
    nir_walk_shaders(graph, &nir, (struct job){describe_glsl_side, &glsl});

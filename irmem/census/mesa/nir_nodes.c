@@ -99,6 +99,12 @@ nir_nodes_begin(struct graph *graph)
    edges_set_tracer(graph, types.variable, trace_variable);
 }
 
+bool
+nir_nodes_are_calibrated(void)
+{
+   return block_offset && variable_length;
+}
+
 void
 nir_nodes_add_function(struct object *function)
 {

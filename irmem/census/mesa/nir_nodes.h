@@ -30,6 +30,9 @@ bool nir_is_list(const struct graph *graph, const struct object *holder, size_t 
 /* Call this once for each graph, before the functions below. */
 void nir_nodes_begin(struct graph *graph);
 
+/* Whether live nodes have yet shown the sizes and offsets by which removed ones are known. */
+bool nir_nodes_are_calibrated(void);
+
 /* Each of these describes a node that the IR contains. */
 void nir_nodes_add_function(struct object *function);
 void nir_nodes_add_control(struct object *node, enum nir_control_kind kind);
