@@ -69,13 +69,15 @@ route_copy(void *to, const void *from, const void *end, size_t item_size)
    } while (unlikely(from < end));
 }
 
-/* For a route whose `sp` is the thread's: whether the stack is the route's too. Comparing its
+/* Whether the thread's stack, which has that key, is the route's. Comparing its
  * outermost mark again costs less than a branch that is hard to predict. */
 __attribute__((always_inline)) static inline bool
-route_holds(const struct route *route, const struct calls *calls)
+route_holds(const struct route *route, const struct calls *calls, uint64_t key)
 {
    int64_t at = route->mark_count;
 
+   if (unlikely(route->key != key))
+      return false;
    do {
 #pragma GCC unroll 4
       for (int i = 0; i < CALLS_MARKS_AT_ONCE; i++) {
@@ -115,7 +117,21 @@ routes_arrive(struct routes *routes, uint32_t id)
    return route;
 }
 
-/* The follower of the last route that holds, or NULL. */
+static inline void
+route_swap_to_front(struct route *route, unsigned index)
+{
+   const unsigned shift = index * ROUTE_TAG_BITS;
+   const uint64_t tags = route->follower_tags;
+   const uint64_t difference = (tags ^ tags >> shift) % (1 << ROUTE_TAG_BITS);
+   const uint32_t id = route->followers[index];
+
+   route->follower_tags = tags ^ difference ^ difference << shift;
+   route->followers[index] = route->followers[0];
+   route->followers[0] = id;
+}
+
+/* The follower of the last route that holds, or NULL. Five times in six it is the one that held
+ * last time, which is kept in front. */
 __attribute__((always_inline)) static inline struct route *
 routes_follow(struct routes *routes, const struct calls *calls, uintptr_t sp,
               uint64_t circumstances)
@@ -125,14 +141,20 @@ routes_follow(struct routes *routes, const struct calls *calls, uintptr_t sp,
    if (unlikely(!routes->last))
       return NULL;
 
+   struct route *last = routes_get(routes, routes->last);
+   if (route_holds(routes_get(routes, last->followers[0]), calls, sp + circumstances))
+      return routes_arrive(routes, last->followers[0]);
+
    /* A tag that is equal leaves zero, and taking one away then sets its highest bit. */
-   const struct route *last = routes_get(routes, routes->last);
    const uint64_t tags = last->follower_tags ^ routes_tag(sp) * lowest;
-   for (uint64_t equal = (tags - lowest) & ~tags & highest; equal; equal &= equal - 1) {
-      const uint32_t id = last->followers[(unsigned)__builtin_ctzll(equal) / ROUTE_TAG_BITS];
-      struct route *route = routes_get(routes, id);
-      if (likely(route->key == sp + circumstances && route_holds(route, calls)))
+   for (uint64_t equal = (tags - lowest) & ~tags & highest << ROUTE_TAG_BITS; equal;
+        equal &= equal - 1) {
+      const unsigned index = (unsigned)__builtin_ctzll(equal) / ROUTE_TAG_BITS;
+      const uint32_t id = last->followers[index];
+      if (route_holds(routes_get(routes, id), calls, sp + circumstances)) {
+         route_swap_to_front(last, index);
          return routes_arrive(routes, id);
+      }
    }
    return NULL;
 }
