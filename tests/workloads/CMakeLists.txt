@@ -1,17 +1,7 @@
-# The shader loader, once for each window system. This folder is also a project of its own, which
+# The programs that tests and benchmarks profile. Each folder is also a project of its own, which
 # scripts/workload builds, so that making a workload needs no build of irmem.
-cmake_minimum_required(VERSION 3.20)
-project(irmem-workloads LANGUAGES C)
+add_subdirectory(gl)
+add_subdirectory(i915)
 
-find_package(PkgConfig REQUIRED)
-pkg_check_modules(GLX REQUIRED IMPORTED_TARGET gl x11)
-
-add_library(shader-loader OBJECT loader.c gl.c shader_test.c)
-target_compile_definitions(shader-loader PUBLIC _GNU_SOURCE)
-target_link_libraries(shader-loader PUBLIC pthread ${CMAKE_DL_LIBS})
-
-foreach(window_system glx egl osmesa)
-  add_executable(shader-loader-${window_system} window_${window_system}.c)
-  target_link_libraries(shader-loader-${window_system} PRIVATE shader-loader)
-endforeach()
-target_link_libraries(shader-loader-glx PRIVATE PkgConfig::GLX)
+include(../lib/script_tests.cmake)
+irmem_add_script_tests(workloads gl.sh)

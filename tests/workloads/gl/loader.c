@@ -6,6 +6,7 @@
 #include "window.h"
 
 #include <err.h>
+#include <fnmatch.h>
 #include <getopt.h>
 #include <pthread.h>
 #include <stdint.h>
@@ -23,13 +24,14 @@ static const char usage[] =
    "  --threads N       share them among N threads with a context each\n"
    "  --delete-shaders  delete the shaders of each program once it is linked\n"
    "  --draw            draw with each program\n"
-   "  --library PATH    the libOSMesa or libEGL to load\n";
+   "  --library PATH    the libOSMesa or libEGL to load\n"
+   "  --renderer GLOB   fail unless GL_RENDERER matches\n";
 
 static struct {
    size_t limit, repeat, threads;
    bool delete_shaders, draw;
-   const char *library;
-} options = {.limit = SIZE_MAX, .repeat = 1, .threads = 1};
+   const char *library, *renderer;
+} options = {.limit = SIZE_MAX, .repeat = 1, .threads = 1, .renderer = "*"};
 
 static char **files;
 static size_t file_count;
@@ -50,13 +52,10 @@ static void
 parse_options(int argc, char **argv)
 {
    static const struct option known[] = {
-      {"limit", required_argument, NULL, 'l'},
-      {"repeat", required_argument, NULL, 'r'},
-      {"threads", required_argument, NULL, 't'},
-      {"delete-shaders", no_argument, NULL, 'x'},
-      {"draw", no_argument, NULL, 'd'},
-      {"library", required_argument, NULL, 'L'},
-      {0},
+      {"limit", required_argument, NULL, 'l'},    {"repeat", required_argument, NULL, 'r'},
+      {"threads", required_argument, NULL, 't'},  {"delete-shaders", no_argument, NULL, 'x'},
+      {"draw", no_argument, NULL, 'd'},           {"library", required_argument, NULL, 'L'},
+      {"renderer", required_argument, NULL, 'R'}, {0},
    };
    for (int option; (option = getopt_long(argc, argv, "", known, NULL)) != -1;) {
       if (option == 'l')
@@ -71,6 +70,8 @@ parse_options(int argc, char **argv)
          options.draw = true;
       else if (option == 'L')
          options.library = optarg;
+      else if (option == 'R')
+         options.renderer = optarg;
       else
          errx(2, "%s", usage);
    }
@@ -121,6 +122,8 @@ main(int argc, char **argv)
    window_open_system(options.library);
    window_make_context();
    gl_find_functions();
+   if (fnmatch(options.renderer, gl_renderer(), 0) != 0)
+      errx(1, "the renderer is %s, not %s", gl_renderer(), options.renderer);
 
    pthread_t threads[MAX_THREADS];
    const size_t thread_count = options.threads;
@@ -133,6 +136,7 @@ main(int argc, char **argv)
    for (size_t i = 1; i < thread_count; i++)
       pthread_join(threads[i], NULL);
 
-   printf("%zu programs linked by %s\n", options.limit, gl_version());
+   printf("renderer: %s\nversion: %s\nprograms: %zu\n", gl_renderer(), gl_version(),
+          options.limit * options.repeat);
    return 0;
 }

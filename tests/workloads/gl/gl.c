@@ -42,6 +42,12 @@ gl_version(void)
    return (const char *)gl.GetString(GL_VERSION);
 }
 
+const char *
+gl_renderer(void)
+{
+   return (const char *)gl.GetString(GL_RENDERER);
+}
+
 static GLuint
 compile(const char *path, GLenum stage, const char *source)
 {

@@ -8,6 +8,7 @@
 void gl_find_functions(void);
 
 const char *gl_version(void);
+const char *gl_renderer(void);
 
 /* Compiles and links a .shader_test file. Without keep_shaders, only the program is left. */
 unsigned gl_build_program(const char *path, bool keep_shaders);

@@ -1,0 +1,36 @@
+# shellcheck shell=bash
+# Source this in a script that runs a loader on a chosen driver.
+
+scripts=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+workload=$scripts/workload
+
+# A hit in the disk cache would skip the compiler. Mesa renamed the variable in 22.1.
+export MESA_SHADER_CACHE_DISABLE=true MESA_GLSL_CACHE_DISABLE=true
+
+# prepend VARIABLE PATH
+prepend() {
+   export "$1=$2${!1:+:${!1}}"
+}
+
+# split_arguments [LOADER_OPTION]... [-- LAUNCHER...]: adds to `options`, and sets `launcher`.
+# shellcheck disable=SC2034
+split_arguments() {
+   while [ $# -gt 0 ] && [ "$1" != -- ]; do
+      options+=("$1")
+      shift
+   done
+   launcher=("${@:2}")
+}
+
+# use_vulkan_driver lavapipe|lavapipe-VERSION[-stripped]: makes it the only one that Vulkan finds.
+use_vulkan_driver() {
+   local prefix=/usr
+   if [ "$1" != lavapipe ]; then
+      prefix=$("$workload" "$1")
+      prepend LD_LIBRARY_PATH "$prefix/overrides"
+   fi
+   VK_ICD_FILENAMES=$prefix/share/vulkan/icd.d/lvp_icd.$(uname -m).json
+   unset VK_DRIVER_FILES VK_ADD_DRIVER_FILES
+   # Mesa's layer for choosing among GPUs would look for a display, and complain.
+   export VK_ICD_FILENAMES NODEVICE_SELECT=1
+}

@@ -1,0 +1,9 @@
+cmake_minimum_required(VERSION 3.20)
+project(fake-i915 LANGUAGES C)
+
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(LIBDRM REQUIRED libdrm)
+
+add_library(fake-i915 MODULE device.c ioctl.c)
+target_compile_definitions(fake-i915 PRIVATE _GNU_SOURCE)
+target_include_directories(fake-i915 SYSTEM PRIVATE ${LIBDRM_INCLUDE_DIRS})
