@@ -5,6 +5,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "check/table.h"
+
 enum finding_status {
    FINDING_UNCHECKED,
    FINDING_CLEAN,
@@ -47,9 +49,13 @@ struct finding *findings_add(const void *context, struct findings *findings, con
 void finding_add_group(const void *context, struct finding *finding,
                        const struct finding_group *group);
 
-/* True of every rule but `leak`, which judges any heap. */
-bool rule_is_about_ir(const char *rule);
-
 const char *finding_status_name(enum finding_status status);
+const char *severity_name(enum rule_severity severity);
+
+/* The traits of a rule, with neutral ones for a rule that only a later release knows. */
+struct rule_traits rule_traits_by_name(const char *name);
+
+/* NULL if this release knows the rule, or else a message that lists those that it knows. */
+char *rule_check_name(const void *context, const char *name);
 
 #endif

@@ -5,6 +5,7 @@
 #include <jansson.h>
 #include <string.h>
 
+#include "check/table.h"
 #include "model/embed.h"
 #include "model/index.h"
 #include "model/memory.h"
@@ -31,11 +32,6 @@ struct infer_rules {
    uint32_t meaning_count;
 };
 
-static const char *const finding_names[] = {
-   "leak",         "dead-builtin", "unused-builtin", "dead-ir",        "symbol-table",
-   "duplicate-ir", "retained-ir",  "sparse-slab",    INFER_NO_FINDING,
-};
-
 static bool
 is_text(const json_t *value)
 {
@@ -55,11 +51,8 @@ is_list_of_texts(const json_t *value)
 static bool
 is_finding_name(const json_t *value)
 {
-   for (size_t i = 0; i < ARRAY_SIZE(finding_names) && json_is_string(value); i++) {
-      if (!strcmp(finding_names[i], json_string_value(value)))
-         return true;
-   }
-   return false;
+   const char *name = json_string_value(value);
+   return name && (!strcmp(name, INFER_NO_FINDING) || rule_find(name, strlen(name)) < RULE_COUNT);
 }
 
 /* What is wrong with one key of a rule, or NULL. */

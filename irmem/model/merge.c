@@ -79,7 +79,7 @@ add_findings(struct merge *merge, enum list list, struct findings *into,
 
    for (uint32_t i = 0; i < findings->count; i++) {
       const struct finding *finding = &findings->items[i];
-      if (!saw_ir && rule_is_about_ir(finding->rule))
+      if (!saw_ir && rule_traits_by_name(finding->rule).needs_ir)
          continue;
       bool is_first = !findings_find(into, finding->rule);
       struct finding *total = findings_add(sum, into, profile_text(sum, finding->rule));

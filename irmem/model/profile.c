@@ -256,7 +256,7 @@ judged_ir(const struct findings *findings)
 {
    for (uint32_t i = 0; i < findings->count; i++) {
       if (findings->items[i].status != FINDING_UNCHECKED &&
-          rule_is_about_ir(findings->items[i].rule))
+          rule_traits_by_name(findings->items[i].rule).needs_ir)
          return true;
    }
    return false;

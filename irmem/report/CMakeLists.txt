@@ -1,5 +1,5 @@
 add_library(irmem-report-lib STATIC
-  breakdown.c budget.c check.c counters.c diff.c document.c focus.c names.c notes.c report.c rule.c
+  breakdown.c budget.c check.c counters.c diff.c document.c focus.c names.c notes.c report.c
   sentences.c shaders.c suppress.c tree.c tree_labels.c usage.c verdict.c words.c
   folded.c json.c json_findings.c json_parts.c json_tables.c massif.c
   text/changes.c text/code.c text/findings.c text/holdings.c text/page.c text/summary.c

@@ -21,7 +21,7 @@ breakdown_read_stack(struct trace *trace, const struct profile *profile,
                      const struct finding *finding, const struct finding_group *group)
 {
    trace_read(trace, profile, group->stack);
-   if (strcmp(finding->rule, "duplicate-ir") != 0 && strcmp(finding->rule, "sparse-slab") != 0)
+   if (!rule_traits_by_name(finding->rule).blames_copier)
       return;
    uint32_t reach = trace->first + CLONE_REACH;
    for (uint32_t i = trace->first; i + 1 < trace->count && i < reach; i++) {

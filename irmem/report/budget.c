@@ -27,7 +27,7 @@ validate_section(const void *context, json_t *budget, const char *section, const
    json_object_foreach(entries, name, limits) {
       char *cause = document_check_keys(context, limits, keys);
       if (!cause && !strcmp(section, "findings"))
-         cause = document_check_rule(context, name);
+         cause = rule_check_name(context, name);
       if (!cause && !(is_limit(json_object_get(limits, "count")) &&
                       is_limit(json_object_get(limits, bytes_key))))
          cause = FORMAT(context, "a limit is a whole number, 0 or more");
@@ -176,7 +176,8 @@ budget_from_report(struct judgement *judgement, const struct report *report)
       return NULL;
 
    json_t *findings = json_object();
-   for (const struct rule *rule = rule_table; rule->name; rule++) {
+   for (enum rule_id id = 0; id < RULE_COUNT; id++) {
+      const struct rule_traits *rule = rule_traits(id);
       const struct verdict *verdict = verdict_for(report, rule->name);
       if (verdict->status != FINDING_UNCHECKED && !verdict_lead(verdict)->inferred)
          json_object_set_new(findings, rule->name,

@@ -79,7 +79,8 @@ check_rules(struct judgement *judgement, const struct report *report, const char
 {
    for (uint32_t i = 0; i < rule_count; i++)
       check_rule(judgement, report, rules[i]);
-   for (const struct rule *rule = rule_table; !rule_count && rule->name; rule++) {
+   for (enum rule_id id = 0; !rule_count && id < RULE_COUNT; id++) {
+      const struct rule_traits *rule = rule_traits(id);
       if (rule->severity == SEVERITY_ERROR && !verdict_for(report, rule->name)->out_of_scope)
          check_rule(judgement, report, rule->name);
    }

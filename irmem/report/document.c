@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "model/memory.h"
-#include "report/rule.h"
 
 char *
 document_check_version(const void *context, const json_t *document)
@@ -38,12 +37,4 @@ document_check_keys(const void *context, json_t *object, const char *const *know
          return FORMAT(context, "unknown key \"%s\"; the keys are %s", key, list);
    }
    return NULL;
-}
-
-char *
-document_check_rule(const void *context, const char *rule)
-{
-   return rule_named(rule)
-             ? NULL
-             : FORMAT(context, "unknown rule '%s'; the rules are %s", rule, rule_names(context));
 }

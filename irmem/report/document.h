@@ -13,9 +13,6 @@ char *document_check_version(const void *context, const json_t *document);
  * otherwise turn a limit off without a word. */
 char *document_check_keys(const void *context, json_t *object, const char *const *known);
 
-/* `rule` is one that this program knows. */
-char *document_check_rule(const void *context, const char *rule);
-
 #define DOCUMENT_VERSION 1
 
 #endif

@@ -73,7 +73,7 @@ origin_text(const void *context, const struct report *report, const struct verdi
 static const char *
 copiers_text(const void *context, const struct profile *profile, const struct finding *finding)
 {
-   if (strcmp(finding->rule, "duplicate-ir") != 0)
+   if (!rule_traits_by_name(finding->rule).counts_copies)
       return NULL;
    struct breakdown copiers = breakdown_by_function(context, profile, finding);
    const char *list = NULL;

@@ -35,7 +35,7 @@ add_entry(struct suppressions *list, json_t *object)
 
    *APPEND(list, list->entries, list->count) = entry;
    const char *rule = entry.patterns[SUPPRESS_RULE];
-   return rule && !strpbrk(rule, "*?[") ? document_check_rule(list, rule) : NULL;
+   return rule && !strpbrk(rule, "*?[") ? rule_check_name(list, rule) : NULL;
 }
 
 char *

@@ -27,7 +27,7 @@ choose_snapshot(const struct report *report, struct verdict *verdict)
       return;
    struct finding last = finding_or_unchecked(&at_exit->findings, rule);
    bool may_overrule = verdict->live.status == FINDING_UNCHECKED || !report->options->snapshot;
-   if (!rule_is_about_ir(rule) || (may_overrule && last.status > verdict->live.status)) {
+   if (verdict->rule.only_at_exit || (may_overrule && last.status > verdict->live.status)) {
       verdict->snapshot = at_exit;
       verdict->live = last;
    }
@@ -43,9 +43,9 @@ why_unchecked(const struct report *report, const struct verdict *verdict)
       return "only ralloc was recorded, not the whole heap; record with irmem-run";
    if (!profile->snapshot_count)
       return "the profile has no snapshot";
-   if (!rule_is_about_ir(verdict->rule.name) && !profile_find_snapshot(profile, "exit"))
+   if (verdict->rule.only_at_exit && !profile_find_snapshot(profile, "exit"))
       return "it is judged at exit, which the profile does not reach";
-   if (rule_is_about_ir(verdict->rule.name) && !profile_saw_ir(profile))
+   if (verdict->rule.needs_ir && !profile_saw_ir(profile))
       return "no IR was seen";
    if (verdict->live.reason)
       return verdict->live.reason;
@@ -97,12 +97,12 @@ allocated_by_compiler(const struct profile *profile, const struct finding *findi
 }
 
 static void
-add_verdict(struct report *report, const struct rule *rule)
+add_verdict(struct report *report, const struct rule_traits *rule)
 {
    const struct profile *profile = report->profile;
    struct verdict *verdict = APPEND(report, report->verdicts, report->verdict_count);
    verdict->rule = *rule;
-   verdict->out_of_scope = !rule_is_about_ir(rule->name) && !strcmp(profile->scope, "ralloc");
+   verdict->out_of_scope = rule->needs_whole_heap && !strcmp(profile->scope, "ralloc");
    verdict->run = finding_or_unchecked(&profile->run_findings, rule->name);
    choose_snapshot(report, verdict);
    if (report->options->suppressions)
@@ -121,8 +121,7 @@ static void
 add_unknown_rules(struct report *report, const struct findings *findings)
 {
    for (uint32_t i = 0; i < findings->count; i++) {
-      struct rule rule = {findings->items[i].rule, SEVERITY_WARNING, FIXER_COMPILER, "object",
-                          "This irmem-report does not know the rule; a newer one may."};
+      struct rule_traits rule = rule_traits_by_name(findings->items[i].rule);
       if (!verdict_for(report, rule.name))
          add_verdict(report, &rule);
    }
@@ -147,8 +146,8 @@ verdicts_reach(struct report *report)
    report->suppressed =
       NEW_ARRAY(report, struct suppressed, suppressions ? suppressions->count : 0);
 
-   for (const struct rule *rule = rule_table; rule->name; rule++)
-      add_verdict(report, rule);
+   for (enum rule_id rule = 0; rule < RULE_COUNT; rule++)
+      add_verdict(report, rule_traits(rule));
    add_unknown_rules(report, &report->snapshot->findings);
    add_unknown_rules(report, &report->profile->run_findings);
    SORT(report->verdicts, report->verdict_count, order_verdicts);
@@ -193,7 +192,7 @@ verdict_summary(const void *context, const struct verdict *verdict, const struct
       return FORMAT(
          context, "%s %s %s full", count, finding->count == 1 ? "is" : "are",
          words_share(context, finding->used_bytes, finding->used_bytes + finding->bytes));
-   if (finding->shaders && strcmp(verdict->rule.noun, "shader") != 0)
+   if (finding->shaders && !verdict->rule.counts_units)
       return FORMAT(context, "%s in %s", count, words_count(context, finding->shaders, "shader"));
    return count;
 }

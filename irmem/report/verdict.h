@@ -3,13 +3,12 @@
 #define IRMEM_REPORT_VERDICT_H
 
 #include "report/report.h"
-#include "report/rule.h"
 
 struct verdict {
-   struct rule rule;           /* with its fixer decided */
+   struct rule_traits rule;    /* with its fixer decided */
    enum finding_status status; /* found if either finding is; else clean if either is */
    const char *reason;         /* why it is unchecked, or what was left out; may be NULL */
-   bool out_of_scope;          /* `leak`, where the profile does not cover the whole heap */
+   bool out_of_scope;          /* it needs the whole heap, and the profile has only ralloc */
 
    /* The report's snapshot, or the one at exit where only that can tell. */
    const struct snapshot *snapshot;

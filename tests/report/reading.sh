@@ -31,6 +31,13 @@ test_additions_are_skipped() {
    expect_json '[.complete, .ir_mem.total]' '[true,3000]' later
 }
 
+test_rules_of_a_later_release_are_shown() {
+   edit later 'snapshot(1; .findings += [range(70) | {rule: "new-\(.)", status: "found", count: 1, bytes: 1}])'
+   expect_json '[(.findings | length), (rule("new-69") | .severity, .summary)]' '[78,"warning","1 object"]' later
+   expect_status 0 --check later
+   expect_line run.out ' new-69 +1 object '
+}
+
 test_every_cut_opens_and_says_so() {
    local header end size
    header=$(head -n 1 "$sample" | wc -c)

@@ -200,6 +200,14 @@ test_usage() {
    expect_status 2 --nonsense "$sample"
 }
 
+test_completion_knows_the_rules() {
+   # shellcheck source=tools/completion/irmem-report
+   . "$root/tools/completion/irmem-report"
+   COMP_WORDS=(irmem-report --check = "leak,dead") COMP_CWORD=3
+   _irmem_report irmem-report
+   expect_equal "the choices" "${COMPREPLY[*]}" "leak,dead-builtin leak,dead-ir"
+}
+
 test_output_errors() {
    expect_refusal 'cannot write absent/report: No such file' -o absent/report "$sample"
    expect_refusal 'No space left' -o /dev/full "$sample"

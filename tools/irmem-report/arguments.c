@@ -11,7 +11,6 @@
 
 #include "model/memory.h"
 #include "model/text.h"
-#include "report/document.h"
 
 static const char help[] =
    "Usage: irmem-report [OPTIONS] FILE...\n"
@@ -114,7 +113,7 @@ parse_rules(struct arguments *arguments, char *words)
 {
    arguments->check = true;
    for (const char *word; (word = strsep(&words, ","));) {
-      const char *cause = document_check_rule(arguments, word);
+      const char *cause = rule_check_name(arguments, word);
       if (cause)
          refuse("--check: %s", cause);
       add(arguments, &arguments->checked_rules, word);
@@ -130,6 +129,17 @@ parse_threshold(struct report_options *report, const char *text)
    if (end == text || (*end && strcmp(end, "%") != 0) ||
        !(report->threshold >= 0 && report->threshold <= 100))
       refuse("--threshold takes a percentage from 0 to 100, not '%s'", text);
+}
+
+/* The shell's completion takes the names of the rules from here. */
+static void
+print_help(void)
+{
+   printf("%s\nRules:\n", help);
+   for (enum rule_id id = 0; id < RULE_COUNT; id++) {
+      const struct rule_traits *rule = rule_traits(id);
+      printf("  %-21s %s\n", rule->name, rule->summary);
+   }
 }
 
 static void
@@ -187,7 +197,7 @@ take_option(struct arguments *arguments, int option, char *value)
       add(arguments, &arguments->rule_files, value);
       break;
    case 'h':
-      fputs(help, stdout);
+      print_help();
       exit(STATUS_GOOD);
    case 'V':
       puts("irmem-report " IRMEM_VERSION);

@@ -11,7 +11,6 @@
 #include "model/memory.h"
 #include "model/merge.h"
 #include "report/budget.h"
-#include "report/rule.h"
 #include "report/suppress.h"
 
 static json_t *
@@ -66,7 +65,7 @@ read_profile(struct arguments *arguments, struct infer_rules *rules, const char 
 {
    char *error;
    struct profile *profile = load_file(arguments, path, &error);
-   if (!profile && arguments->check && rule_named(path))
+   if (!profile && arguments->check && rule_find(path, strlen(path)) < RULE_COUNT)
       refuse("%s (to check a rule, write --check=%s)", error, path);
    if (!profile && fnmatch("*.trace", path, 0) == 0)
       refuse("%s (to profile a trace, run: irmem-run glretrace -b %s)", error, path);

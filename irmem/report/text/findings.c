@@ -108,9 +108,9 @@ add_sites(struct page *page, struct table *table, const struct profile *profile,
 static const char *
 sites_heading(const struct verdict *verdict)
 {
-   if (!strcmp(verdict->rule.name, "duplicate-ir"))
+   if (verdict->rule.counts_copies)
       return "copied by";
-   if (!strcmp(verdict->rule.name, "dead-ir") && verdict->snapshot->shared_stacks)
+   if (verdict->rule.finds_carved && verdict->snapshot->shared_stacks)
       return "they, or their slabs or buffers, were allocated by";
    return "allocated by";
 }
