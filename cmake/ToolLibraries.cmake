@@ -2,7 +2,7 @@
 # may want only the libraries, which need none of this, so there a missing one is no error.
 find_package(PkgConfig)
 set(missing "")
-foreach(name talloc jansson libarchive libdw libelf)
+foreach(name talloc jansson libarchive zlib libdw libelf)
   string(TOUPPER ${name} prefix)
   if(PKG_CONFIG_FOUND)
     pkg_check_modules(${prefix} QUIET IMPORTED_TARGET ${name})

@@ -14,6 +14,9 @@ document_read(void *context, const char *path, char **error)
    for (const char *line; (line = input_next(input, NULL));)
       text = memory_check(talloc_asprintf_append_buffer(text, "%s\n", line));
 
+   if (input_cut_reason(input))
+      input_fail_file(input, "%s", input_cut_reason(input));
+
    json_error_t cause = {0};
    json_t *document = input_error(input) ? NULL : json_loads(text, JSON_REJECT_DUPLICATES, &cause);
    if (input_error(input))

@@ -1,3 +1,5 @@
+/* The bytes pass through zlib and then libarchive, each of which lets through what it does not
+ * know. libarchive could read gzip too, but it does not verify the checksum. */
 #include "load/input.h"
 
 #include <archive.h>
@@ -7,7 +9,9 @@
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <unistd.h>
+#include <zlib.h>
 
 #include "model/memory.h"
 
@@ -17,7 +21,9 @@ enum {
 
 struct input {
    const char *name;
-   int fd; /* to close, or -1 */
+   gzFile file;
+   char block[READ_BYTES]; /* from zlib, for libarchive */
+   bool file_ended;
    struct archive *archive;
    size_t max_line_bytes;
    uint64_t max_bytes, bytes;
@@ -39,75 +45,90 @@ static int
 close_input(struct input *input)
 {
    archive_read_free(input->archive);
-   if (input->fd >= 0)
-      close(input->fd);
+   gzclose(input->file);
    free(input->buffer);
    return 0;
 }
 
-static struct input *
-new_input(const void *context, const char *name)
+static la_ssize_t
+read_block(struct archive *archive, void *data, const void **block)
 {
+   (void)archive;
+   struct input *input = data;
+   int count = gzread(input->file, input->block, sizeof(input->block));
+   input->file_ended = count <= 0;
+   *block = input->block;
+   return MAX(count, 0);
+}
+
+/* A stream that fails for want of more bytes is cut off, and what came before is good. One that
+ * fails in any other way is damaged, and none of it can be trusted. */
+static void
+stop_reading(struct input *input, bool archive_failed)
+{
+   int status;
+   const char *cause = gzerror(input->file, &status);
+   input->drained = true;
+   if (status == Z_OK && !archive_failed)
+      return;
+
+   /* zlib's text is "<fd:3>: CAUSE". libarchive leaves some failures without one. */
+   cause = status != Z_OK && strchr(cause, ' ') ? strchr(cause, ' ') + 1
+                                                : archive_error_string(input->archive);
+   if (status == Z_ERRNO)
+      input_fail_file(input, "%s", cause);
+   else if (status == Z_BUF_ERROR || (status == Z_OK && input->file_ended))
+      input->cut_reason = "the compressed data is cut off";
+   else
+      input_fail_file(input, "cannot decompress: the file is damaged or cut off (%s)",
+                      cause ? cause : "no cause given");
+   if (input->cut_reason && !input->bytes)
+      input_fail_file(input, "cannot decompress: %s", input->cut_reason);
+}
+
+/* Takes over `fd`. If that is negative, errno says why. */
+static struct input *
+open_fd(const void *context, const char *name, int fd)
+{
+   const char *failure = fd < 0 ? strerror(errno) : NULL;
    struct input *input = NEW(context, struct input);
    input->name = FORMAT(input, "%s", name);
-   input->fd = -1;
-   input->max_line_bytes = INPUT_MAX_LINE_BYTES;
-   input->max_bytes = INPUT_MAX_BYTES;
+   input_limit(input, INPUT_MAX_LINE_BYTES, INPUT_MAX_BYTES);
+   if (failure) {
+      input_fail_file(input, "%s", failure);
+      return input;
+   }
+
+   input->file = memory_check(gzdopen(fd, "r"));
    input->archive = memory_check(archive_read_new());
    talloc_set_destructor(input, close_input);
-
-   archive_read_support_filter_gzip(input->archive);
    archive_read_support_filter_bzip2(input->archive);
    archive_read_support_filter_xz(input->archive);
    archive_read_support_filter_zstd(input->archive);
    archive_read_support_format_raw(input->archive);
    archive_read_support_format_empty(input->archive);
-   return input;
-}
 
-static const char *
-describe_failure(struct input *input)
-{
-   /* libarchive leaves some failures, such as a cut xz stream, without a text. */
-   const char *cause = archive_error_string(input->archive);
-   return FORMAT(input, "cannot decompress: %s", cause ? cause : "the data is cut off");
-}
-
-static void
-start_reading(struct input *input, int status)
-{
    struct archive_entry *entry;
+   int status = archive_read_open(input->archive, input, NULL, read_block, NULL);
    if (status == ARCHIVE_OK)
       status = archive_read_next_header(input->archive, &entry);
-
-   if (status == ARCHIVE_EOF)
-      input->drained = true;
-   else if (status != ARCHIVE_OK && archive_errno(input->archive) == EISDIR)
-      input_fail_file(input, "%s", strerror(EISDIR));
-   else if (status != ARCHIVE_OK)
-      input_fail_file(input, "%s", describe_failure(input));
+   if (status != ARCHIVE_OK)
+      stop_reading(input, status != ARCHIVE_EOF);
+   return input;
 }
 
 struct input *
 input_open(const void *context, const char *path)
 {
-   bool is_stdin = strcmp(path, "-") == 0;
-   struct input *input = new_input(context, is_stdin ? "standard input" : path);
-   if (!is_stdin && (input->fd = open(path, O_RDONLY | O_CLOEXEC)) < 0) {
-      input_fail_file(input, "%s", strerror(errno));
-      return input;
-   }
-   int fd = is_stdin ? STDIN_FILENO : input->fd;
-   start_reading(input, archive_read_open_fd(input->archive, fd, READ_BYTES));
-   return input;
+   return strcmp(path, "-") != 0 ? open_fd(context, path, open(path, O_RDONLY | O_CLOEXEC))
+                                 : open_fd(context, "standard input", dup(STDIN_FILENO));
 }
 
 struct input *
 input_open_memory(const void *context, const char *name, const void *data, size_t size)
 {
-   struct input *input = new_input(context, name);
-   start_reading(input, archive_read_open_memory(input->archive, data, size));
-   return input;
+   int fd = memfd_create(name, MFD_CLOEXEC);
+   return open_fd(context, name, pwrite(fd, data, size, 0) == (ssize_t)size ? fd : -1);
 }
 
 void
@@ -140,11 +161,8 @@ read_more(struct input *input)
    make_room(input);
    la_ssize_t count = archive_read_data(input->archive, input->buffer + input->end, READ_BYTES);
    if (count <= 0) {
-      input->drained = true;
-      input->cut_reason = count < 0 ? describe_failure(input) : NULL;
-      if (input->cut_reason && input->number == 0)
-         return input_fail_file(input, "%s", input->cut_reason);
-      return true;
+      stop_reading(input, count < 0);
+      return !input->error;
    }
    input->end += (size_t)count;
    input->bytes += (uint64_t)count;

@@ -23,7 +23,7 @@ struct input;
  */
 struct input *input_open(const void *context, const char *path);
 
-/* The same for bytes in memory, which must outlive the input. */
+/* The same for bytes in memory. */
 struct input *input_open_memory(const void *context, const char *name, const void *data,
                                 size_t size);
 
@@ -42,8 +42,9 @@ void input_unread(struct input *input);
 /* Whether the last line had no line ending, so that it may have been cut in the middle. */
 bool input_line_is_torn(const struct input *input);
 
-/* Once input_next has returned NULL: why decompression stopped early, or NULL if it did not. This
- * is no error, since the lines up to there are good, but what was read is only a part.
+/* Once input_next has returned NULL: a reason if the compressed data was cut off, or else NULL.
+ * This is no error, since the lines up to there are good, but what was read is only a part. Damaged
+ * data, such as a wrong checksum, is an error.
  */
 const char *input_cut_reason(const struct input *input);
 

@@ -133,12 +133,12 @@ irmem_profile_read(const void *context, struct input *input)
       return NULL;
    }
 
-   if (!reader->has_end)
-      profile->incomplete = profile_text(
-         profile, input_cut_reason(input)
-                     ? input_cut_reason(input)
-                     : "it has no end record, so the program was killed, is still running, or the "
-                       "file was cut off");
+   if (input_cut_reason(input))
+      profile->incomplete = profile_text(profile, input_cut_reason(input));
+   else if (!reader->has_end)
+      profile->incomplete =
+         profile_text(profile, "it has no end record, so the program was killed, "
+                               "is still running, or the file was cut off");
    talloc_free(reader);
    return profile;
 }

@@ -26,6 +26,36 @@ test_saved_in_other_ways() {
    sed 's/,\[/ , [ /g; s/]]/ ] ]/g; s/":/" : /g' "$sample" | irmem-report --format json - | cmp plain -
 }
 
+# flip FILE OFFSET: inverts one byte.
+flip() {
+   printf '%b' "\\x$(printf %x $(($(od -An -tu1 -j "$2" -N 1 "$1") ^ 255)))" |
+      dd of="$1" bs=1 seek="$2" conv=notrunc status=none
+}
+
+# The padding puts the damage long after the last record, where only the checksum shows it.
+test_compressed_and_damaged() {
+   local tool size checksum
+   { cat "$sample" && seq -f '{"record":"later","n":%.0f}' 20000; } >long
+   for tool in gzip:8 bzip2:3 xz:30 zstd:2; do
+      checksum=${tool#*:}
+      ${tool%:*} -1 <long >packed
+      size=$(wc -c <packed)
+      expect_status 0 --check packed
+
+      head -c $((size - 2)) packed >part
+      expect_status 3 --check part
+      expect_line run.err 'part is incomplete: the compressed data is cut off'
+      flip packed $((size - checksum))
+      expect_refusal 'packed: cannot decompress: the file is damaged' --check packed
+   done
+
+   gzip <"$sample" >small
+   flip small $(($(wc -c <small) - 8))
+   expect_refusal 'small: cannot decompress: .*incorrect data check' small
+   gzip <"$samples/budget-v1.json" | head -c -2 >budget.gz
+   expect_refusal 'budget.gz: .*cut off' --budget budget.gz "$sample"
+}
+
 test_additions_are_skipped() {
    edit later '.extra = {rows: [["]"]]} | on("snapshot"; .rows |= map(. + [7, "]", [[]]])), {record: "new", rows: [{}]}'
    expect_json '[.complete, .ir_mem.total]' '[true,3000]' later
