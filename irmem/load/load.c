@@ -66,3 +66,12 @@ load_file(const void *context, const char *path, char **error)
    talloc_free(input);
    return profile;
 }
+
+bool
+load_recognises(const char *path)
+{
+   struct input *input = input_open(NULL, path);
+   bool recognised = find_reader(input);
+   talloc_free(input);
+   return recognised;
+}

@@ -2,6 +2,8 @@
 #ifndef IRMEM_LOAD_LOAD_H
 #define IRMEM_LOAD_LOAD_H
 
+#include <stdbool.h>
+
 struct input;
 struct profile;
 
@@ -13,5 +15,8 @@ struct profile *load_file(const void *context, const char *path, char **error);
 
 /* The same for an open input, which keeps the error. */
 struct profile *load_input(const void *context, struct input *input);
+
+/* Whether the file starts as one of those does. */
+bool load_recognises(const char *path);
 
 #endif

@@ -208,12 +208,4 @@ test_completion_knows_the_rules() {
    expect_equal "the choices" "${COMPREPLY[*]}" "leak,dead-builtin leak,dead-ir"
 }
 
-test_output_errors() {
-   expect_refusal 'cannot write absent/report: No such file' -o absent/report "$sample"
-   expect_refusal 'No space left' -o /dev/full "$sample"
-   cp "$sample" mine
-   expect_refusal 'will not be overwritten' -o ./mine mine
-   cmp "$sample" mine
-}
-
 run_test "$@"

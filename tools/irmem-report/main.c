@@ -1,14 +1,13 @@
 /* irmem-report: reads profiles, writes one report, and judges it if asked to. */
 #include <err.h>
-#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "inputs.h"
 #include "model/memory.h"
+#include "output.h"
 #include "report/budget.h"
 #include "report/diff.h"
 #include "report/formats.h"
@@ -32,36 +31,6 @@ look_at_terminal(struct arguments *arguments)
    arguments->report.width = width ? (unsigned)MIN(width, 10000) : DEFAULT_WIDTH;
 }
 
-/* A profile can take an hour to record. */
-static void
-protect(const struct list *inputs, const char *output)
-{
-   struct stat target, input;
-   for (uint32_t i = 0; output && stat(output, &target) == 0 && i < inputs->count; i++) {
-      if (stat(inputs->items[i], &input) == 0 && S_ISREG(input.st_mode) &&
-          input.st_dev == target.st_dev && input.st_ino == target.st_ino)
-         refuse("%s is one of the profiles, and will not be overwritten", output);
-   }
-}
-
-static FILE *
-open_output(const struct arguments *arguments, const char *path)
-{
-   protect(&arguments->files, path);
-   protect(&arguments->bases, path);
-   FILE *file = path ? fopen(path, "w") : stdout;
-   if (!file)
-      refuse("cannot write %s: %s", path, strerror(errno));
-   return file;
-}
-
-static void
-close_output(FILE *file, const char *path)
-{
-   if (fflush(file) != 0 || ferror(file) || (path && fclose(file) != 0))
-      refuse("cannot write %s: %s", path ? path : "the report", strerror(errno));
-}
-
 static void
 write_report(const struct arguments *arguments, const struct report *report)
 {
@@ -73,7 +42,9 @@ write_report(const struct arguments *arguments, const struct report *report)
    if (arguments->format == FORMAT_HTML && !html_is_built())
       refuse("this irmem-report was built without the HTML page, which needs npm");
 
-   FILE *file = open_output(arguments, arguments->output);
+   char *text;
+   size_t size;
+   FILE *file = memory_check(open_memstream(&text, &size));
    if (arguments->source) {
       const char *cause = shaders_write_source(arguments, report->profile, arguments->source, file);
       if (cause)
@@ -81,7 +52,9 @@ write_report(const struct arguments *arguments, const struct report *report)
    } else {
       writers[arguments->format](report, file);
    }
-   close_output(file, arguments->output);
+   memory_check(ferror(file) || fclose(file) != 0 ? NULL : text);
+   output_write(arguments->output, text, size);
+   free(text);
 
    /* These have no room to say it themselves. */
    if (report->profile->incomplete &&
@@ -98,10 +71,9 @@ write_budget(const struct arguments *arguments, const struct report *report,
       judgement_add(judgement, OUTCOME_CANNOT_TELL, "%s was not written", arguments->new_budget);
       return;
    }
-   FILE *file = open_output(arguments, arguments->new_budget);
-   json_dumpf(budget, file, JSON_INDENT(2));
-   fputc('\n', file);
-   close_output(file, arguments->new_budget);
+   char *json = memory_check(json_dumps(budget, JSON_INDENT(2)));
+   output_write(arguments->new_budget, FORMAT(judgement, "%s\n", json), strlen(json) + 1);
+   free(json);
    json_decref(budget);
 }
 
@@ -127,6 +99,7 @@ int
 main(int argc, char **argv)
 {
    struct arguments *arguments = arguments_parse(argc, argv);
+   output_check(arguments);
    look_at_terminal(arguments);
    read_suppressions(arguments);
 
