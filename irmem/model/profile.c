@@ -240,15 +240,15 @@ profile_is_of_mesa(const struct profile *profile)
           (profile->format == PROFILE_MASSIF && profile_saw_ir(profile));
 }
 
-bool
-profile_has_type(const struct profile *profile, const char *name)
+const struct type *
+profile_find_type(const struct profile *profile, const char *name)
 {
    for (uint32_t i = 0; i < profile->type_count; i++) {
       const struct type *type = &profile->types[i];
       if (type->seen && !type->inferred && !strcmp(type->name, name))
-         return true;
+         return type;
    }
-   return false;
+   return NULL;
 }
 
 static bool

@@ -242,8 +242,8 @@ double snapshot_named_percent(const struct snapshot *snapshot, bool with_overhea
 /* Whether the compiler is Mesa, as opposed to another one or none. */
 bool profile_is_of_mesa(const struct profile *profile);
 
-/* Whether the recorder ever met the type, in any snapshot. */
-bool profile_has_type(const struct profile *profile, const char *name);
+/* The type of that name if the recorder met it in any snapshot, or else NULL. */
+const struct type *profile_find_type(const struct profile *profile, const char *name);
 
 /* Whether any ralloc block, shader or tagged object was seen, or in a Massif file inferred. */
 bool profile_saw_ir(const struct profile *profile);

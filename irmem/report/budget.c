@@ -109,11 +109,35 @@ compare(const struct checker *checker, const char *subject, const json_t *limits
       words_growth(judgement, limit, actual), checker->tolerance_percent);
 }
 
+/* An IR's variables count as in its line of the report. */
+static const struct type_sum *
+find_variables(const struct report *report, const char *type)
+{
+   for (size_t ir = 0; ir < IR_COUNT; ir++) {
+      if (!strcmp(type, ir_kinds[ir].variable_type))
+         return &report->variables[ir];
+   }
+   return NULL;
+}
+
+/* The figures that a limit on the type applies to. */
+static struct type_sum
+limited_sum(const struct report *report, const char *name)
+{
+   const struct type_sum *sum = find_variables(report, name);
+   for (uint32_t i = 0; !sum && i < report->all_type_count; i++) {
+      const struct type *type = report->all_types[i].type;
+      if (!type->inferred && !strcmp(type->name, name))
+         sum = &report->all_types[i];
+   }
+   return sum ? *sum : (struct type_sum){0};
+}
+
 static void
 check_type(const struct checker *checker, const struct report *report, const char *name,
            const json_t *limits)
 {
-   struct type_sum sum = report_type(report, name);
+   struct type_sum sum = limited_sum(report, name);
    compare(checker, name, limits, "count", sum.count);
    compare(checker, name, limits, "total_bytes", sum.total_bytes);
 
@@ -121,7 +145,7 @@ check_type(const struct checker *checker, const struct report *report, const cha
    bool forbidden = !json_integer_value(json_object_get(limits, "count")) &&
                     !json_integer_value(json_object_get(limits, "total_bytes"));
    bool missing = report->profile->format != PROFILE_IRMEM ||
-                  (!forbidden && !profile_has_type(report->profile, name));
+                  (!forbidden && !profile_find_type(report->profile, name));
    if (missing && checker->compiled)
       judgement_add(checker->judgement, OUTCOME_CANNOT_TELL, "the type %s was never seen in %s",
                     name, report->profile->path);
@@ -160,10 +184,10 @@ type_limits(const struct report *report)
       const char *name = sum->type->name;
       bool large = (double)sum->total_bytes * 100 >=
                    report->options->threshold * (double)report->snapshot->heap_bytes;
-      if (!sum->type->inferred &&
-          (large || !strcmp(name, "ir_variable") || !strcmp(name, "nir_variable")))
-         json_object_set_new(types, name,
-                             json_pack("{sI}", "total_bytes", (json_int_t)sum->total_bytes));
+      if (!sum->type->inferred && (large || find_variables(report, name)))
+         json_object_set_new(
+            types, name,
+            json_pack("{sI}", "total_bytes", (json_int_t)limited_sum(report, name).total_bytes));
    }
    return types;
 }

@@ -118,14 +118,16 @@ static json_t *
 pack_lines(const void *context, const struct report *report)
 {
    json_t *lines = json_array();
-   for (int of_nir = 0; of_nir < 2; of_nir++) {
-      const char *before = report->base ? variables_line(context, report->base, of_nir) : NULL;
-      const char *line = variables_line(context, report, of_nir);
+   for (size_t ir = 0; ir < IR_COUNT; ir++) {
+      const char *before = report->base ? variables_line(context, report->base, ir) : NULL;
+      const char *line = variables_line(context, report, ir);
       if (before)
          json_array_append_new(lines, json_sprintf("Before: %s", before));
       if (line)
          json_array_append_new(lines, json_sprintf("%s%s", report->base ? "After:  " : "", line));
    }
+   if (!report->base)
+      json_array_append_new(lines, html_text(library_line(context, report)));
    return lines;
 }
 

@@ -62,15 +62,11 @@ put_ralloc(json_t *object, const struct snapshot *snapshot)
 }
 
 static void
-put_variables(json_t *root, const char *key, const struct report *report, const char *type)
+put_variables(json_t *object, const struct type_sum *sum)
 {
-   struct type_sum sum;
-   if (!report_variables(report, type, &sum))
-      return;
-   json_t *object = put_object(root, key);
-   put_number(object, "variable", sum.bytes);
-   put_number(object, "name", sum.name_bytes);
-   put_number(object, "total", sum.total_bytes);
+   put_number(object, "variable", sum->bytes);
+   put_number(object, "name", sum->name_bytes);
+   put_number(object, "total", sum->total_bytes);
 }
 
 static void
@@ -112,8 +108,15 @@ put_snapshot(json_t *root, const struct report *report)
    }
    if (snapshot->ralloc_bytes)
       put_ralloc(put_object(object, "ralloc"), snapshot);
-   put_variables(root, "ir_mem", report, "ir_variable");
-   put_variables(root, "nir_mem", report, "nir_variable");
+   for (size_t ir = 0; ir < IR_COUNT; ir++) {
+      if (report->variables[ir].type)
+         put_variables(put_object(root, ir_kinds[ir].key), &report->variables[ir]);
+   }
+   if (report->library_bytes) {
+      json_t *library = put_object(root, "builtin_library");
+      put_number(library, "bytes", report->library_bytes);
+      put_variables(library, &report->library_variables);
+   }
 }
 
 static void

@@ -52,18 +52,22 @@ order_types(const void *left, const void *right)
    return order ? order : strcmp(a->type->name, b->type->name);
 }
 
+static void
+add_to_sum(struct type_sum *sum, const struct row *row)
+{
+   sum->count += row->count;
+   sum->bytes += row->bytes;
+   sum->name_bytes += row->name_bytes;
+   sum->total_bytes += row->bytes + row->name_bytes;
+}
+
 static struct type_sum *
 sum_types(struct report *report, const struct row *rows, uint32_t row_count, uint32_t *count)
 {
    const struct profile *profile = report->profile;
    struct type_sum *sums = NEW_ARRAY(report, struct type_sum, profile->type_count);
-   for (uint32_t i = 0; i < row_count; i++) {
-      struct type_sum *sum = &sums[rows[i].type];
-      sum->count += rows[i].count;
-      sum->bytes += rows[i].bytes;
-      sum->name_bytes += rows[i].name_bytes;
-      sum->total_bytes += rows[i].bytes + rows[i].name_bytes;
-   }
+   for (uint32_t i = 0; i < row_count; i++)
+      add_to_sum(&sums[rows[i].type], &rows[i]);
 
    *count = 0;
    for (uint32_t type = 0; type < profile->type_count; type++) {
@@ -97,6 +101,24 @@ select_rows(struct report *report, const struct snapshot *snapshot)
    report->all_types = sum_types(report, rows, count, &report->all_type_count);
 }
 
+static void
+sum_variables(struct report *report)
+{
+   const struct profile *profile = report->profile;
+   for (size_t ir = 0; ir < IR_COUNT; ir++)
+      report->variables[ir].type = profile_find_type(profile, ir_kinds[ir].variable_type);
+
+   for (uint32_t i = 0; i < report->snapshot->row_count; i++) {
+      const struct row *row = &report->snapshot->rows[i];
+      bool in_library = !strcmp(profile->owners[row->owner], BUILTIN_LIBRARY_OWNER);
+      report->library_bytes += in_library ? row->bytes + row->name_bytes : 0;
+      for (size_t ir = 0; ir < IR_COUNT; ir++) {
+         if (report->variables[ir].type == &profile->types[row->type])
+            add_to_sum(in_library ? &report->library_variables : &report->variables[ir], row);
+      }
+   }
+}
+
 struct report *
 report_create(const void *context, const struct profile *profile, const struct snapshot *snapshot,
               const struct report_options *options, char **error)
@@ -111,6 +133,7 @@ report_create(const void *context, const struct profile *profile, const struct s
    }
    report->has_totals = profile->total_count && !focus_has_type(report->focus);
    select_rows(report, snapshot);
+   sum_variables(report);
    verdicts_reach(report);
    return report;
 }
@@ -123,24 +146,6 @@ report_at(const void *context, const struct report *report, const struct snapsho
    other->base = NULL;
    select_rows(other, snapshot);
    return other;
-}
-
-struct type_sum
-report_type(const struct report *report, const char *name)
-{
-   for (uint32_t i = 0; i < report->all_type_count; i++) {
-      const struct type *type = report->all_types[i].type;
-      if (!type->inferred && !strcmp(type->name, name))
-         return report->all_types[i];
-   }
-   return (struct type_sum){0};
-}
-
-bool
-report_variables(const struct report *report, const char *type, struct type_sum *sum)
-{
-   *sum = report_type(report, type);
-   return profile_has_type(report->profile, type);
 }
 
 bool

@@ -2,6 +2,7 @@
 #ifndef IRMEM_REPORT_REPORT_H
 #define IRMEM_REPORT_REPORT_H
 
+#include "model/ir.h"
 #include "model/profile.h"
 
 enum report_key {
@@ -55,6 +56,12 @@ struct report {
    struct type_sum *all_types; /* of the whole snapshot */
    uint32_t type_count, all_type_count;
 
+   /* Of the whole snapshot. An IR's variables are those outside the builtin function library. They
+    * have no `type` if the run never had any, since nothing would then support a figure of zero. */
+   struct type_sum variables[IR_COUNT];
+   struct type_sum library_variables;
+   uint64_t library_bytes;
+
    struct verdict *verdicts; /* one a rule, largest saving first; the focus does not narrow them */
    uint32_t verdict_count;
    struct suppressed *suppressed; /* one for each entry of options->suppressions */
@@ -74,13 +81,6 @@ struct report *report_create(const void *context, const struct profile *profile,
 /* The same report with the rows and types of another snapshot. */
 struct report *report_at(const void *context, const struct report *report,
                          const struct snapshot *snapshot);
-
-/* The whole snapshot's row for a type that was not inferred; all zero if it has none. */
-struct type_sum report_type(const struct report *report, const char *name);
-
-/* The row behind the line "IR MEM" (`type` is "ir_variable") or "NIR MEM" ("nir_variable"). False
- * if the run never had such a type, since zero would then be a claim that nothing supports. */
-bool report_variables(const struct report *report, const char *type, struct type_sum *sum);
 
 /* Whether `bytes` is under a threshold that the user gave. */
 bool report_folds(const struct report *report, uint64_t bytes);

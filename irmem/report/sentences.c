@@ -19,13 +19,23 @@ amount_text(const void *context, const struct report *report, uint64_t amount)
 }
 
 const char *
-variables_line(const void *context, const struct report *report, bool of_nir)
+variables_line(const void *context, const struct report *report, size_t ir)
 {
-   struct type_sum sum;
-   if (!report_variables(report, of_nir ? "nir_variable" : "ir_variable", &sum))
+   const struct type_sum *sum = &report->variables[ir];
+   if (!sum->type)
       return NULL;
-   return FORMAT(context, "%s MEM: variable usage / name / total: %" PRIu64 " %" PRIu64 " %" PRIu64,
-                 of_nir ? "NIR" : "IR", sum.bytes, sum.name_bytes, sum.total_bytes);
+   return FORMAT(context, "%s: variable usage / name / total: %" PRIu64 " %" PRIu64 " %" PRIu64,
+                 ir_kinds[ir].line, sum->bytes, sum->name_bytes, sum->total_bytes);
+}
+
+const char *
+library_line(const void *context, const struct report *report)
+{
+   if (!report->library_bytes)
+      return NULL;
+   return FORMAT(context, "Builtin function library: %s, with %s of variables not in %s",
+                 words_size(context, report->library_bytes),
+                 words_size(context, report->library_variables.total_bytes), ir_kinds[0].line);
 }
 
 const char *

@@ -9,7 +9,10 @@
 const char *amount_text(const void *context, const struct report *report, uint64_t amount);
 
 /* The IR MEM or NIR MEM line, or NULL if the run had no such variables. */
-const char *variables_line(const void *context, const struct report *report, bool of_nir);
+const char *variables_line(const void *context, const struct report *report, size_t ir);
+
+/* The size of the builtin function library, or NULL if the snapshot does not have it. */
+const char *library_line(const void *context, const struct report *report);
 
 /* Whose fix it is: "App", "Mesa" or "Compiler". */
 const char *fixer_text(const struct report *report, const struct verdict *verdict);

@@ -149,6 +149,39 @@ test_written_budget() {
    expect_line run.err 'leak count is 1, over its budget of 0'
 }
 
+# The sample, with 7,000 bytes of builtin function library in its largest snapshot.
+write_library() {
+   edit library 'on("owner"; ., (select(.id == 2) | .id = 3 | .name = "builtin function library"))
+      | snapshot(1; .rows += [[2, 1, 3, 0, 25, 4800, 200], [1, 1, 3, 0, 1, 2000, 0]] | .heap_bytes += 7000)'
+}
+
+test_ir_mem_leaves_out_the_builtin_library() {
+   write_library
+   expect_json '[.ir_mem, .builtin_library]' \
+      '[{"variable":2496,"name":504,"total":3000},{"bytes":7000,"variable":4800,"name":200,"total":5000}]' library
+   expect_json '.types[] | select(.type == "ir_variable") | .total_bytes' 8000 library
+   expect_json '[.ir_mem.total, .builtin_library.total]' '[6000,5000]' library "$sample"
+   expect_json 'has("builtin_library")' false "$sample"
+   expect_status 0 library
+   expect_line run.out '^IR MEM: .* 2496 504 3000$'
+   expect_line run.out '^Builtin function library: 7.0 kB, with 5.0 kB of variables'
+
+   expect_status 0 --diff "$sample" library
+   expect_line run.out '^IR MEM total +3,000 +3,000 '
+   expect_line run.out '^builtin library +0 B +7.0 kB '
+   expect_status 0 --diff "$sample" --format commit library
+   expect_line run.out '^After:  IR MEM: .* 2496 504 3000$'
+}
+
+test_a_budget_leaves_out_the_builtin_library() {
+   write_library
+   expect_status 0 --budget "$samples/budget-v1.json" --write-budget new.json library
+   expect_equal "the limit" "$(jq .types.ir_variable.total_bytes new.json)" 3000
+   # Release 1.0 wrote the type's whole row.
+   jq '.types.ir_variable.total_bytes = 8000' new.json >old.json
+   expect_status 0 --budget old.json library
+}
+
 # The sample after a rebuild that moved all code, renumbered the shaders and shrank ir_variable.
 write_rebuilt() {
    edit rebuilt 'on("frames"; (.rows[] | select(.[0] == 2))[1] += 64) | on("symbols"; .rows[][1][][2] += 3)

@@ -69,14 +69,15 @@ write_comparison(struct page *page, const struct report *report)
    if (diff_has_counts(report))
       add_pair(page, table, "allocations", base->profile->allocations, report->profile->allocations,
                words_number);
-   static const char *const types[][2] = {{"ir_variable", "IR MEM total"},
-                                          {"nir_variable", "NIR MEM total"}};
-   for (size_t i = 0; i < ARRAY_SIZE(types); i++) {
-      struct type_sum before, after;
-      if (report_variables(base, types[i][0], &before) &&
-          report_variables(report, types[i][0], &after))
-         add_pair(page, table, types[i][1], before.total_bytes, after.total_bytes, words_number);
+   for (size_t ir = 0; ir < IR_COUNT; ir++) {
+      const struct type_sum *before = &base->variables[ir], *after = &report->variables[ir];
+      if (before->type && after->type)
+         add_pair(page, table, FORMAT(page, "%s total", ir_kinds[ir].line), before->total_bytes,
+                  after->total_bytes, words_number);
    }
+   if (base->library_bytes || report->library_bytes)
+      add_pair(page, table, "builtin library", base->library_bytes, report->library_bytes,
+               words_size);
    table_write(table);
 }
 
@@ -139,9 +140,9 @@ write_changes(struct page *page, const struct report *report)
 static void
 write_variable_rows(struct page *page, const struct report *report)
 {
-   for (int of_nir = 0; of_nir < 2; of_nir++) {
-      const char *before = variables_line(page, report->base, of_nir);
-      const char *after = variables_line(page, report, of_nir);
+   for (size_t ir = 0; ir < IR_COUNT; ir++) {
+      const char *before = variables_line(page, report->base, ir);
+      const char *after = variables_line(page, report, ir);
       if (before)
          fprintf(page->file, "Before: %s\n", before);
       if (after)

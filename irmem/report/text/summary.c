@@ -93,11 +93,13 @@ write_summary(struct page *page, const struct report *report)
 
    write_moment(page, report);
    write_heap(page, report);
-   for (int of_nir = 0; of_nir < 2; of_nir++) {
-      const char *line = variables_line(page, report, of_nir);
+   for (size_t ir = 0; ir < IR_COUNT; ir++) {
+      const char *line = variables_line(page, report, ir);
       if (line)
          fprintf(page->file, "%s\n", line);
    }
+   if (report->library_bytes)
+      page_say(page, STYLE_PLAIN, "%s", library_line(page, report));
    if (profile->format == PROFILE_IRMEM && !profile_saw_ir(profile))
       page_say(page, STYLE_YELLOW, "No IR was seen, so this is an ordinary heap profile.");
    if (report->focus)
