@@ -30,31 +30,55 @@ text_or_empty(struct reader *reader, const json_t *object, const char *key)
    return text ? text : profile_text(reader->profile, "");
 }
 
+/* The recorder may write a definition again, but never a different one. */
 static void
-expect_first(struct reader *reader, const json_t *object, uint32_t next)
+check_repeated(struct reader *reader, bool is_equal)
+{
+   if (!is_equal)
+      record_fail(&reader->record, "an id is defined again, as something else");
+}
+
+static void
+define(struct reader *reader, enum id_kind kind, const json_t *object, uint32_t model_id)
+{
+   uint32_t *slot = id_slot(reader, kind, object);
+   check_repeated(reader, !*slot || *slot == model_id + 1);
+   *slot = model_id + 1;
+}
+
+/* The id of a record's first row, which is at most `next`, the first one that is not defined. */
+static uint64_t
+first_id(struct reader *reader, const json_t *object, uint32_t next)
 {
    uint64_t first = reader_number(reader, object, "first");
-   if (first != next)
-      record_fail(&reader->record,
-                  "ids continue at %" PRIu64 " and not at %u: a line is lost or repeated", first,
-                  next);
+   if (!first || first > next)
+      record_fail(&reader->record, "ids continue at %" PRIu64 " and not at %u: a line is lost",
+                  first, next);
+   return first;
 }
 
 void
 read_module(struct reader *reader, const json_t *object)
 {
-   uint32_t module = profile_add_module(reader->profile, name_at(reader, object, "path"),
-                                        text_or_empty(reader, object, "build_id"));
-   *id_slot(reader, ID_MODULE, object) = module + 1;
+   define(reader, ID_MODULE, object,
+          profile_add_module(reader->profile, name_at(reader, object, "path"),
+                             text_or_empty(reader, object, "build_id")));
 }
 
 void
 read_frames(struct reader *reader, const json_t *object)
 {
-   expect_first(reader, object, reader->profile->frame_count);
-   uint64_t row[2];
-   while (record_next_row(&reader->record, &reader->record.rows, row, 2))
-      profile_add_frame(reader->profile, reader_id(reader, ID_MODULE, row[0]), row[1]);
+   struct profile *profile = reader->profile;
+   uint64_t row[2],
+      id = first_id(reader, object, profile->frame_count - FRAME_ID_SHIFT) + FRAME_ID_SHIFT;
+   for (; record_next_row(&reader->record, &reader->record.rows, row, 2); id++) {
+      uint32_t module = reader_id(reader, ID_MODULE, row[0]);
+      if (id < profile->frame_count)
+         check_repeated(reader, profile->frames[id].module == module &&
+                                   profile->frames[id].offset == row[1]);
+      else
+         profile_add_frame(profile, module, row[1]);
+   }
 }
 
 static uint32_t
@@ -68,11 +92,18 @@ known_stack(struct reader *reader, uint64_t id)
 void
 read_stacks(struct reader *reader, const json_t *object)
 {
-   expect_first(reader, object, reader->profile->stack_count);
-   uint64_t row[2];
-   while (record_next_row(&reader->record, &reader->record.rows, row, 2)) {
+   struct profile *profile = reader->profile;
+   uint64_t row[2], id = first_id(reader, object, profile->stack_count);
+   for (; record_next_row(&reader->record, &reader->record.rows, row, 2); id++) {
       uint32_t caller = known_stack(reader, row[0]);
-      if (!profile_add_callee(reader->profile, caller, reader_frame(reader, row[1])))
+      uint32_t frame = row[1]                ? reader_frame(reader, row[1])
+                       : caller              ? FRAME_GAP
+                       : reader->version > 1 ? FRAME_NOT_UNWOUND
+                                             : FRAME_PAST_LIMIT;
+      if (id < profile->stack_count)
+         check_repeated(reader,
+                        profile->stacks[id].rest == caller && profile->stacks[id].frame == frame);
+      else if (!profile_add_callee(profile, caller, frame))
          record_fail(&reader->record, "a stack has more than %d frames", PROFILE_MAX_DEPTH);
    }
 }
@@ -90,18 +121,27 @@ read_region(struct reader *reader, const json_t *object)
    region.depth = profile->regions[region.parent].depth + 1;
    if (region.depth > PROFILE_MAX_DEPTH)
       record_fail(&reader->record, "regions nest more than %d deep", PROFILE_MAX_DEPTH);
-   *APPEND(profile, profile->regions, profile->region_count) = region;
-   *id_slot(reader, ID_REGION, object) = profile->region_count;
+
+   uint32_t *slot = id_slot(reader, ID_REGION, object);
+   if (!*slot) {
+      *APPEND(profile, profile->regions, profile->region_count) = region;
+      *slot = profile->region_count;
+   }
+   const struct region *known = &profile->regions[*slot - 1];
+   check_repeated(reader, known->parent == region.parent && known->name == region.name &&
+                             known->file == region.file && known->line == region.line);
 }
 
 void
 read_sites(struct reader *reader, const json_t *object)
 {
-   expect_first(reader, object, reader->site_count);
-   uint64_t row[2];
-   while (record_next_row(&reader->record, &reader->record.rows, row, 2)) {
+   uint64_t row[2], id = first_id(reader, object, reader->site_count);
+   for (; record_next_row(&reader->record, &reader->record.rows, row, 2); id++) {
       struct site site = {known_stack(reader, row[0]), reader_id(reader, ID_REGION, row[1])};
-      *APPEND(reader, reader->sites, reader->site_count) = site;
+      if (id < reader->site_count)
+         check_repeated(reader, !memcmp(&reader->sites[id], &site, sizeof(site)));
+      else
+         *APPEND(reader, reader->sites, reader->site_count) = site;
    }
 }
 
@@ -112,15 +152,15 @@ read_type(struct reader *reader, const json_t *object)
    enum type_kind kind = !strcmp(kind_name, "untyped")    ? TYPE_UNTYPED
                          : !strcmp(kind_name, "overhead") ? TYPE_OVERHEAD
                                                           : TYPE_OBJECT;
-   uint32_t type = profile_add_type(reader->profile, name_at(reader, object, "name"), kind, false);
-   *id_slot(reader, ID_TYPE, object) = type + 1;
+   define(reader, ID_TYPE, object,
+          profile_add_type(reader->profile, name_at(reader, object, "name"), kind, false));
 }
 
 void
 read_owner(struct reader *reader, const json_t *object)
 {
-   uint32_t owner = profile_add_owner(reader->profile, name_at(reader, object, "name"));
-   *id_slot(reader, ID_OWNER, object) = owner + 1;
+   define(reader, ID_OWNER, object,
+          profile_add_owner(reader->profile, name_at(reader, object, "name")));
 }
 
 static int64_t

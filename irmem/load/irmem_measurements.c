@@ -106,6 +106,8 @@ read_run_so_far(struct reader *reader, const json_t *object)
       MAX(profile->allocated_bytes, reader_number(reader, object, "allocated_bytes"));
    profile->peak_heap_bytes =
       MAX(profile->peak_heap_bytes, reader_number(reader, object, "peak_heap_bytes"));
+   if (reader_text(reader, object, "hidden"))
+      profile->bypassed = reader_text(reader, object, "hidden");
 }
 
 void
@@ -141,8 +143,10 @@ read_snapshot(struct reader *reader, const json_t *object)
    if (snapshot->ralloc_untyped_bytes + snapshot->ralloc_overhead_bytes > snapshot->ralloc_bytes)
       record_fail(record, "the parts of `ralloc_bytes` are larger than the whole");
    const char *compiler = reader_text(reader, object, "compiler");
-   if (compiler)
+   if (compiler) {
       profile->compiler = compiler;
+      profile->compiler_commit = reader_text(reader, object, "compiler_commit");
+   }
 
    const json_t *frames = reader_array(reader, object, "allocator_frames");
    for (size_t i = 0; i < json_array_size(frames); i++) {

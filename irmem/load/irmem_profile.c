@@ -9,7 +9,7 @@
 #include "model/index.h"
 #include "model/memory.h"
 
-#define NEWEST_VERSION 1
+#define NEWEST_VERSION 2
 
 static void
 read_header(struct reader *reader, const json_t *object)
@@ -26,6 +26,9 @@ read_header(struct reader *reader, const json_t *object)
                       "the profile has format version %" PRIu64
                       ", and this irmem-report reads up to %d: use a newer irmem",
                       version, NEWEST_VERSION);
+   reader->version = version;
+   profile->parent_pid = reader_number(reader, object, "parent");
+   profile->inherited_bytes = reader_number(reader, object, "inherited_bytes");
    profile->scope = reader_name(reader, json_object_get(object, "scope"), "scope");
 
    const json_t *words = reader_array(reader, object, "command");
@@ -41,6 +44,7 @@ static void
 read_end(struct reader *reader, const json_t *object)
 {
    reader->has_end = true;
+   reader->profile->ended_in_exec = json_is_true(json_object_get(object, "exec"));
    read_run_so_far(reader, object);
    if (json_is_true(json_object_get(object, "complete")))
       return;
@@ -74,6 +78,9 @@ read_record(struct reader *reader)
 {
    const json_t *object = reader->record.object;
    record_require(&reader->record, object, "record");
+   /* An exec that failed did not end the process after all. */
+   if (reader->profile->ended_in_exec && !has_value(object, "record", "symbols"))
+      reader->has_end = reader->profile->ended_in_exec = false;
    for (size_t i = 0; i < ARRAY_SIZE(kinds); i++) {
       if (has_value(object, "record", kinds[i].name))
          kinds[i].read(reader, object);
@@ -81,7 +88,8 @@ read_record(struct reader *reader)
 }
 
 /* A line that does not parse is a torn one, and no damage, if the recorder wrote nothing after it.
- * Symbols may follow, since irmem-run adds them to a killed run's profile too. */
+ * Symbols may follow, since irmem-run adds them to a killed run's profile too. So may the end of a
+ * process whose exec interrupted the line. */
 static void
 read_lines(struct reader *reader, struct input *input)
 {
@@ -95,6 +103,8 @@ read_lines(struct reader *reader, struct input *input)
 
       bool parsed = record_parse(&reader->record, input, line, length);
       const json_t *object = reader->record.object;
+      if (has_value(object, "record", "end") && json_is_true(json_object_get(object, "exec")))
+         torn = 0;
       if (!reader->has_header && !parsed && input_line_is_torn(input))
          input_fail_file(input, "the file ends in the middle of its first line");
       else if (!reader->has_header && !(parsed && has_value(object, "record", "header") &&

@@ -23,7 +23,9 @@ reader_id(struct reader *reader, enum id_kind kind, uint64_t id)
 uint32_t
 reader_frame(struct reader *reader, uint64_t id)
 {
-   return id < reader->profile->frame_count ? (uint32_t)id : undefined(reader, "frame", id);
+   if (id >= reader->profile->frame_count - FRAME_ID_SHIFT)
+      return undefined(reader, "frame", id);
+   return id ? (uint32_t)id + FRAME_ID_SHIFT : 0;
 }
 
 struct site

@@ -5,7 +5,7 @@
 #include "load/irmem_record.h"
 #include "model/profile.h"
 
-/* Frames and stacks keep the file's ids. These get the model's, through reader_id(). */
+/* These get the model's ids through reader_id(). Stacks keep the file's. */
 enum id_kind {
    ID_MODULE,
    ID_REGION,
@@ -13,6 +13,9 @@ enum id_kind {
    ID_OWNER,
    ID_SHADER,
 };
+
+/* The model's id of a frame is the file's plus this. */
+#define FRAME_ID_SHIFT (FRAME_CODE - 1)
 
 struct site {
    uint32_t stack, region;
@@ -24,6 +27,7 @@ struct reader {
    struct index *ids;
    struct site *sites;
    uint32_t site_count;
+   uint64_t version;
    bool has_header, has_end;
 };
 

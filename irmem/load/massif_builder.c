@@ -57,7 +57,7 @@ static uint32_t
 find_frame(struct massif_builder *builder, const char *label)
 {
    if (massif_label_is_threshold(label))
-      return profile_hidden_frame(builder->profile);
+      return FRAME_BELOW_THRESHOLD;
 
    size_t length = strlen(label), offset = length < 3 ? 0 : 3;
    uint32_t *frame = index_at(builder->label_index, index_hash_bytes(label, length),

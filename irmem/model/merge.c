@@ -18,7 +18,8 @@ struct merge {
    struct translation *ids;
    struct index *pairs, *rows, *groups, *totals;
    uint32_t part_count;
-   bool lacks_exit, exit_differs;
+   bool lacks_exit, exit_differs, saw_ir;
+   struct findings unchecked_without_ir; /* at the exit of a process without IR */
 };
 
 struct merge *
@@ -68,7 +69,7 @@ add_group(struct merge *merge, enum list list, struct finding *finding,
 }
 
 /* A sum is clean only if every part is. A process without IR, such as a launcher, has nothing for
- * the rules on IR to judge, and so casts no doubt. */
+ * the rules on IR to judge. For the other rules, see settle_unchecked_without_ir(). */
 static void
 add_findings(struct merge *merge, enum list list, struct findings *into,
              const struct findings *findings)
@@ -79,10 +80,13 @@ add_findings(struct merge *merge, enum list list, struct findings *into,
 
    for (uint32_t i = 0; i < findings->count; i++) {
       const struct finding *finding = &findings->items[i];
-      if (!saw_ir && rule_traits_by_name(finding->rule).needs_ir)
+      bool set_aside = !saw_ir && finding->status == FINDING_UNCHECKED;
+      if ((!saw_ir && rule_traits_by_name(finding->rule).needs_ir) ||
+          (set_aside && list != LIST_EXIT))
          continue;
-      bool is_first = !findings_find(into, finding->rule);
-      struct finding *total = findings_add(sum, into, profile_text(sum, finding->rule));
+      struct findings *totals = set_aside ? &merge->unchecked_without_ir : into;
+      bool is_first = !findings_find(totals, finding->rule);
+      struct finding *total = findings_add(sum, totals, profile_text(sum, finding->rule));
       if (is_first || finding->status == FINDING_FOUND || total->status == FINDING_CLEAN)
          total->status = finding->status;
       if (finding->status == FINDING_UNCHECKED)
@@ -137,7 +141,6 @@ add_snapshot(struct merge *merge, enum list list, const struct snapshot *snapsho
    total->heap_bytes += snapshot->heap_bytes;
    total->extra_bytes += snapshot->extra_bytes;
    total->stack_bytes += snapshot->stack_bytes;
-   total->hidden_bytes += snapshot->hidden_bytes;
    total->allocated_bytes += snapshot->allocated_bytes;
    total->blocks += snapshot->blocks;
    total->resident_bytes += snapshot->resident_bytes;
@@ -192,20 +195,24 @@ add_run(struct merge *merge, const struct profile *part, const struct snapshot *
       sum->time_unit = profile_text(sum, part->time_unit);
       sum->command = profile_text(sum, part->command);
    }
-   if (!sum->compiler)
+   if (!sum->compiler) {
       sum->compiler = profile_text(sum, part->compiler);
-   else if (part->compiler && strcmp(part->compiler, sum->compiler) != 0)
+      sum->compiler_commit = profile_text(sum, part->compiler_commit);
+   } else if (part->compiler && strcmp(part->compiler, sum->compiler) != 0) {
       profile_note(sum, "Some of the profiles are of another compiler: %s.", part->compiler);
+   }
+   if (part->bypassed && !sum->bypassed)
+      sum->bypassed = profile_text(sum, FORMAT(merge, "in %s: %s", part->path, part->bypassed));
    if (part->incomplete && !sum->incomplete)
       sum->incomplete = profile_text(sum, FORMAT(merge, "%s: %s", part->path, part->incomplete));
 
-   sum->peak_heap_bytes += MAX(part->peak_heap_bytes, chosen->heap_bytes);
+   sum->peak_heap_bytes += MAX(part->peak_heap_bytes, chosen ? chosen->heap_bytes : 0);
    sum->allocations += part->allocations;
    sum->allocated_bytes += part->allocated_bytes;
    sum->judged_shaders += part->judged_shaders;
    for (uint32_t i = 0; i < part->note_count; i++)
       profile_note(sum, "%s", part->notes[i]);
-   for (uint32_t i = 0; i < chosen->note_count; i++)
+   for (uint32_t i = 0; chosen && i < chosen->note_count; i++)
       profile_note(sum, "%s", chosen->notes[i]);
 }
 
@@ -223,17 +230,36 @@ merge_add(struct merge *merge, const struct profile *part, const struct snapshot
 
    const struct snapshot *at_exit =
       part->format == PROFILE_IRMEM ? profile_find_snapshot(part, "exit") : NULL;
-   merge->lacks_exit |= !at_exit;
-   merge->exit_differs |= !at_exit || at_exit != chosen;
+   merge->saw_ir |= profile_saw_ir(part);
+   merge->lacks_exit |= !at_exit && !part->ended_in_exec;
+   merge->exit_differs |= chosen ? at_exit != chosen : !part->ended_in_exec;
 
    translation_begin(merge->ids, part);
    add_run(merge, part, chosen);
-   add_snapshot(merge, LIST_CHOSEN, chosen);
+   if (chosen)
+      add_snapshot(merge, LIST_CHOSEN, chosen);
    if (at_exit)
       add_snapshot(merge, LIST_EXIT, at_exit);
    add_findings(merge, LIST_RUN, &sum->run_findings, &part->run_findings);
    add_totals(merge, part);
    return NULL;
+}
+
+/* A launcher that could not be checked for leaks does not put the compiler's verdict in doubt: the
+ * verdict only names what it leaves out. If no process had IR, then none is known to be a launcher.
+ */
+static void
+settle_unchecked_without_ir(struct merge *merge, struct findings *at_exit)
+{
+   for (uint32_t i = 0; i < merge->unchecked_without_ir.count; i++) {
+      const struct finding *unchecked = &merge->unchecked_without_ir.items[i];
+      struct finding *total = findings_add(merge->sum, at_exit, unchecked->rule);
+      bool loses_clean = total->status == FINDING_CLEAN && !merge->saw_ir;
+      if (loses_clean || !total->reason)
+         total->reason = unchecked->reason;
+      if (loses_clean)
+         total->status = FINDING_UNCHECKED;
+   }
 }
 
 struct profile *
@@ -250,8 +276,11 @@ merge_finish(struct merge *merge)
       sum->snapshots[LIST_EXIT].reason = profile_text(sum, "exit");
    }
 
+   struct findings *at_exit =
+      &sum->snapshots[merge->exit_differs ? LIST_EXIT : LIST_CHOSEN].findings;
+   settle_unchecked_without_ir(merge, at_exit);
+
    /* What the runs that did exit have leaked is a leak whatever became of the others. */
-   struct findings *at_exit = &sum->snapshots[LIST_EXIT].findings;
    for (uint32_t i = 0; merge->lacks_exit && i < at_exit->count; i++) {
       if (at_exit->items[i].status != FINDING_CLEAN)
          continue;

@@ -12,7 +12,8 @@ struct merge;
 
 struct merge *merge_create(const void *context);
 
-/* The part may be freed afterwards. Gives NULL, or why it does not go with the earlier ones. */
+/* `chosen` is NULL if the part has no snapshot to add. The part may be freed afterwards. Gives
+ * NULL, or why it does not go with the earlier ones. */
 char *merge_add(struct merge *merge, const struct profile *part, const struct snapshot *chosen);
 
 /* Frees the merge and gives the sum, whose first snapshot is that of the chosen ones. */

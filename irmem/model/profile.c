@@ -24,7 +24,8 @@ profile_create(const void *context, const char *path)
    profile_add_module(profile, "", "");
    profile_add_type(profile, "untyped", TYPE_UNTYPED, false);
    profile_add_owner(profile, "no owner");
-   APPEND(profile, profile->frames, profile->frame_count)->kind = FRAME_CUT;
+   for (enum frame_kind kind = 0; kind < FRAME_CODE; kind++)
+      APPEND(profile, profile->frames, profile->frame_count)->kind = kind;
    (void)APPEND(profile, profile->stacks, profile->stack_count);
    (void)APPEND(profile, profile->regions, profile->region_count);
    (void)APPEND(profile, profile->shaders, profile->shader_count);
@@ -101,18 +102,8 @@ uint32_t
 profile_add_frame(struct profile *profile, uint32_t module, uint64_t offset)
 {
    *APPEND(profile, profile->frames, profile->frame_count) =
-      (struct frame){.module = module, .offset = offset};
+      (struct frame){.kind = FRAME_CODE, .module = module, .offset = offset};
    return profile->frame_count - 1;
-}
-
-uint32_t
-profile_hidden_frame(struct profile *profile)
-{
-   if (!profile->hidden_frame) {
-      profile->hidden_frame = profile_add_frame(profile, 0, 0);
-      profile->frames[profile->hidden_frame].kind = FRAME_HIDDEN;
-   }
-   return profile->hidden_frame;
 }
 
 void
@@ -141,8 +132,9 @@ add_stack(struct profile *profile, uint32_t rest, uint32_t frame, bool frame_is_
    unsigned depth = profile->stacks[rest].depth + 1u;
    if (depth > PROFILE_MAX_DEPTH)
       return 0;
+   uint8_t kinds = profile->stacks[rest].kinds | 1u << profile->frames[frame].kind;
    *APPEND(profile, profile->stacks, profile->stack_count) =
-      (struct stack){rest, frame, (uint16_t)depth, frame_is_caller};
+      (struct stack){rest, frame, (uint16_t)depth, kinds, frame_is_caller};
    return profile->stack_count - 1;
 }
 
@@ -175,8 +167,6 @@ profile_add_row(struct profile *profile, struct snapshot *snapshot, const struct
    *APPEND(profile, snapshot->rows, snapshot->row_count) = *row;
    snapshot->has_rows = true;
    profile->types[row->type].seen = true;
-   if (profile->frames[profile->stacks[row->stack].frame].kind == FRAME_HIDDEN)
-      snapshot->hidden_bytes += row->bytes;
 }
 
 /* Among equals, Massif's own mark wins, then the first of a Massif file or the last of a run. */
@@ -224,11 +214,31 @@ profile_marked_peak(const struct profile *profile)
    return NULL;
 }
 
+uint64_t
+snapshot_bytes_with(const struct profile *profile, const struct snapshot *snapshot,
+                    enum frame_kind kind)
+{
+   uint64_t bytes = 0;
+   for (uint32_t i = 0; i < snapshot->row_count; i++) {
+      const struct row *row = &snapshot->rows[i];
+      if (profile->stacks[row->stack].kinds & 1u << kind)
+         bytes += row->bytes + row->name_bytes;
+   }
+   return bytes;
+}
+
 double
 snapshot_named_percent(const struct snapshot *snapshot, bool with_overhead)
 {
    uint64_t whole = snapshot->ralloc_bytes - (with_overhead ? 0 : snapshot->ralloc_overhead_bytes);
    return whole ? 100 * (double)(whole - snapshot->ralloc_untyped_bytes) / (double)whole : 0;
+}
+
+bool
+profile_peak_is_exact(const struct profile *profile)
+{
+   return profile->format == PROFILE_IRMEM && !profile->incomplete && !profile->bypassed &&
+          !profile->ended_in_exec && profile->file_count == 1;
 }
 
 bool

@@ -34,10 +34,14 @@ struct place {
    const char *phase; /* such as "compile" or "link"; the innermost counts here too */
 };
 
+/* Every kind but FRAME_CODE marks frames that a stack lacks. A profile has one frame of each such
+ * kind, whose id is the kind, so the frames of code have the ids from FRAME_CODE on. */
 enum frame_kind {
+   FRAME_PAST_LIMIT,      /* outermost: the callers were past the frame limit */
+   FRAME_GAP,             /* in the middle of a stack that was past the frame limit */
+   FRAME_NOT_UNWOUND,     /* outermost: the recorder could not find the caller */
+   FRAME_BELOW_THRESHOLD, /* outermost: the callers were below Massif's threshold */
    FRAME_CODE,
-   FRAME_CUT,    /* frame 0: the callers were past the recorder's limit */
-   FRAME_HIDDEN, /* the callers were below Massif's threshold */
 };
 
 struct frame {
@@ -56,6 +60,7 @@ struct frame {
 struct stack {
    uint32_t rest, frame;
    uint16_t depth;
+   uint8_t kinds; /* a bit for each frame_kind in it */
    bool frame_is_caller;
 };
 
@@ -126,9 +131,8 @@ struct snapshot {
    bool shared_stacks; /* some objects carry the stack of their buffer or slab */
 
    uint64_t heap_bytes;
-   uint64_t extra_bytes;  /* malloc's overhead: Massif's mem_heap_extra_B */
-   uint64_t stack_bytes;  /* Massif's mem_stacks_B */
-   uint64_t hidden_bytes; /* in rows whose stack ends in the FRAME_HIDDEN frame */
+   uint64_t extra_bytes; /* malloc's overhead: Massif's mem_heap_extra_B */
+   uint64_t stack_bytes; /* Massif's mem_stacks_B */
 
    /* irmem profiles only. */
    uint64_t allocated_bytes; /* by the run so far */
@@ -152,17 +156,23 @@ enum profile_format {
 struct profile {
    const char *path; /* as the user named it */
    enum profile_format format;
-   const char *scope;       /* "heap", "ralloc", or "pages" for Massif's --pages-as-heap */
-   const char *command;     /* or NULL */
-   const char *description; /* Massif's desc line, or NULL */
-   const char *compiler;    /* or NULL */
-   const char *time_unit;   /* Massif's, or "allocations" */
-   bool is_metrics;         /* an xtree file: snapshots are metrics, not moments */
-   const char *incomplete;  /* why the profile is partial; NULL if it is complete */
-   uint32_t file_count;     /* more than 1 after a merge */
+   const char *scope;           /* "heap", "ralloc", or "pages" for Massif's --pages-as-heap */
+   const char *command;         /* or NULL */
+   const char *description;     /* Massif's desc line, or NULL */
+   const char *compiler;        /* or NULL */
+   const char *compiler_commit; /* hexadecimal, or NULL */
+   const char *time_unit;       /* Massif's, or "allocations" */
+   bool is_metrics;             /* an xtree file: snapshots are metrics, not moments */
+   const char *incomplete;      /* why the profile is partial; NULL if it is complete */
+   const char *bypassed;        /* a sentence, if some calls to the allocator went past irmem */
+   bool ended_in_exec;  /* complete, but with no exit snapshot and no figures after the last one */
+   uint32_t file_count; /* more than 1 after a merge */
 
    uint64_t peak_heap_bytes;              /* at least the heap of every snapshot */
    uint64_t allocations, allocated_bytes; /* irmem profiles only */
+
+   /* Of a forked child, whose profile has only what it allocated itself. */
+   uint64_t parent_pid, inherited_bytes;
 
    struct module *modules;
    struct frame *frames;
@@ -187,7 +197,6 @@ struct profile {
 
    struct text_pool *texts;
    struct index *module_index, *type_index, *owner_index;
-   uint32_t hidden_frame;
 };
 
 /* An empty, complete irmem profile of scope "heap". Free it with talloc_free(). */
@@ -206,7 +215,6 @@ uint32_t profile_add_module(struct profile *profile, const char *path, const cha
 uint32_t profile_add_type(struct profile *profile, const char *name, enum type_kind kind,
                           bool inferred);
 uint32_t profile_add_owner(struct profile *profile, const char *name);
-uint32_t profile_hidden_frame(struct profile *profile);
 
 /* These always add an entry. Views compare frames by name, so equal ones only cost memory. */
 uint32_t profile_add_frame(struct profile *profile, uint32_t module, uint64_t offset);
@@ -225,7 +233,7 @@ uint32_t profile_add_caller(struct profile *profile, uint32_t stack, uint32_t fr
  */
 struct snapshot *profile_add_snapshot(struct profile *profile, uint64_t index, uint64_t heap_bytes);
 
-/* Sets has_rows, and counts the row in hidden_bytes if its outermost frame is the hidden one. */
+/* Also sets has_rows. */
 void profile_add_row(struct profile *profile, struct snapshot *snapshot, const struct row *row);
 
 /* The snapshot named by "largest", "exit", an index or a label, or NULL. The largest is the largest
@@ -236,8 +244,15 @@ struct snapshot *profile_find_snapshot(const struct profile *profile, const char
 /* The snapshot that Massif marked as the peak, or NULL. */
 const struct snapshot *profile_marked_peak(const struct profile *profile);
 
+/* The bytes of the rows whose stacks have a frame of that kind. */
+uint64_t snapshot_bytes_with(const struct profile *profile, const struct snapshot *snapshot,
+                             enum frame_kind kind);
+
 /* The share of ralloc's bytes that has a type, counting overhead rows or leaving them out. */
 double snapshot_named_percent(const struct snapshot *snapshot, bool with_overhead);
+
+/* Whether the recorder saw every allocation up to the end of the process. */
+bool profile_peak_is_exact(const struct profile *profile);
 
 /* Whether the compiler is Mesa, as opposed to another one or none. */
 bool profile_is_of_mesa(const struct profile *profile);

@@ -114,7 +114,7 @@ translate_frame(struct translation *translation, uint32_t id)
    struct profile *into = translation->into;
    const struct frame *frame = &translation->from->frames[id];
    if (frame->kind != FRAME_CODE)
-      return frame->kind == FRAME_HIDDEN ? profile_hidden_frame(into) : 0;
+      return id;
    if (translation->frames[id])
       return translation->frames[id];
 

@@ -75,11 +75,11 @@ pack_figures(const void *context, const struct report *report)
                  FORMAT(context, "%.1f%%", snapshot_named_percent(snapshot, true)),
                  FORMAT(context, "of ralloc's bytes; %.1f%% without overhead",
                         snapshot_named_percent(snapshot, false)));
-   if (snapshot->hidden_bytes)
-      add_figure(figures, "Below Massif's threshold",
-                 amount_text(context, report, snapshot->hidden_bytes),
+   uint64_t hidden_bytes = snapshot_bytes_with(profile, snapshot, FRAME_BELOW_THRESHOLD);
+   if (hidden_bytes)
+      add_figure(figures, "Below Massif's threshold", amount_text(context, report, hidden_bytes),
                  FORMAT(context, "%s has only part of its stack",
-                        words_share(context, snapshot->hidden_bytes, heap)));
+                        words_share(context, hidden_bytes, heap)));
    if (profile->allocations)
       add_figure(figures, "Allocations", words_number(context, profile->allocations),
                  FORMAT(context, "%s over the run", words_size(context, profile->allocated_bytes)));
@@ -140,6 +140,9 @@ pack_warnings(const void *context, const struct report *report)
          json_array_append_new(warnings,
                                html_text(FORMAT(context, "%s is partial: %s", report->profile->path,
                                                 report->profile->incomplete)));
+      if (report->profile->bypassed)
+         json_array_append_new(warnings,
+                               html_text(words_sentence(context, report->profile->bypassed)));
    }
    return warnings;
 }
@@ -167,6 +170,7 @@ html_summary(const void *context, const struct report *report)
                        html_text(profile->command ? profile->command : profile->path));
    json_object_set_new(page, "subtitle", html_text(subtitle(context, report)));
    json_object_set_new(page, "compiler", html_text(profile->compiler));
+   json_object_set_new(page, "compiler_commit", html_text(profile->compiler_commit));
    json_object_set_new(page, "bytes", html_number(report->bytes));
    json_object_set_new(page, "warnings", pack_warnings(context, report));
    json_object_set_new(page, "figures",

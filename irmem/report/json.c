@@ -13,12 +13,20 @@ put_run(json_t *root, const struct profile *profile)
    put_text(root, "format", profile->format == PROFILE_IRMEM ? "irmem" : "massif");
    json_object_set_new(root, "complete", json_boolean(!profile->incomplete));
    put_text(root, "incomplete_reason", profile->incomplete);
+   put_flag(root, "exec", profile->ended_in_exec);
+   put_text(root, "hidden", profile->bypassed);
    put_text(root, "scope", profile->scope);
    put_text(root, "command", profile->command);
    put_text(root, "compiler", profile->compiler);
+   put_text(root, "compiler_commit", profile->compiler_commit);
+   if (profile->parent_pid) {
+      put_number(root, "parent", profile->parent_pid);
+      put_number(root, "inherited_bytes", profile->inherited_bytes);
+   }
    put_nonzero(root, "merged_files", profile->file_count > 1 ? profile->file_count : 0);
    if (profile->format == PROFILE_IRMEM) {
       json_object_set_new(root, "ir_seen", json_boolean(profile_saw_ir(profile)));
+      json_object_set_new(root, "peak_is_exact", json_boolean(profile_peak_is_exact(profile)));
       put_number(root, "allocations", profile->allocations);
       put_number(root, "allocated_bytes", profile->allocated_bytes);
    }
@@ -97,7 +105,8 @@ put_snapshot(json_t *root, const struct report *report)
 
    json_t *object = put_object(root, "snapshot");
    put_moment(object, snapshot);
-   put_nonzero(object, "hidden_bytes", snapshot->hidden_bytes);
+   put_nonzero(object, "hidden_bytes",
+               snapshot_bytes_with(report->profile, snapshot, FRAME_BELOW_THRESHOLD));
    if (report->profile->format == PROFILE_IRMEM) {
       json_object_set_new(object, "at_rest", json_boolean(!snapshot->in_flight));
       put_number(object, "blocks", snapshot->blocks);

@@ -86,9 +86,14 @@ const char *
 step_label(const void *context, const struct profile *profile, const struct step *step)
 {
    const struct frame *frame = step->frame;
+   static const char *const missing[FRAME_CODE] = {
+      [FRAME_PAST_LIMIT] = "[stack cut at the frame limit]",
+      [FRAME_GAP] = "[frames left out]",
+      [FRAME_NOT_UNWOUND] = "[callers unknown]",
+      [FRAME_BELOW_THRESHOLD] = "[below Massif's threshold]",
+   };
    if (frame->kind != FRAME_CODE)
-      return frame->kind == FRAME_CUT ? "[stack cut at the frame limit]"
-                                      : "[below Massif's threshold]";
+      return missing[frame->kind];
    if (*step_function(step))
       return step->place->function;
    if (!frame->module)

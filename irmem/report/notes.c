@@ -69,6 +69,27 @@ add_missing_symbols(const void *context, struct notes *notes, const struct repor
    talloc_free(trace);
 }
 
+static void
+add_cut_stacks(const void *context, struct notes *notes, const struct report *report)
+{
+   static const char *const causes[FRAME_CODE] = {
+      [FRAME_PAST_LIMIT] = "are cut at the frame limit. Their callers and passes may be missing",
+      [FRAME_GAP] = "are cut in the middle, at the frame limit. A function or pass that was only "
+                    "there is missing",
+      [FRAME_NOT_UNWOUND] =
+         "are cut at a frame that could not be unwound. Their callers and passes may be missing",
+      [FRAME_BELOW_THRESHOLD] = "Massif's threshold cuts short. Figures by function, type and pass "
+                                "are lower bounds; --threshold=0 in Massif keeps them whole",
+   };
+   for (enum frame_kind kind = 0; kind < FRAME_CODE; kind++) {
+      uint64_t bytes = snapshot_bytes_with(report->profile, report->snapshot, kind);
+      if (bytes)
+         add(context, notes,
+             FORMAT(context, "The full stacks of %s (%s), which %s.", words_size(context, bytes),
+                    words_share(context, bytes, report->snapshot->heap_bytes), causes[kind]));
+   }
+}
+
 const char **
 report_notes(const void *context, const struct report *report)
 {
@@ -79,14 +100,7 @@ report_notes(const void *context, const struct report *report)
    add_missing_symbols(context, &notes, report);
    if (profile->snapshot_count && !snapshot->has_rows)
       add(context, &notes, "Who allocated the heap: this snapshot has no tree.");
-   if (snapshot->hidden_bytes)
-      add(context, &notes,
-          FORMAT(
-             context,
-             "The full stacks of %s (%s), which Massif's threshold cuts short. Figures by "
-             "function, type and pass are lower bounds; --threshold=0 in Massif keeps them whole.",
-             words_size(context, snapshot->hidden_bytes),
-             words_share(context, snapshot->hidden_bytes, snapshot->heap_bytes)));
+   add_cut_stacks(context, &notes, report);
    if (snapshot->shared_stacks)
       add(context, &notes,
           "Where each object in a linear buffer or gc slab was allocated: it carries the stack of "

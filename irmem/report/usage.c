@@ -152,7 +152,7 @@ usage_sort_by_total(struct usages functions)
 }
 
 /* The recorder measures calls, so a function's peak is that of the frame that called it. One that
- * was inlined was never called, and the calls that it made are the nearest thing. */
+ * was inlined or whose caller is missing has no such frame, so the calls that it made stand in. */
 static void
 raise_peak(struct usage *usage, const struct trace *trace, bool is_phase)
 {
@@ -161,7 +161,8 @@ raise_peak(struct usage *usage, const struct trace *trace, bool is_phase)
       const char *name = !step->place ? NULL : is_phase ? step->place->phase : step->place->pass;
       if (!name || strcmp(name, usage->name) != 0)
          continue;
-      const struct step *caller = step_is_inlined(step) || i + 1 == trace->count ? step : step + 1;
+      bool has_caller = i + 1 < trace->count && step[1].frame->kind == FRAME_CODE;
+      const struct step *caller = has_caller && !step_is_inlined(step) ? step + 1 : step;
       usage->peak_bytes = MAX(usage->peak_bytes, caller->frame->call_peak);
    }
 }

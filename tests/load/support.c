@@ -67,7 +67,7 @@ describe_rows(const struct profile *profile, uint32_t snapshot)
          const struct step *step = &trace->steps[j];
          text = talloc_asprintf_append_buffer(
             text, "%s%s", j ? "<" : "",
-            step->frame->kind == FRAME_HIDDEN ? "~" : step_function(step));
+            step->frame->kind == FRAME_BELOW_THRESHOLD ? "~" : step_function(step));
       }
       text = talloc_asprintf_append_buffer(text, "=%" PRIu64, row->bytes);
    }

@@ -63,7 +63,7 @@ gives_a_gap_to_the_parent_and_counts_hidden_bytes(void **state)
                 "  n0: 5 in 1 place, below massif's threshold (1)\n"
                 " n0: 0 0x3: h (h.c:3)\n"));
    assert_string_equal(describe_rows(profile, 0), "~=50 f<g=25 f<~=5 f=10 =10");
-   assert_int_equal(profile->snapshots[0].hidden_bytes, 55);
+   assert_int_equal(snapshot_bytes_with(profile, profile->snapshots, FRAME_BELOW_THRESHOLD), 55);
    assert_int_equal(profile->snapshots[0].extra_bytes, 8);
    assert_int_equal(profile->snapshots[0].stack_bytes, 2);
    assert_true(profile->snapshots[0].marked_peak);

@@ -135,6 +135,19 @@ await testPage("links to the source", profile, [], async (page) => {
   assert.equal(await link("read.c:12"), "vscode://file/home/a%20b/read.c:12");
 });
 
+for (const [compiler, revision] of [
+  ['"Mesa 25.0.0-rc2"', "mesa-25.0.0-rc2"],
+  ['"Mesa 24.1.0-devel"', "main"],
+  ['"Mesa 24.1.0-devel","compiler_commit":"9820c4b"', "9820c4b"],
+]) {
+  const fromGit = profile.replaceAll('"Mesa 22.3.6"', compiler);
+  await testPage(`links ${compiler} to ${revision}`, fromGit, [], async (page) => {
+    await page.click("button:text('Allocating functions')");
+    const link = await page.getAttribute("#table a:text('builtin_variables.cpp:439')", "href");
+    assert.ok(link?.includes(`/blob/${revision}/src/`), String(link));
+  });
+}
+
 writeFileSync("base.irmem", smallProfile(9000));
 await testPage("shows a diff", profile, ["--diff", "base.irmem"], async (page) => {
   assert.equal((await texts(page, "#figures strong"))[0], "-2.5 kB");

@@ -104,8 +104,8 @@ test_bad_files() {
    expect_refusal 'other:1: not an irmem profile' other
    printf 'at\0\0' >game.trace
    expect_refusal 'game.trace.*binary.*irmem-run glretrace -b game.trace' game.trace
-   edit newer 'on("header"; .version = 2)'
-   expect_refusal 'newer: .*version 2.*newer irmem' newer
+   edit newer 'on("header"; .version = 3)'
+   expect_refusal 'newer: .*version 3.*newer irmem' newer
    cat "$sample" "$sample" >twice
    expect_refusal 'twice:26: .*second profile' twice
    sed '8s/}$//' "$sample" >broken
@@ -133,6 +133,12 @@ list of 7 whole numbers|snapshot(1; .rows[0][4] = 1.5)
 heap_bytes. is missing|snapshot(1; del(.heap_bytes))
 blocks. is not a whole number|snapshot(1; .blocks = "many")
 a line is lost|on("stacks"; .first = 4)
+a line is lost|on("frames"; .first = 0)
+defined again|on("frames"; ., (.rows[1][1] += 1))
+defined again|on("stacks"; ., (.rows[1][1] += 1))
+defined again|on("sites"; ., (.rows[1][0] += 1))
+defined again|on("region"; ., (.line += 1))
+defined again|on("type"; ., (.name += "x"))
 more than 4096 frames|on("stacks"; .rows = [range(5000) | [., 1]])
 EOF
 }

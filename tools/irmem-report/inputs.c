@@ -102,7 +102,12 @@ read_sum(struct arguments *arguments, struct infer_rules *rules, const struct li
    struct merge *merge = merge_create(arguments);
    for (uint32_t i = 0; i < files->count; i++) {
       struct profile *part = read_profile(arguments, rules, files->items[i]);
-      const char *cause = merge_add(merge, part, choose_snapshot(arguments, part));
+      /* A launcher that went on to exec has none of the moments that --snapshot can mean. */
+      const char *name = arguments->report.snapshot;
+      bool has_none = !part->snapshot_count ||
+                      (part->ended_in_exec && name && !profile_find_snapshot(part, name));
+      const char *cause =
+         merge_add(merge, part, has_none ? NULL : choose_snapshot(arguments, part));
       if (cause)
          refuse("%s", cause);
       talloc_free(part);

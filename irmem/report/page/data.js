@@ -60,6 +60,7 @@
  * @property {string} title
  * @property {string} subtitle
  * @property {string} [compiler]
+ * @property {string} [compiler_commit]
  * @property {boolean} is_diff
  * @property {boolean} counts_blocks sizes are numbers of blocks
  * @property {number} bytes what shares are shares of

@@ -12,6 +12,13 @@ function encodePath(path) {
   return path.split("/").map(encodeURIComponent).join("/");
 }
 
+/** Releases and release candidates have tags. A version that ends in "-devel" has none. */
+function mesaRevision() {
+  if (/^[0-9a-f]+$/.test(page.compiler_commit ?? "")) return page.compiler_commit;
+  const tagged = /^Mesa (\d+\.\d+\.\d+(?:-rc\d+)?)(?!\d|-devel)/.exec(page.compiler ?? "");
+  return tagged ? `mesa-${tagged[1]}` : "main";
+}
+
 /**
  * The address of a line, or "" if the profile does not say enough about where its file is.
  *
@@ -22,8 +29,7 @@ function address(file, line) {
   const isAbsolute = /^\/[^/]/.test(file);
   const inMesa = MESA_PATH.exec(file)?.[1];
   if (inMesa && (target.value === "mesa" || !isAbsolute)) {
-    const release = /^Mesa (\d+\.\d+\.\d+)(?!\d|-devel)/.exec(page.compiler ?? "")?.[1];
-    return `${MESA_FILES}/${release ? `mesa-${release}` : "main"}/${encodePath(inMesa)}#L${line}`;
+    return `${MESA_FILES}/${mesaRevision()}/${encodePath(inMesa)}#L${line}`;
   }
   if (!isAbsolute) return "";
   if (target.value === "vscode") return `vscode://file${encodePath(file)}:${line}`;

@@ -35,6 +35,10 @@ write_doubts(struct page *page, const struct report *report)
       page_say(page, STYLE_RED, "The profile before is incomplete: %s.", before->incomplete);
    if (after->incomplete)
       page_say(page, STYLE_RED, "The profile after is incomplete: %s.", after->incomplete);
+   if (before->bypassed)
+      page_say(page, STYLE_YELLOW, "In the run before: %s", words_sentence(page, before->bypassed));
+   if (after->bypassed)
+      page_say(page, STYLE_YELLOW, "In the run after: %s", words_sentence(page, after->bypassed));
    if (before->format != after->format)
       page_say(page, STYLE_YELLOW, "One is a Massif file, so only sizes and functions compare.");
    else if (before->shader_count != after->shader_count)

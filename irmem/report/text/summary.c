@@ -21,12 +21,30 @@ write_subject(struct page *page, const struct report *report)
    if (profile->shader_count > 1)
       lead = FORMAT(page, "%s%s, %s   ", lead, words_count(page, snapshot->shaders, "shader"),
                     words_count(page, snapshot->programs, "program"));
-   if (profile->format == PROFILE_IRMEM)
+   if (profile->format == PROFILE_IRMEM && (profile->snapshot_count || profile->allocations))
       page_say(page, STYLE_PLAIN, "%s%s", lead,
                words_count(page, profile->allocations, "allocation"));
    if (profile->incomplete)
       page_say(page, STYLE_RED, "This profile is %s: %s.",
                profile->format == PROFILE_IRMEM ? "incomplete" : "partial", profile->incomplete);
+   if (profile->bypassed)
+      page_say(page, STYLE_YELLOW, "%s", words_sentence(page, profile->bypassed));
+   if (profile->parent_pid)
+      page_say(page, STYLE_PLAIN,
+               "This forked child inherited %s, which only the profile of process %" PRIu64
+               " counts.",
+               words_size(page, profile->inherited_bytes), profile->parent_pid);
+}
+
+static const char *
+peak_name(const void *context, const struct profile *profile)
+{
+   if (profile->format != PROFILE_IRMEM)
+      return "largest heap";
+   if (profile->incomplete || profile->ended_in_exec)
+      return FORMAT(context, "peak as of allocation %s",
+                    words_number(context, profile->allocations));
+   return profile_peak_is_exact(profile) ? "exact peak" : "peak that irmem saw";
 }
 
 static void
@@ -51,8 +69,7 @@ write_moment(struct page *page, const struct report *report)
    const char *why = snapshot->label ? FORMAT(page, "'%s'", snapshot->label) : snapshot->reason;
    page_say(page, STYLE_PLAIN, "Snapshot %" PRIu64 " (%s%s%s in all) at %s of the %s, %s",
             snapshot->index, why ? why : "", why ? "; " : "",
-            words_number(page, profile->snapshot_count), share,
-            profile->format == PROFILE_IRMEM ? "exact peak" : "largest heap",
+            words_number(page, profile->snapshot_count), share, peak_name(page, profile),
             words_size(page, peak));
 
    const struct snapshot *marked = profile_marked_peak(profile);
@@ -87,7 +104,8 @@ write_summary(struct page *page, const struct report *report)
    const struct profile *profile = report->profile;
    write_subject(page, report);
    if (!profile->snapshot_count) {
-      page_say(page, STYLE_PLAIN, "The run ended before its first snapshot.");
+      page_say(page, STYLE_PLAIN, "The run ended before its first snapshot%s.",
+               profile->ended_in_exec ? ": the process replaced itself by exec" : "");
       return;
    }
 
