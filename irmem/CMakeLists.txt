@@ -8,7 +8,5 @@ include(in-process.cmake)
 
 # Afterwards: what the tools are made of.
 if(irmem_has_tools)
-  add_subdirectory(model)
-  add_subdirectory(load)
-  add_subdirectory(report)
+  include(afterwards.cmake)
 endif()

@@ -25,5 +25,5 @@ document_read(void *context, const char *path, char **error)
       *error =
          FORMAT(context, "%s:%d: not valid JSON: %s", input_name(input), cause.line, cause.text);
    talloc_free(input);
-   return document;
+   return memory_own_json(context, document);
 }

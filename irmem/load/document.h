@@ -4,7 +4,8 @@
 
 #include <jansson.h>
 
-/* A new reference, or NULL and a message with the file, the line and the cause. */
+/* A value that lasts as long as `context`, or NULL and a message with the file, the line and the
+ * cause. */
 json_t *document_read(void *context, const char *path, char **error);
 
 #endif

@@ -1,17 +1,14 @@
 #include "model/infer_rules.h"
 
-#include <errno.h>
 #include <fnmatch.h>
-#include <jansson.h>
 #include <string.h>
 
-#include "check/table.h"
+#include "model/cxx_name.h"
 #include "model/embed.h"
+#include "model/finding.h"
 #include "model/index.h"
 #include "model/memory.h"
-#include "model/text.h"
-
-#define RULES_VERSION 1
+#include "model/schema.h"
 
 EMBED_TEXT(infer_builtin_rules, INFER_RULES_PATH);
 
@@ -23,7 +20,6 @@ struct pattern {
 };
 
 struct infer_rules {
-   json_t *files; /* an array, which keeps every rule alive */
    struct pattern *patterns;
    uint32_t pattern_count;
 
@@ -33,77 +29,42 @@ struct infer_rules {
 };
 
 static bool
-is_text(const json_t *value)
+is_name_or_null(const json_t *value)
 {
-   return json_string_length(value) > 0;
+   return !value || json_is_null(value) || json_string_length(value) > 0;
 }
 
-static bool
-is_list_of_texts(const json_t *value)
-{
-   for (size_t i = 0; i < json_array_size(value); i++) {
-      if (!is_text(json_array_get(value, i)))
-         return false;
-   }
-   return json_is_array(value);
-}
-
-static bool
-is_finding_name(const json_t *value)
-{
-   const char *name = json_string_value(value);
-   return name && (!strcmp(name, INFER_NO_FINDING) || rule_find(name, strlen(name)) < RULE_COUNT);
-}
-
-/* What is wrong with one key of a rule, or NULL. */
+/* What is wrong with a rule, or NULL. */
 static const char *
-check_key(const char *key, const json_t *value)
+check_rule(const void *context, json_t *rule)
 {
-   if (!strcmp(key, "functions"))
-      return is_list_of_texts(value) ? NULL : "must be a list of patterns";
-   if (!strcmp(key, "allocator") || !strcmp(key, "pass"))
-      return json_is_boolean(value) ? NULL : "must be true or false";
-   if (!strcmp(key, "type") || !strcmp(key, "phase"))
-      return is_text(value) || json_is_null(value) ? NULL : "must be a name or null";
-   if (!strcmp(key, "finding"))
-      return is_finding_name(value) || json_is_null(value)
-                ? NULL
-                : "must be null, \"none\" or a rule's name, such as \"symbol-table\"";
-   if (!strcmp(key, "calling") || !strcmp(key, "comment"))
-      return is_text(value) ? NULL : "must be a string";
-   return "is not a known key";
-}
+   json_t *functions, *type = NULL, *phase = NULL, *finding = NULL;
+   const char *calling = NULL, *comment;
+   int flag;
+   const char *cause =
+      schema_unpack(context, rule, "{so s?o s?o s?o s?s s?s s?b s?b !}", "functions", &functions,
+                    "type", &type, "phase", &phase, "finding", &finding, "calling", &calling,
+                    "comment", &comment, "allocator", &flag, "pass", &flag);
+   if (cause)
+      return cause;
 
-/* What is wrong with a file, or NULL. */
-static const char *
-check_file(const void *context, json_t *file)
-{
-   if (json_integer_value(json_object_get(file, "version")) != RULES_VERSION)
-      return FORMAT(context, "\"version\" must be %d", RULES_VERSION);
-   json_t *list = json_object_get(file, "rules");
-   if (!json_is_array(list))
-      return "\"rules\" must be a list";
-
-   for (size_t i = 0; i < json_array_size(list); i++) {
-      json_t *rule = json_array_get(list, i), *value;
-      const char *key;
-      json_object_foreach(rule, key, value) {
-         const char *problem = check_key(key, value);
-         if (problem)
-            return FORMAT(context, "rule %zu: \"%s\" %s", i + 1, key, problem);
-      }
-      if (!json_object_get(rule, "functions"))
-         return FORMAT(context, "rule %zu has no \"functions\"", i + 1);
-      if (json_object_get(rule, "calling") && !json_object_get(rule, "type"))
-         return FORMAT(context, "rule %zu has \"calling\" and no \"type\"", i + 1);
-   }
-   return NULL;
+   size_t patterns = 0;
+   while (json_string_length(json_array_get(functions, patterns)))
+      patterns++;
+   if (!json_is_array(functions) || patterns < json_array_size(functions))
+      return "\"functions\" must be a list of patterns";
+   if (!is_name_or_null(type) || !is_name_or_null(phase) || !is_name_or_null(finding))
+      return "\"type\", \"phase\" and \"finding\" must be names or null";
+   if (calling && !type)
+      return "it has \"calling\" and no \"type\"";
+   const char *name = json_string_value(finding);
+   return name && strcmp(name, INFER_NO_FINDING) != 0 ? rule_check_name(context, name) : NULL;
 }
 
 static void
 add_checked_file(struct infer_rules *rules, json_t *file)
 {
-   json_array_append_new(rules->files, file);
+   memory_own_json(rules, file);
    const json_t *list = json_object_get(file, "rules");
    for (size_t i = 0; i < json_array_size(list); i++) {
       const json_t *rule = json_array_get(list, i);
@@ -118,75 +79,28 @@ add_checked_file(struct infer_rules *rules, json_t *file)
    rules->known = index_create(rules);
 }
 
-static int
-free_rules(struct infer_rules *rules)
-{
-   json_decref(rules->files);
-   return 0;
-}
-
 struct infer_rules *
 infer_rules_new(const void *context)
 {
    struct infer_rules *rules = NEW(context, struct infer_rules);
-   rules->files = memory_check(json_array());
-   talloc_set_destructor(rules, free_rules);
-
    add_checked_file(rules, memory_check(json_loads(infer_builtin_rules, 0, NULL)));
    return rules;
 }
 
-bool
-infer_rules_add_file(struct infer_rules *rules, const char *path, const char **error)
+const char *
+infer_rules_add(struct infer_rules *rules, json_t *file)
 {
-   json_error_t syntax;
-   json_t *file = json_load_file(path, JSON_REJECT_DUPLICATES, &syntax);
-   const char *problem = file ? check_file(rules, file) : NULL;
-   if (file && !problem) {
-      add_checked_file(rules, file);
-      return true;
+   const char *cause = schema_check_version(rules, file);
+   json_t *list = json_object_get(file, "rules");
+   if (cause || !json_is_array(list))
+      return cause ? cause : "\"rules\" must be a list";
+   for (size_t i = 0; i < json_array_size(list); i++) {
+      cause = check_rule(rules, json_array_get(list, i));
+      if (cause)
+         return FORMAT(rules, "rule %zu: %s", i + 1, cause);
    }
-
-   const char *message = problem ? FORMAT(rules, "%s: %s", path, problem)
-                         : syntax.line < 0
-                            ? FORMAT(rules, "%s: %s", path, strerror(errno))
-                            : FORMAT(rules, "%s:%d: %s", path, syntax.line, syntax.text);
-   *error = text_clean(rules, message, strlen(message), "");
-   json_decref(file);
-   return false;
-}
-
-/* Drops template arguments and "(anonymous namespace)::". */
-static char *
-simplify(const void *context, const char *function)
-{
-   static const char anonymous[] = "(anonymous namespace)::";
-   char *simple = FORMAT(context, "%s", function), *to = simple;
-   size_t depth = 0;
-   for (const char *from = function; *from; from++) {
-      if (*from == '(' && !strncmp(from, anonymous, strlen(anonymous)))
-         from += strlen(anonymous) - 1;
-      else if (*from == '<')
-         depth++;
-      else if (*from == '>' && depth > 0)
-         depth--;
-      else if (depth == 0)
-         *to++ = *from;
-   }
-   *to = '\0';
-   return simple;
-}
-
-/* A template's name comes after its return type. The space in "operator new" does not end one. */
-static const char *
-skip_return_type(const char *signature)
-{
-   const char *name = signature;
-   for (const char *at = signature; !strchr("([", *at) && strncmp(at, "operator ", 9) != 0; at++) {
-      if (at[0] == ' ' && at[1] != '[' && at[1] != '(')
-         name = at + 1;
-   }
-   return name;
+   add_checked_file(rules, json_incref(file));
+   return NULL;
 }
 
 static void
@@ -216,8 +130,8 @@ apply_rule(struct infer_meaning *meaning, const json_t *rule, const char *name)
 static struct infer_meaning
 match(struct infer_rules *rules, const char *function)
 {
-   char *simple = simplify(rules, function);
-   const char *signature = skip_return_type(simple);
+   void *scratch = NEW(rules, char);
+   const char *signature = name_with_parameters(scratch, function);
 
    /* The name also ends at gcc's ".isra.0" or " [clone .isra.0]", and at "@@GLIBC_2.2.5". */
    size_t length = strcspn(signature, "([.@");
@@ -233,7 +147,7 @@ match(struct infer_rules *rules, const char *function)
          apply_rule(&meaning, pattern->rule, name);
    }
 
-   talloc_free(simple);
+   talloc_free(scratch);
    if (!meaning.pass)
       talloc_free(name);
    return meaning;

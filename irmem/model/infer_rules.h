@@ -6,6 +6,7 @@
 #ifndef IRMEM_MODEL_INFER_RULES_H
 #define IRMEM_MODEL_INFER_RULES_H
 
+#include <jansson.h>
 #include <stdbool.h>
 
 struct infer_rules;
@@ -26,9 +27,8 @@ struct infer_meaning {
 /* The built-in rules, as a talloc child of `context`. */
 struct infer_rules *infer_rules_new(const void *context);
 
-/* Adds a user's file, whose entries win over earlier ones. On failure, returns false and sets
- * `*error` to a message with the file and the cause, which belongs to the rules. */
-bool infer_rules_add_file(struct infer_rules *rules, const char *path, const char **error);
+/* Adds a user's file, whose entries win over earlier ones. Gives NULL, or what is wrong with it. */
+const char *infer_rules_add(struct infer_rules *rules, json_t *file);
 
 /* `function` is demangled, and may have a return type, parameters and a "[clone ...]" suffix. The
  * answer is remembered, so asking again costs one hash look-up. */

@@ -12,6 +12,21 @@ memory_check(void *pointer)
    return pointer;
 }
 
+static int
+drop_json(json_t **holder)
+{
+   json_decref(*holder);
+   return 0;
+}
+
+json_t *
+memory_own_json(const void *context, json_t *value)
+{
+   json_t **holder = NEW(context, json_t *);
+   talloc_set_destructor(holder, drop_json);
+   return *holder = value;
+}
+
 void *
 memory_grow(const void *context, void *array, size_t count, size_t element_size)
 {

@@ -2,6 +2,7 @@
 #ifndef IRMEM_MODEL_MEMORY_H
 #define IRMEM_MODEL_MEMORY_H
 
+#include <jansson.h>
 #include <stddef.h>
 #include <stdint.h>
 #include <sys/param.h> /* MIN and MAX */
@@ -17,6 +18,9 @@ void *memory_check(void *pointer) __attribute__((returns_nonnull));
 
 /* A new string, as printf would write it. */
 #define FORMAT(context, ...) ((char *)memory_check(talloc_asprintf(context, __VA_ARGS__)))
+
+/* Hands a reference over to `context`, which drops it when it is freed. Returns `value`. */
+json_t *memory_own_json(const void *context, json_t *value);
 
 /* Used by APPEND. */
 void *memory_grow(const void *context, void *array, size_t count, size_t element_size);

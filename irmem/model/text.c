@@ -3,6 +3,7 @@
 #include <stdbool.h>
 #include <string.h>
 
+#include "base/utf8.h"
 #include "model/index.h"
 #include "model/memory.h"
 
@@ -14,24 +15,13 @@ struct text_pool {
 
 /* The length of the printable character at `text`, or 0. */
 static size_t
-printable_length(const unsigned char *text, size_t left)
+printable_length(const char *text, size_t left)
 {
-   if (text[0] < 0x80)
-      return text[0] >= ' ' && text[0] != 0x7f;
-
-   static const uint32_t smallest[] = {0, 0, 0xa0, 0x800, 0x10000};
-   size_t length = text[0] >= 0xf0 ? 4 : text[0] >= 0xe0 ? 3 : 2;
-   if (text[0] < 0xc0 || text[0] > 0xf4 || length > left)
-      return 0;
-   uint32_t code = text[0] & (0x7fu >> length);
-   for (size_t i = 1; i < length; i++) {
-      if ((text[i] & 0xc0) != 0x80)
-         return 0;
-      code = code << 6 | (text[i] & 0x3fu);
-   }
-   bool invalid = code < smallest[length] || code > 0x10ffff || (code >= 0xd800 && code <= 0xdfff);
+   uint32_t code;
+   size_t length = utf8_decode(text, left, &code);
+   bool is_control = code < ' ' || (code >= 0x7f && code < 0xa0);
    bool moves_text = (code >= 0x2028 && code <= 0x202e) || (code >= 0x2066 && code <= 0x2069);
-   return invalid || moves_text ? 0 : length;
+   return is_control || moves_text ? 0 : length;
 }
 
 char *
@@ -41,7 +31,7 @@ text_clean(const void *context, const char *text, size_t length, const char *kee
    memcpy(clean, text, length);
    clean[length] = '\0';
    for (size_t at = 0; at < length;) {
-      size_t step = printable_length((const unsigned char *)clean + at, length - at);
+      size_t step = printable_length(clean + at, length - at);
       if (!step && (!clean[at] || !strchr(keep, clean[at])))
          clean[at] = '?';
       at += step ? step : 1;

@@ -3,36 +3,29 @@
 #include <string.h>
 
 #include "model/memory.h"
-#include "report/document.h"
+#include "model/schema.h"
 #include "report/words.h"
 
 #define WRITTEN_TOLERANCE_PERCENT 2
 
-static bool
-is_limit(const json_t *value)
-{
-   return !value || (json_is_integer(value) && json_integer_value(value) >= 0);
-}
-
 /* Adds the number of limits in the section to *count. */
 static char *
-validate_section(const void *context, json_t *budget, const char *section, const char *bytes_key,
+validate_section(const void *context, json_t *entries, const char *section, const char *bytes_key,
                  size_t *count)
 {
-   json_t *entries = json_object_get(budget, section), *limits;
    if (entries && !json_is_object(entries))
       return FORMAT(context, "\"%s\" is not an object", section);
 
-   const char *name, *keys[] = {"count", bytes_key, NULL};
+   const char *name;
+   json_t *limits;
    json_object_foreach(entries, name, limits) {
-      char *cause = document_check_keys(context, limits, keys);
+      json_int_t objects = 0, bytes = 0;
+      const char *cause =
+         schema_unpack(context, limits, "{s?I s?I !}", "count", &objects, bytes_key, &bytes);
       if (!cause && !strcmp(section, "findings"))
          cause = rule_check_name(context, name);
-      if (!cause && !(is_limit(json_object_get(limits, "count")) &&
-                      is_limit(json_object_get(limits, bytes_key))))
-         cause = FORMAT(context, "a limit is a whole number, 0 or more");
-      if (cause)
-         return FORMAT(context, "%s.%s: %s", section, name, cause);
+      if (cause || objects < 0 || bytes < 0)
+         return FORMAT(context, "%s.%s: %s", section, name, cause ? cause : "a limit is negative");
       *count += json_object_size(limits);
    }
    return NULL;
@@ -41,31 +34,31 @@ validate_section(const void *context, json_t *budget, const char *section, const
 char *
 budget_validate(const void *context, json_t *budget, const struct profile *profile)
 {
-   static const char *const keys[] = {"version",         "comment", "scope",    "tolerance_percent",
-                                      "peak_heap_bytes", "types",   "findings", NULL};
-   const json_t *peak = json_object_get(budget, "peak_heap_bytes");
-   const json_t *tolerance = json_object_get(budget, "tolerance_percent");
-   const json_t *scope = json_object_get(budget, "scope");
-   size_t limits = peak != NULL;
+   json_t *ignored, *peak = NULL, *types = NULL, *findings = NULL;
+   const char *scope = profile->scope;
+   double tolerance = 0;
+   size_t limits = 0;
 
-   char *cause = document_check_version(context, budget);
+   char *cause = schema_check_version(context, budget);
    if (!cause)
-      cause = document_check_keys(context, budget, keys);
+      cause = schema_unpack(context, budget, "{so s?o s?s s?F s?o s?o s?o !}", "version", &ignored,
+                            "comment", &ignored, "scope", &scope, "tolerance_percent", &tolerance,
+                            "peak_heap_bytes", &peak, "types", &types, "findings", &findings);
    if (!cause)
-      cause = validate_section(context, budget, "types", "total_bytes", &limits);
+      cause = validate_section(context, types, "types", "total_bytes", &limits);
    if (!cause)
-      cause = validate_section(context, budget, "findings", "bytes", &limits);
+      cause = validate_section(context, findings, "findings", "bytes", &limits);
    if (cause)
       return cause;
 
-   if (!is_limit(peak))
+   if (peak && (!json_is_integer(peak) || json_integer_value(peak) < 0))
       return FORMAT(context, "\"peak_heap_bytes\" must be a whole number, 0 or more");
-   if (tolerance && (!json_is_number(tolerance) || json_number_value(tolerance) < 0))
-      return FORMAT(context, "\"tolerance_percent\" must be a number, 0 or more");
-   if (scope && (!json_is_string(scope) || strcmp(json_string_value(scope), profile->scope) != 0))
+   if (tolerance < 0)
+      return FORMAT(context, "\"tolerance_percent\" must be 0 or more");
+   if (strcmp(scope, profile->scope) != 0)
       return FORMAT(context, "the budget is for another scope than that of %s, which is '%s'",
                     profile->path, profile->scope);
-   return limits ? NULL : FORMAT(context, "the budget sets no limit");
+   return limits || peak ? NULL : FORMAT(context, "the budget sets no limit");
 }
 
 /* A GL driver makes some IR of its own at start-up, which says nothing about the shaders. */
@@ -208,7 +201,7 @@ budget_from_report(struct judgement *judgement, const struct report *report)
                              json_pack("{sI sI}", "count", (json_int_t)verdict_count(verdict),
                                        "bytes", (json_int_t)verdict_bytes(verdict)));
    }
-   return json_pack("{si ss si sI so so}", "version", DOCUMENT_VERSION, "scope",
+   return json_pack("{si ss si sI so so}", "version", SCHEMA_VERSION, "scope",
                     report->profile->scope, "tolerance_percent", WRITTEN_TOLERANCE_PERCENT,
                     "peak_heap_bytes", (json_int_t)report->profile->peak_heap_bytes, "types",
                     type_limits(report), "findings", findings);

@@ -4,7 +4,7 @@
 #include "report/formats.h"
 #include "report/json_parts.h"
 
-#define SCHEMA_VERSION 1
+#define REPORT_VERSION 1
 
 static void
 put_run(json_t *root, const struct profile *profile)
@@ -186,7 +186,7 @@ report_json(const struct report *report)
    void *scratch = NEW(NULL, char);
    json_t *root = memory_check(json_object());
 
-   put_number(root, "schema_version", SCHEMA_VERSION);
+   put_number(root, "schema_version", REPORT_VERSION);
    put_run(root, profile);
    put_snapshot(root, report);
    if (profile->snapshot_count)

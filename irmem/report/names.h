@@ -3,10 +3,8 @@
 #ifndef IRMEM_REPORT_NAMES_H
 #define IRMEM_REPORT_NAMES_H
 
+#include "model/cxx_name.h"
 #include "model/stack.h"
-
-/* A C++ name without its return type, template arguments and parameters. */
-const char *name_shorten(const void *context, const char *name);
 
 /* The function, or for want of one "libfoo.so+0x1234". */
 const char *step_label(const void *context, const struct profile *profile, const struct step *step);

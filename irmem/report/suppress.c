@@ -4,31 +4,29 @@
 #include <string.h>
 
 #include "model/memory.h"
+#include "model/schema.h"
 #include "model/text.h"
-#include "report/document.h"
 #include "report/names.h"
 
-const char *const suppression_keys[] = {"rule",   "type",    "name", "function",
-                                        "module", "comment", NULL};
+const char *const suppression_keys[] = {"rule", "type", "name", "function", "module"};
 
 static char *
 add_entry(struct suppressions *list, json_t *object)
 {
-   char *cause = document_check_keys(list, object, suppression_keys);
+   struct suppression entry = {0};
+   const char *const *keys = suppression_keys, **patterns = entry.patterns;
+   json_t *comment;
+   char *cause = schema_unpack(list, object, "{s?s s?s s?s s?s s?s s?o !}", keys[0], &patterns[0],
+                               keys[1], &patterns[1], keys[2], &patterns[2], keys[3], &patterns[3],
+                               keys[4], &patterns[4], "comment", &comment);
    if (cause)
       return cause;
 
-   struct suppression entry = {0};
    bool empty = true;
    for (unsigned field = 0; field < SUPPRESS_FIELD_COUNT; field++) {
-      const json_t *value = json_object_get(object, suppression_keys[field]);
-      if (!value)
-         continue;
-      if (!json_is_string(value))
-         return FORMAT(list, "\"%s\" is not a string", suppression_keys[field]);
-      entry.patterns[field] =
-         text_clean(list, json_string_value(value), json_string_length(value), "");
-      empty = false;
+      if (patterns[field])
+         patterns[field] = text_clean(list, patterns[field], strlen(patterns[field]), "");
+      empty &= !patterns[field];
    }
    if (empty)
       return FORMAT(list, "it has no pattern, so it would hide every finding");
@@ -41,12 +39,13 @@ add_entry(struct suppressions *list, json_t *object)
 char *
 suppressions_add(struct suppressions *suppressions, json_t *document)
 {
-   static const char *const keys[] = {"version", "suppressions", "comment", NULL};
-   char *cause = document_check_version(suppressions, document);
-   if (cause || (cause = document_check_keys(suppressions, document, keys)))
+   json_t *entries = NULL, *entry, *ignored;
+   char *cause = schema_check_version(suppressions, document);
+   if (!cause)
+      cause = schema_unpack(suppressions, document, "{so s?o s?o !}", "version", &ignored,
+                            "comment", &ignored, "suppressions", &entries);
+   if (cause)
       return cause;
-
-   json_t *entries = json_object_get(document, "suppressions"), *entry;
    if (!json_is_array(entries))
       return FORMAT(suppressions, "expected \"suppressions\": [...]");
    size_t i;

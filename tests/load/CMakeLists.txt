@@ -1,7 +1,7 @@
 set(massif_files ${PROJECT_SOURCE_DIR}/../shared/massif)
 
 add_library(load-test-support STATIC support.c)
-target_link_libraries(load-test-support PUBLIC irmem-load PkgConfig::CMOCKA)
+target_link_libraries(load-test-support PUBLIC irmem-tools-tested PkgConfig::CMOCKA)
 
 foreach(name input massif ms_print round_trip real_files infer)
   irmem_add_test(load-${name} SOURCES test_${name}.c LIBRARIES load-test-support)
@@ -24,5 +24,5 @@ foreach(reader irmem_profile massif ms_print)
     add_library(fuzz-${reader} OBJECT fuzz.c)
   endif()
   target_compile_definitions(fuzz-${reader} PRIVATE FUZZ_READER=${reader}_read)
-  target_link_libraries(fuzz-${reader} PRIVATE irmem-load)
+  target_link_libraries(fuzz-${reader} PRIVATE irmem-tools)
 endforeach()

@@ -2,9 +2,9 @@
  * model's promises, and whatever is refused must have a message. */
 #include <stdlib.h>
 
-#include "load/irmem_profile.h"
-#include "load/massif.h"
-#include "load/ms_print.h"
+#include "load/irmem/irmem.h"
+#include "load/massif/massif.h"
+#include "load/massif/ms_print.h"
 #include "model/infer.h"
 #include "model/memory.h"
 #include "model/stack.h"

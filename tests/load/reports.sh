@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # irmem-report on Massif files, as a user runs it.
-# shellcheck source=tests/lib/script.sh
-. "$(dirname "$0")/../lib/script.sh"
+# shellcheck source=tests/report/lib.sh
+. "$(dirname "$0")/../report/lib.sh"
 
 files=$root/../shared/massif
 mail=$files/mesa-2014-mail.txt
@@ -74,6 +74,8 @@ test_a_users_rule_file() {
    local filter='[.types[] | select(.total_bytes > 0) | .type]'
    expect_equal types "$(ask "$filter" massif.out)" '["untyped"]'
    expect_equal types "$(ask "$filter" --rules rules massif.out)" '["visit"]'
+   { printf '\357\273\277' && sed 's/$/\r/' rules; } >windows
+   expect_equal types "$(ask "$filter" --rules windows massif.out)" '["visit"]'
 }
 
 # massif_on MESA: writes massif.out, and its tree by pass and type to `report`.

@@ -1,8 +1,3 @@
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-#include <unistd.h>
-
 #include "model/infer.h"
 #include "support.h"
 
@@ -15,18 +10,12 @@ describe(struct infer_rules *rules, const char *function)
                  meaning.phase ? meaning.phase : "", meaning.finding ? meaning.finding : "");
 }
 
-/* The error without the file's name, or "". */
+/* The error, or "". */
 static const char *
 add_rules(struct infer_rules *rules, const char *text)
 {
-   char path[] = "rules-XXXXXX";
-   int fd = mkstemp(path);
-   assert_int_equal(write(fd, text, strlen(text)), strlen(text));
-   close(fd);
-   const char *error;
-   bool added = infer_rules_add_file(rules, path, &error);
-   unlink(path);
-   return added ? "" : error + strlen(path);
+   const char *cause = infer_rules_add(rules, memory_own_json(rules, json_loads(text, 0, NULL)));
+   return cause ? cause : "";
 }
 
 static void
@@ -50,6 +39,8 @@ knows_mesas_functions(void **state)
       {"do_dead_code(exec_list*, bool)", "||do_dead_code||"},
       {"lower_vector_derefs(gl_linked_shader*)", "||lower_vector_derefs||"},
       {"nir_opt_dce [clone .part.0]", "||nir_opt_dce||"},
+      {"void lower_all<int>(std::list<int>&, exec_list*) [clone .cold]", "||lower_all||"},
+      {"nir_opt_dce(int)::{lambda(int)#1}::operator()(int) const", "||nir_opt_dce||"},
       {"nir_opt_dce_impl", "||||"},
       {"lower_instr", "||||"},
       {"do_lookup_x", "||||"},
@@ -66,9 +57,8 @@ static void
 the_built_in_rules_are_a_valid_file(void **state)
 {
    (void)state;
-   const char *error = "";
-   infer_rules_add_file(infer_rules_new(test_context), INFER_RULES_PATH, &error);
-   assert_string_equal(error, "");
+   json_t *file = memory_own_json(test_context, json_load_file(INFER_RULES_PATH, 0, NULL));
+   assert_null(infer_rules_add(infer_rules_new(test_context), file));
 }
 
 static void
@@ -92,21 +82,19 @@ a_bad_rule_file_gets_its_cause(void **state)
 {
    (void)state;
    static const char *const cases[][2] = {
-      {"{\n\"version\" 1}", ":2: ':' expected near '1'"},
-      {"{\"version\": 2, \"rules\": []}", ": \"version\" must be 1"},
-      {"{\"version\": 1}", ": \"rules\" must be a list"},
-      {"{\"version\": 1, \"rules\": [7]}", ": rule 1 has no \"functions\""},
-      {"{\"version\": 1, \"rules\": [{\"typ\": 1}]}", ": rule 1: \"typ\" is not a known key"},
-      {"{\"version\": 1, \"rules\": [{\"functions\": \"f\"}]}",
-       ": rule 1: \"functions\" must be a list of patterns"},
+      {"{\"rules\": []}", "expected an object with \"version\": 1"},
+      {"{\"version\": 1}", "\"rules\" must be a list"},
+      {"{\"version\": 1, \"rules\": [{}]}", "rule 1: Object item not found: functions"},
+      {"{\"version\": 1, \"rules\": [{\"functions\": [], \"typ\": 1}]}",
+       "rule 1: unknown key \"typ\""},
+      {"{\"version\": 1, \"rules\": [{\"functions\": [], \"pass\": 1}]}",
+       "rule 1: Expected true or false, got integer"},
+      {"{\"version\": 1, \"rules\": [{\"functions\": [\"f\", 1]}]}",
+       "rule 1: \"functions\" must be a list of patterns"},
    };
    struct infer_rules *rules = infer_rules_new(test_context);
    for (size_t i = 0; i < ARRAY_SIZE(cases); i++)
       assert_string_equal(add_rules(rules, cases[i][0]), cases[i][1]);
-
-   const char *error;
-   assert_false(infer_rules_add_file(rules, "/no/such/file", &error));
-   assert_string_equal(error, "/no/such/file: No such file or directory");
 }
 
 static struct profile *

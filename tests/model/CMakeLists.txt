@@ -1,1 +1,1 @@
-irmem_add_test(model SOURCES test_model.c LIBRARIES irmem-model)
+irmem_add_test(model SOURCES test_model.c LIBRARIES irmem-tools-tested)

@@ -54,10 +54,12 @@ texts_are_cleaned(void **state)
 {
    assert_string_equal(profile_text(*state, "größe 名 😀"), "größe 名 😀");
    assert_string_equal(profile_text(*state, "a\x1b[2J\n\x7f"), "a?[2J??");
-   assert_string_equal(profile_text(*state, "\xc2\x9b"), "??");      /* a C1 control */
-   assert_string_equal(profile_text(*state, "\xc0\xaf"), "??");      /* overlong */
-   assert_string_equal(profile_text(*state, "\xed\xa0\x80"), "???"); /* a surrogate */
-   assert_string_equal(profile_text(*state, "caf\xe9"), "caf?");     /* Latin-1 */
+   assert_string_equal(profile_text(*state, "\xc2\x9b"), "??");           /* a C1 control */
+   assert_string_equal(profile_text(*state, "\xc0\xaf"), "??");           /* overlong */
+   assert_string_equal(profile_text(*state, "\xed\xa0\x80"), "???");      /* a surrogate */
+   assert_string_equal(profile_text(*state, "caf\xe9"), "caf?");          /* Latin-1 */
+   assert_string_equal(profile_text(*state, "\xf4\x90\x80\x80"), "????"); /* past U+10FFFF */
+   assert_string_equal(profile_text(*state, "\xf8\x90\x80\x80"), "????"); /* no first byte */
 }
 
 static void

@@ -1,6 +1,13 @@
 include(../lib/script_tests.cmake)
 
-irmem_add_test(report-wording SOURCES test_wording.c LIBRARIES irmem-report-lib)
+irmem_add_test(report-wording SOURCES test_wording.c LIBRARIES irmem-tools-tested)
+
+# lib.sh puts this irmem-report, which has the sanitizers, first on the scripts' PATH.
+file(GLOB sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/tools/irmem-report/*.c)
+add_executable(irmem-report-tested ${sources})
+target_link_libraries(irmem-report-tested PRIVATE irmem-tools-tested)
+set_target_properties(irmem-report-tested PROPERTIES
+  OUTPUT_NAME irmem-report RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/sanitized)
 
 add_executable(report-subject subject.c)
 target_compile_options(report-subject PRIVATE -g)

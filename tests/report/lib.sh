@@ -7,6 +7,10 @@ samples=$root/tests/report/samples
 sample=$samples/profile-v1.jsonl
 unset COLUMNS NO_COLOR
 
+# A sanitizer's own exit status, 1, would pass for a failed check.
+PATH=$build/tests/sanitized:$PATH
+export ASAN_OPTIONS=exitcode=99 UBSAN_OPTIONS=exitcode=99
+
 # edit FILE FILTER: writes the sample with a jq filter applied to each record. The filter may use
 # `on(KIND; CHANGE)`, `snapshot(INDEX; CHANGE)` and, within those, `rule(NAME; CHANGE)`.
 edit() {

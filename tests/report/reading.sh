@@ -105,11 +105,11 @@ test_bad_files() {
    printf 'at\0\0' >game.trace
    expect_refusal 'game.trace.*binary.*irmem-run glretrace -b game.trace' game.trace
    edit newer 'on("header"; .version = 3)'
-   expect_refusal 'newer: .*version 3.*newer irmem' newer
+   expect_refusal 'newer:1: .*version 3.*newer irmem' newer
    cat "$sample" "$sample" >twice
    expect_refusal 'twice:26: .*second profile' twice
    sed '8s/}$//' "$sample" >broken
-   expect_refusal 'broken: damaged profile: line 8 ' broken
+   expect_refusal 'broken:9: damaged profile: line 8 ' broken
 }
 
 test_damaged_records() {

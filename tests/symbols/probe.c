@@ -1,11 +1,19 @@
-/* symbols-probe PATH BUILD_ID < OFFSETS: prints what load/symbols.h says of each offset. The
+/* symbols-probe PATH BUILD_ID < OFFSETS: prints what symbols/symbols.h says of each offset. The
  * options come from PROBE_DEBUG_DIR, PROBE_DEBUGINFOD and PROBE_RECORDED.
  */
-#include "load/symbols.h"
+#include "symbols/symbols.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <talloc.h>
+
+/* When a separate debug file stands in for a missing program, libdw opens it twice and closes it
+ * once. */
+const char *
+__lsan_default_suppressions(void)
+{
+   return "leak:libelf.so";
+}
 
 int
 main(int argc, char **argv)

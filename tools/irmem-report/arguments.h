@@ -2,8 +2,8 @@
 #ifndef IRMEM_REPORT_ARGUMENTS_H
 #define IRMEM_REPORT_ARGUMENTS_H
 
-#include "load/symbols.h"
 #include "report/report.h"
+#include "symbols/symbols.h"
 
 enum status {
    STATUS_GOOD,

@@ -5,13 +5,13 @@
 
 #include "load/document.h"
 #include "load/load.h"
-#include "load/symbolise.h"
 #include "model/allocator_range.h"
 #include "model/infer.h"
 #include "model/memory.h"
 #include "model/merge.h"
 #include "report/budget.h"
 #include "report/suppress.h"
+#include "symbols/symbolise.h"
 
 static json_t *
 read_document(struct arguments *arguments, const char *path)
@@ -34,7 +34,6 @@ read_suppressions(struct arguments *arguments)
       const char *cause = suppressions_add(arguments->report.suppressions, document);
       if (cause)
          refuse("%s: %s", files->items[i], cause);
-      json_decref(document);
    }
 }
 
@@ -53,9 +52,10 @@ read_rules(struct arguments *arguments)
 {
    struct infer_rules *rules = infer_rules_new(arguments);
    for (uint32_t i = 0; i < arguments->rule_files.count; i++) {
-      const char *error;
-      if (!infer_rules_add_file(rules, arguments->rule_files.items[i], &error))
-         refuse("%s", error);
+      json_t *document = read_document(arguments, arguments->rule_files.items[i]);
+      const char *cause = infer_rules_add(rules, document);
+      if (cause)
+         refuse("%s: %s", arguments->rule_files.items[i], cause);
    }
    return rules;
 }

@@ -12,7 +12,7 @@ void read_suppressions(struct arguments *arguments);
 /* The report on the sum of the files, with names found and inferred. */
 struct report *read_report(struct arguments *arguments, const struct list *files);
 
-/* A new reference to a budget that suits the profile. */
+/* A budget that suits the profile. */
 json_t *read_budget(struct arguments *arguments, const struct profile *profile);
 
 #endif

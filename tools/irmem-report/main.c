@@ -114,7 +114,6 @@ main(int argc, char **argv)
 
    write_report(arguments, report);
    enum status status = judge(arguments, report, budget);
-   json_decref(budget);
    talloc_free(arguments);
    return (int)status;
 }

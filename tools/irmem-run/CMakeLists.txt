@@ -3,4 +3,4 @@ cmake_path(RELATIVE_PATH CMAKE_INSTALL_FULL_LIBDIR BASE_DIRECTORY ${CMAKE_INSTAL
 
 add_executable(irmem-run child.c environment.c main.c profiles.c program.c progress.c symboliser.c)
 target_compile_definitions(irmem-run PRIVATE IRMEM_BIN_TO_LIB="${bin_to_lib}")
-target_link_libraries(irmem-run PRIVATE irmem-symbols PkgConfig::LIBELF)
+target_link_libraries(irmem-run PRIVATE irmem-tools PkgConfig::LIBELF)

@@ -1,6 +1,6 @@
 #include "profiles.h"
 
-#include "load/symbols_append.h"
+#include "load/irmem/append_symbols.h"
 #include "model/memory.h"
 #include "status.h"
 

@@ -1,0 +1,35 @@
+# What runs afterwards: irmem-tools, the library that irmem-report and irmem-run are made of.
+include(${PROJECT_SOURCE_DIR}/cmake/Page.cmake)
+add_custom_target(irmem-page DEPENDS ${page_bundle})
+
+file(GLOB_RECURSE tool_sources CONFIGURE_DEPENDS model/*.c symbols/*.c load/*.c report/*.c)
+set(infer_rules ${CMAKE_CURRENT_SOURCE_DIR}/model/infer_rules.json)
+set_source_files_properties(model/infer_rules.c PROPERTIES
+  COMPILE_DEFINITIONS INFER_RULES_PATH="${infer_rules}" OBJECT_DEPENDS ${infer_rules})
+set_source_files_properties(report/html.c PROPERTIES
+  COMPILE_DEFINITIONS HTML_PAGE_PATH="${page_bundle}" OBJECT_DEPENDS ${page_bundle})
+
+# Any further arguments are options for the compiler and the linker, also of what links the library.
+function(irmem_add_tools_library name)
+  add_library(${name} STATIC base/utf8.c ${tool_sources})
+  add_dependencies(${name} irmem-page)
+  target_include_directories(${name} PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+  target_compile_options(${name} PUBLIC ${ARGN})
+  target_link_options(${name} PUBLIC ${ARGN} LINKER:--as-needed)
+  target_link_libraries(${name} PUBLIC PkgConfig::TALLOC PkgConfig::JANSSON
+    PRIVATE PkgConfig::LIBARCHIVE PkgConfig::ZLIB PkgConfig::LIBDW PkgConfig::LIBELF ${IBERTY_LIBRARY})
+endfunction()
+irmem_add_tools_library(irmem-tools)
+
+# The tests use a copy with ASan and UBSan, wherever those can run.
+if(IRMEM_BUILD_TESTS)
+  include(CheckCSourceRuns)
+  set(CMAKE_REQUIRED_FLAGS -fsanitize=address,undefined)
+  check_c_source_runs("int main(void) { return 0; }" IRMEM_TOOLS_SANITIZED)
+  if(IRMEM_TOOLS_SANITIZED)
+    irmem_add_tools_library(irmem-tools-tested ${CMAKE_REQUIRED_FLAGS} -fno-sanitize-recover=all -O1)
+  else()
+    add_library(irmem-tools-tested ALIAS irmem-tools)
+  endif()
+  unset(CMAKE_REQUIRED_FLAGS)
+endif()

@@ -1,0 +1,247 @@
+/* The records of an irmem profile that give an id its meaning. */
+#include <inttypes.h>
+#include <string.h>
+
+#include "load/irmem/reader.h"
+#include "model/index.h"
+#include "model/memory.h"
+#include "model/text.h"
+
+/* Holds the model's id plus one, or 0 while the record's id is undefined. */
+static uint32_t *
+id_slot(struct reader *reader, enum id_kind kind, const json_t *object)
+{
+   uint64_t id = reader_number(reader, object, "id");
+   if (!id)
+      record_fail(&reader->record, "`id` is missing or 0");
+   return index_at(reader->ids, id, kind);
+}
+
+static const char *
+name_at(struct reader *reader, const json_t *object, const char *key)
+{
+   return reader_name(reader, json_object_get(object, key), key);
+}
+
+static const char *
+text_or_empty(struct reader *reader, const json_t *object, const char *key)
+{
+   const char *text = reader_text(reader, object, key);
+   return text ? text : profile_text(reader->profile, "");
+}
+
+/* The recorder may write a definition again, but never a different one. */
+static void
+check_repeated(struct reader *reader, bool is_equal)
+{
+   if (!is_equal)
+      record_fail(&reader->record, "an id is defined again, as something else");
+}
+
+static void
+define(struct reader *reader, enum id_kind kind, const json_t *object, uint32_t model_id)
+{
+   uint32_t *slot = id_slot(reader, kind, object);
+   check_repeated(reader, !*slot || *slot == model_id + 1);
+   *slot = model_id + 1;
+}
+
+/* The id of a record's first row, which is at most `next`, the first one that is not defined. */
+static uint64_t
+first_id(struct reader *reader, const json_t *object, uint32_t next)
+{
+   uint64_t first = reader_number(reader, object, "first");
+   if (!first || first > next)
+      record_fail(&reader->record, "ids continue at %" PRIu64 " and not at %u: a line is lost",
+                  first, next);
+   return first;
+}
+
+void
+read_module(struct reader *reader, const json_t *object)
+{
+   define(reader, ID_MODULE, object,
+          profile_add_module(reader->profile, name_at(reader, object, "path"),
+                             text_or_empty(reader, object, "build_id")));
+}
+
+void
+read_frames(struct reader *reader, const json_t *object)
+{
+   struct profile *profile = reader->profile;
+   uint64_t row[2],
+      id = first_id(reader, object, profile->frame_count - FRAME_ID_SHIFT) + FRAME_ID_SHIFT;
+   for (; record_next_row(&reader->record, &reader->record.rows, row, 2); id++) {
+      uint32_t module = reader_id(reader, ID_MODULE, row[0]);
+      if (id < profile->frame_count)
+         check_repeated(reader, profile->frames[id].module == module &&
+                                   profile->frames[id].offset == row[1]);
+      else
+         profile_add_frame(profile, module, row[1]);
+   }
+}
+
+static uint32_t
+known_stack(struct reader *reader, uint64_t id)
+{
+   if (id < reader->profile->stack_count)
+      return (uint32_t)id;
+   return record_fail(&reader->record, "stack %" PRId64 " is used but not defined", (int64_t)id);
+}
+
+void
+read_stacks(struct reader *reader, const json_t *object)
+{
+   struct profile *profile = reader->profile;
+   uint64_t row[2], id = first_id(reader, object, profile->stack_count);
+   for (; record_next_row(&reader->record, &reader->record.rows, row, 2); id++) {
+      uint32_t caller = known_stack(reader, row[0]);
+      uint32_t frame = row[1]                ? reader_frame(reader, row[1])
+                       : caller              ? FRAME_GAP
+                       : reader->version > 1 ? FRAME_NOT_UNWOUND
+                                             : FRAME_PAST_LIMIT;
+      if (id < profile->stack_count)
+         check_repeated(reader,
+                        profile->stacks[id].rest == caller && profile->stacks[id].frame == frame);
+      else if (!profile_add_callee(profile, caller, frame))
+         record_fail(&reader->record, "a stack has more than %d frames", PROFILE_MAX_DEPTH);
+   }
+}
+
+void
+read_region(struct reader *reader, const json_t *object)
+{
+   struct profile *profile = reader->profile;
+   struct region region = {
+      .parent = reader_id(reader, ID_REGION, reader_number(reader, object, "parent")),
+      .name = text_or_empty(reader, object, "name"),
+      .file = text_or_empty(reader, object, "file"),
+      .line = (uint32_t)reader_number(reader, object, "line"),
+   };
+   region.depth = profile->regions[region.parent].depth + 1;
+   if (region.depth > PROFILE_MAX_DEPTH)
+      record_fail(&reader->record, "regions nest more than %d deep", PROFILE_MAX_DEPTH);
+
+   uint32_t *slot = id_slot(reader, ID_REGION, object);
+   if (!*slot) {
+      *APPEND(profile, profile->regions, profile->region_count) = region;
+      *slot = profile->region_count;
+   }
+   const struct region *known = &profile->regions[*slot - 1];
+   check_repeated(reader, known->parent == region.parent && known->name == region.name &&
+                             known->file == region.file && known->line == region.line);
+}
+
+void
+read_sites(struct reader *reader, const json_t *object)
+{
+   uint64_t row[2], id = first_id(reader, object, reader->site_count);
+   for (; record_next_row(&reader->record, &reader->record.rows, row, 2); id++) {
+      struct site site = {known_stack(reader, row[0]), reader_id(reader, ID_REGION, row[1])};
+      if (id < reader->site_count)
+         check_repeated(reader, !memcmp(&reader->sites[id], &site, sizeof(site)));
+      else
+         *APPEND(reader, reader->sites, reader->site_count) = site;
+   }
+}
+
+void
+read_type(struct reader *reader, const json_t *object)
+{
+   const char *kind_name = name_at(reader, object, "kind");
+   enum type_kind kind = !strcmp(kind_name, "untyped")    ? TYPE_UNTYPED
+                         : !strcmp(kind_name, "overhead") ? TYPE_OVERHEAD
+                                                          : TYPE_OBJECT;
+   define(reader, ID_TYPE, object,
+          profile_add_type(reader->profile, name_at(reader, object, "name"), kind, false));
+}
+
+void
+read_owner(struct reader *reader, const json_t *object)
+{
+   define(reader, ID_OWNER, object,
+          profile_add_owner(reader->profile, name_at(reader, object, "name")));
+}
+
+static int64_t
+gl_name(struct reader *reader, const json_t *object, const char *key)
+{
+   return json_object_get(object, key) ? (int64_t)reader_number(reader, object, key) : -1;
+}
+
+static struct findings
+shader_findings(struct reader *reader, json_t *object)
+{
+   struct findings findings = {0};
+   const char *rule;
+   json_t *pair;
+   json_object_foreach(object, rule, pair) {
+      struct finding *finding =
+         findings_add(reader->profile, &findings, profile_text(reader->profile, rule));
+      finding->count = record_number(&reader->record, json_array_get(pair, 0), "findings");
+      finding->bytes = record_number(&reader->record, json_array_get(pair, 1), "findings");
+      finding->status = finding->count ? FINDING_FOUND : FINDING_CLEAN;
+   }
+   return findings;
+}
+
+void
+read_shader(struct reader *reader, const json_t *object)
+{
+   struct profile *profile = reader->profile;
+   uint32_t *slot = id_slot(reader, ID_SHADER, object);
+   if (!*slot) {
+      (void)APPEND(profile, profile->shaders, profile->shader_count);
+      *slot = profile->shader_count;
+   }
+
+   struct shader *shader = &profile->shaders[*slot - 1];
+   const char *source = record_string(&reader->record, json_object_get(object, "source"), "source");
+   talloc_free(shader->findings.items);
+   *shader = (struct shader){
+      .stage = name_at(reader, object, "stage"),
+      .name = gl_name(reader, object, "name"),
+      .program = gl_name(reader, object, "program"),
+      .source_hash = reader_text(reader, object, "source_hash"),
+      .source = source ? text_clean_lines(profile, source) : shader->source,
+      .bytes = reader_number(reader, object, "bytes"),
+      .glsl_bytes = reader_number(reader, object, "glsl_bytes"),
+      .nir_bytes = reader_number(reader, object, "nir_bytes"),
+      .nir_copies = reader_number(reader, object, "nir_copies"),
+      .judged = json_is_true(json_object_get(object, "judged")),
+      .findings = shader_findings(reader, json_object_get(object, "findings")),
+   };
+}
+
+static void
+read_places(struct reader *reader, uint32_t frame, const json_t *places)
+{
+   struct record *record = &reader->record;
+   profile_clear_places(reader->profile, frame);
+
+   size_t i;
+   json_t *place;
+   json_array_foreach(places, i, place) {
+      const char *function = record_string(record, json_array_get(place, 0), "function");
+      const char *file = record_string(record, json_array_get(place, 1), "file");
+      uint64_t line = record_number(record, json_array_get(place, 2), "line");
+      uint64_t column = record_number(record, json_array_get(place, 3), "column");
+      profile_add_place(reader->profile, frame, function, file, (uint32_t)line, (uint32_t)column);
+   }
+}
+
+void
+read_symbols(struct reader *reader, const json_t *object)
+{
+   (void)object;
+   struct record *record = &reader->record;
+   json_t *rows = record_table_json(record, &record->rows), *row;
+   size_t i;
+   json_array_foreach(rows, i, row) {
+      uint32_t frame = reader_frame(reader, record_number(record, json_array_get(row, 0), "frame"));
+      if (frame)
+         read_places(reader, frame, record_array(record, json_array_get(row, 1), "places"));
+   }
+   json_decref(rows);
+   reader->profile->has_symbols = true;
+}

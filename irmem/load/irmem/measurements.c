@@ -1,0 +1,234 @@
+/* The records of an irmem profile that hold figures: snapshots, findings and totals. */
+#include <inttypes.h>
+#include <string.h>
+
+#include "load/irmem/reader.h"
+#include "model/memory.h"
+
+static uint64_t
+amount(struct reader *reader, uint64_t cell)
+{
+   return cell <= RECORD_MAX_NUMBER ? cell : record_fail(&reader->record, "a size is out of range");
+}
+
+static const char **
+read_texts(struct reader *reader, const json_t *object, const char *key, uint32_t *count)
+{
+   const json_t *array = reader_array(reader, object, key);
+   *count = (uint32_t)json_array_size(array);
+   const char **texts = NEW_ARRAY(reader->profile, const char *, *count);
+   for (uint32_t i = 0; i < *count; i++)
+      texts[i] = reader_name(reader, json_array_get(array, i), key);
+   return texts;
+}
+
+static void
+read_groups(struct reader *reader, struct finding *finding, const json_t *groups)
+{
+   size_t i;
+   json_t *object;
+   json_array_foreach(groups, i, object) {
+      struct finding_group group = {
+         .type = reader_id(reader, ID_TYPE, reader_number(reader, object, "type")),
+         .stack = reader_site(reader, reader_number(reader, object, "site")).stack,
+         .name = reader_text(reader, object, "name"),
+         .count = reader_number(reader, object, "count"),
+         .bytes = reader_number(reader, object, "bytes"),
+         .resident_bytes = reader_number(reader, object, "resident_bytes"),
+      };
+      group.path = read_texts(reader, object, "path", &group.path_length);
+      *APPEND(reader->profile, finding->groups, finding->group_count) = group;
+   }
+}
+
+static struct findings
+read_findings(struct reader *reader, const json_t *holder)
+{
+   struct findings findings = {0};
+   const json_t *array = reader_array(reader, holder, "findings");
+   size_t i;
+   json_t *object;
+   json_array_foreach(array, i, object) {
+      const char *rule = reader_name(reader, json_object_get(object, "rule"), "rule");
+      const char *status = reader_name(reader, json_object_get(object, "status"), "status");
+      struct finding *finding = findings_add(reader->profile, &findings, rule);
+      *finding = (struct finding){
+         .rule = rule,
+         .status = !strcmp(status, "found")   ? FINDING_FOUND
+                   : !strcmp(status, "clean") ? FINDING_CLEAN
+                                              : FINDING_UNCHECKED,
+         .reason = reader_text(reader, object, "reason"),
+         .count = reader_number(reader, object, "count"),
+         .bytes = reader_number(reader, object, "bytes"),
+         .resident_bytes = reader_number(reader, object, "resident_bytes"),
+         .used_bytes = reader_number(reader, object, "used_bytes"),
+         .shaders = reader_number(reader, object, "shaders"),
+      };
+      read_groups(reader, finding, reader_array(reader, object, "groups"));
+   }
+   return findings;
+}
+
+static void
+read_rows(struct reader *reader, struct snapshot *snapshot)
+{
+   uint64_t cells[7], sum = 0;
+   while (sum <= RECORD_MAX_NUMBER &&
+          record_next_row(&reader->record, &reader->record.rows, cells, 7)) {
+      struct site site = reader_site(reader, cells[1]);
+      struct row row = {
+         .type = reader_id(reader, ID_TYPE, cells[0]),
+         .stack = site.stack,
+         .region = site.region,
+         .owner = reader_id(reader, ID_OWNER, cells[2]),
+         .shader = cells[3] == UINT64_MAX ? SHADER_OTHERS : reader_id(reader, ID_SHADER, cells[3]),
+         .count = amount(reader, cells[4]),
+         .bytes = amount(reader, cells[5]),
+         .name_bytes = amount(reader, cells[6]),
+      };
+      profile_add_row(reader->profile, snapshot, &row);
+      sum += row.bytes + row.name_bytes;
+   }
+   snapshot->has_rows = true;
+   if (sum != snapshot->heap_bytes)
+      record_fail(&reader->record,
+                  "the rows of snapshot %" PRIu64 " add up to %" PRIu64
+                  " bytes, not to its %" PRIu64,
+                  snapshot->index, sum, snapshot->heap_bytes);
+}
+
+void
+read_run_so_far(struct reader *reader, const json_t *object)
+{
+   struct profile *profile = reader->profile;
+   profile->allocations = MAX(profile->allocations, reader_number(reader, object, "allocations"));
+   profile->allocated_bytes =
+      MAX(profile->allocated_bytes, reader_number(reader, object, "allocated_bytes"));
+   profile->peak_heap_bytes =
+      MAX(profile->peak_heap_bytes, reader_number(reader, object, "peak_heap_bytes"));
+   if (reader_text(reader, object, "hidden"))
+      profile->bypassed = reader_text(reader, object, "hidden");
+}
+
+void
+read_snapshot(struct reader *reader, const json_t *object)
+{
+   struct profile *profile = reader->profile;
+   struct record *record = &reader->record;
+   uint64_t index = record_number(record, record_require(record, object, "index"), "index");
+   uint64_t heap =
+      record_number(record, record_require(record, object, "heap_bytes"), "heap_bytes");
+
+   struct snapshot *snapshot = profile_add_snapshot(profile, index, heap);
+   snapshot->reason = reader_name(reader, json_object_get(object, "reason"), "reason");
+   snapshot->label = reader_text(reader, object, "label");
+   snapshot->time = (double)reader_number(reader, object, "allocations");
+   snapshot->allocated_bytes = reader_number(reader, object, "allocated_bytes");
+   snapshot->in_flight = json_is_false(json_object_get(object, "at_rest"));
+   snapshot->shared_stacks = json_is_true(json_object_get(object, "shared_stacks"));
+   snapshot->extra_bytes = reader_number(reader, object, "overhead_bytes");
+   snapshot->blocks = reader_number(reader, object, "blocks");
+   snapshot->resident_bytes = reader_number(reader, object, "resident_bytes");
+   snapshot->has_resident = json_object_get(object, "resident_bytes");
+   snapshot->shaders = reader_number(reader, object, "shaders");
+   snapshot->programs = reader_number(reader, object, "programs");
+   snapshot->ralloc_bytes = reader_number(reader, object, "ralloc_bytes");
+   snapshot->ralloc_untyped_bytes = reader_number(reader, object, "ralloc_untyped_bytes");
+   snapshot->ralloc_overhead_bytes = reader_number(reader, object, "ralloc_overhead_bytes");
+   snapshot->notes = read_texts(reader, object, "notes", &snapshot->note_count);
+   snapshot->findings = read_findings(reader, object);
+   read_rows(reader, snapshot);
+   read_run_so_far(reader, object);
+
+   if (snapshot->ralloc_untyped_bytes + snapshot->ralloc_overhead_bytes > snapshot->ralloc_bytes)
+      record_fail(record, "the parts of `ralloc_bytes` are larger than the whole");
+   const char *compiler = reader_text(reader, object, "compiler");
+   if (compiler) {
+      profile->compiler = compiler;
+      profile->compiler_commit = reader_text(reader, object, "compiler_commit");
+   }
+
+   const json_t *frames = reader_array(reader, object, "allocator_frames");
+   for (size_t i = 0; i < json_array_size(frames); i++) {
+      uint64_t id = record_number(record, json_array_get(frames, i), "allocator_frames");
+      profile->frames[reader_frame(reader, id)].allocator = id != 0;
+   }
+}
+
+void
+read_run_findings(struct reader *reader, const json_t *object)
+{
+   reader->profile->judged_shaders = reader_number(reader, object, "shaders");
+   reader->profile->run_findings = read_findings(reader, object);
+}
+
+static void
+read_site_totals(struct reader *reader, struct record_table *table, bool carved)
+{
+   struct profile *profile = reader->profile;
+   uint64_t cells[3];
+   while (record_next_row(&reader->record, table, cells, 3)) {
+      struct site site = reader_site(reader, cells[0]);
+      *APPEND(profile, profile->totals, profile->total_count) = (struct total){
+         site.stack, site.region, carved, amount(reader, cells[1]), amount(reader, cells[2])};
+   }
+}
+
+static uint64_t
+cell(struct reader *reader, const json_t *row, size_t column, const char *what)
+{
+   return record_number(&reader->record, json_array_get(row, column), what);
+}
+
+static void
+read_region_totals(struct reader *reader, const json_t *rows)
+{
+   size_t i;
+   json_t *row;
+   json_array_foreach(rows, i, row) {
+      uint32_t id = reader_id(reader, ID_REGION, cell(reader, row, 0, "region"));
+      struct region *region = &reader->profile->regions[id];
+      region->calls = cell(reader, row, 1, "calls");
+      region->allocations = cell(reader, row, 2, "allocations");
+      region->bytes = cell(reader, row, 3, "bytes");
+      region->kept_bytes = record_signed(&reader->record, json_array_get(row, 4), "kept_bytes");
+      region->peak_bytes = cell(reader, row, 5, "peak_bytes");
+   }
+}
+
+static void
+read_counters(struct reader *reader, const json_t *rows)
+{
+   struct profile *profile = reader->profile;
+   size_t i;
+   json_t *row;
+   json_array_foreach(rows, i, row) {
+      /* A program may count anything, so a sum has no limit. */
+      if (!json_is_integer(json_array_get(row, 5)))
+         record_fail(&reader->record, "`sum` is not a whole number");
+      *APPEND(profile, profile->counters, profile->counter_count) = (struct counter){
+         .name = reader_name(reader, json_array_get(row, 0), "name"),
+         .region = reader_id(reader, ID_REGION, cell(reader, row, 1, "region")),
+         .file = reader_name(reader, json_array_get(row, 2), "file"),
+         .line = (uint32_t)cell(reader, row, 3, "line"),
+         .calls = cell(reader, row, 4, "calls"),
+         .sum = json_integer_value(json_array_get(row, 5)),
+      };
+   }
+}
+
+void
+read_totals(struct reader *reader, const json_t *object)
+{
+   struct profile *profile = reader->profile;
+   struct record *record = &reader->record;
+   profile->total_count = profile->counter_count = 0;
+
+   read_site_totals(reader, &record->sites, false);
+   read_site_totals(reader, &record->carved, true);
+   uint64_t cells[2];
+   while (record_next_row(record, &record->calls, cells, 2))
+      profile->frames[reader_frame(reader, cells[0])].call_peak = amount(reader, cells[1]);
+   read_region_totals(reader, reader_array(reader, object, "regions"));
+   read_counters(reader, reader_array(reader, object, "counters"));
+}

@@ -1,0 +1,71 @@
+/* The parser of irmem profiles, which takes a line at a time, and what its parts share. */
+#ifndef IRMEM_LOAD_IRMEM_READER_H
+#define IRMEM_LOAD_IRMEM_READER_H
+
+#include "load/irmem/record.h"
+#include "model/profile.h"
+
+/* These get the model's ids through reader_id(). Stacks keep the file's. */
+enum id_kind {
+   ID_MODULE,
+   ID_REGION,
+   ID_TYPE,
+   ID_OWNER,
+   ID_SHADER,
+};
+
+/* The model's id of a frame is the file's plus this. */
+#define FRAME_ID_SHIFT (FRAME_CODE - 1)
+
+struct site {
+   uint32_t stack, region;
+};
+
+struct reader {
+   struct profile *profile;
+   struct record record; /* the current one */
+   struct index *ids;
+   struct site *sites;
+   uint32_t site_count;
+   uint64_t version, pid;
+   uint64_t line_count, torn_line; /* a line that is not JSON, or 0 */
+   bool frames_only, has_header, has_end;
+};
+
+/* With `frames_only`, it reads only the header, the modules, the frames and the end. */
+struct reader *reader_create(const void *context, struct profile *profile, bool frames_only);
+
+/* Reads the next line, which is terminated and has no line ending. Gives NULL, or what is wrong. */
+const char *reader_add_line(struct reader *reader, const char *line, size_t length);
+
+/* Each gives the placeholder, and records an error, for an id that has not been defined. */
+uint32_t reader_id(struct reader *reader, enum id_kind kind, uint64_t id);
+uint32_t reader_frame(struct reader *reader, uint64_t id);
+struct site reader_site(struct reader *reader, uint64_t id);
+
+/* A value of `object`, or 0 or NULL if it has none. */
+uint64_t reader_number(struct reader *reader, const json_t *object, const char *key);
+const char *reader_text(struct reader *reader, const json_t *object, const char *key);
+const json_t *reader_array(struct reader *reader, const json_t *object, const char *key);
+
+/* A string that must be there; "" after an error. */
+const char *reader_name(struct reader *reader, const json_t *value, const char *what);
+
+/* definitions.c */
+void read_module(struct reader *reader, const json_t *object);
+void read_frames(struct reader *reader, const json_t *object);
+void read_stacks(struct reader *reader, const json_t *object);
+void read_region(struct reader *reader, const json_t *object);
+void read_sites(struct reader *reader, const json_t *object);
+void read_type(struct reader *reader, const json_t *object);
+void read_owner(struct reader *reader, const json_t *object);
+void read_shader(struct reader *reader, const json_t *object);
+void read_symbols(struct reader *reader, const json_t *object);
+
+/* measurements.c */
+void read_snapshot(struct reader *reader, const json_t *object);
+void read_run_findings(struct reader *reader, const json_t *object);
+void read_totals(struct reader *reader, const json_t *object);
+void read_run_so_far(struct reader *reader, const json_t *object);
+
+#endif

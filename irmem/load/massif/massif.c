@@ -1,0 +1,269 @@
+/* Like ms_print, this goes by child counts and ignores indentation, comments and blank lines. */
+#include "load/massif/massif.h"
+
+#include "load/massif/builder.h"
+#include "load/massif/label.h"
+#include "load/scan.h"
+#include "model/memory.h"
+
+#define RULE "#-----------"
+
+/* Valgrind 3.3.0 cuts a line soon after this column, and loses its newline. */
+#define OLD_CUT_COLUMN 1000
+
+/* The lines of a snapshot, in their order. */
+enum field {
+   FIELD_SNAPSHOT,
+   FIELD_TIME,
+   FIELD_HEAP,
+   FIELD_EXTRA,
+   FIELD_STACKS,
+   FIELD_TREE_KIND,
+   FIELD_NODE,
+};
+
+static const char *const field_keys[] = {
+   "snapshot=", "time=", "mem_heap_B=", "mem_heap_extra_B=", "mem_stacks_B=", "heap_tree=",
+};
+
+struct reader {
+   struct input *input;
+   struct massif_builder *builder; /* a node's mark is the number of children still to come */
+   struct profile *profile;
+   enum field expected;
+   bool after_rule;
+
+   char *description, *command;
+   char **unfinished; /* one of the two, while a newline in an argument can still continue it */
+   bool header_came_first;
+
+   uint64_t index;
+   double time;
+   struct snapshot *snapshot;
+};
+
+bool
+massif_recognises(const char *line)
+{
+   line = scan_past_blanks(line);
+   return scan_starts_with(line, "desc:") || scan_starts_with(line, "cmd:") ||
+          scan_starts_with(line, "time_unit:") || scan_starts_with(line, "snapshot=");
+}
+
+static void
+continue_text(struct reader *reader, char **text, const char *more)
+{
+   more = scan_past_blanks(more);
+   *text = *text ? memory_check(talloc_asprintf_append_buffer(*text, " %s", more))
+                 : FORMAT(reader, "%s", more);
+   reader->unfinished = text;
+}
+
+/* heaptrack 1.4 writes the header last. */
+static bool
+read_header_line(struct reader *reader, const char *line)
+{
+   if (reader->profile->snapshot_count == 0)
+      reader->header_came_first = true;
+   else if (reader->header_came_first)
+      return input_fail(reader->input, "a second Massif file starts here; name each one by itself");
+
+   if (scan_word(&line, "desc:")) {
+      continue_text(reader, &reader->description, line);
+   } else if (scan_word(&line, "cmd:")) {
+      continue_text(reader, &reader->command, line);
+   } else if (scan_word(&line, "time_unit:")) {
+      reader->profile->time_unit = profile_text(reader->profile, scan_past_blanks(line));
+      reader->unfinished = NULL;
+   } else if (reader->unfinished) {
+      continue_text(reader, reader->unfinished, line);
+   }
+
+   if (talloc_get_size(reader->description) + talloc_get_size(reader->command) >
+       MASSIF_MAX_LINE_BYTES)
+      return input_fail(reader->input, "the header is longer than the limit of %zu MiB",
+                        MASSIF_MAX_LINE_BYTES >> 20);
+   return true;
+}
+
+static bool
+read_tree_kind(struct reader *reader, const char *kind)
+{
+   bool empty = !strcmp(kind, "empty");
+   reader->snapshot->marked_peak = !strcmp(kind, "peak");
+   if (!empty && !reader->snapshot->marked_peak && strcmp(kind, "detailed") != 0)
+      return input_fail(reader->input, "heap_tree is not empty, detailed or peak");
+   reader->expected = empty ? FIELD_SNAPSHOT : FIELD_NODE;
+   return true;
+}
+
+static bool
+scan_value(struct reader *reader, const char **value)
+{
+   switch (reader->expected) {
+   case FIELD_SNAPSHOT:
+      return scan_number(value, &reader->index) && reader->index <= INT64_MAX;
+   case FIELD_TIME:
+      return scan_decimal(value, &reader->time);
+   case FIELD_EXTRA:
+      return massif_builder_scan_bytes(reader->builder, value, &reader->snapshot->extra_bytes);
+   case FIELD_STACKS:
+      return massif_builder_scan_bytes(reader->builder, value, &reader->snapshot->stack_bytes);
+   default:
+      break;
+   }
+
+   uint64_t heap_bytes;
+   if (!massif_builder_scan_bytes(reader->builder, value, &heap_bytes))
+      return false;
+   reader->snapshot = profile_add_snapshot(reader->profile, reader->index, heap_bytes);
+   reader->snapshot->time = reader->time;
+   return true;
+}
+
+static bool
+scan_node_head(const char **cursor, uint64_t *children)
+{
+   const char *at = *cursor;
+   if (!scan_word(&at, "n") || !scan_number(&at, children) || !scan_word(&at, ":"))
+      return false;
+   *cursor = scan_past_blanks(at);
+   return true;
+}
+
+static bool
+read_field(struct reader *reader, const char *line)
+{
+   const char *key = field_keys[reader->expected];
+   uint64_t children;
+   reader->unfinished = NULL;
+   if (reader->expected == FIELD_SNAPSHOT && scan_node_head(&line, &children))
+      return input_fail(reader->input, "a node outside any tree; a child count above is wrong");
+   if (!scan_word(&line, key))
+      return input_fail(reader->input, "expected a line that starts with \"%s\"", key);
+
+   line = scan_past_blanks(line);
+   if (reader->expected == FIELD_TREE_KIND)
+      return read_tree_kind(reader, line);
+   if (!scan_value(reader, &line) || *line)
+      return input_fail(reader->input, "\"%s\" needs a number that fits 64 bits", key);
+   reader->expected++;
+   return true;
+}
+
+static bool
+read_node(struct reader *reader, const char *line)
+{
+   struct massif_builder *builder = reader->builder;
+   uint64_t children, bytes;
+   bool is_node = scan_node_head(&line, &children);
+   if (!is_node && builder->depth > 0 && massif_recognises(line))
+      return input_fail(reader->input, "the tree above lacks nodes that its child counts promise");
+   if (!is_node || !massif_builder_scan_bytes(builder, &line, &bytes) ||
+       (*line && line == scan_past_blanks(line)))
+      return input_fail(reader->input, "expected a node, as in \"n2: 4096 LABEL\"");
+
+   if (builder->depth > 0)
+      builder->path[builder->depth - 1].mark--;
+   if (!massif_builder_open(builder, bytes, scan_past_blanks(line), children))
+      return false;
+
+   uint32_t depth = builder->depth;
+   while (depth > 0 && builder->path[depth - 1].mark == 0)
+      depth--;
+   massif_builder_close_to(builder, depth);
+   if (depth == 0)
+      reader->expected = FIELD_SNAPSHOT;
+   return true;
+}
+
+static bool
+read_line(struct reader *reader, const char *line)
+{
+   line = scan_past_blanks(line);
+   if (!*line)
+      return true;
+   reader->after_rule = scan_starts_with(line, "#-");
+   if (*line == '#')
+      return true;
+   if (reader->expected == FIELD_NODE)
+      return read_node(reader, line);
+   if (reader->expected == FIELD_SNAPSHOT && !scan_starts_with(line, "snapshot=") &&
+       (reader->unfinished || massif_recognises(line)))
+      return read_header_line(reader, line);
+   return read_field(reader, line);
+}
+
+/* Where the next line starts inside a node's line that lost its newline, or NULL. */
+static char *
+find_glued_line(char *line)
+{
+   if (strnlen(line, OLD_CUT_COLUMN) < OLD_CUT_COLUMN)
+      return NULL;
+   for (char *at = line + OLD_CUT_COLUMN; (at = strpbrk(at, "n#")); at++) {
+      const char *rest = at;
+      uint64_t number;
+      if (!strcmp(at, RULE) || (scan_node_head(&rest, &number) && scan_number(&rest, &number) &&
+                                (scan_starts_with(rest, " 0x") || scan_starts_with(rest, " in "))))
+         return at;
+   }
+   return NULL;
+}
+
+static bool
+read_glued_lines(struct reader *reader, char *line)
+{
+   for (char *next; reader->expected == FIELD_NODE && (next = find_glued_line(line)); line = next) {
+      char first = *next;
+      *next = '\0';
+      if (!read_line(reader, line))
+         return false;
+      *next = first;
+   }
+   return read_line(reader, line);
+}
+
+/* A last line without a newline counts only if more text could not have changed it. */
+static bool
+is_whole(const struct reader *reader, const char *line)
+{
+   line = scan_past_blanks(line);
+   if (reader->expected == FIELD_NODE)
+      return massif_label_is_whole(line + strspn(line, "n0123456789: "));
+   return !*line || !strcmp(line, "heap_tree=empty") || scan_starts_with(line, "time_unit: ") ||
+          (line[0] == '#' && line[1] && line[1] != '-');
+}
+
+static void
+finish_header(struct reader *reader)
+{
+   struct profile *profile = reader->profile;
+   profile->command = profile_text(profile, reader->command);
+   if (!reader->description)
+      return;
+   massif_builder_describe(reader->builder, reader->description);
+   if (!strcmp(reader->description, "heaptrack") && !reader->builder->has_frames)
+      profile_note(profile, "Who allocated the heap: heaptrack's export has sizes but no stacks.");
+}
+
+struct profile *
+massif_read(const void *context, struct input *input)
+{
+   struct massif_builder *builder = massif_builder_create(context, input);
+   struct reader *reader = NEW(builder, struct reader);
+   *reader = (struct reader){.input = input, .builder = builder, .profile = builder->profile};
+
+   bool torn = false;
+   size_t length;
+   for (char *line; (line = input_next(input, &length));) {
+      scan_trim_end(line, length);
+      torn = input_line_is_torn(input) && !is_whole(reader, line);
+      if (torn || !read_glued_lines(reader, line))
+         break;
+   }
+
+   if (torn || reader->after_rule || reader->expected != FIELD_SNAPSHOT)
+      massif_builder_mark_partial(builder, "the file is cut off");
+   finish_header(reader);
+   return massif_builder_finish(builder);
+}

@@ -1,0 +1,253 @@
+/* Mail collapses spaces, so indentation is never used. A node has one bar for each ancestor with a
+ * sibling still to come, and a leaf is followed by a spacer. Against the node before it:
+ *
+ *    one bar more      its child
+ *    as many bars      its sibling if a spacer came between them, and otherwise its child
+ *    fewer bars        the sibling of the innermost open node that has as many
+ *
+ * A spacer that matters here always has a bar, so blank lines may be lost or added.
+ */
+#include "load/massif/ms_print.h"
+
+#include <inttypes.h>
+
+#include "load/massif/builder.h"
+#include "load/massif/ms_print_line.h"
+#include "load/scan.h"
+#include "model/memory.h"
+
+#define NO_INDEX UINT64_MAX
+
+struct reader {
+   struct input *input;
+   struct massif_builder *builder; /* a node's mark is its number of bars */
+   struct profile *profile;
+
+   /* From the summary. */
+   uint64_t snapshot_count, peak_index, last_detailed_index;
+
+   bool after_row;
+   bool after_spacer, after_blank; /* since the last node */
+   unsigned tree_quotes;
+   uint64_t first_stray_line;
+};
+
+bool
+ms_print_recognises(char *text)
+{
+   struct ms_print_line line = ms_print_line_parse(text);
+   if (line.kind != MS_PRINT_TEXT)
+      return line.kind != MS_PRINT_BLANK && line.kind != MS_PRINT_SPACER;
+   return line.unfinished || scan_starts_with(line.text, "Command:") ||
+          scan_starts_with(line.text, "Number of snapshots:") ||
+          strstr(line.text, "useful-heap(B)");
+}
+
+static bool
+tree_expects_more(const struct reader *reader)
+{
+   const struct massif_builder *builder = reader->builder;
+   if (builder->depth == 0)
+      return false;
+   if (reader->after_spacer || builder->path[builder->depth - 1].mark > 0)
+      return true;
+   if (reader->after_blank)
+      return false;
+
+   /* An excerpt often lacks the last, blank spacer. It is whole if no callers' bytes are owed. */
+   for (uint32_t i = 0; i == 0 || i + 1 < builder->depth; i++) {
+      if (builder->path[i].bytes_left)
+         return true;
+   }
+   return false;
+}
+
+static void
+end_tree(struct reader *reader)
+{
+   if (tree_expects_more(reader))
+      massif_builder_mark_partial(reader->builder, "a tree is cut off");
+   massif_builder_close_to(reader->builder, 0);
+}
+
+static void
+read_detailed_list(struct reader *reader, const char *list)
+{
+   while (*(list += strcspn(list, "0123456789")) &&
+          scan_number(&list, &reader->last_detailed_index)) {
+      if (scan_starts_with(scan_past_blanks(list), "(peak)"))
+         reader->peak_index = reader->last_detailed_index;
+   }
+}
+
+static bool
+read_text(struct reader *reader, const char *text)
+{
+   struct profile *profile = reader->profile;
+   const char *unit = strstr(text, " time(");
+
+   if (unit && scan_starts_with(text, "n ")) {
+      unit += strlen(" time(");
+      profile->time_unit = profile_text_n(profile, unit, strcspn(unit, ")"));
+   } else if (scan_word(&text, "Number of snapshots:")) {
+      if (profile->snapshot_count > 0)
+         return input_fail(reader->input, "a second report has begun; give each its own file");
+      text = scan_past_blanks(text);
+      scan_number(&text, &reader->snapshot_count);
+   } else if (profile->snapshot_count > 0) {
+      return true;
+   } else if (scan_word(&text, "Command:")) {
+      profile->command = profile_text(profile, scan_past_blanks(text));
+   } else if (scan_word(&text, "Massif arguments:")) {
+      massif_builder_describe(reader->builder, scan_past_blanks(text));
+   } else if (scan_word(&text, "Detailed snapshots:")) {
+      read_detailed_list(reader, text);
+   }
+   return true;
+}
+
+static void
+read_row(struct reader *reader, const struct ms_print_line *line)
+{
+   struct profile *profile = reader->profile;
+   end_tree(reader);
+   if (profile->snapshot_count &&
+       line->index <= profile->snapshots[profile->snapshot_count - 1].index)
+      profile_note(profile, "Snapshot numbers repeat or go back: the text may hold several runs.");
+
+   struct snapshot *snapshot = profile_add_snapshot(profile, line->index, line->bytes);
+   snapshot->time = line->time;
+   snapshot->extra_bytes = line->extra_bytes;
+   snapshot->stack_bytes = line->stack_bytes;
+   snapshot->marked_peak = line->index == reader->peak_index;
+}
+
+static bool
+open_node(struct reader *reader, const struct ms_print_line *line)
+{
+   reader->after_spacer = reader->after_blank = false;
+   return massif_builder_open(reader->builder, line->bytes, line->text, line->bars);
+}
+
+static bool
+read_root(struct reader *reader, const struct ms_print_line *line)
+{
+   struct profile *profile = reader->profile;
+   end_tree(reader);
+
+   uint32_t count = profile->snapshot_count;
+   if (!reader->after_row)
+      profile_add_snapshot(profile, count ? profile->snapshots[count - 1].index + 1 : 0,
+                           line->bytes);
+   reader->tree_quotes = line->quotes;
+   return open_node(reader, line);
+}
+
+static bool
+read_node(struct reader *reader, const struct ms_print_line *line)
+{
+   struct massif_builder *builder = reader->builder;
+   uint32_t depth = builder->depth;
+   if (depth == 0 || line->quotes != reader->tree_quotes) {
+      if (!reader->first_stray_line)
+         reader->first_stray_line = input_line_number(reader->input);
+      return true;
+   }
+
+   uint64_t previous_bars = builder->path[depth - 1].mark;
+   bool is_child = line->bars > previous_bars ||
+                   (line->bars == previous_bars && (!reader->after_spacer || depth == 1));
+   if (line->bars > previous_bars + (depth > 1))
+      return input_fail(reader->input, "the node has too many bars; lines above it are missing");
+   if (is_child == reader->after_spacer)
+      massif_builder_mark_partial(builder, "lines are missing from a tree");
+
+   /* The first level has no bars and each one below adds at most one, so there is a match. */
+   if (!is_child) {
+      while (builder->path[depth - 1].mark != line->bars)
+         depth--;
+      massif_builder_close_to(builder, depth - 1);
+   }
+   return open_node(reader, line);
+}
+
+static bool
+read_line(struct reader *reader, const struct ms_print_line *line)
+{
+   switch (line->kind) {
+   case MS_PRINT_BLANK:
+      reader->after_blank |= line->quotes == reader->tree_quotes;
+      return true;
+   case MS_PRINT_SPACER:
+      reader->after_spacer |= line->quotes == reader->tree_quotes;
+      return true;
+   case MS_PRINT_TEXT:
+      /* A node that was taken for prose would drop out of its stacks unseen. */
+      if (line->quotes == reader->tree_quotes && tree_expects_more(reader) &&
+          strstr(line->text, "% (") && strstr(line->text, "B) "))
+         break;
+      if (line->quotes == reader->tree_quotes && !tree_expects_more(reader))
+         end_tree(reader);
+      return read_text(reader, line->text);
+   case MS_PRINT_ROW:
+      read_row(reader, line);
+      return true;
+   case MS_PRINT_ROOT:
+      return read_root(reader, line);
+   case MS_PRINT_NODE:
+      return read_node(reader, line);
+   case MS_PRINT_BROKEN:
+      break;
+   }
+   return input_fail(reader->input, "expected a node, as in \"->12.50%% (4,096B) LABEL\"");
+}
+
+static void
+check_whole(struct reader *reader)
+{
+   struct profile *profile = reader->profile;
+   if (reader->first_stray_line && profile->snapshot_count == 0)
+      input_fail_file(reader->input,
+                      "the tree on line %" PRIu64
+                      " lacks its root, \"(heap allocation functions)\"",
+                      reader->first_stray_line);
+   else if (reader->first_stray_line)
+      profile_note(profile,
+                   "Nodes with no root above them were left out, first on line %" PRIu64 ".",
+                   reader->first_stray_line);
+   if (profile->snapshot_count == 0)
+      return;
+
+   const struct snapshot *last = &profile->snapshots[profile->snapshot_count - 1];
+   if (profile->snapshot_count < reader->snapshot_count ||
+       (last->index == reader->last_detailed_index && !last->has_rows))
+      massif_builder_mark_partial(reader->builder, "snapshots are missing when the report ends");
+}
+
+struct profile *
+ms_print_read(const void *context, struct input *input)
+{
+   struct massif_builder *builder = massif_builder_create(context, input);
+   struct reader reader = {
+      .input = input,
+      .builder = builder,
+      .profile = builder->profile,
+      .peak_index = NO_INDEX,
+      .last_detailed_index = NO_INDEX,
+   };
+
+   char *buffer = FORMAT(builder, "%s", "");
+   for (struct ms_print_line line; ms_print_line_next(input, &buffer, &line);) {
+      if (line.unfinished && input_line_is_torn(input)) {
+         massif_builder_mark_partial(builder, "the file is cut off");
+         break;
+      }
+      if (!read_line(&reader, &line))
+         break;
+      if (line.kind != MS_PRINT_BLANK)
+         reader.after_row = line.kind == MS_PRINT_ROW;
+   }
+   end_tree(&reader);
+   check_whole(&reader);
+   return massif_builder_finish(builder);
+}

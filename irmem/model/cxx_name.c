@@ -1,0 +1,91 @@
+#include "model/cxx_name.h"
+
+#include <stdbool.h>
+#include <string.h>
+
+#include "model/memory.h"
+
+static bool
+starts_with(const char *text, const char *prefix)
+{
+   return !strncmp(text, prefix, strlen(prefix));
+}
+
+/* Just past the bracket that closes the one at `at`. */
+static const char *
+skip_group(const char *at)
+{
+   int open = (unsigned char)*at, close = open == '<' ? '>' : open == '{' ? '}' : ')';
+   for (unsigned depth = 0; *at; at++) {
+      depth += *at == open;
+      if (*at == close && --depth == 0)
+         return at + 1;
+   }
+   return at;
+}
+
+/* The length of "operator<<", "operator()", "operator new[]" and the like, or 0. */
+static size_t
+operator_length(const char *name, const char *at)
+{
+   size_t length = strlen("operator");
+   if (!starts_with(at, "operator") || (at > name && !strchr(": ", at[-1])))
+      return 0;
+   if (starts_with(at + length, "()"))
+      return length + 2;
+   if (at[length] == ' ')
+      return length + strcspn(at + length, "(<");
+   return length + strspn(at + length, "<>=!+-*/%&|^~[],");
+}
+
+static const char *
+shorten(const void *context, const char *name, bool keep_parameters)
+{
+   /* Go's "runtime.(*pageAlloc).init" and Valgrind's "(below main)" are no C++ signatures. */
+   if (!strpbrk(name, "(<") || strstr(name, ".(") || (name[0] == '(' && !strstr(name, "::")))
+      return name;
+
+   char *result = NEW_ARRAY(context, char, strlen(name) + 2), *out = result;
+   bool past_name = false;
+   for (const char *at = name; *at;) {
+      size_t length = operator_length(name, at);
+      if (length) {
+         out = mempcpy(out, at, length);
+         at += length + starts_with(at + length, " <");
+      } else if (starts_with(at, "(anonymous namespace)::")) {
+         at += strlen("(anonymous namespace)::");
+      } else if (starts_with(at, "{lambda(")) {
+         out = stpcpy(out, "{lambda}");
+         at = skip_group(at);
+      } else if (*at == '<') {
+         at = skip_group(at);
+      } else if (*at == '(' && !keep_parameters) {
+         /* Parameters end the name, unless something local to the function follows. */
+         at = skip_group(at);
+         at += starts_with(at, " const::") ? strlen(" const") : 0;
+         if (!starts_with(at, "::"))
+            break;
+      } else if (*at == ' ' && !past_name && at[1] != '[') {
+         /* What came before was the return type. */
+         out = result;
+         at++;
+      } else {
+         past_name |= *at == '(' || *at == ' ';
+         *out++ = *at++;
+      }
+   }
+   *out = '\0';
+   return *result ? result : name;
+}
+
+const char *
+name_shorten(const void *context, const char *name)
+{
+   return shorten(context, name, false);
+}
+
+const char *
+name_with_parameters(const void *context, const char *name)
+{
+   return shorten(context, name, true);
+}

@@ -1,0 +1,11 @@
+/* Shortens demangled C++ names. A result is `name` itself or a new talloc child of `context`. */
+#ifndef IRMEM_MODEL_CXX_NAME_H
+#define IRMEM_MODEL_CXX_NAME_H
+
+/* Without return type, template arguments, "(anonymous namespace)::" and parameters. */
+const char *name_shorten(const void *context, const char *name);
+
+/* The same, but with the parameters and what follows them. */
+const char *name_with_parameters(const void *context, const char *name);
+
+#endif

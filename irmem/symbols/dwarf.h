@@ -1,0 +1,20 @@
+/* Lines and inlined calls from a module's DWARF. Addresses are those of libdwfl. */
+#ifndef IRMEM_SYMBOLS_DWARF_H
+#define IRMEM_SYMBOLS_DWARF_H
+
+#include "symbols/symbols.h"
+
+#include <elfutils/libdwfl.h>
+
+struct symbols_dwarf;
+
+/* A module without DWARF gets an empty index. */
+struct symbols_dwarf *symbols_dwarf_index(void *ctx, Dwfl_Module *module);
+
+/* Fills up to `room` places, innermost first, and returns how many. Their strings last as long as
+ * the index.
+ */
+size_t symbols_dwarf_find(struct symbols_dwarf *index, Dwarf_Addr address,
+                          struct symbols_place *places, size_t room);
+
+#endif

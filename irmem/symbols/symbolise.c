@@ -1,0 +1,45 @@
+#include "symbols/symbolise.h"
+
+#include "model/memory.h"
+
+static bool
+has_line(const struct frame *frame)
+{
+   return frame->place_count && frame->places[0].line;
+}
+
+static void
+name_frame(struct profile *profile, uint32_t id, struct symbols_module *module)
+{
+   const struct frame *frame = &profile->frames[id];
+   const struct symbols_place *places;
+   size_t count = symbols_lookup(module, frame->offset, &places);
+   if (!count || (frame->place_count && !places[0].line))
+      return;
+
+   profile_clear_places(profile, id);
+   for (size_t i = 0; i < count; i++)
+      profile_add_place(profile, id, places[i].function, places[i].file, places[i].line,
+                        places[i].column);
+}
+
+void
+symbolise(struct profile *profile, const struct symbols_options *options)
+{
+   struct symbols_module **modules =
+      NEW_ARRAY(profile, struct symbols_module *, profile->module_count);
+   for (uint32_t id = 1; id < profile->frame_count; id++) {
+      uint32_t module = profile->frames[id].module;
+      if (!module || has_line(&profile->frames[id]))
+         continue;
+      if (!modules[module]) {
+         modules[module] = symbols_open(modules, profile->modules[module].path,
+                                        profile->modules[module].build_id, options);
+         if (symbols_warning(modules[module]))
+            profile_note(profile, "%s.", symbols_warning(modules[module]));
+      }
+      name_frame(profile, id, modules[module]);
+   }
+   talloc_free(modules);
+   profile->has_symbols = true;
+}

@@ -1,0 +1,53 @@
+/* Turns return addresses into functions, files and lines, after the run.
+ *
+ * A name is given only when it is certain: an address that no symbol covers has none, and neither
+ * has any address of a library that was rebuilt since the run.
+ */
+#ifndef IRMEM_SYMBOLS_SYMBOLS_H
+#define IRMEM_SYMBOLS_SYMBOLS_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <time.h>
+
+struct symbols_options {
+   /* Searched for .build-id/xx/yyyy.debug before /usr/lib/debug is. May be NULL. */
+   const char *debug_dir;
+   /* Whether to ask the servers in DEBUGINFOD_URLS. Nothing else uses the network. */
+   bool debuginfod;
+   /* When the profile was last written, or 0. A file with no build ID counts as rebuilt if it is
+    * newer than that.
+    */
+   time_t recorded;
+};
+
+/* What is not known is "" or 0. */
+struct symbols_place {
+   const char *function;
+   const char *file;
+   unsigned line, column;
+};
+
+struct symbols_module;
+
+/* Opens what a `module` record describes, as a talloc child of ctx. build_id is hexadecimal, and
+ * may be empty. A module that cannot be used is opened all the same, and knows no address.
+ */
+struct symbols_module *symbols_open(void *ctx, const char *path, const char *build_id,
+                                    const struct symbols_options *options);
+
+/* A sentence on why the module has no names (it is missing, or was rebuilt), or NULL. It holds the
+ * module's path as the profile gave it.
+ */
+const char *symbols_warning(const struct symbols_module *module);
+
+/* Finds the call before a return address, given less the module's load bias as in a `frames`
+ * record. Returns the number of places, which is 0 if nothing is known: each inlined call from the
+ * innermost outwards, then the function that contains them. The array lasts until the next look-up
+ * in this module, and its strings as long as the module.
+ */
+size_t symbols_lookup(struct symbols_module *module, uint64_t offset,
+                      const struct symbols_place **places);
+
+#endif
