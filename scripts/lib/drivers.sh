@@ -22,6 +22,14 @@ split_arguments() {
    launcher=("${@:2}")
 }
 
+# find_shaders SET_OR_PATH shaders|spirv: prints the path.
+find_shaders() {
+   case $1 in
+   piglit | small | heavy | large | control-flow | ray) "$workload" "$1-$2" ;;
+   *) echo "$1" ;;
+   esac
+}
+
 # use_vulkan_driver lavapipe|lavapipe-VERSION[-stripped]: makes it the only one that Vulkan finds.
 use_vulkan_driver() {
    local prefix=/usr

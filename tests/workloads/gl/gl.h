@@ -2,20 +2,15 @@
 #ifndef LOADER_GL_H
 #define LOADER_GL_H
 
-#include <stdbool.h>
-
-/* Called once, before the others. */
-void gl_find_functions(void);
-
-const char *gl_version(void);
-const char *gl_renderer(void);
-
-/* Compiles and links a .shader_test file. Without keep_shaders, only the program is left. */
-unsigned gl_build_program(const char *path, bool keep_shaders);
+/* Compiles and links a .shader_test file. The options say what becomes of its shaders. */
+unsigned gl_build_program(const char *path);
 
 void gl_draw_with_program(unsigned program);
 
-/* Deletes its shaders too. */
+/* Deletes the shaders that are attached to it too. */
 void gl_delete_program(unsigned program);
+
+/* Prints what all threads have made and drawn. */
+void gl_print_totals(void);
 
 #endif

@@ -1,133 +1,86 @@
-/* The shader loader: compiles, links and keeps shaders, as a game does while it loads a level.
- * It leaves its contexts alive at exit, so that the last snapshot sees all that they hold.
+/* The shader loader: compiles and links shaders. By default it keeps them, as a game does while it
+ * loads a level, and leaves its contexts alive at exit, so that the last snapshot sees all that
+ * they hold.
  */
+#include "functions.h"
 #include "gl.h"
+#include "options.h"
 #include "shader_test.h"
 #include "window.h"
 
 #include <err.h>
 #include <fnmatch.h>
-#include <getopt.h>
 #include <pthread.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 
-enum {
-   MAX_THREADS = 16
-};
-
-static const char usage[] =
-   "usage: shader-loader [OPTION]... FILE_OR_FOLDER...\n"
-   "  --limit N         use only N of the .shader_test files, spread evenly over them\n"
-   "  --repeat N        load them N times, deleting everything between passes\n"
-   "  --threads N       share them among N threads with a context each\n"
-   "  --delete-shaders  delete the shaders of each program once it is linked\n"
-   "  --draw            draw with each program\n"
-   "  --library PATH    the libOSMesa or libEGL to load\n"
-   "  --renderer GLOB   fail unless GL_RENDERER matches\n";
-
-static struct {
-   size_t limit, repeat, threads;
-   bool delete_shaders, draw;
-   const char *library, *renderer;
-} options = {.limit = SIZE_MAX, .repeat = 1, .threads = 1, .renderer = "*"};
-
 static char **files;
 static size_t file_count;
+/* Thread t has the programs t, t + options.threads and so on. A deleted one is 0. */
 static unsigned *programs;
-static pthread_barrier_t contexts_made;
+static pthread_barrier_t all_threads;
+/* Old releases of Mesa do not expect a context to be made or destroyed while another is at work. */
+static pthread_mutex_t contexts_lock = PTHREAD_MUTEX_INITIALIZER;
 
-static size_t
-parse_count(const char *text, size_t most)
+static void
+delete_program(size_t index)
 {
-   char *end;
-   size_t count = strtoul(text, &end, 10);
-   if (*end || count == 0 || count > most)
-      errx(2, "%s is not a count from 1 to %zu", text, most);
-   return count;
+   if (programs[index])
+      gl_delete_program(programs[index]);
+   programs[index] = 0;
 }
 
 static void
-parse_options(int argc, char **argv)
+load_program(size_t index)
 {
-   static const struct option known[] = {
-      {"limit", required_argument, NULL, 'l'},    {"repeat", required_argument, NULL, 'r'},
-      {"threads", required_argument, NULL, 't'},  {"delete-shaders", no_argument, NULL, 'x'},
-      {"draw", no_argument, NULL, 'd'},           {"library", required_argument, NULL, 'L'},
-      {"renderer", required_argument, NULL, 'R'}, {0},
-   };
-   for (int option; (option = getopt_long(argc, argv, "", known, NULL)) != -1;) {
-      if (option == 'l')
-         options.limit = parse_count(optarg, INT32_MAX);
-      else if (option == 'r')
-         options.repeat = parse_count(optarg, INT32_MAX);
-      else if (option == 't')
-         options.threads = parse_count(optarg, MAX_THREADS);
-      else if (option == 'x')
-         options.delete_shaders = true;
-      else if (option == 'd')
-         options.draw = true;
-      else if (option == 'L')
-         options.library = optarg;
-      else if (option == 'R')
-         options.renderer = optarg;
-      else
-         errx(2, "%s", usage);
-   }
-   if (optind == argc)
-      errx(2, "%s", usage);
+   programs[index] = gl_build_program(files[(uint64_t)index * file_count / options.limit]);
+   if (options.draw)
+      gl_draw_with_program(programs[index]);
+   if (options.delete_at_once)
+      delete_program(index);
 }
 
 static void
 load_share(size_t thread)
 {
-   pthread_barrier_wait(&contexts_made);
+   pthread_barrier_wait(&all_threads);
    for (size_t pass = 0; pass < options.repeat; pass++) {
-      for (size_t i = thread; pass > 0 && i < options.limit; i += options.threads)
-         gl_delete_program(programs[i]);
-      for (size_t i = thread; i < options.limit; i += options.threads) {
-         const char *path = files[i * file_count / options.limit];
-         programs[i] = gl_build_program(path, !options.delete_shaders);
-         if (options.draw)
-            gl_draw_with_program(programs[i]);
-      }
+      for (size_t i = thread; !options.forget && i < options.limit; i += options.threads)
+         delete_program(i);
+      for (size_t i = thread; i < options.limit; i += options.threads)
+         load_program(i);
    }
    window_present();
+
+   for (size_t i = options.limit; options.delete_at_end && i-- > 0;) {
+      if (i % options.threads == thread)
+         delete_program(i);
+   }
+   if (options.teardown) {
+      pthread_barrier_wait(&all_threads);
+      pthread_mutex_lock(&contexts_lock);
+      window_destroy_context();
+      pthread_mutex_unlock(&contexts_lock);
+   }
 }
 
 static void *
 run_thread(void *thread)
 {
-   /* Old releases of Mesa do not expect two contexts to be made at once. */
-   static pthread_mutex_t one_at_a_time = PTHREAD_MUTEX_INITIALIZER;
-   pthread_mutex_lock(&one_at_a_time);
+   pthread_mutex_lock(&contexts_lock);
    window_make_context();
-   pthread_mutex_unlock(&one_at_a_time);
+   pthread_mutex_unlock(&contexts_lock);
    load_share((size_t)thread);
    return NULL;
 }
 
-int
-main(int argc, char **argv)
+static void
+load_on_all_threads(void)
 {
-   parse_options(argc, argv);
-   files = shader_test_find(argv + optind, &file_count);
-   if (file_count == 0)
-      errx(1, "no .shader_test file in %s", argv[optind]);
-   if (options.limit > file_count)
-      options.limit = file_count;
-   programs = calloc(options.limit, sizeof(*programs));
-
-   window_open_system(options.library);
-   window_make_context();
-   gl_find_functions();
-   if (fnmatch(options.renderer, gl_renderer(), 0) != 0)
-      errx(1, "the renderer is %s, not %s", gl_renderer(), options.renderer);
-
    pthread_t threads[MAX_THREADS];
    const size_t thread_count = options.threads;
-   pthread_barrier_init(&contexts_made, NULL, thread_count);
+   pthread_barrier_init(&all_threads, NULL, thread_count);
    for (size_t i = 1; i < thread_count; i++) {
       if (pthread_create(&threads[i], NULL, run_thread, (void *)i) != 0)
          errx(1, "cannot start a thread");
@@ -135,8 +88,37 @@ main(int argc, char **argv)
    load_share(0);
    for (size_t i = 1; i < thread_count; i++)
       pthread_join(threads[i], NULL);
+}
 
-   printf("renderer: %s\nversion: %s\nprograms: %zu\n", gl_renderer(), gl_version(),
-          options.limit * options.repeat);
+static void
+identify_driver(void)
+{
+   const char *renderer = (const char *)gl.GetString(GL_RENDERER);
+   if (fnmatch(options.renderer, renderer, 0) != 0)
+      errx(1, "the renderer is %s, not %s", renderer, options.renderer);
+   printf("renderer: %s\nversion: %s\n", renderer, (const char *)gl.GetString(GL_VERSION));
+}
+
+int
+main(int argc, char **argv)
+{
+   options_parse(argc, argv);
+   files = shader_test_find(options.paths, &file_count);
+   if (file_count == 0)
+      errx(1, "no .shader_test file in %s", options.paths[0]);
+   if (options.limit > file_count)
+      options.limit = file_count;
+   programs = calloc(options.limit, sizeof(*programs));
+   if (!programs)
+      err(1, "%zu programs", options.limit);
+
+   window_open_system(options.library);
+   window_make_context();
+   functions_load_gl();
+   identify_driver();
+   load_on_all_threads();
+   if (options.teardown)
+      window_close_system();
+   gl_print_totals();
    return 0;
 }

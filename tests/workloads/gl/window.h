@@ -13,8 +13,12 @@ typedef void (*window_function)(void);
 /* Called once, first. library is the GL library to load, or NULL for the system's. */
 void window_open_system(const char *library);
 
-/* Gives the calling thread a compatibility context, which lives as long as the process. */
+/* Called last, when no context is left. The library stays loaded. */
+void window_close_system(void);
+
+/* Gives the calling thread a compatibility context, or destroys the one that it has. */
 void window_make_context(void);
+void window_destroy_context(void);
 
 /* Shows what the calling thread has drawn. */
 void window_present(void);

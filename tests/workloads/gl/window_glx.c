@@ -18,6 +18,12 @@ window_open_system(const char *library)
 }
 
 void
+window_close_system(void)
+{
+   XCloseDisplay(display);
+}
+
+void
 window_make_context(void)
 {
    int wanted[] = {GLX_RGBA, GLX_DOUBLEBUFFER, GLX_RED_SIZE, 8, None};
@@ -36,6 +42,16 @@ window_make_context(void)
    if (!context || !glXMakeCurrent(display, window, context))
       errx(1, "cannot make a GLX context");
    XFree(visual);
+}
+
+void
+window_destroy_context(void)
+{
+   GLXContext context = glXGetCurrentContext();
+   Window window = glXGetCurrentDrawable();
+   glXMakeCurrent(display, None, NULL);
+   glXDestroyContext(display, context);
+   XDestroyWindow(display, window);
 }
 
 void

@@ -1,18 +1,4 @@
-# Writes .shader_test files into `folder`: skinned, lit and textured materials about the
-# size of a game's. The choices come from a generator of our own, so every awk writes the same.
-
-function pick(n) {
-   seed = (seed * 75 + 74) % 65537
-   return seed % n
-}
-
-function constant() {
-   return sprintf("%d.%02d", pick(3), 1 + pick(99))
-}
-
-function emit(line) {
-   print line > file
-}
+# 450 .shader_test files: skinned, lit and textured materials about the size of a game's.
 
 # One of the last few values, so that nearly all of them are used.
 function value(step) {
@@ -73,11 +59,9 @@ function fragment_shader(    last) {
 }
 
 BEGIN {
-   count = 450
-   for (n = 0; n < count; n++) {
-      file = sprintf("%s/material-%04d.shader_test", folder, n)
+   for (n = 0; n < 450; n++) {
+      start_file(sprintf("material-%04d.shader_test", n))
       vertex_shader()
       fragment_shader()
-      close(file)
    }
 }
