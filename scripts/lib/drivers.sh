@@ -30,14 +30,21 @@ find_shaders() {
    esac
 }
 
-# use_vulkan_driver lavapipe|lavapipe-VERSION[-stripped]: makes it the only one that Vulkan finds.
+# use_vulkan_driver radv|lavapipe|lavapipe-VERSION[-stripped]: Vulkan then finds no other.
 use_vulkan_driver() {
-   local prefix=/usr
-   if [ "$1" != lavapipe ]; then
+   local prefix=/usr manifest=lvp
+   case $1 in
+   radv)
+      manifest=radeon
+      # In 22.3, pipeline libraries and ray tracing are off by default.
+      export RADV_FORCE_FAMILY=navi21 RADV_PERFTEST=${RADV_PERFTEST-gpl,rt}
+      ;;
+   lavapipe-*)
       prefix=$("$workload" "$1")
       prepend LD_LIBRARY_PATH "$prefix/overrides"
-   fi
-   VK_ICD_FILENAMES=$prefix/share/vulkan/icd.d/lvp_icd.$(uname -m).json
+      ;;
+   esac
+   VK_ICD_FILENAMES=$prefix/share/vulkan/icd.d/${manifest}_icd.$(uname -m).json
    unset VK_DRIVER_FILES VK_ADD_DRIVER_FILES
    # Mesa's layer for choosing among GPUs would look for a display, and complain.
    export VK_ICD_FILENAMES NODEVICE_SELECT=1

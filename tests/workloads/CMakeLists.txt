@@ -2,6 +2,8 @@
 # scripts/workload builds, so that making a workload needs no build of irmem.
 add_subdirectory(gl)
 add_subdirectory(i915)
+add_subdirectory(vulkan)
 
 include(../lib/script_tests.cmake)
-irmem_add_script_tests(workloads gl.sh)
+irmem_add_script_tests(workloads-gl gl.sh)
+irmem_add_script_tests(workloads-vulkan vulkan.sh)

@@ -20,7 +20,7 @@ expect_driver() {
    expect_line out '^programs: 12$'
    SHADERS=control-flow load "$1" --draw
    expect_line out '^programs: 1$'
-   expect_heavy_peak "$root/scripts/on-mesa" "$1" --delete-at-once
+   expect_heavy_peak heavy-shaders on-mesa "$1"
 }
 
 # calls FUNCTIONS_REGEX [LOADER_OPTION]...: those calls for two programs, as apitrace sees them.

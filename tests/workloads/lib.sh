@@ -1,12 +1,16 @@
 # shellcheck shell=bash
+# shellcheck disable=SC2154
 
-# expect_heavy_peak SCRIPT ARGUMENT...: the heavy shader adds at least 30 MB of resident memory to
-# the peak of the 60 small ones. The loader's output goes to the file "out".
+# expect_heavy_peak WORKLOAD SCRIPT DRIVER: the set's heavy program needs 20 MB more resident memory
+# than its first small one. The loader's output goes to the file "out".
 expect_heavy_peak() {
-   local set added_kb
-   for set in small heavy; do
-      SHADERS=$set "$@" -- time --format %M --output "$set.kb" >out
+   local folder name added_kb
+   folder=$("$root/scripts/workload" "$1")
+   for name in early-00 heavy; do
+      mkdir "$name"
+      cp "$folder/$name".* "$name"
+      SHADERS=./$name "$root/scripts/$2" "$3" -- time --format %M --output "$name.kb" >out
    done
-   added_kb=$(($(<heavy.kb) - $(<small.kb)))
-   [ "$added_kb" -ge 30000 ] || fail "the heavy shader adds only $added_kb kB to the peak"
+   added_kb=$(($(<heavy.kb) - $(<early-00.kb)))
+   [ "$added_kb" -ge 20000 ] || fail "the heavy program adds only $added_kb kB to the peak"
 }

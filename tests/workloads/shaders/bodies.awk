@@ -23,15 +23,18 @@ function sampling_loop() {
 }
 
 # Defines heavy(vec4), which is short until it is inlined: each level calls the one below it twice.
-# In the lower levels the two calls are equal, so the compiler later throws most copies away, and
-# the peak is far above what it keeps. The upper levels leave work for the back end.
-function heavy_function(    level, below, calls, equal_levels, levels) {
-   equal_levels = 6
-   levels = 12
-   emit("vec4 level0(vec4 v) { return fract(v * 1.25 + v.yzwx); }")
+# Below the top, the two calls are equal, so the compiler later throws most copies away, and
+# the peak is far above what it keeps. The top level leaves work for the back end.
+# The lowest is one long expression, because RADV 22.3 takes time quadratic in a block's variables.
+function heavy_function(    i, expression, level, below, calls, levels) {
+   levels = 8
+   expression = "v"
+   for (i = 0; i < 32; i++)
+      expression = "fract(" expression " * 1.25 + v.yzwx)"
+   emit("vec4 level0(vec4 v) { return " expression "; }")
    for (level = 1; level <= levels; level++) {
       below = "level" (level - 1)
-      calls = level <= equal_levels ? "max(" below "(v), " below "(v))" : below "(" below "(v) + 0.25)"
+      calls = level < levels ? "max(" below "(v), " below "(v))" : below "(" below "(v) + 0.25)"
       emit("vec4 level" level "(vec4 v) { return " calls "; }")
    }
    emit("vec4 heavy(vec4 v) { return level" levels "(v); }")
