@@ -6,7 +6,7 @@ file(GLOB_RECURSE tool_sources CONFIGURE_DEPENDS model/*.c symbols/*.c load/*.c 
 set(infer_rules ${CMAKE_CURRENT_SOURCE_DIR}/model/infer_rules.json)
 set_source_files_properties(model/infer_rules.c PROPERTIES
   COMPILE_DEFINITIONS INFER_RULES_PATH="${infer_rules}" OBJECT_DEPENDS ${infer_rules})
-set_source_files_properties(report/html.c PROPERTIES
+set_source_files_properties(report/emit/html.c PROPERTIES
   COMPILE_DEFINITIONS HTML_PAGE_PATH="${page_bundle}" OBJECT_DEPENDS ${page_bundle})
 
 # Any further arguments are options for the compiler and the linker, also of what links the library.

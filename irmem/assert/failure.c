@@ -67,7 +67,8 @@ find_reporter(char path[PATH_MAX])
 static int
 start_reporter(const char *reporter, const char *profile, int output, pid_t *pid)
 {
-   const char *arguments[] = {reporter, "--by", "type,site", "--threshold", "5", profile, NULL};
+   const char *arguments[] = {reporter,        "--format=tree", "--by=type,site",
+                              "--threshold=5", profile,         NULL};
    posix_spawn_file_actions_t actions;
 
    posix_spawn_file_actions_init(&actions);
@@ -77,7 +78,7 @@ start_reporter(const char *reporter, const char *profile, int output, pid_t *pid
    return error;
 }
 
-/* The tree is the paragraph that starts with "By". The rest is about a heap that this is not. */
+/* Keeps the first lines, and reads the others so that the reporter can finish. */
 static void
 copy_tree(struct failure *failure, int input)
 {
@@ -92,13 +93,10 @@ copy_tree(struct failure *failure, int input)
       continue;
    report[length] = '\0';
 
-   const char *line = strstr(report, "\nBy "), *end;
-   for (int i = 0; line && i < REPORT_LINES && (end = strchr(line + 1, '\n')) && end > line + 1;
-        i++) {
-      failure_print(failure, "%.*s", (int)(end - line), line);
-      line = end;
-   }
-   failure_print(failure, "\n");
+   const char *end = report;
+   for (int i = 0; i < REPORT_LINES && strchr(end, '\n'); i++)
+      end = strchr(end, '\n') + 1;
+   failure_print(failure, "\n%.*s", (int)(end - report), report);
 }
 
 void

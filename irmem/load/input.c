@@ -6,14 +6,10 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
-#include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <unistd.h>
 #include <zlib.h>
-
-#include "model/memory.h"
 
 enum {
    READ_BYTES = 64 * 1024
@@ -86,9 +82,8 @@ stop_reading(struct input *input, bool archive_failed)
       input_fail_file(input, "cannot decompress: %s", input->cut_reason);
 }
 
-/* Takes over `fd`. If that is negative, errno says why. */
-static struct input *
-open_fd(const void *context, const char *name, int fd)
+struct input *
+input_open_fd(const void *context, const char *name, int fd)
 {
    const char *failure = fd < 0 ? strerror(errno) : NULL;
    struct input *input = NEW(context, struct input);
@@ -120,15 +115,8 @@ open_fd(const void *context, const char *name, int fd)
 struct input *
 input_open(const void *context, const char *path)
 {
-   return strcmp(path, "-") != 0 ? open_fd(context, path, open(path, O_RDONLY | O_CLOEXEC))
-                                 : open_fd(context, "standard input", dup(STDIN_FILENO));
-}
-
-struct input *
-input_open_memory(const void *context, const char *name, const void *data, size_t size)
-{
-   int fd = memfd_create(name, MFD_CLOEXEC);
-   return open_fd(context, name, pwrite(fd, data, size, 0) == (ssize_t)size ? fd : -1);
+   return strcmp(path, "-") != 0 ? input_open_fd(context, path, open(path, O_RDONLY | O_CLOEXEC))
+                                 : input_open_fd(context, "standard input", dup(STDIN_FILENO));
 }
 
 void
@@ -263,33 +251,12 @@ input_name(const struct input *input)
    return input->name;
 }
 
-static void
-record_error(struct input *input, uint64_t line, const char *format, va_list arguments)
-{
-   if (input->error)
-      return;
-   char *place = line ? FORMAT(input, "%s:%" PRIu64 ": ", input->name, line)
-                      : FORMAT(input, "%s: ", input->name);
-   input->error = memory_check(talloc_vasprintf_append(place, format, arguments));
-}
-
 bool
-input_fail(struct input *input, const char *format, ...)
+input_fail_at(struct input *input, uint64_t line, const char *cause)
 {
-   va_list arguments;
-   va_start(arguments, format);
-   record_error(input, input_line_number(input), format, arguments);
-   va_end(arguments);
-   return false;
-}
-
-bool
-input_fail_file(struct input *input, const char *format, ...)
-{
-   va_list arguments;
-   va_start(arguments, format);
-   record_error(input, 0, format, arguments);
-   va_end(arguments);
+   if (!input->error)
+      input->error = line ? FORMAT(input, "%s:%" PRIu64 ": %s", input->name, line, cause)
+                          : FORMAT(input, "%s: %s", input->name, cause);
    return false;
 }
 

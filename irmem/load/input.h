@@ -8,8 +8,8 @@
 #define IRMEM_LOAD_INPUT_H
 
 #include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
+
+#include "model/memory.h"
 
 /* The limits, after decompression. A snapshot of an irmem profile is one line. */
 #define INPUT_MAX_LINE_BYTES ((size_t)256 << 20)
@@ -23,9 +23,8 @@ struct input;
  */
 struct input *input_open(const void *context, const char *path);
 
-/* The same for bytes in memory. */
-struct input *input_open_memory(const void *context, const char *name, const void *data,
-                                size_t size);
+/* The same for a descriptor, which the input takes over. If it is negative, errno says why. */
+struct input *input_open_fd(const void *context, const char *name, int fd);
 
 /* Lowers the limits, for a format whose lines or files are never that large. */
 void input_limit(struct input *input, size_t line_bytes, uint64_t bytes);
@@ -55,11 +54,12 @@ uint64_t input_line_number(const struct input *input);
 const char *input_name(const struct input *input);
 
 /* Records "NAME:LINE: CAUSE" as the error unless there is one already, and returns false. */
-__attribute__((format(printf, 2, 3))) bool input_fail(struct input *input, const char *format, ...);
+bool input_fail_at(struct input *input, uint64_t line, const char *cause);
 
-/* The same without a line, for what is wrong with the file as a whole. */
-__attribute__((format(printf, 2, 3))) bool input_fail_file(struct input *input, const char *format,
-                                                           ...);
+/* The same with printf's arguments, for the last line read or for the file as a whole. */
+#define input_fail(input, ...)                                                                     \
+   input_fail_at(input, input_line_number(input), FORMAT(input, __VA_ARGS__))
+#define input_fail_file(input, ...) input_fail_at(input, 0, FORMAT(input, __VA_ARGS__))
 
 /* The first error, or NULL. It belongs to the input. */
 const char *input_error(const struct input *input);

@@ -1,9 +1,7 @@
 #include "load/load.h"
 
 #include "load/input.h"
-#include "load/irmem/irmem.h"
-#include "load/massif/massif.h"
-#include "load/massif/ms_print.h"
+#include "load/readers.h"
 #include "load/scan.h"
 #include "model/memory.h"
 

@@ -2,6 +2,7 @@
 #ifndef IRMEM_LOAD_LOAD_H
 #define IRMEM_LOAD_LOAD_H
 
+#include <jansson.h>
 #include <stdbool.h>
 
 struct input;
@@ -18,5 +19,9 @@ struct profile *load_input(const void *context, struct input *input);
 
 /* Whether the file starts as one of those does. */
 bool load_recognises(const char *path);
+
+/* A JSON file that a user wrote, such as a budget. It lasts as long as `context`. A failure is as
+ * in load_file(). */
+json_t *load_json(const void *context, const char *path, char **error);
 
 #endif

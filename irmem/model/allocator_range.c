@@ -1,13 +1,12 @@
-#include "model/allocator_range.h"
-
+/* Finds the rest of ralloc in a stripped Mesa. */
+#include "model/infer.h"
 #include "model/memory.h"
 
-/* In optimised builds of Mesa 23.2 and 25.0, the last call in ralloc.c is 6.0 and 7.2 kB past the
- * first that the recorder sees. */
+/* An optimised build has about 7 kB of ralloc's code after the first call to malloc in it. */
 #define RALLOC_CODE_BYTES 8192
 
 void
-allocator_range_mark(struct profile *profile)
+infer_allocator_range(struct profile *profile)
 {
    if (!profile_is_of_mesa(profile))
       return;
@@ -28,8 +27,8 @@ allocator_range_mark(struct profile *profile)
       struct frame *frame = &profile->frames[i];
       const struct range *range = &ranges[frame->module];
       /* Frames that lie far apart show that the linker has mixed ralloc with other code. */
-      bool is_whole = range->first && range->last - range->first < RALLOC_CODE_BYTES;
-      if (is_whole && !frame->place_count && frame->offset - range->first < RALLOC_CODE_BYTES)
+      bool is_contiguous = range->first && range->last - range->first < RALLOC_CODE_BYTES;
+      if (is_contiguous && !frame->place_count && frame->offset - range->first < RALLOC_CODE_BYTES)
          frame->allocator = true;
    }
    talloc_free(ranges);

@@ -25,16 +25,6 @@ findings_add(const void *context, struct findings *findings, const char *rule)
    return finding;
 }
 
-void
-finding_add_group(const void *context, struct finding *finding, const struct finding_group *group)
-{
-   *APPEND(context, finding->groups, finding->group_count) = *group;
-   finding->status = FINDING_FOUND;
-   finding->count += group->count;
-   finding->bytes += group->bytes;
-   finding->resident_bytes += group->resident_bytes;
-}
-
 const char *
 finding_status_name(enum finding_status status)
 {

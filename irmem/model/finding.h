@@ -27,7 +27,8 @@ struct finding {
    enum finding_status status;
    const char *reason; /* why it is unchecked, or what was left out; may be NULL */
    bool inferred;      /* from function names: a lower bound with no counts, which fails no check */
-   uint64_t count, bytes, resident_bytes, used_bytes, shaders;
+   uint64_t count, bytes, resident_bytes, used_bytes;
+   uint64_t units; /* how many have it */
    struct finding_group *groups;
    uint32_t group_count;
 };
@@ -44,10 +45,6 @@ struct finding *findings_find(const struct findings *findings, const char *rule)
 /* The rule's finding, added as unchecked if it has none. `rule` is not copied. The pointer lasts
  * until the next one is added. */
 struct finding *findings_add(const void *context, struct findings *findings, const char *rule);
-
-/* Appends a group, adds it to the finding's sums and marks the finding as found. */
-void finding_add_group(const void *context, struct finding *finding,
-                       const struct finding_group *group);
 
 const char *finding_status_name(enum finding_status status);
 const char *severity_name(enum rule_severity severity);

@@ -16,6 +16,11 @@ uint32_t *index_at(struct index *index, uint64_t a, uint64_t b);
  * index. An index holds keys of one kind only. */
 uint32_t *index_at_text(struct index *index, const char *text, uint64_t number);
 
+/* For an index whose ids are ordinals in an array: 1 for its first element. Gives the element for
+ * `ordinal`, a result of index_at(), and appends a zeroed one if the key is new. */
+#define FIND_OR_APPEND(context, array, count, ordinal)                                             \
+   (*(ordinal) ? &(array)[*(ordinal)-1] : (*(ordinal) = (count) + 1, APPEND(context, array, count)))
+
 /* A small number that stands for (a, b), to make up longer keys. */
 uint32_t index_pair(struct index *index, uint64_t a, uint64_t b);
 

@@ -29,8 +29,8 @@ mark_places(struct inference *inference)
          struct place *place = &profile->frames[i].places[j];
          struct infer_meaning meaning = infer_function(inference->rules, place->function);
          place->allocator = meaning.allocator;
-         place->pass = profile_text(profile, meaning.pass);
-         place->phase = profile_text(profile, meaning.phase);
+         place->passes[LEVEL_PASS] = profile_text(profile, meaning.pass);
+         place->passes[LEVEL_PHASE] = profile_text(profile, meaning.phase);
          inference->has_types |= inference->hints[i].has_type |= meaning.type != NULL;
          inference->has_findings |= inference->hints[i].has_finding |= meaning.finding != NULL;
       }
@@ -81,7 +81,7 @@ static const char *
 find_rule(const struct inference *inference, uint32_t *stack)
 {
    const struct profile *profile = inference->profile;
-   for (; *stack; *stack = profile->stacks[*stack].rest) {
+   for (; *stack; *stack = profile->stacks[*stack].base) {
       uint32_t frame = profile->stacks[*stack].frame;
       if (inference->hints[frame].has_finding)
          return infer_function(inference->rules, profile->frames[frame].places->function).finding;
@@ -94,27 +94,25 @@ infer_findings(struct inference *inference, struct snapshot *snapshot)
 {
    struct profile *profile = inference->profile;
    struct index *groups = index_create(inference);
+   const char *reason = profile_text(
+      profile, "this is all that their functions allocated: names cannot tell how much is needed");
    for (uint32_t i = 0; i < snapshot->row_count; i++) {
       const struct row *row = &snapshot->rows[i];
-      struct finding_group group = {.type = row->type, .stack = row->stack, .bytes = row->bytes};
+      struct finding_group group = {.type = row->type, .stack = row->stack};
       const char *rule = find_rule(inference, &group.stack);
       if (!rule || !strcmp(rule, INFER_NO_FINDING))
          continue;
 
       struct finding *finding =
          findings_add(profile, &snapshot->findings, profile_text(profile, rule));
-      uint32_t *end = index_at(groups, group.stack, group.type);
-      if (*end) {
-         finding->groups[*end - 1].bytes += group.bytes;
-         finding->bytes += group.bytes;
-         continue;
-      }
-      finding_add_group(profile, finding, &group);
-      *end = finding->group_count;
+      uint32_t *ordinal = index_at(groups, group.stack, group.type);
+      if (!*ordinal)
+         *FIND_OR_APPEND(profile, finding->groups, finding->group_count, ordinal) = group;
+      finding->groups[*ordinal - 1].bytes += row->bytes;
+      finding->bytes += row->bytes;
+      finding->status = FINDING_FOUND;
       finding->inferred = true;
-      finding->reason = profile_text(
-         profile,
-         "this is all that their functions allocated: names cannot tell how much is needed");
+      finding->reason = reason;
    }
    talloc_free(groups);
 }
@@ -123,7 +121,7 @@ infer_findings(struct inference *inference, struct snapshot *snapshot)
 static bool
 is_live_heap(const struct profile *profile, const struct snapshot *snapshot)
 {
-   return !profile->is_metrics || (snapshot->label && !strcmp(snapshot->label, "curB"));
+   return !profile->is_xtree || (snapshot->label && !strcmp(snapshot->label, "curB"));
 }
 
 void

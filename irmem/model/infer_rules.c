@@ -14,7 +14,7 @@ EMBED_TEXT(infer_builtin_rules, INFER_RULES_PATH);
 
 struct pattern {
    const char *glob;
-   char first; /* of every name that can match, which spares most calls of fnmatch; or 0 */
+   char first; /* the letter that a match starts with, or 0; it spares most calls of fnmatch */
    bool with_parameters;
    const json_t *rule;
 };
@@ -157,12 +157,11 @@ struct infer_meaning
 infer_function(struct infer_rules *rules, const char *function)
 {
    char *key = memory_check(talloc_strdup(rules->known, function));
-   uint32_t *end = index_at_text(rules->known, key, 0);
-   if (*end) {
+   uint32_t *ordinal = index_at_text(rules->known, key, 0);
+   if (*ordinal)
       talloc_free(key);
-   } else {
-      *APPEND(rules, rules->meanings, rules->meaning_count) = match(rules, function);
-      *end = rules->meaning_count;
-   }
-   return rules->meanings[*end - 1];
+   else
+      *FIND_OR_APPEND(rules, rules->meanings, rules->meaning_count, ordinal) =
+         match(rules, function);
+   return rules->meanings[*ordinal - 1];
 }

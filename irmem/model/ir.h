@@ -2,14 +2,18 @@
 #ifndef IRMEM_MODEL_IR_H
 #define IRMEM_MODEL_IR_H
 
+#include <stddef.h>
+
 struct ir_kind {
-   const char *variable_type; /* the type that its line of variables sums */
-   const char *line, *key;    /* what that line is called, in text and in JSON */
+   const char *name;
+   const char *bytes_key, *copies_key; /* of a unit, in a profile and in JSON; copies may be NULL */
+   const char *variable_type;          /* the type that its line of variables sums */
+   const char *line, *line_key;        /* what that line is called, in text and in JSON */
 };
 
 static const struct ir_kind ir_kinds[] = {
-   {"ir_variable", "IR MEM", "ir_mem"},
-   {"nir_variable", "NIR MEM", "nir_mem"},
+   {"GLSL IR", "glsl_bytes", NULL, "ir_variable", "IR MEM", "ir_mem"},
+   {"NIR", "nir_bytes", "nir_copies", "nir_variable", "NIR MEM", "nir_mem"},
 };
 
 #define IR_COUNT (sizeof(ir_kinds) / sizeof(ir_kinds[0]))

@@ -38,7 +38,7 @@ merge_create(const void *context)
 }
 
 static uint64_t
-join(uint32_t high, uint32_t low)
+pack_ids(uint32_t high, uint32_t low)
 {
    return (uint64_t)high << 32 | low;
 }
@@ -55,17 +55,18 @@ add_group(struct merge *merge, enum list list, struct finding *finding,
       .path_length = group->path_length,
    };
    uint32_t names = index_pair(merge->pairs, (uintptr_t)finding->rule, (uintptr_t)key.name);
-   uint32_t *end = index_at(merge->groups, join(key.type, key.stack), join(names, list));
-   if (!*end) {
+   uint32_t *ordinal =
+      index_at(merge->groups, pack_ids(key.type, key.stack), pack_ids(names, list));
+   if (!*ordinal) {
       key.path = NEW_ARRAY(sum, const char *, key.path_length);
       for (uint32_t i = 0; i < key.path_length; i++)
          key.path[i] = profile_text(sum, group->path[i]);
-      *APPEND(sum, finding->groups, finding->group_count) = key;
-      *end = finding->group_count;
+      *FIND_OR_APPEND(sum, finding->groups, finding->group_count, ordinal) = key;
    }
-   finding->groups[*end - 1].count += group->count;
-   finding->groups[*end - 1].bytes += group->bytes;
-   finding->groups[*end - 1].resident_bytes += group->resident_bytes;
+   struct finding_group *total = &finding->groups[*ordinal - 1];
+   total->count += group->count;
+   total->bytes += group->bytes;
+   total->resident_bytes += group->resident_bytes;
 }
 
 /* A sum is clean only if every part is. A process without IR, such as a launcher, has nothing for
@@ -101,7 +102,7 @@ add_findings(struct merge *merge, enum list list, struct findings *into,
       total->bytes += finding->bytes;
       total->resident_bytes += finding->resident_bytes;
       total->used_bytes += finding->used_bytes;
-      total->shaders += finding->shaders;
+      total->units += finding->units;
       for (uint32_t group = 0; group < finding->group_count; group++)
          add_group(merge, list, total, &finding->groups[group]);
    }
@@ -117,17 +118,18 @@ add_row(struct merge *merge, enum list list, const struct row *row)
       .stack = translate_stack(ids, row->stack),
       .region = ids->regions[row->region],
       .owner = ids->owners[row->owner],
-      .shader = translate_shader(ids, row->shader),
+      .unit = translate_unit(ids, row->unit),
    };
-   uint32_t holder = index_pair(merge->pairs, join(key.region, key.owner), list);
-   uint32_t *end = index_at(merge->rows, join(key.type, key.stack), join(holder, key.shader));
-   if (!*end) {
+   uint32_t holder = index_pair(merge->pairs, pack_ids(key.region, key.owner), list);
+   uint32_t *ordinal =
+      index_at(merge->rows, pack_ids(key.type, key.stack), pack_ids(holder, key.unit));
+   if (!*ordinal) {
       profile_add_row(merge->sum, snapshot, &key);
-      *end = snapshot->row_count;
+      *ordinal = snapshot->row_count;
    }
-   snapshot->rows[*end - 1].count += row->count;
-   snapshot->rows[*end - 1].bytes += row->bytes;
-   snapshot->rows[*end - 1].name_bytes += row->name_bytes;
+   snapshot->rows[*ordinal - 1].count += row->count;
+   snapshot->rows[*ordinal - 1].bytes += row->bytes;
+   snapshot->rows[*ordinal - 1].name_bytes += row->name_bytes;
 }
 
 static void
@@ -139,13 +141,13 @@ add_snapshot(struct merge *merge, enum list list, const struct snapshot *snapsho
    total->in_flight |= snapshot->in_flight;
    total->shared_stacks |= snapshot->shared_stacks;
    total->heap_bytes += snapshot->heap_bytes;
-   total->extra_bytes += snapshot->extra_bytes;
+   total->overhead_bytes += snapshot->overhead_bytes;
    total->stack_bytes += snapshot->stack_bytes;
    total->allocated_bytes += snapshot->allocated_bytes;
    total->blocks += snapshot->blocks;
    total->resident_bytes += snapshot->resident_bytes;
-   total->shaders += snapshot->shaders;
-   total->programs += snapshot->programs;
+   total->live_shaders += snapshot->live_shaders;
+   total->live_programs += snapshot->live_programs;
    total->ralloc_bytes += snapshot->ralloc_bytes;
    total->ralloc_untyped_bytes += snapshot->ralloc_untyped_bytes;
    total->ralloc_overhead_bytes += snapshot->ralloc_overhead_bytes;
@@ -162,17 +164,15 @@ add_totals(struct merge *merge, const struct profile *part)
 {
    struct profile *sum = merge->sum;
    for (uint32_t i = 0; i < part->total_count; i++) {
-      const struct total *total = &part->totals[i];
-      struct total key = {.stack = translate_stack(merge->ids, total->stack),
-                          .region = merge->ids->regions[total->region],
-                          .carved = total->carved};
-      uint32_t *end = index_at(merge->totals, join(key.stack, key.region), key.carved);
-      if (!*end) {
-         *APPEND(sum, sum->totals, sum->total_count) = key;
-         *end = sum->total_count;
-      }
-      sum->totals[*end - 1].allocations += total->allocations;
-      sum->totals[*end - 1].bytes += total->bytes;
+      const struct site_total *total = &part->totals[i];
+      struct site_total key = {.stack = translate_stack(merge->ids, total->stack),
+                               .region = merge->ids->regions[total->region],
+                               .carved = total->carved};
+      uint32_t *ordinal = index_at(merge->totals, pack_ids(key.stack, key.region), key.carved);
+      if (!*ordinal)
+         *FIND_OR_APPEND(sum, sum->totals, sum->total_count, ordinal) = key;
+      sum->totals[*ordinal - 1].allocations += total->allocations;
+      sum->totals[*ordinal - 1].bytes += total->bytes;
    }
 
    for (uint32_t i = 0; i < part->counter_count; i++) {
@@ -209,11 +209,11 @@ add_run(struct merge *merge, const struct profile *part, const struct snapshot *
    sum->peak_heap_bytes += MAX(part->peak_heap_bytes, chosen ? chosen->heap_bytes : 0);
    sum->allocations += part->allocations;
    sum->allocated_bytes += part->allocated_bytes;
-   sum->judged_shaders += part->judged_shaders;
+   sum->judged_units += part->judged_units;
    for (uint32_t i = 0; i < part->note_count; i++)
-      profile_note(sum, "%s", part->notes[i]);
+      profile_add_note(sum, part->notes[i]);
    for (uint32_t i = 0; chosen && i < chosen->note_count; i++)
-      profile_note(sum, "%s", chosen->notes[i]);
+      profile_add_note(sum, chosen->notes[i]);
 }
 
 char *

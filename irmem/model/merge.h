@@ -4,8 +4,8 @@
 
 #include "model/profile.h"
 
-/* Separate runs share no clock, so the sum has at most two snapshots: that of the chosen ones, and
- * that of those at exit. Its peak is the sum of the peaks. Equal frames,
+/* Separate runs share no clock, so the sum has at most two snapshots: the sum of the snapshots that
+ * were chosen, and the sum of those taken at exit. Its peak is the sum of the peaks. Equal frames,
  * stacks and rows are kept once, so its size follows the code that ran and not the number of runs.
  */
 struct merge;
@@ -16,7 +16,7 @@ struct merge *merge_create(const void *context);
  * NULL, or why it does not go with the earlier ones. */
 char *merge_add(struct merge *merge, const struct profile *part, const struct snapshot *chosen);
 
-/* Frees the merge and gives the sum, whose first snapshot is that of the chosen ones. */
+/* Frees the merge and gives the sum, whose first snapshot adds up the chosen ones. */
 struct profile *merge_finish(struct merge *merge);
 
 #endif

@@ -1,6 +1,5 @@
 #include "model/profile.h"
 
-#include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -28,7 +27,7 @@ profile_create(const void *context, const char *path)
       APPEND(profile, profile->frames, profile->frame_count)->kind = kind;
    (void)APPEND(profile, profile->stacks, profile->stack_count);
    (void)APPEND(profile, profile->regions, profile->region_count);
-   (void)APPEND(profile, profile->shaders, profile->shader_count);
+   (void)APPEND(profile, profile->units, profile->unit_count);
    return profile;
 }
 
@@ -45,15 +44,9 @@ profile_text(struct profile *profile, const char *text)
 }
 
 void
-profile_note(struct profile *profile, const char *format, ...)
+profile_add_note(struct profile *profile, const char *sentence)
 {
-   va_list arguments;
-   va_start(arguments, format);
-   char *raw = memory_check(talloc_vasprintf(profile, format, arguments));
-   va_end(arguments);
-   const char *note = profile_text(profile, raw);
-   talloc_free(raw);
-
+   const char *note = profile_text(profile, sentence);
    for (uint32_t i = 0; i < profile->note_count; i++) {
       if (profile->notes[i] == note)
          return;
@@ -65,37 +58,29 @@ uint32_t
 profile_add_module(struct profile *profile, const char *path, const char *build_id)
 {
    struct module module = {profile_text(profile, path), profile_text(profile, build_id)};
-   uint32_t *end =
+   uint32_t *ordinal =
       index_at(profile->module_index, (uintptr_t)module.path, (uintptr_t)module.build_id);
-   if (!*end) {
-      *APPEND(profile, profile->modules, profile->module_count) = module;
-      *end = profile->module_count;
-   }
-   return *end - 1;
+   *FIND_OR_APPEND(profile, profile->modules, profile->module_count, ordinal) = module;
+   return *ordinal - 1;
 }
 
 uint32_t
 profile_add_type(struct profile *profile, const char *name, enum type_kind kind, bool inferred)
 {
    struct type type = {profile_text(profile, name), kind, inferred, false};
-   uint32_t *end = index_at(profile->type_index, (uintptr_t)type.name, inferred);
-   if (!*end) {
-      *APPEND(profile, profile->types, profile->type_count) = type;
-      *end = profile->type_count;
-   }
-   return *end - 1;
+   uint32_t *ordinal = index_at(profile->type_index, (uintptr_t)type.name, inferred);
+   if (!*ordinal)
+      *FIND_OR_APPEND(profile, profile->types, profile->type_count, ordinal) = type;
+   return *ordinal - 1;
 }
 
 uint32_t
 profile_add_owner(struct profile *profile, const char *name)
 {
    name = profile_text(profile, name);
-   uint32_t *end = index_at(profile->owner_index, (uintptr_t)name, 0);
-   if (!*end) {
-      *APPEND(profile, profile->owners, profile->owner_count) = name;
-      *end = profile->owner_count;
-   }
-   return *end - 1;
+   uint32_t *ordinal = index_at(profile->owner_index, (uintptr_t)name, 0);
+   *FIND_OR_APPEND(profile, profile->owners, profile->owner_count, ordinal) = name;
+   return *ordinal - 1;
 }
 
 uint32_t
@@ -127,14 +112,14 @@ profile_clear_places(struct profile *profile, uint32_t frame)
 }
 
 static uint32_t
-add_stack(struct profile *profile, uint32_t rest, uint32_t frame, bool frame_is_caller)
+add_stack(struct profile *profile, uint32_t base, uint32_t frame, bool frame_is_caller)
 {
-   unsigned depth = profile->stacks[rest].depth + 1u;
+   unsigned depth = profile->stacks[base].depth + 1u;
    if (depth > PROFILE_MAX_DEPTH)
       return 0;
-   uint8_t kinds = profile->stacks[rest].kinds | 1u << profile->frames[frame].kind;
+   uint8_t kinds = profile->stacks[base].kinds | 1u << profile->frames[frame].kind;
    *APPEND(profile, profile->stacks, profile->stack_count) =
-      (struct stack){rest, frame, (uint16_t)depth, kinds, frame_is_caller};
+      (struct stack){base, frame, (uint16_t)depth, kinds, frame_is_caller};
    return profile->stack_count - 1;
 }
 
@@ -156,7 +141,7 @@ profile_add_snapshot(struct profile *profile, uint64_t index, uint64_t heap_byte
    struct snapshot *snapshot = APPEND(profile, profile->snapshots, profile->snapshot_count);
    snapshot->index = index;
    snapshot->heap_bytes = heap_bytes;
-   if (!profile->is_metrics && heap_bytes > profile->peak_heap_bytes)
+   if (!profile->is_xtree && heap_bytes > profile->peak_heap_bytes)
       profile->peak_heap_bytes = heap_bytes;
    return snapshot;
 }
@@ -169,7 +154,8 @@ profile_add_row(struct profile *profile, struct snapshot *snapshot, const struct
    profile->types[row->type].seen = true;
 }
 
-/* Among equals, Massif's own mark wins, then the first of a Massif file or the last of a run. */
+/* Whether `a`, which comes later, is to be preferred to `b`. Of two that are equal in size, that is
+ * the one that Massif marked, or in an irmem profile the later unless only it is in flight. */
 static bool
 is_larger(const struct snapshot *a, const struct snapshot *b)
 {
@@ -191,7 +177,7 @@ profile_find_snapshot(const struct profile *profile, const char *name)
       struct snapshot *snapshot = &profile->snapshots[i];
       bool matches;
       if (largest)
-         matches = !found || (!profile->is_metrics && is_larger(snapshot, found));
+         matches = !found || (!profile->is_xtree && is_larger(snapshot, found));
       else if (at_exit)
          matches = !snapshot->reason || !strcmp(snapshot->reason, "exit");
       else if (is_number)
@@ -246,8 +232,7 @@ profile_is_of_mesa(const struct profile *profile)
 {
    if (profile->compiler)
       return strstr(profile->compiler, "Mesa");
-   return profile->shader_count > 1 ||
-          (profile->format == PROFILE_MASSIF && profile_saw_ir(profile));
+   return profile->unit_count > 1 || (profile->format == PROFILE_MASSIF && profile_saw_ir(profile));
 }
 
 const struct type *
@@ -279,6 +264,5 @@ profile_saw_ir(const struct profile *profile)
       if (profile->snapshots[i].ralloc_bytes || judged_ir(&profile->snapshots[i].findings))
          return true;
    }
-   return profile->shader_count > 1 ||
-          (profile->format == PROFILE_MASSIF && profile->type_count > 1);
+   return profile->unit_count > 1 || (profile->format == PROFILE_MASSIF && profile->type_count > 1);
 }

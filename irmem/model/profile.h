@@ -2,7 +2,7 @@
  *
  * A profile is a set of tables and a list of snapshots. An id indexes a table, and element 0 of
  * each table is a placeholder for "none", which its count includes. A snapshot's rows divide its
- * heap among (type, stack, region, owner, shader).
+ * heap among (type, stack, region, owner, unit).
  *
  * The profile is a talloc context that owns all of its parts. Every string in it comes from
  * profile_text(), so it is safe to print, and equal strings of one profile are equal pointers.
@@ -10,11 +10,9 @@
 #ifndef IRMEM_MODEL_PROFILE_H
 #define IRMEM_MODEL_PROFILE_H
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
-
 #include "model/finding.h"
+#include "model/ir.h"
+#include "model/memory.h"
 
 /* The deepest stack that a reader may add. */
 #define PROFILE_MAX_DEPTH 4096
@@ -23,15 +21,20 @@ struct module {
    const char *path, *build_id; /* "" when not known */
 };
 
-/* A function, or one call that was inlined into it. */
+enum pass_level {
+   LEVEL_PHASE, /* such as "compile" or "link" */
+   LEVEL_PASS,
+   LEVEL_COUNT,
+};
+
+/* A place in the source: a frame has one for its function, and one for each call inlined there. */
 struct place {
    const char *function, *file; /* "" when not known */
    uint32_t line, column;
 
    /* Inferred from the function's name. */
-   bool allocator;    /* folded away while it is at the inner end of a stack */
-   const char *pass;  /* a stack's pass is that of its innermost place that has one */
-   const char *phase; /* such as "compile" or "link"; the innermost counts here too */
+   bool allocator;                  /* reports skip it while it is at the inner end of a stack */
+   const char *passes[LEVEL_COUNT]; /* NULL where it is none */
 };
 
 /* Every kind but FRAME_CODE marks frames that a stack lacks. A profile has one frame of each such
@@ -54,11 +57,11 @@ struct frame {
    uint64_t call_peak; /* the most that one call made from here added to the heap */
 };
 
-/* Stack `rest` with one more frame. irmem profiles share callers and Massif files share callees,
- * so a stack grows at either end, and neither reader has to turn its tree inside out. Read stacks
- * through model/stack.h. */
+/* The stack `base` with one more frame. irmem profiles share callers and Massif files share
+ * callees, so a stack grows at either end, and neither reader has to turn its tree inside out. Read
+ * stacks through model/stack.h. */
 struct stack {
-   uint32_t rest, frame;
+   uint32_t base, frame;
    uint16_t depth;
    uint8_t kinds; /* a bit for each frame_kind in it */
    bool frame_is_caller;
@@ -93,28 +96,38 @@ struct counter {
    int64_t sum;
 };
 
-/* A shader in its worst state. */
-struct shader {
+/* What the application calls a unit, or the object that holds one. */
+struct unit_name {
+   const char *kind;  /* a constant, such as "shader" or "program" */
+   int64_t name;      /* the API's number for it, or -1 */
+   const char *label; /* its name for debugging, or NULL */
+};
+
+/* Something that is compiled, such as a shader, in its worst state. */
+struct unit {
+   struct unit_name self, parent;
    const char *stage;
-   int64_t name, program;   /* GL names, or -1 */
    const char *source_hash; /* or NULL */
    const char *source;      /* or NULL; it keeps its tabs and line ends */
-   uint64_t bytes, glsl_bytes, nir_bytes, nir_copies;
+   uint64_t bytes;          /* all that it keeps */
+   struct {
+      uint64_t bytes, copies;
+   } irs[IR_COUNT]; /* the part in each of ir_kinds */
    bool judged;
    const char *file;         /* after a merge, the profile that it came from; else NULL */
    struct findings findings; /* counts and bytes only */
 };
 
-/* In a row: shaders that were too small for rows of their own. */
-#define SHADER_OTHERS UINT32_MAX
+/* In a row: units that were too small for rows of their own. */
+#define UNIT_OTHERS UINT32_MAX
 
 struct row {
-   uint32_t type, stack, region, owner, shader;
+   uint32_t type, stack, region, owner, unit;
    uint64_t count, bytes, name_bytes; /* count is 0 in a Massif file */
 };
 
-/* What one stack allocated over the whole run. */
-struct total {
+/* What one stack allocated in one region over the whole run. */
+struct site_total {
    uint32_t stack, region;
    bool carved; /* out of a linear buffer or gc slab, whose own allocation counts too */
    uint64_t allocations, bytes;
@@ -131,12 +144,12 @@ struct snapshot {
    bool shared_stacks; /* some objects carry the stack of their buffer or slab */
 
    uint64_t heap_bytes;
-   uint64_t extra_bytes; /* malloc's overhead: Massif's mem_heap_extra_B */
-   uint64_t stack_bytes; /* Massif's mem_stacks_B */
+   uint64_t overhead_bytes; /* malloc's overhead: Massif's mem_heap_extra_B */
+   uint64_t stack_bytes;    /* Massif's mem_stacks_B */
 
    /* irmem profiles only. */
    uint64_t allocated_bytes; /* by the run so far */
-   uint64_t blocks, resident_bytes, shaders, programs;
+   uint64_t blocks, resident_bytes, live_shaders, live_programs;
    bool has_resident; /* false if the recorder could not tell, for findings too */
    uint64_t ralloc_bytes, ralloc_untyped_bytes, ralloc_overhead_bytes;
    const char **notes;
@@ -158,11 +171,10 @@ struct profile {
    enum profile_format format;
    const char *scope;           /* "heap", "ralloc", or "pages" for Massif's --pages-as-heap */
    const char *command;         /* or NULL */
-   const char *description;     /* Massif's desc line, or NULL */
    const char *compiler;        /* or NULL */
    const char *compiler_commit; /* hexadecimal, or NULL */
    const char *time_unit;       /* Massif's, or "allocations" */
-   bool is_metrics;             /* an xtree file: snapshots are metrics, not moments */
+   bool is_xtree;               /* its snapshots are metrics, not moments */
    const char *incomplete;      /* why the profile is partial; NULL if it is complete */
    const char *bypassed;        /* a sentence, if some calls to the allocator went past irmem */
    bool ended_in_exec;  /* complete, but with no exit snapshot and no figures after the last one */
@@ -180,19 +192,19 @@ struct profile {
    struct type *types;
    const char **owners;
    struct region *regions;
-   struct shader *shaders;
+   struct unit *units;
    uint32_t module_count, frame_count, stack_count, type_count, owner_count, region_count,
-      shader_count;
+      unit_count;
 
    /* Plain lists, with no placeholder. */
    struct snapshot *snapshots;
-   struct total *totals;
+   struct site_total *totals;
    struct counter *counters;
    const char **notes; /* sentences for the reader, on the file as a whole */
    uint32_t snapshot_count, total_count, counter_count, note_count;
 
-   struct findings run_findings; /* over every shader judged, alive or not */
-   uint64_t judged_shaders;
+   struct findings run_findings; /* over every unit judged, alive or not */
+   uint64_t judged_units;
    bool has_symbols; /* the file came with names, or an attempt was made to find them */
 
    struct text_pool *texts;
@@ -207,8 +219,8 @@ const char *profile_text(struct profile *profile, const char *text);
 const char *profile_text_n(struct profile *profile, const char *text, size_t length);
 
 /* Adds a sentence to `notes`, unless it is there. */
-void profile_note(struct profile *profile, const char *format, ...)
-   __attribute__((format(printf, 2, 3)));
+void profile_add_note(struct profile *profile, const char *sentence);
+#define profile_note(profile, ...) profile_add_note(profile, FORMAT(profile, __VA_ARGS__))
 
 /* These give the id of an equal entry if there is one. Strings are copied. */
 uint32_t profile_add_module(struct profile *profile, const char *path, const char *build_id);
@@ -221,7 +233,7 @@ uint32_t profile_add_frame(struct profile *profile, uint32_t module, uint64_t of
 void profile_add_place(struct profile *profile, uint32_t frame, const char *function,
                        const char *file, uint32_t line, uint32_t column);
 
-/* Makes way for better symbols. */
+/* Forgets the frame's places, so that better symbols can be added. */
 void profile_clear_places(struct profile *profile, uint32_t frame);
 
 /* `stack` (0 is the empty one) with a frame on the inside, or on the outside. They give 0 past
@@ -229,7 +241,7 @@ void profile_clear_places(struct profile *profile, uint32_t frame);
 uint32_t profile_add_callee(struct profile *profile, uint32_t stack, uint32_t frame);
 uint32_t profile_add_caller(struct profile *profile, uint32_t stack, uint32_t frame);
 
-/* Raises peak_heap_bytes, unless is_metrics is set. The pointer lasts until the next one is added.
+/* Raises peak_heap_bytes, unless is_xtree is set. The pointer lasts until the next one is added.
  */
 struct snapshot *profile_add_snapshot(struct profile *profile, uint64_t index, uint64_t heap_bytes);
 
@@ -260,7 +272,7 @@ bool profile_is_of_mesa(const struct profile *profile);
 /* The type of that name if the recorder met it in any snapshot, or else NULL. */
 const struct type *profile_find_type(const struct profile *profile, const char *name);
 
-/* Whether any ralloc block, shader or tagged object was seen, or in a Massif file inferred. */
+/* Whether any ralloc block, unit or tagged object was seen, or in a Massif file inferred. */
 bool profile_saw_ir(const struct profile *profile);
 
 #endif

@@ -22,7 +22,7 @@ add_frame(struct trace *trace, const struct frame *frame)
 }
 
 /* Where there is debug information, ralloc may be inlined into a function that is no part of it,
- * so the recorder's word on a frame covers only its innermost place. */
+ * so a frame that the recorder marks as ralloc's is so only in its innermost place. */
 static bool
 is_allocator(const struct step *step)
 {
@@ -35,7 +35,7 @@ trace_read(struct trace *trace, const struct profile *profile, uint32_t stack)
 {
    uint32_t frames[PROFILE_MAX_DEPTH];
    uint32_t depth = profile->stacks[stack].depth;
-   for (uint32_t inner = 0, outer = depth; inner < outer; stack = profile->stacks[stack].rest) {
+   for (uint32_t inner = 0, outer = depth; inner < outer; stack = profile->stacks[stack].base) {
       const struct stack *link = &profile->stacks[stack];
       frames[link->frame_is_caller ? --outer : inner++] = link->frame;
    }
@@ -48,21 +48,11 @@ trace_read(struct trace *trace, const struct profile *profile, uint32_t stack)
 }
 
 const char *
-trace_pass(const struct trace *trace)
+trace_pass(const struct trace *trace, enum pass_level level)
 {
    for (uint32_t i = 0; i < trace->count; i++) {
-      if (trace->steps[i].place && trace->steps[i].place->pass)
-         return trace->steps[i].place->pass;
-   }
-   return NULL;
-}
-
-const char *
-trace_phase(const struct trace *trace)
-{
-   for (uint32_t i = 0; i < trace->count; i++) {
-      if (trace->steps[i].place && trace->steps[i].place->phase)
-         return trace->steps[i].place->phase;
+      if (trace->steps[i].place && trace->steps[i].place->passes[level])
+         return trace->steps[i].place->passes[level];
    }
    return NULL;
 }

@@ -22,9 +22,8 @@ struct trace *trace_create(const void *context);
 /* Costs one step for each frame. The steps last until the profile gains a frame or a place. */
 void trace_read(struct trace *trace, const struct profile *profile, uint32_t stack);
 
-/* The innermost step's pass or phase, or NULL. */
-const char *trace_pass(const struct trace *trace);
-const char *trace_phase(const struct trace *trace);
+/* The innermost pass of that level, or NULL. */
+const char *trace_pass(const struct trace *trace, enum pass_level level);
 
 /* "" if the step has no name. */
 const char *step_function(const struct step *step);

@@ -24,8 +24,9 @@ printable_length(const char *text, size_t left)
    return is_control || moves_text ? 0 : length;
 }
 
-char *
-text_clean(const void *context, const char *text, size_t length, const char *keep)
+/* The ASCII characters in `keep` stay as they are. */
+static char *
+clean_copy(const void *context, const char *text, size_t length, const char *keep)
 {
    char *clean = memory_check(talloc_size(context, length + 1));
    memcpy(clean, text, length);
@@ -40,9 +41,15 @@ text_clean(const void *context, const char *text, size_t length, const char *kee
 }
 
 char *
+text_clean(const void *context, const char *text)
+{
+   return clean_copy(context, text, strlen(text), "");
+}
+
+char *
 text_clean_lines(const void *context, const char *text)
 {
-   char *clean = text_clean(context, text, strlen(text), "\t\r\n"), *out = clean;
+   char *clean = clean_copy(context, text, strlen(text), "\t\r\n"), *out = clean;
    for (const char *at = clean; *at; at++) {
       if (*at != '\r')
          *out++ = *at;
@@ -51,6 +58,30 @@ text_clean_lines(const void *context, const char *text)
    }
    *out = '\0';
    return clean;
+}
+
+static bool
+continues_character(char byte)
+{
+   return (byte & 0xc0) == 0x80;
+}
+
+unsigned
+text_width(const char *text)
+{
+   unsigned width = 0;
+   for (; *text; text++)
+      width += !continues_character(*text);
+   return width;
+}
+
+size_t
+text_prefix_length(const char *text, unsigned width)
+{
+   const char *at = text;
+   for (; *at && (width || continues_character(*at)); at++)
+      width -= !continues_character(*at);
+   return (size_t)(at - text);
 }
 
 struct text_pool *
@@ -64,13 +95,11 @@ text_pool_create(const void *context)
 const char *
 text_pool_add(struct text_pool *pool, const char *text, size_t length)
 {
-   char *clean = text_clean(pool, text, length, "");
+   char *clean = clean_copy(pool, text, length, "");
    uint32_t *id = index_at_text(pool->index, clean, 0);
-   if (*id) {
+   if (*id)
       talloc_free(clean);
-   } else {
-      *APPEND(pool, pool->texts, pool->count) = clean;
-      *id = pool->count;
-   }
+   else
+      *FIND_OR_APPEND(pool, pool->texts, pool->count, id) = clean;
    return pool->texts[*id - 1];
 }

@@ -5,11 +5,17 @@
 #include <stddef.h>
 
 /* A copy that is valid UTF-8 and cannot drive a terminal: control characters, bidirectional
- * overrides and stray bytes become '?'. The ASCII characters in `keep` stay as they are. */
-char *text_clean(const void *context, const char *text, size_t length, const char *keep);
+ * overrides and stray bytes become '?'. */
+char *text_clean(const void *context, const char *text);
 
 /* The same for source code, which keeps its tabs and has its lines end in LF. */
 char *text_clean_lines(const void *context, const char *text);
+
+/* In columns, taking each character as one. */
+unsigned text_width(const char *text);
+
+/* The number of bytes in the first `width` characters. */
+size_t text_prefix_length(const char *text, unsigned width);
 
 struct text_pool;
 

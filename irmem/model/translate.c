@@ -50,17 +50,19 @@ add_region(struct translation *translation, const struct region *region)
 }
 
 static void
-add_shader(struct profile *into, const struct shader *shader, const char *file)
+add_unit(struct profile *into, const struct unit *unit, const char *file)
 {
-   struct shader *copy = APPEND(into, into->shaders, into->shader_count);
-   *copy = *shader;
+   struct unit *copy = APPEND(into, into->units, into->unit_count);
+   *copy = *unit;
    copy->file = profile_text(into, file);
-   copy->stage = profile_text(into, shader->stage);
-   copy->source_hash = profile_text(into, shader->source_hash);
-   copy->source = shader->source ? FORMAT(into, "%s", shader->source) : NULL;
+   copy->self.label = profile_text(into, unit->self.label);
+   copy->parent.label = profile_text(into, unit->parent.label);
+   copy->stage = profile_text(into, unit->stage);
+   copy->source_hash = profile_text(into, unit->source_hash);
+   copy->source = unit->source ? FORMAT(into, "%s", unit->source) : NULL;
    copy->findings = (struct findings){0};
-   for (uint32_t i = 0; i < shader->findings.count; i++) {
-      struct finding finding = shader->findings.items[i];
+   for (uint32_t i = 0; i < unit->findings.count; i++) {
+      struct finding finding = unit->findings.items[i];
       finding.rule = profile_text(into, finding.rule);
       *findings_add(into, &copy->findings, finding.rule) = finding;
    }
@@ -86,9 +88,9 @@ translation_begin(struct translation *translation, const struct profile *from)
       translation->owners[i] = profile_add_owner(into, from->owners[i]);
    for (uint32_t i = 1; i < from->region_count; i++)
       translation->regions[i] = add_region(translation, &from->regions[i]);
-   translation->shader_offset = into->shader_count - 1;
-   for (uint32_t i = 1; i < from->shader_count; i++)
-      add_shader(into, &from->shaders[i], from->path);
+   translation->unit_offset = into->unit_count - 1;
+   for (uint32_t i = 1; i < from->unit_count; i++)
+      add_unit(into, &from->units[i], from->path);
 }
 
 static uint32_t
@@ -100,14 +102,14 @@ copy_frame(struct profile *into, const struct frame *frame, uint32_t module)
       profile_add_place(into, id, place->function, place->file, place->line, place->column);
       struct place *copy = &into->frames[id].places[i];
       copy->allocator = place->allocator;
-      copy->pass = profile_text(into, place->pass);
-      copy->phase = profile_text(into, place->phase);
+      for (enum pass_level level = 0; level < LEVEL_COUNT; level++)
+         copy->passes[level] = profile_text(into, place->passes[level]);
    }
    return id;
 }
 
-/* An address alone is no identity: Massif gives inlined calls that of their caller, and a library
- * with no build ID may have been rebuilt between two runs. */
+/* An address does not identify a frame: Massif gives inlined calls that of their caller, and a
+ * library with no build ID may have been rebuilt between two runs. */
 static uint32_t
 translate_frame(struct translation *translation, uint32_t id)
 {
@@ -145,19 +147,19 @@ translate_stack(struct translation *translation, uint32_t id)
       return translation->stacks[id];
 
    const struct stack *stack = &translation->from->stacks[id];
-   uint32_t rest = translate_stack(translation, stack->rest);
+   uint32_t base = translate_stack(translation, stack->base);
    uint32_t frame = translate_frame(translation, stack->frame);
    uint32_t *known =
-      index_at(translation->known_stacks, rest, (uint64_t)frame << 1 | stack->frame_is_caller);
+      index_at(translation->known_stacks, base, (uint64_t)frame << 1 | stack->frame_is_caller);
    if (!*known)
       *known = (stack->frame_is_caller ? profile_add_caller : profile_add_callee)(translation->into,
-                                                                                  rest, frame);
+                                                                                  base, frame);
    translation->stacks[id] = *known;
    return *known;
 }
 
 uint32_t
-translate_shader(const struct translation *translation, uint32_t shader)
+translate_unit(const struct translation *translation, uint32_t unit)
 {
-   return shader && shader != SHADER_OTHERS ? shader + translation->shader_offset : shader;
+   return unit && unit != UNIT_OTHERS ? unit + translation->unit_offset : unit;
 }

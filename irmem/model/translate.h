@@ -8,7 +8,7 @@ struct translation {
    struct profile *into;
    const struct profile *from;
    uint32_t *types, *owners, *regions; /* by the id in `from` */
-   uint32_t shader_offset;
+   uint32_t unit_offset;
 
    uint32_t *frames, *stacks; /* 0 until they are asked for */
    struct index *known_frames, *known_places, *known_stacks, *known_regions;
@@ -16,10 +16,10 @@ struct translation {
 
 struct translation *translation_create(const void *context, struct profile *into);
 
-/* Starts on another profile. Its shaders are copied, and its regions' totals added. */
+/* Starts on another profile. Its units are copied, and its regions' totals added. */
 void translation_begin(struct translation *translation, const struct profile *from);
 
 uint32_t translate_stack(struct translation *translation, uint32_t stack);
-uint32_t translate_shader(const struct translation *translation, uint32_t shader);
+uint32_t translate_unit(const struct translation *translation, uint32_t unit);
 
 #endif

@@ -66,12 +66,12 @@ static bool
 compiled_anything(const struct profile *profile)
 {
    if (profile->format == PROFILE_IRMEM && profile_is_of_mesa(profile))
-      return profile->shader_count > 1 || profile->judged_shaders;
+      return profile->unit_count > 1 || profile->judged_units;
    return profile_saw_ir(profile);
 }
 
 static void
-need_a_real_run(struct judgement *judgement, const struct profile *profile)
+need_complete_compile(struct judgement *judgement, const struct profile *profile)
 {
    judgement_need_complete(judgement, profile);
    if (!compiled_anything(profile))
@@ -82,7 +82,7 @@ need_a_real_run(struct judgement *judgement, const struct profile *profile)
 struct checker {
    struct judgement *judgement;
    double tolerance_percent;
-   bool compiled; /* if not, that is the one reason to give for all that is missing */
+   bool compiled; /* if not, that reason replaces those for each missing type and rule */
 };
 
 static void
@@ -135,10 +135,10 @@ check_type(const struct checker *checker, const struct report *report, const cha
    compare(checker, name, limits, "total_bytes", sum.total_bytes);
 
    /* A type that was never met may be misspelt, or one that this build did not let irmem see. */
-   bool forbidden = !json_integer_value(json_object_get(limits, "count")) &&
-                    !json_integer_value(json_object_get(limits, "total_bytes"));
+   bool limit_is_zero = !json_integer_value(json_object_get(limits, "count")) &&
+                        !json_integer_value(json_object_get(limits, "total_bytes"));
    bool missing = report->profile->format != PROFILE_IRMEM ||
-                  (!forbidden && !profile_find_type(report->profile, name));
+                  (!limit_is_zero && !profile_find_type(report->profile, name));
    if (missing && checker->compiled)
       judgement_add(checker->judgement, OUTCOME_CANNOT_TELL, "the type %s was never seen in %s",
                     name, report->profile->path);
@@ -164,7 +164,7 @@ budget_check(struct judgement *judgement, const struct report *report, json_t *b
       compare(&checker, name, limits, "count", verdict_count(verdict));
       compare(&checker, name, limits, "bytes", verdict_bytes(verdict));
    }
-   need_a_real_run(judgement, report->profile);
+   need_complete_compile(judgement, report->profile);
 }
 
 static json_t *
@@ -188,7 +188,7 @@ type_limits(const struct report *report)
 json_t *
 budget_from_report(struct judgement *judgement, const struct report *report)
 {
-   need_a_real_run(judgement, report->profile);
+   need_complete_compile(judgement, report->profile);
    if (report->profile->incomplete || !compiled_anything(report->profile))
       return NULL;
 
@@ -196,7 +196,7 @@ budget_from_report(struct judgement *judgement, const struct report *report)
    for (enum rule_id id = 0; id < RULE_COUNT; id++) {
       const struct rule_traits *rule = rule_traits(id);
       const struct verdict *verdict = verdict_for(report, rule->name);
-      if (verdict->status != FINDING_UNCHECKED && !verdict_lead(verdict)->inferred)
+      if (verdict->status != FINDING_UNCHECKED && !verdict_shown(verdict)->inferred)
          json_object_set_new(findings, rule->name,
                              json_pack("{sI sI}", "count", (json_int_t)verdict_count(verdict),
                                        "bytes", (json_int_t)verdict_bytes(verdict)));

@@ -15,7 +15,7 @@ judgement_add(struct judgement *judgement, enum outcome outcome, const char *for
    const char *reason = memory_check(talloc_vasprintf(judgement, format, arguments));
    va_end(arguments);
    reason = FORMAT(judgement, "%s: %s", outcome == OUTCOME_FAIL ? "failed" : "cannot tell",
-                   text_clean(judgement, reason, strlen(reason), ""));
+                   text_clean(judgement, reason));
    for (uint32_t i = 0; i < judgement->reason_count; i++) {
       if (!strcmp(judgement->reasons[i], reason))
          return;
@@ -36,7 +36,7 @@ bool
 judgement_need_checked(struct judgement *judgement, const struct report *report,
                        const struct verdict *verdict)
 {
-   bool inferred = verdict_lead(verdict)->inferred;
+   bool inferred = verdict_shown(verdict)->inferred;
    if (verdict->status != FINDING_UNCHECKED && !inferred)
       return true;
    judgement_add(judgement, OUTCOME_CANNOT_TELL, "%s was not checked in %s: %s", verdict->rule.name,

@@ -4,7 +4,7 @@
 
 #include "report/verdict.h"
 
-/* A later one overrides an earlier one: a failure is a failure even in half a profile. */
+/* A later one overrides an earlier one: a failure stands even if the profile is incomplete. */
 enum outcome {
    OUTCOME_PASS,
    OUTCOME_CANNOT_TELL,

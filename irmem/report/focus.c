@@ -54,10 +54,10 @@ focus_create(const void *context, const struct profile *profile, const char *pat
       frames[i] = frame_matches(&regex, profile, &profile->frames[i]);
    regfree(&regex);
 
-   /* The rest of a stack always has a lower id. */
+   /* A stack's base always has a lower id. */
    focus->stacks = NEW_ARRAY(focus, bool, profile->stack_count);
    for (uint32_t i = 1; i < profile->stack_count; i++)
-      focus->stacks[i] = frames[profile->stacks[i].frame] || focus->stacks[profile->stacks[i].rest];
+      focus->stacks[i] = frames[profile->stacks[i].frame] || focus->stacks[profile->stacks[i].base];
    return focus;
 }
 

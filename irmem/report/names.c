@@ -4,12 +4,22 @@
 #include <string.h>
 
 #include "model/memory.h"
+#include "model/text.h"
 
 const char *
 path_base(const char *path)
 {
    const char *slash = strrchr(path, '/');
    return slash ? slash + 1 : path;
+}
+
+const char *
+path_fit(const char *path, unsigned width)
+{
+   const char *slash;
+   while (text_width(path) > width && (slash = strchr(path, '/')))
+      path = slash + 1;
+   return path;
 }
 
 const char *
@@ -54,30 +64,33 @@ step_is_inlined(const struct step *step)
 }
 
 const char *
-type_label(const void *context, const struct type *type)
+type_label(const void *context, const char *name, bool inferred)
 {
-   return type->inferred ? FORMAT(context, "%s (inferred)", type->name) : type->name;
+   return inferred ? FORMAT(context, "%s (inferred)", name) : name;
+}
+
+static const char *
+label_in_its_run(const void *context, const struct unit *unit)
+{
+   const struct unit_name *named = unit->self.name >= 0 ? &unit->self : &unit->parent;
+   const char *name = named->name >= 0 ? FORMAT(context, "%s %" PRId64, named->kind, named->name)
+                                       : FORMAT(context, "unnamed %s", unit->self.kind);
+   return unit->self.label ? FORMAT(context, "%s '%s' (%s)", name, unit->self.label, unit->stage)
+                           : FORMAT(context, "%s (%s)", name, unit->stage);
 }
 
 const char *
-shader_label(const void *context, const struct shader *shader)
+unit_label(const void *context, const struct unit *unit)
 {
-   const char *label =
-      shader->name >= 0 ? FORMAT(context, "shader %" PRId64 " (%s)", shader->name, shader->stage)
-      : shader->program >= 0
-         ? FORMAT(context, "program %" PRId64 " (%s)", shader->program, shader->stage)
-         : FORMAT(context, "unnamed shader (%s)", shader->stage);
-   return shader->file ? FORMAT(context, "%s of %s", label, path_base(shader->file)) : label;
+   const char *label = label_in_its_run(context, unit);
+   return unit->file ? FORMAT(context, "%s of %s", label, path_base(unit->file)) : label;
 }
 
 const char *
-shader_identity(const void *context, const struct shader *shader)
+unit_identity(const void *context, const struct unit *unit)
 {
-   if (shader->source_hash)
-      return FORMAT(context, "%s %s", shader->stage, shader->source_hash);
-   struct shader anywhere = *shader;
-   anywhere.file = NULL;
-   return shader_label(context, &anywhere);
+   return unit->source_hash ? FORMAT(context, "%s %s", unit->stage, unit->source_hash)
+                            : label_in_its_run(context, unit);
 }
 
 const char *

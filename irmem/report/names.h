@@ -1,4 +1,4 @@
-/* What a report calls a frame, a shader or a region. A result may or may not be a new talloc child
+/* What a report calls a frame, a unit or a region. A result may or may not be a new talloc child
  * of `context`. */
 #ifndef IRMEM_REPORT_NAMES_H
 #define IRMEM_REPORT_NAMES_H
@@ -16,13 +16,13 @@ const char *step_location(const void *context, const struct profile *profile,
 bool step_is_inlined(const struct step *step);
 
 /* Its name, marked if it is a guess. */
-const char *type_label(const void *context, const struct type *type);
+const char *type_label(const void *context, const char *name, bool inferred);
 
 /* "shader 2 (vertex)" or "program 3 (fragment)" */
-const char *shader_label(const void *context, const struct shader *shader);
+const char *unit_label(const void *context, const struct unit *unit);
 
 /* The same in every run of one source: "vertex 9f2c41d07be35a18". */
-const char *shader_identity(const void *context, const struct shader *shader);
+const char *unit_identity(const void *context, const struct unit *unit);
 
 /* Its name, or "file:line". */
 const char *region_label(const void *context, const struct region *region);
@@ -31,5 +31,8 @@ const char *region_label(const void *context, const struct region *region);
 const char *region_path(const void *context, const struct profile *profile, uint32_t region);
 
 const char *path_base(const char *path);
+
+/* Drops leading folders from "path:line" until it fits, or none is left. */
+const char *path_fit(const char *path, unsigned width);
 
 #endif

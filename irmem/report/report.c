@@ -6,6 +6,7 @@
 #include "model/memory.h"
 #include "report/focus.h"
 #include "report/verdict.h"
+#include "report/words.h"
 
 const char *const report_key_names[KEY_COUNT] = {"type",   "site", "owner",
                                                  "shader", "pass", "region"};
@@ -134,7 +135,7 @@ report_create(const void *context, const struct profile *profile, const struct s
    report->has_totals = profile->total_count && !focus_has_type(report->focus);
    select_rows(report, snapshot);
    sum_variables(report);
-   verdicts_reach(report);
+   verdicts_decide(report);
    return report;
 }
 
@@ -153,4 +154,25 @@ report_folds(const struct report *report, uint64_t bytes)
 {
    return report->options->threshold_given &&
           (double)bytes * 100 < report->options->threshold * (double)report->bytes;
+}
+
+const char *
+report_amount(const void *context, const struct report *report, uint64_t amount)
+{
+   return (report->snapshot->counts_blocks ? words_number : words_size)(context, amount);
+}
+
+char *
+report_compare(struct report *report, const struct report *base)
+{
+   const struct profile *after = report->profile, *before = base->profile;
+   report->base = base;
+   if (strcmp(after->scope, before->scope) != 0)
+      return FORMAT(report,
+                    "cannot compare %s, of scope '%s', with %s, of scope '%s': they count "
+                    "different memory",
+                    before->path, before->scope, after->path, after->scope);
+   if (report->snapshot->counts_blocks != base->snapshot->counts_blocks)
+      return FORMAT(report, "cannot compare a number of blocks with a number of bytes");
+   return NULL;
 }

@@ -2,7 +2,6 @@
 #ifndef IRMEM_REPORT_REPORT_H
 #define IRMEM_REPORT_REPORT_H
 
-#include "model/ir.h"
 #include "model/profile.h"
 
 enum report_key {
@@ -28,7 +27,8 @@ struct report_options {
    struct suppressions *suppressions; /* or NULL */
    unsigned width;                    /* of the terminal */
    bool colour;
-   bool sought_debug_files; /* so there is no point in advising it */
+   bool
+      sought_debug_files; /* by --debug-dir or --debuginfod, so the report need not suggest them */
 };
 
 struct type_sum {
@@ -85,7 +85,10 @@ struct report *report_at(const void *context, const struct report *report,
 /* Whether `bytes` is under a threshold that the user gave. */
 bool report_folds(const struct report *report, uint64_t bytes);
 
-/* Sentences on what the report could not tell, other than unchecked rules. Ends with NULL. */
-const char **report_notes(const void *context, const struct report *report);
+/* A size, or a number of blocks where that is what the snapshot measures. */
+const char *report_amount(const void *context, const struct report *report, uint64_t amount);
+
+/* Sets the report's base. Gives NULL, or why the two cannot be compared. */
+char *report_compare(struct report *report, const struct report *base);
 
 #endif

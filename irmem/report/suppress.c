@@ -25,7 +25,7 @@ add_entry(struct suppressions *list, json_t *object)
    bool empty = true;
    for (unsigned field = 0; field < SUPPRESS_FIELD_COUNT; field++) {
       if (patterns[field])
-         patterns[field] = text_clean(list, patterns[field], strlen(patterns[field]), "");
+         patterns[field] = text_clean(list, patterns[field]);
       empty &= !patterns[field];
    }
    if (empty)
@@ -130,7 +130,7 @@ filter(struct report *report, struct finding *finding)
 
    if (kept_count < finding->group_count) {
       /* Groups do not say which shaders they are in, or how full their slabs are. */
-      finding->shaders = finding->used_bytes = 0;
+      finding->units = finding->used_bytes = 0;
       if (!finding->count && !finding->bytes)
          finding->status = finding->inferred ? FINDING_UNCHECKED : FINDING_CLEAN;
    }

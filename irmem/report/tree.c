@@ -11,8 +11,9 @@
 
 struct branch {
    uint32_t label, parent, first_child, next_sibling;
-   uint64_t bytes[2], count[2]; /* the report's, and its base's */
-   uint64_t weight;             /* its bytes; in a diff, the sum of the changes in and under it */
+   uint64_t bytes[2]; /* the report's, and its base's */
+   uint64_t count;
+   uint64_t weight; /* its bytes; in a diff, the sum of the changes in and under it */
 };
 
 struct builder {
@@ -47,7 +48,7 @@ add_rows(struct builder *builder, const struct report *report, bool is_base)
       for (uint32_t depth = 0; depth < builder->labels->path_length; depth++)
          at = child_of(builder, at, builder->labels->path[depth]);
       builder->branches[at].bytes[is_base] += row->bytes + row->name_bytes;
-      builder->branches[at].count[is_base] += row->count;
+      builder->branches[at].count += is_base ? 0 : row->count;
    }
 }
 
@@ -57,7 +58,8 @@ distance(uint64_t a, uint64_t b)
    return MAX(a, b) - MIN(a, b);
 }
 
-/* Weighing each branch's own change keeps a rise and a fall from hiding each other. */
+/* In a diff, a parent weighs the sum of its children's changes, so that a rise in one and a fall in
+ * another do not cancel and fold both away. */
 static void
 sum_upwards(struct builder *builder)
 {
@@ -69,10 +71,9 @@ sum_upwards(struct builder *builder)
       const struct branch *branch = &builder->branches[i];
       struct branch *parent = &builder->branches[branch->parent];
       parent->weight += branch->weight;
-      for (unsigned side = 0; side < 2; side++) {
-         parent->bytes[side] += branch->bytes[side];
-         parent->count[side] += branch->count[side];
-      }
+      parent->bytes[0] += branch->bytes[0];
+      parent->bytes[1] += branch->bytes[1];
+      parent->count += branch->count;
    }
 }
 
@@ -80,9 +81,8 @@ static void
 add_figures(struct tree_node *node, const struct branch *branch)
 {
    node->bytes += branch->bytes[0];
-   node->count += branch->count[0];
+   node->count += branch->count;
    node->base_bytes += branch->bytes[1];
-   node->base_count += branch->count[1];
 }
 
 static int
@@ -106,12 +106,12 @@ order_places(const void *left, const void *right)
 }
 
 static void
-mark_twins(struct tree_node *node)
+mark_lookalikes(struct tree_node *node)
 {
    SORT(node->children, node->child_count, order_places);
    for (uint32_t i = 1; i < node->child_count; i++) {
       if (!order_places(&node->children[i - 1], &node->children[i]))
-         node->children[i - 1]->has_twin = node->children[i]->has_twin = true;
+         node->children[i - 1]->needs_address = node->children[i]->needs_address = true;
    }
 }
 
@@ -134,29 +134,29 @@ make_node(const struct builder *builder, struct tree_node *root, uint32_t id, un
    *node = builder->labels->labels[branch->label];
    add_figures(node, branch);
 
-   bool keep_top = builder->shape->keep_top && builder->shape->keys[0] != KEY_SITE;
-   uint32_t favourite = keep_top && depth == 1 ? heaviest_child(builder, branch) : 0;
-   struct tree_node rest = {.remainder = true};
+   bool keep_first_level = builder->shape->keep_first_level && builder->shape->keys[0] != KEY_SITE;
+   uint32_t kept_child = keep_first_level && depth == 1 ? heaviest_child(builder, branch) : 0;
+   struct tree_node remainder = {.remainder = true};
    for (id = branch->first_child; id; id = builder->branches[id].next_sibling) {
       const struct branch *child = &builder->branches[id];
-      bool kept = child->weight && ((keep_top && depth == 0) || id == favourite);
+      bool kept = child->weight && ((keep_first_level && depth == 0) || id == kept_child);
       if (kept || (double)child->weight >= builder->least_weight) {
          struct tree_node *made = make_node(builder, root, id, depth + 1);
          *APPEND(root, node->children, node->child_count) = made;
       } else {
-         add_figures(&rest, child);
-         rest.key = builder->labels->labels[child->label].key;
-         rest.folded++;
+         add_figures(&remainder, child);
+         remainder.key = builder->labels->labels[child->label].key;
+         remainder.folded++;
       }
    }
-   mark_twins(node);
+   mark_lookalikes(node);
    SORT(node->children, node->child_count, order_nodes);
 
-   if (rest.folded) {
-      rest.label = FORMAT(root, "%s more under %g%%", words_number(root, rest.folded),
-                          builder->shape->threshold);
+   if (remainder.folded) {
+      remainder.label = FORMAT(root, "%s more under %g%%", words_number(root, remainder.folded),
+                               builder->shape->threshold);
       struct tree_node *last = NEW(root, struct tree_node);
-      *last = rest;
+      *last = remainder;
       *APPEND(root, node->children, node->child_count) = last;
    }
    return node;
@@ -191,6 +191,6 @@ tree_shape_for(const struct report *report, const enum report_key *keys, unsigne
       .keys = options->key_count ? options->keys : keys,
       .key_count = options->key_count ? options->key_count : key_count,
       .threshold = options->threshold,
-      .keep_top = !options->threshold_given,
+      .keep_first_level = !options->threshold_given,
    };
 }

@@ -9,16 +9,17 @@ struct tree_node {
    const char *location; /* of a frame: "file:line[:column]" or "in libfoo.so"; else NULL */
    enum report_key key;  /* KEY_COUNT for the root */
    bool inferred;
-   bool inlined;   /* into its caller */
-   bool has_twin;  /* a sibling has the same label and location, as in one expansion of a macro */
-   bool remainder; /* stands for `folded` nodes under the threshold */
+   bool inlined; /* into its caller */
+   bool
+      needs_address; /* a sibling has the same label and location, as in one expansion of a macro */
+   bool remainder;   /* stands for `folded` nodes under the threshold */
    uint32_t folded;
 
    const struct place *place; /* a frame's, if it has a symbol */
    uint64_t address;          /* a frame's offset */
 
-   uint64_t bytes, count;           /* with its children's; they can add up to less */
-   uint64_t base_bytes, base_count; /* the same in the report's base */
+   uint64_t bytes, count; /* with its children's; they can add up to less */
+   uint64_t base_bytes;   /* in the report's base */
 
    struct tree_node **children; /* largest first, or with a base the largest change first */
    uint32_t child_count;
@@ -30,7 +31,8 @@ struct tree_shape {
    double threshold;   /* in percent of the root; with a base, of the sum of all changes */
    bool callers_first; /* as in a flame graph; otherwise a frame's children are its callers */
    bool by_name;       /* calls from different lines of one function are one node */
-   bool keep_top;      /* first-level nodes other than frames stay, each with its largest child */
+   bool
+      keep_first_level; /* first-level nodes other than frames stay, each with its largest child */
 };
 
 /* Allocator frames are folded away. Where another key follows `site`, and callers do not come

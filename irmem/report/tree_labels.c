@@ -103,19 +103,19 @@ push_site(struct tree_labels *labels, const struct profile *profile, bool is_las
 }
 
 static void
-push_shader(struct tree_labels *labels, const struct profile *profile, uint32_t shader_id)
+push_unit(struct tree_labels *labels, const struct profile *profile, uint32_t unit_id)
 {
-   if (!shader_id || shader_id == SHADER_OTHERS) {
-      push_text(labels, KEY_SHADER, shader_id ? "smaller shaders" : "no shader", false);
+   if (!unit_id || unit_id == UNIT_OTHERS) {
+      push_text(labels, KEY_SHADER, unit_id ? "smaller shaders" : "no shader", false);
       return;
    }
 
-   const struct shader *shader = &profile->shaders[shader_id];
-   uint32_t *id = index_at(labels->by_address, (uintptr_t)shader, 0);
+   const struct unit *unit = &profile->units[unit_id];
+   uint32_t *id = index_at(labels->by_address, (uintptr_t)unit, 0);
    if (!*id) {
       const char *label =
-         labels->across_builds ? shader_identity(labels, shader) : shader_label(labels, shader);
-      *id = define(labels, labels->across_builds ? label : FORMAT(labels, "%u", shader_id),
+         labels->across_builds ? unit_identity(labels, unit) : unit_label(labels, unit);
+      *id = define(labels, labels->across_builds ? label : FORMAT(labels, "%u", unit_id),
                    &(struct tree_node){.label = label, .key = KEY_SHADER});
    }
    push(labels, *id);
@@ -141,7 +141,8 @@ push_regions(struct tree_labels *labels, const struct profile *profile, uint32_t
 static void
 push_pass(struct tree_labels *labels, const struct profile *profile, uint32_t region)
 {
-   const char *phase = trace_phase(labels->trace), *pass = trace_pass(labels->trace);
+   const char *phase = trace_pass(labels->trace, LEVEL_PHASE);
+   const char *pass = trace_pass(labels->trace, LEVEL_PASS);
    push_regions(labels, profile, region, KEY_PASS);
    if (phase)
       push_text(labels, KEY_PASS, phase, true);
@@ -169,7 +170,7 @@ tree_labels_read(struct tree_labels *labels, const struct profile *profile, cons
       else if (key == KEY_OWNER)
          push_text(labels, key, profile->owners[row->owner], false);
       else if (key == KEY_SHADER)
-         push_shader(labels, profile, row->shader);
+         push_unit(labels, profile, row->unit);
       else if (key == KEY_PASS)
          push_pass(labels, profile, row->region);
       else if (row->region)

@@ -13,8 +13,8 @@ struct tally {
    struct usages usages;
    struct index *by_name;
    struct index *by_step;
-   uint32_t *last_row; /* for each function, the row that total_bytes last counted, plus one */
    struct trace *trace;
+   enum pass_level level;
 };
 
 static struct tally *
@@ -53,16 +53,12 @@ tally_finish(struct tally *tally)
 static struct usage *
 usage_named(struct tally *tally, const char *name, const char *phase)
 {
-   uint64_t phase_key = phase ? index_hash_bytes(phase, strlen(phase)) : 0;
-   uint32_t *end = index_at_text(tally->by_name, name, phase_key);
-   if (!*end) {
-      uint32_t count = tally->usages.count;
-      (void)APPEND(tally, tally->last_row, count);
-      *APPEND(tally->context, tally->usages.items, tally->usages.count) =
-         (struct usage){.name = name, .phase = phase};
-      *end = count;
-   }
-   return &tally->usages.items[*end - 1];
+   uint32_t *ordinal = index_at_text(tally->by_name, name, (uintptr_t)phase);
+   struct usage *usage =
+      FIND_OR_APPEND(tally->context, tally->usages.items, tally->usages.count, ordinal);
+   usage->name = name;
+   usage->phase = phase;
+   return usage;
 }
 
 /* Charges the live rows and the run's totals to whatever `find` makes of their stacks. */
@@ -81,7 +77,7 @@ charge(struct tally *tally, const struct report *report, struct usage *(*find)(s
    }
 
    for (uint32_t i = 0; report->has_totals && i < profile->total_count; i++) {
-      const struct total *total = &profile->totals[i];
+      const struct site_total *total = &profile->totals[i];
       if (!focus_includes(report->focus, total->stack, 0))
          continue;
       trace_read(tally->trace, profile, total->stack);
@@ -96,15 +92,15 @@ charge(struct tally *tally, const struct report *report, struct usage *(*find)(s
 static struct usage *
 function_of(struct tally *tally, const struct step *step)
 {
-   uint32_t *end = index_at(tally->by_step, (uintptr_t)step->frame, (uintptr_t)step->place);
-   if (!*end) {
+   uint32_t *ordinal = index_at(tally->by_step, (uintptr_t)step->frame, (uintptr_t)step->place);
+   if (!*ordinal) {
       struct usage *usage =
          usage_named(tally, step_label(tally->context, tally->profile, step), NULL);
       if (!usage->location)
          usage->location = step_location(tally->context, tally->profile, step);
-      *end = (uint32_t)(usage - tally->usages.items) + 1;
+      *ordinal = (uint32_t)(usage - tally->usages.items) + 1;
    }
-   return &tally->usages.items[*end - 1];
+   return &tally->usages.items[*ordinal - 1];
 }
 
 static struct usage *
@@ -126,79 +122,42 @@ usage_by_function(const void *context, const struct report *report)
          if (step > tally->trace->first && tally->trace->steps[step].frame->kind != FRAME_CODE)
             continue;
          struct usage *usage = function_of(tally, &tally->trace->steps[step]);
-         uint32_t *last_row = &tally->last_row[usage - tally->usages.items];
-         if (*last_row != i + 1)
+         if (usage->last_row != &report->rows[i])
             usage->total_bytes += report->rows[i].bytes + report->rows[i].name_bytes;
-         *last_row = i + 1;
+         usage->last_row = &report->rows[i];
       }
    }
    return tally_finish(tally);
 }
 
-static int
-order_by_total(const void *left, const void *right)
-{
-   const struct usage *a = left, *b = right;
-   int order = DESCENDING(a->total_bytes, b->total_bytes);
-   if (!order)
-      order = DESCENDING(a->bytes, b->bytes);
-   return order ? order : strcmp(a->name, b->name);
-}
-
-void
-usage_sort_by_total(struct usages functions)
-{
-   SORT(functions.items, functions.count, order_by_total);
-}
-
 /* The recorder measures calls, so a function's peak is that of the frame that called it. One that
  * was inlined or whose caller is missing has no such frame, so the calls that it made stand in. */
-static void
-raise_peak(struct usage *usage, const struct trace *trace, bool is_phase)
+static struct usage *
+find_pass(struct tally *tally)
 {
+   const struct trace *trace = tally->trace;
+   const char *name = trace_pass(trace, tally->level);
+   if (!name)
+      return NULL;
+
+   struct usage *usage =
+      usage_named(tally, name, tally->level == LEVEL_PASS ? trace_pass(trace, LEVEL_PHASE) : NULL);
    for (uint32_t i = 0; i < trace->count; i++) {
       const struct step *step = &trace->steps[i];
-      const char *name = !step->place ? NULL : is_phase ? step->place->phase : step->place->pass;
-      if (!name || strcmp(name, usage->name) != 0)
+      if (!step->place || step->place->passes[tally->level] != name)
          continue;
       bool has_caller = i + 1 < trace->count && step[1].frame->kind == FRAME_CODE;
       const struct step *caller = has_caller && !step_is_inlined(step) ? step + 1 : step;
       usage->peak_bytes = MAX(usage->peak_bytes, caller->frame->call_peak);
    }
-}
-
-static struct usage *
-find_phase(struct tally *tally)
-{
-   const char *phase = trace_phase(tally->trace);
-   struct usage *usage = phase ? usage_named(tally, phase, NULL) : NULL;
-   if (usage)
-      raise_peak(usage, tally->trace, true);
-   return usage;
-}
-
-static struct usage *
-find_pass(struct tally *tally)
-{
-   const char *pass = trace_pass(tally->trace);
-   struct usage *usage = pass ? usage_named(tally, pass, trace_phase(tally->trace)) : NULL;
-   if (usage)
-      raise_peak(usage, tally->trace, false);
    return usage;
 }
 
 struct usages
-usage_by_phase(const void *context, const struct report *report)
+usage_by_pass(const void *context, const struct report *report, enum pass_level level)
 {
    struct tally *tally = tally_create(context, report);
-   charge(tally, report, find_phase);
-   return tally_finish(tally);
-}
-
-struct usages
-usage_by_pass(const void *context, const struct report *report)
-{
-   struct tally *tally = tally_create(context, report);
+   tally->level = level;
    charge(tally, report, find_pass);
    return tally_finish(tally);
 }
@@ -221,40 +180,40 @@ usage_by_region(const void *context, const struct report *report)
 {
    const struct profile *profile = report->profile;
    uint32_t count = profile->region_count;
-   struct nest {
+   struct subtree {
       uint64_t bytes, count;
       uint32_t size;      /* the region and those inside it */
       uint32_t next_slot; /* in the result, for its next child */
-   } *nests = NEW_ARRAY(context, struct nest, count);
+   } *subtrees = NEW_ARRAY(context, struct subtree, count);
 
    for (uint32_t i = 0; i < report->row_count; i++) {
-      nests[report->rows[i].region].bytes += report->rows[i].bytes + report->rows[i].name_bytes;
-      nests[report->rows[i].region].count += report->rows[i].count;
+      subtrees[report->rows[i].region].bytes += report->rows[i].bytes + report->rows[i].name_bytes;
+      subtrees[report->rows[i].region].count += report->rows[i].count;
    }
    for (uint32_t id = count - 1; id > 0; id--) {
-      struct nest *parent = &nests[profile->regions[id].parent];
-      parent->bytes += nests[id].bytes;
-      parent->count += nests[id].count;
-      parent->size += ++nests[id].size;
+      struct subtree *parent = &subtrees[profile->regions[id].parent];
+      parent->bytes += subtrees[id].bytes;
+      parent->count += subtrees[id].count;
+      parent->size += ++subtrees[id].size;
    }
 
    struct usages usages = {NEW_ARRAY(context, struct usage, count - 1), count - 1};
    for (uint32_t id = 1; id < count; id++) {
       const struct region *region = &profile->regions[id];
-      uint32_t slot = nests[region->parent].next_slot;
-      nests[region->parent].next_slot += nests[id].size;
-      nests[id].next_slot = slot + 1;
+      uint32_t slot = subtrees[region->parent].next_slot;
+      subtrees[region->parent].next_slot += subtrees[id].size;
+      subtrees[id].next_slot = slot + 1;
       usages.items[slot] = (struct usage){
          .name = region_label(context, region),
          .location = FORMAT(context, "%s:%u", region->file, region->line),
          .region = region,
-         .bytes = nests[id].bytes,
-         .count = nests[id].count,
+         .bytes = subtrees[id].bytes,
+         .count = subtrees[id].count,
          .allocations = region->allocations,
          .allocated_bytes = region->bytes,
          .peak_bytes = region->peak_bytes,
       };
    }
-   talloc_free(nests);
+   talloc_free(subtrees);
    return usages;
 }

@@ -11,8 +11,9 @@ struct usage {
    const struct region *region; /* of a region, else NULL */
    const char *phase;           /* the phase that a pass ran in, or NULL */
 
-   uint64_t bytes, count; /* live */
-   uint64_t total_bytes;  /* a function's, with all that it called */
+   uint64_t bytes, count;      /* live */
+   uint64_t total_bytes;       /* a function's, with all that it called */
+   const struct row *last_row; /* in total_bytes, which counts a row once however it recurses */
 
    /* Over the run. Objects carved from linear buffers and gc slabs count as allocations, but their
     * bytes stand apart, since their buffers are in allocated_bytes. */
@@ -28,12 +29,9 @@ struct usages {
 /* Every function on a stack. Allocations are charged to the innermost outside the allocator. */
 struct usages usage_by_function(const void *context, const struct report *report);
 
-/* Puts those first that hold most together with what they call. */
-void usage_sort_by_total(struct usages functions);
-
-/* From function names. Allocations are charged to the innermost pass and phase. */
-struct usages usage_by_phase(const void *context, const struct report *report);
-struct usages usage_by_pass(const void *context, const struct report *report);
+/* From function names. Allocations are charged to the innermost pass of that level. */
+struct usages usage_by_pass(const void *context, const struct report *report,
+                            enum pass_level level);
 
 /* In the order of the source's nesting, each followed by the regions inside it, which its figures
  * include. */

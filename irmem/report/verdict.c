@@ -5,7 +5,6 @@
 #include "model/memory.h"
 #include "model/stack.h"
 #include "report/suppress.h"
-#include "report/words.h"
 
 static struct finding
 finding_or_unchecked(const struct findings *findings, const char *rule)
@@ -14,7 +13,8 @@ finding_or_unchecked(const struct findings *findings, const char *rule)
    return finding ? *finding : (struct finding){.rule = rule};
 }
 
-/* A snapshot that the user chose speaks for itself wherever it can. */
+/* The exit snapshot takes over if it knows more, except from one that the user chose and that could
+ * judge the rule. */
 static void
 choose_snapshot(const struct report *report, struct verdict *verdict)
 {
@@ -56,7 +56,7 @@ why_unchecked(const struct report *report, const struct verdict *verdict)
 
 /* The module that made most of the IR, or 0. */
 static uint32_t
-find_maker_of_ir(struct trace *trace, const struct profile *profile)
+find_ir_module(struct trace *trace, const struct profile *profile)
 {
    const struct snapshot *snapshot = profile_find_snapshot(profile, "largest");
    uint64_t *bytes = NEW_ARRAY(trace, uint64_t, profile->module_count);
@@ -83,8 +83,8 @@ allocated_by_compiler(const struct profile *profile, const struct finding *findi
    bool *is_compiler = NEW_ARRAY(trace, bool, profile->module_count);
    for (uint32_t i = 0; i < profile->frame_count; i++)
       is_compiler[profile->frames[i].module] |= profile->frames[i].allocator;
-   uint32_t maker = profile_saw_ir(profile) ? find_maker_of_ir(trace, profile) : 0;
-   is_compiler[maker] |= maker != 0;
+   uint32_t ir_module = profile_saw_ir(profile) ? find_ir_module(trace, profile) : 0;
+   is_compiler[ir_module] |= ir_module != 0;
 
    uint64_t bytes = 0;
    for (uint32_t i = 0; i < finding->group_count; i++) {
@@ -112,10 +112,11 @@ add_verdict(struct report *report, const struct rule_traits *rule)
 
    verdict->status = MAX(verdict->live.status, verdict->run.status);
    verdict->reason = verdict->status == FINDING_UNCHECKED ? why_unchecked(report, verdict)
-                                                          : verdict_lead(verdict)->reason;
+                                                          : verdict_shown(verdict)->reason;
    if (rule->fixer == FIXER_ALLOCATING_CODE && verdict->status == FINDING_FOUND)
-      verdict->rule.fixer =
-         allocated_by_compiler(profile, verdict_lead(verdict)) ? FIXER_COMPILER : FIXER_APPLICATION;
+      verdict->rule.fixer = allocated_by_compiler(profile, verdict_shown(verdict))
+                               ? FIXER_COMPILER
+                               : FIXER_APPLICATION;
 }
 
 /* A newer recorder may have rules that this reporter has never heard of. */
@@ -135,14 +136,14 @@ order_verdicts(const void *left, const void *right)
    const struct verdict *a = left, *b = right;
    int order = DESCENDING(a->status, b->status);
    if (!order)
-      order = DESCENDING(verdict_lead(a)->bytes, verdict_lead(b)->bytes);
+      order = DESCENDING(verdict_shown(a)->bytes, verdict_shown(b)->bytes);
    if (!order)
       order = DESCENDING(b->rule.severity, a->rule.severity);
    return order ? order : strcmp(a->rule.name, b->rule.name);
 }
 
 void
-verdicts_reach(struct report *report)
+verdicts_decide(struct report *report)
 {
    const struct suppressions *suppressions = report->options->suppressions;
    report->suppressed =
@@ -166,7 +167,7 @@ verdict_for(const struct report *report, const char *rule)
 }
 
 const struct finding *
-verdict_lead(const struct verdict *verdict)
+verdict_shown(const struct verdict *verdict)
 {
    return verdict->run.status > verdict->live.status ? &verdict->run : &verdict->live;
 }
@@ -181,20 +182,4 @@ uint64_t
 verdict_bytes(const struct verdict *verdict)
 {
    return MAX(verdict->live.bytes, verdict->run.bytes);
-}
-
-const char *
-verdict_summary(const void *context, const struct verdict *verdict, const struct finding *finding)
-{
-   if (finding->inferred)
-      return "inferred; a lower bound";
-
-   const char *count = words_count(context, finding->count, verdict->rule.noun);
-   if (finding->used_bytes)
-      return FORMAT(
-         context, "%s %s %s full", count, finding->count == 1 ? "is" : "are",
-         words_share(context, finding->used_bytes, finding->used_bytes + finding->bytes));
-   if (finding->shaders && !verdict->rule.counts_units)
-      return FORMAT(context, "%s in %s", count, words_count(context, finding->shaders, "shader"));
-   return count;
 }

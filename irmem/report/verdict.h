@@ -19,20 +19,16 @@ struct verdict {
 };
 
 /* Fills in the report's verdicts and suppressed. */
-void verdicts_reach(struct report *report);
+void verdicts_decide(struct report *report);
 
 /* NULL if the report has none. */
 const struct verdict *verdict_for(const struct report *report, const char *rule);
 
-/* The finding to lead with: the live one, unless only the whole run found anything. */
-const struct finding *verdict_lead(const struct verdict *verdict);
+/* The finding that reports show: the live one, unless only the whole run found anything. */
+const struct finding *verdict_shown(const struct verdict *verdict);
 
 /* The most that was seen, live or over the run, which is what limits and comparisons go by. */
 uint64_t verdict_count(const struct verdict *verdict);
 uint64_t verdict_bytes(const struct verdict *verdict);
-
-/* "44,558 builtins in 2,904 shaders" */
-const char *verdict_summary(const void *context, const struct verdict *verdict,
-                            const struct finding *finding);
 
 #endif

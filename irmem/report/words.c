@@ -19,13 +19,6 @@ words_number(const void *context, uint64_t number)
 }
 
 const char *
-words_signed(const void *context, int64_t number)
-{
-   return number < 0 ? words_change(context, -(uint64_t)number, 0, words_number)
-                     : words_number(context, (uint64_t)number);
-}
-
-const char *
 words_count(const void *context, uint64_t count, const char *noun)
 {
    return FORMAT(context, "%s %s%s", words_number(context, count), noun, count == 1 ? "" : "s");
@@ -42,13 +35,6 @@ words_size(const void *context, uint64_t bytes)
    if (value < 99.95)
       return FORMAT(context, "%.1f %s", value, unit);
    return FORMAT(context, "%s %s", words_number(context, (uint64_t)(value * 2 + 1) / 2), unit);
-}
-
-const char *
-words_signed_size(const void *context, int64_t bytes)
-{
-   return bytes < 0 ? words_change(context, -(uint64_t)bytes, 0, words_size)
-                    : words_size(context, (uint64_t)bytes);
 }
 
 const char *
@@ -86,4 +72,24 @@ words_sentence(const void *context, const char *text)
       FORMAT(context, "%s%s", text, *text && text[strlen(text) - 1] == '.' ? "" : ".");
    sentence[0] = (char)toupper((unsigned char)sentence[0]);
    return sentence;
+}
+
+const char *
+words_join(const void *context, const char *list, const char *separator, const char *item)
+{
+   return list ? FORMAT(context, "%s%s%s", list, separator, item) : item;
+}
+
+const char *
+words_time_unit(const char *unit)
+{
+   static const char *const names[][2] = {{"i", "instructions"},
+                                          {"B", "bytes allocated and freed"},
+                                          {"ms", "milliseconds"},
+                                          {"s", "seconds"}};
+   for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
+      if (!strcmp(unit, names[i][0]))
+         return names[i][1];
+   }
+   return unit;
 }

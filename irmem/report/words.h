@@ -1,4 +1,4 @@
-/* Numbers as people read them. Every result is a talloc child of `context`. */
+/* Numbers as people read them. A result that is new is a talloc child of `context`. */
 #ifndef IRMEM_REPORT_WORDS_H
 #define IRMEM_REPORT_WORDS_H
 
@@ -7,15 +7,11 @@
 /* "1,234,567" */
 const char *words_number(const void *context, uint64_t number);
 
-/* "1,234" or "-1,234" */
-const char *words_signed(const void *context, int64_t number);
-
 /* "1 shader", "2,904 shaders" */
 const char *words_count(const void *context, uint64_t count, const char *noun);
 
 /* "512 B", "14.4 MB", "1,185 MB": powers of 1,000. */
 const char *words_size(const void *context, uint64_t bytes);
-const char *words_signed_size(const void *context, int64_t bytes);
 
 /* How `after` differs from `before`: "+14.4 MB", "-1,024", or "0". */
 const char *words_change(const void *context, uint64_t before, uint64_t after,
@@ -29,5 +25,12 @@ const char *words_share(const void *context, uint64_t part, uint64_t whole);
 
 /* With a capital letter and a full stop. */
 const char *words_sentence(const void *context, const char *text);
+
+/* `list` with one more item. A list starts as NULL. */
+const char *words_join(const void *context, const char *list, const char *separator,
+                       const char *item);
+
+/* A profile's time_unit, with Massif's abbreviations spelt out. */
+const char *words_time_unit(const char *unit);
 
 #endif

@@ -18,7 +18,7 @@ struct symbols_elf {
    const char **names;
 };
 
-/* Of strdup and __strdup, the reader knows the first. */
+/* Of several names for one address, prefers a public one: strdup to __strdup. */
 static uint64_t
 rank_alias(const char *name, const GElf_Sym *symbol)
 {

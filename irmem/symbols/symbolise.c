@@ -1,6 +1,6 @@
-#include "symbols/symbolise.h"
-
 #include "model/memory.h"
+#include "model/profile.h"
+#include "symbols/symbols.h"
 
 static bool
 has_line(const struct frame *frame)

@@ -68,7 +68,8 @@ find_mismatch(const struct symbols_module *module, int fd)
    return mismatch;
 }
 
-/* libdw's own search would ask debuginfod unbidden, and knows nothing of files with no build ID. */
+/* libdw's own search would ask debuginfod without being told to, and knows nothing of files with no
+ * build ID. */
 static int
 find_elf(Dwfl_Module *dwfl_module, void **user, const char *path, Dwarf_Addr base, char **found,
          Elf **elf)

@@ -50,4 +50,9 @@ const char *symbols_warning(const struct symbols_module *module);
 size_t symbols_lookup(struct symbols_module *module, uint64_t offset,
                       const struct symbols_place **places);
 
+/* Names the frames of a profile. A frame keeps the names that it has unless better ones are found.
+ * A module that is missing or was rebuilt gets a note in the profile. */
+struct profile;
+void symbolise(struct profile *profile, const struct symbols_options *options);
+
 #endif

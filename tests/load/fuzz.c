@@ -2,9 +2,8 @@
  * model's promises, and whatever is refused must have a message. */
 #include <stdlib.h>
 
-#include "load/irmem/irmem.h"
-#include "load/massif/massif.h"
-#include "load/massif/ms_print.h"
+#include "load/readers.h"
+#include "memory_input.h"
 #include "model/infer.h"
 #include "model/memory.h"
 #include "model/stack.h"
@@ -19,12 +18,12 @@ check_snapshot(const struct profile *profile, const struct snapshot *snapshot, s
       const struct row *row = &snapshot->rows[i];
       REQUIRE(row->type < profile->type_count && row->stack < profile->stack_count);
       REQUIRE(row->region < profile->region_count && row->owner < profile->owner_count);
-      REQUIRE(row->shader < profile->shader_count || row->shader == SHADER_OTHERS);
+      REQUIRE(row->unit < profile->unit_count || row->unit == UNIT_OTHERS);
       trace_read(trace, profile, row->stack);
       bytes += row->bytes + row->name_bytes;
    }
    REQUIRE(bytes == (snapshot->has_rows ? snapshot->heap_bytes : 0));
-   REQUIRE(profile->is_metrics || snapshot->heap_bytes <= profile->peak_heap_bytes);
+   REQUIRE(profile->is_xtree || snapshot->heap_bytes <= profile->peak_heap_bytes);
 }
 
 int

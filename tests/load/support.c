@@ -3,8 +3,8 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "load/input.h"
 #include "load/load.h"
+#include "memory_input.h"
 #include "model/stack.h"
 
 void *test_context;

@@ -64,7 +64,7 @@ gives_a_gap_to_the_parent_and_counts_hidden_bytes(void **state)
                 " n0: 0 0x3: h (h.c:3)\n"));
    assert_string_equal(describe_rows(profile, 0), "~=50 f<g=25 f<~=5 f=10 =10");
    assert_int_equal(snapshot_bytes_with(profile, profile->snapshots, FRAME_BELOW_THRESHOLD), 55);
-   assert_int_equal(profile->snapshots[0].extra_bytes, 8);
+   assert_int_equal(profile->snapshots[0].overhead_bytes, 8);
    assert_int_equal(profile->snapshots[0].stack_bytes, 2);
    assert_true(profile->snapshots[0].marked_peak);
    assert_null(profile->incomplete);
@@ -79,12 +79,11 @@ accepts_what_ms_print_accepts(void **state)
       load_text("# a comment\ndesc:--a\ndesc: --b=#\ncmd: ./p a\nb c\ntime_unit: s\n\nsnapshot=7\n"
                 "time=0.25\nmem_heap_B=30\nmem_heap_extra_B=-8\nmem_stacks_B=18446744073709551608\n"
                 "heap_tree=detailed\nn2: 30 any root\n# another\nn0: 20\nn0: 10 0x1: f (f.c:1)");
-   assert_string_equal(profile->description, "--a --b=#");
    assert_string_equal(profile->command, "./p a b c");
    assert_string_equal(profile->time_unit, "s");
    assert_int_equal(profile->snapshots[0].index, 7);
    assert_true(profile->snapshots[0].time == 0.25);
-   assert_int_equal(profile->snapshots[0].extra_bytes + profile->snapshots[0].stack_bytes, 0);
+   assert_int_equal(profile->snapshots[0].overhead_bytes + profile->snapshots[0].stack_bytes, 0);
    assert_string_equal(profile->notes[0], "Negative sizes were read as 0, first on line 11.");
    assert_string_equal(describe_rows(profile, 0), "=20 f=10");
    assert_null(profile->incomplete);
@@ -111,7 +110,7 @@ tells_pages_and_metrics(void **state)
 
    struct profile *profile = load_text(TREE(9, "n0: 9 curB : currently allocated Bytes\n") SNAPSHOT(
       3, "detailed") "n0: 3 totBk : total allocated Blocks\n");
-   assert_true(profile->is_metrics);
+   assert_true(profile->is_xtree);
    assert_int_equal(profile->peak_heap_bytes, 0);
    assert_string_equal(profile->snapshots[0].label, "curB");
    assert_false(profile->snapshots[0].counts_blocks);

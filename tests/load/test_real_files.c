@@ -39,7 +39,7 @@ answers(const char *name)
 {
    const struct profile *profile = load(name);
    check_books(profile);
-   if (profile->is_metrics)
+   if (profile->is_xtree)
       return FORMAT(test_context, "%s\t-\t-\t-\t-\t", name);
 
    const char *mark = "-\t-";
@@ -76,7 +76,7 @@ the_mail_gives_all_its_nodes_and_their_sums_match(void **state)
    /* A node in the wrong place would leave a gap, and so a row, at a node with children. */
    bool *has_children = NEW_ARRAY(test_context, bool, profile->stack_count);
    for (uint32_t i = 1; i < profile->stack_count; i++)
-      has_children[profile->stacks[i].rest] = true;
+      has_children[profile->stacks[i].base] = true;
    for (uint32_t i = 0; i < profile->snapshots[0].row_count; i++)
       assert_false(has_children[profile->snapshots[0].rows[i].stack]);
 }
@@ -93,7 +93,7 @@ a_report_agrees_with_its_massif_file(void **state)
    unsigned compared = 0;
    for (uint32_t i = 0; i < file->snapshot_count; i++) {
       assert_true(file->snapshots[i].time == report->snapshots[i].time);
-      assert_int_equal(file->snapshots[i].extra_bytes, report->snapshots[i].extra_bytes);
+      assert_int_equal(file->snapshots[i].overhead_bytes, report->snapshots[i].overhead_bytes);
       const char *rows = describe_rows(file, i);
       char *shown = FORMAT(test_context, "%s", describe_rows(report, i));
       for (char *row = shown, *end; (end = strchr(row, '=')); row = end + 1) {

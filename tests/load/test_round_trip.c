@@ -195,7 +195,7 @@ check_snapshot(const struct run *run, const struct profile *profile, unsigned i)
       expect_rows(&rows, run->trees[i], "");
    assert_string_equal(describe_rows(profile, i), rows);
    assert_int_equal(profile->snapshots[i].heap_bytes, run->trees[i]->bytes);
-   assert_int_equal(profile->snapshots[i].extra_bytes, 8);
+   assert_int_equal(profile->snapshots[i].overhead_bytes, 8);
    assert_int_equal(profile->snapshots[i].marked_peak, i == run->peak);
 }
 

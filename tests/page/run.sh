@@ -10,5 +10,6 @@ skip() {
 [ -d ../node_modules/playwright-core ] || skip "the build has no HTML report, for want of npm"
 CHROMIUM=${CHROMIUM:-$(command -v chromium || command -v chromium-browser)} || skip "no Chromium"
 IRMEM_REPORT=$1
-export CHROMIUM IRMEM_REPORT
+IRMEM_SAMPLES=$(dirname "$0")/../report/samples
+export CHROMIUM IRMEM_REPORT IRMEM_SAMPLES
 exec node test_page.js

@@ -1,7 +1,7 @@
 // Writes pages with irmem-report and uses them in headless Chromium.
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { statSync, writeFileSync } from "node:fs";
+import { readFileSync, statSync, writeFileSync } from "node:fs";
 import { test } from "node:test";
 import { pathToFileURL } from "node:url";
 
@@ -68,10 +68,10 @@ const profile = smallProfile(6500);
 await testPage("leads with the advice and its holding path", profile, [], async (page) => {
   assert.deepEqual(await texts(page, ".finding .head strong"), ["unused-builtin"]);
   assert.deepEqual(await texts(page, ".saving strong"), ["800 B"]);
-  assert.deepEqual(await texts(page, ".what .path span"), [HOSTILE, "symbol table", "shader 2"]);
-  assert.match(await page.innerText("#advice"), /Clean: dead-builtin\./);
+  assert.deepEqual(await texts(page, ".what .path"), [`${HOSTILE} <- symbol table <- shader 2`]);
+  assert.match(await page.innerText("#advice"), /Clean: dead-builtin$/);
   assert.match(await page.innerText("#not-checked"), /sparse-slab/);
-  assert.match(await page.innerText("#lines"), /^IR MEM: .* 6500 0 6500$/);
+  assert.match(await page.innerText("#lines"), /^IR MEM: .* 6500 0 6500$/m);
 });
 
 await testPage("keeps hostile names as text", profile, [], async (page) => {
@@ -151,16 +151,73 @@ for (const [compiler, revision] of [
 writeFileSync("base.irmem", smallProfile(9000));
 await testPage("shows a diff", profile, ["--diff", "base.irmem"], async (page) => {
   assert.equal((await texts(page, "#figures strong"))[0], "-2.5 kB");
-  const row = ["ir_variable", "0", "9.0 kB", "6.5 kB", "-2.5 kB"];
+  await page.click("button:text-is('By type')");
+  const row = ["ir_variable", "9.0 kB", "6.5 kB", "-2.5 kB", "-27.8%", "0"];
   assert.deepEqual(await texts(page, "#table td"), row);
   assert.ok((await texts(page, ".u-label")).includes("heap before"));
   await box(page, "add_variable").hover();
   assert.match(await page.innerText("#flame-details"), /-2\.5 kB, from 9\.0 kB to 6\.5 kB/);
 });
 
+const samples = process.env.IRMEM_SAMPLES;
+const sample = readFileSync(`${samples}/profile-v1.jsonl`, "utf8");
+
+await testPage("opens a finding down to its callers", sample, [], async (page) => {
+  await page.click(".finding:has-text('duplicate-ir') summary");
+  const caller = page.locator(".finding[open] td:has-text('_mesa_glsl_link_shader')");
+  assert.equal(await caller.isVisible(), false);
+  await page.locator(".finding[open] td").getByText("aaline_create_fs_state").click();
+  assert.equal(await caller.isVisible(), true);
+});
+
+await testPage("sorts nested rows within their parents", sample, [], async (page) => {
+  await page.click("button:text('Passes')");
+  await page.click("#table th:has-text('allocations')");
+  const order = ["link", "nir_opt_algebraic", "nir_shader_clone", "compile", "_mesa_ast_to_hir"];
+  assert.deepEqual(await texts(page, "#table td.name"), order);
+});
+
+/**
+ * Every object in a JSON value, and each also as the pair of a row in a diff.
+ *
+ * @param {any} value
+ * @returns {any[]}
+ */
+function records(value) {
+  if (typeof value !== "object") return [];
+  return [value, { bytes: value }, ...Object.values(value).flatMap(records)];
+}
+
+for (const options of [
+  ["--suppress", `${samples}/suppressions-v1.json`],
+  ["--focus", "generator"],
+  ["--diff", "base.irmem"],
+]) {
+  await testPage(`has the JSON's figures with ${options[0]}`, sample, options, async (page) => {
+    const command = ["--format", "json", ...options, "-"];
+    const json = execFileSync(process.env.IRMEM_REPORT ?? "", command, { input: sample });
+    const known = records(JSON.parse(json.toString()));
+    const data = JSON.parse((await page.textContent("#data")) ?? "");
+    const tables = records(data).filter((value) => value.columns);
+    assert.ok(tables.length > 10);
+
+    for (const { columns, rows } of /** @type {import("./data.js").Table[]} */ (tables)) {
+      for (const { cells } of rows) {
+        /** @param {any} record */
+        const hasEveryFigure = (record) => columns.every(({ key, type }, i) => {
+          const path = (type === "growth" ? `${key}.after` : key).split(".");
+          const figure = path.reduce((value, name) => value?.[name], record);
+          return typeof cells[i][1] !== "number" || cells[i][1] === figure;
+        });
+        assert.ok(known.some(hasEveryFigure), `no record has ${JSON.stringify(cells)}`);
+      }
+    }
+  });
+}
+
 const cut = profile.slice(0, profile.indexOf('{"record":"end"'));
 await testPage("says that a profile is partial", cut, [], async (page) => {
-  assert.match(await page.innerText("#warnings"), /is partial/);
+  assert.match(await page.innerText("#warnings"), /is incomplete/);
 });
 
 const treeless =
@@ -174,7 +231,7 @@ await testPage("folds a large profile", wideMassif(12000), ["--threshold", "0"],
   assert.ok(statSync("page.html").size < 5e6);
   assert.ok(await page.locator("#flame g[name*=' more under ']").count());
   await page.click("button:text('All functions')");
-  assert.match(await page.innerText("#table .remark"), /^35,\d+ more/);
+  assert.match(await page.innerText("#table tbody tr:last-child"), /^35,\d+ more/);
 });
 
 await browser.close();

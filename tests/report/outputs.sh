@@ -69,6 +69,7 @@ SAMPLE SAMPLE
 --by type,site SAMPLE
 --diff SAMPLE SAMPLE
 --diff killed --format commit SAMPLE
+--format tree SAMPLE
 --format json SAMPLE
 --format massif SAMPLE
 --format folded SAMPLE

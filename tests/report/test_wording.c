@@ -7,8 +7,8 @@
 #include <cmocka.h>
 
 #include "model/memory.h"
+#include "report/emit/terminal.h"
 #include "report/names.h"
-#include "report/text/page.h"
 #include "report/words.h"
 
 static void
@@ -53,7 +53,8 @@ writes_extreme_numbers(void **state)
 {
    assert_string_equal(words_number(*state, 0), "0");
    assert_string_equal(words_number(*state, UINT64_MAX), "18,446,744,073,709,551,615");
-   assert_string_equal(words_signed(*state, INT64_MIN), "-9,223,372,036,854,775,808");
+   assert_string_equal(words_change(*state, (uint64_t)1 << 63, 0, words_number),
+                       "-9,223,372,036,854,775,808");
 }
 
 static void

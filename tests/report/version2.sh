@@ -56,6 +56,7 @@ test_a_launcher_that_execs_passes_a_check() {
       expect_json '[.snapshot.reason, .snapshot.heap_bytes]' '["exit",600]' --snapshot exit "$compiler" $launcher
       expect_status 3 --check=leak $launcher $launcher
    done
+   expect_json '[has("allocations"), has("peak_heap_bytes")]' '[false,false]' bare
    expect_status 0 bare
    expect_line run.out 'replaced itself by exec'
    expect_no_line run.out '0 allocations'

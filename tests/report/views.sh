@@ -83,6 +83,30 @@ test_sites_fold_the_allocator_and_keep_twins_apart() {
    expect_line tree ' glretrace\+0x20$'
 }
 
+test_the_tree_alone() {
+   irmem-report --by type,site "$sample" | sed -n '/^By /,/^$/p' | sed '$d' >expected
+   expect_line expected ir_variable
+   irmem-report --format tree --by type,site "$sample" | cmp expected -
+}
+
+test_a_unit_shows_its_label() {
+   edit named 'on("shader"; select(.id == 2).label = "water")'
+   expect_json '[.shaders[] | [.label, .program, .nir_copies, .waste_bytes]][0]' '["water",1,2,1000]' named named
+   expect_status 0 named
+   expect_line run.out "^shader 3 'water' \(fragment\) .* 96.0 kB +2 +1.0 kB$"
+}
+
+test_a_remainder_sums_the_rows_that_it_folds() {
+   edit many 'snapshot(1; rule("unused-builtin"; .groups = [range(1; 9) | {type: 2, site: 1, name: "v\(.)", count: ., bytes: (10 * .)}]))'
+   expect_status 0 many
+   expect_line run.out '^ +4 +40 B +0 B +v4$'
+   expect_line run.out '^ +6 +60 B +0 B +3 more$'
+   # The bytes add up, but not the peaks of two calls.
+   edit passes 'on("symbols"; .rows[6][1][0][0] = "nir_opt_x")'
+   expect_status 0 --by pass --threshold 99 passes
+   expect_line run.out '^  2 more +50 +148 kB +96.0 kB +45.0 kB$'
+}
+
 test_stripped_ralloc_is_folded_by_address() {
    edit stripped 'on("symbols"; .rows = []) | on("frames"; .rows[8][1] = 1200)'
    expect_json '.functions[0].function' swrast_dri.so+0x927c0 stripped
@@ -200,12 +224,15 @@ test_usage() {
    expect_status 2 --nonsense "$sample"
 }
 
-test_completion_knows_the_rules() {
+test_completion_knows_the_rules_and_formats() {
    # shellcheck source=tools/completion/irmem-report
    . "$root/tools/completion/irmem-report"
    COMP_WORDS=(irmem-report --check = "leak,dead") COMP_CWORD=3
    _irmem_report irmem-report
    expect_equal "the choices" "${COMPREPLY[*]}" "leak,dead-builtin leak,dead-ir"
+   COMP_WORDS=(irmem-report --format t) COMP_CWORD=2
+   _irmem_report irmem-report
+   expect_equal "the choices" "${COMPREPLY[*]}" "text tree"
 }
 
 run_test "$@"

@@ -11,6 +11,7 @@
 
 #include "model/memory.h"
 #include "model/text.h"
+#include "report/words.h"
 
 static const char help[] =
    "Usage: irmem-report [OPTIONS] FILE...\n"
@@ -24,7 +25,7 @@ static const char help[] =
    "  --threshold PERCENT   fold smaller entries (default: 1, in trees only)\n"
    "  --diff BASE           what changed since the profile BASE\n"
    "  --source SHADER       print a shader's source, by GL name or source hash\n"
-   "  --format FORMAT       text (the default), json, html, massif, folded or commit\n"
+   "  --format FORMAT       one of those below (default: text)\n"
    "  -o, --output FILE     write there, not to standard output\n"
    "\n"
    "Checks\n"
@@ -72,7 +73,7 @@ refuse(const char *format, ...)
    va_start(arguments, format);
    char *message = memory_check(talloc_vasprintf(NULL, format, arguments));
    va_end(arguments);
-   errx(STATUS_BAD_INPUT, "%s", text_clean(message, message, strlen(message), ""));
+   errx(STATUS_BAD_INPUT, "%s", text_clean(message, message));
 }
 
 static void
@@ -82,24 +83,34 @@ add(struct arguments *arguments, struct list *list, const char *item)
 }
 
 static unsigned
-choose(const char *option, const char *word, const char *const *names, unsigned count)
+choose(const void *context, const char *option, const char *word, const char *const *names,
+       unsigned count)
 {
-   char list[200] = "";
+   const char *list = NULL;
    for (unsigned i = 0; i < count; i++) {
       if (!strcmp(word, names[i]))
          return i;
+      list = words_join(context, list, ", ", names[i]);
    }
-   for (unsigned i = 0; i < count; i++)
-      snprintf(list + strlen(list), sizeof(list) - strlen(list), "%s%s", i ? ", " : "", names[i]);
    refuse("%s does not know '%s'; choose from %s", option, word, list);
 }
 
 static void
-parse_keys(struct report_options *report, char *words)
+parse_format(struct arguments *arguments, const char *word)
 {
+   const char *names[ARRAY_SIZE(formats)];
+   for (size_t i = 0; i < ARRAY_SIZE(formats); i++)
+      names[i] = formats[i]->name;
+   arguments->format = formats[choose(arguments, "--format", word, names, ARRAY_SIZE(formats))];
+}
+
+static void
+parse_keys(struct arguments *arguments, char *words)
+{
+   struct report_options *report = &arguments->report;
    report->key_count = 0;
    for (const char *word; (word = strsep(&words, ","));) {
-      enum report_key key = choose("--by", word, report_key_names, KEY_COUNT);
+      enum report_key key = choose(arguments, "--by", word, report_key_names, KEY_COUNT);
       for (unsigned i = 0; i < report->key_count; i++) {
          if (report->keys[i] == key)
             refuse("--by has '%s' twice", word);
@@ -131,11 +142,14 @@ parse_threshold(struct report_options *report, const char *text)
       refuse("--threshold takes a percentage from 0 to 100, not '%s'", text);
 }
 
-/* The shell's completion takes the names of the rules from here. */
+/* The shell's completion takes the names of the formats and the rules from here. */
 static void
 print_help(void)
 {
-   printf("%s\nRules:\n", help);
+   printf("%s\nFormats:\n", help);
+   for (size_t i = 0; i < ARRAY_SIZE(formats); i++)
+      printf("  %-21s %s\n", formats[i]->name, formats[i]->summary);
+   puts("\nRules:");
    for (enum rule_id id = 0; id < RULE_COUNT; id++) {
       const struct rule_traits *rule = rule_traits(id);
       printf("  %-21s %s\n", rule->name, rule->summary);
@@ -145,16 +159,15 @@ print_help(void)
 static void
 take_option(struct arguments *arguments, int option, char *value)
 {
-   static const char *const formats[] = {"text", "json", "html", "massif", "folded", "commit"};
    switch (option) {
    case 'b':
-      parse_keys(&arguments->report, value);
+      parse_keys(arguments, value);
       break;
    case 's':
       arguments->report.snapshot = value;
       break;
    case 'f':
-      arguments->report.focus = text_clean(arguments, value, strlen(value), "");
+      arguments->report.focus = text_clean(arguments, value);
       break;
    case 't':
       parse_threshold(&arguments->report, value);
@@ -166,7 +179,7 @@ take_option(struct arguments *arguments, int option, char *value)
       arguments->source = value;
       break;
    case 'F':
-      arguments->format = choose("--format", value, formats, ARRAY_SIZE(formats));
+      parse_format(arguments, value);
       break;
    case 'o':
       arguments->output = strcmp(value, "-") != 0 ? value : NULL;
@@ -214,6 +227,7 @@ arguments_parse(int argc, char **argv)
    static struct arguments *arguments;
    arguments = NEW(NULL, struct arguments);
    arguments->report.threshold = 1;
+   arguments->format = formats[0];
 
    for (int option; (option = getopt_long(argc, argv, "ho:", options, NULL)) != -1;)
       take_option(arguments, option, optarg);
@@ -222,10 +236,9 @@ arguments_parse(int argc, char **argv)
 
    if (!arguments->files.count)
       refuse("no profile was named; see --help");
-   if (arguments->format == FORMAT_COMMIT && !arguments->bases.count)
-      refuse("--format commit needs --diff BASE, the profile from before the change");
-   if (arguments->format == FORMAT_MASSIF && arguments->bases.count)
-      refuse("a Massif file cannot hold a difference; choose another --format with --diff");
+   const struct format *format = arguments->format;
+   if (format->refusal && format->refusal(arguments->bases.count))
+      refuse("%s", format->refusal(arguments->bases.count));
    if (arguments->symbols.debuginfod && !getenv("DEBUGINFOD_URLS"))
       refuse("--debuginfod needs a server's address in DEBUGINFOD_URLS");
    return arguments;

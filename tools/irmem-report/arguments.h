@@ -2,7 +2,7 @@
 #ifndef IRMEM_REPORT_ARGUMENTS_H
 #define IRMEM_REPORT_ARGUMENTS_H
 
-#include "report/report.h"
+#include "report/emit/formats.h"
 #include "symbols/symbols.h"
 
 enum status {
@@ -10,15 +10,6 @@ enum status {
    STATUS_FAILED,
    STATUS_BAD_INPUT,
    STATUS_CANNOT_TELL,
-};
-
-enum format {
-   FORMAT_TEXT,
-   FORMAT_JSON,
-   FORMAT_HTML,
-   FORMAT_MASSIF,
-   FORMAT_FOLDED,
-   FORMAT_COMMIT,
 };
 
 struct list {
@@ -31,7 +22,7 @@ struct arguments {
    struct list files, bases, rule_files, suppression_files;
    struct report_options report;
    struct symbols_options symbols;
-   enum format format;
+   const struct format *format;
    const char *output, *source, *budget, *new_budget;
    bool check;
    struct list checked_rules;

@@ -3,21 +3,25 @@
 #include <fnmatch.h>
 #include <sys/stat.h>
 
-#include "load/document.h"
 #include "load/load.h"
-#include "model/allocator_range.h"
 #include "model/infer.h"
 #include "model/memory.h"
 #include "model/merge.h"
 #include "report/budget.h"
 #include "report/suppress.h"
-#include "symbols/symbolise.h"
+
+static void
+refuse_if(const char *path, const char *cause)
+{
+   if (cause)
+      refuse("%s: %s", path, cause);
+}
 
 static json_t *
-read_document(struct arguments *arguments, const char *path)
+read_json(struct arguments *arguments, const char *path)
 {
    char *error;
-   json_t *document = document_read(arguments, path, &error);
+   json_t *document = load_json(arguments, path, &error);
    if (!document)
       refuse("%s", error);
    return document;
@@ -29,21 +33,16 @@ read_suppressions(struct arguments *arguments)
    const struct list *files = &arguments->suppression_files;
    if (files->count)
       arguments->report.suppressions = NEW(arguments, struct suppressions);
-   for (uint32_t i = 0; i < files->count; i++) {
-      json_t *document = read_document(arguments, files->items[i]);
-      const char *cause = suppressions_add(arguments->report.suppressions, document);
-      if (cause)
-         refuse("%s: %s", files->items[i], cause);
-   }
+   for (uint32_t i = 0; i < files->count; i++)
+      refuse_if(files->items[i], suppressions_add(arguments->report.suppressions,
+                                                  read_json(arguments, files->items[i])));
 }
 
 json_t *
 read_budget(struct arguments *arguments, const struct profile *profile)
 {
-   json_t *budget = read_document(arguments, arguments->budget);
-   const char *cause = budget_validate(arguments, budget, profile);
-   if (cause)
-      refuse("%s: %s", arguments->budget, cause);
+   json_t *budget = read_json(arguments, arguments->budget);
+   refuse_if(arguments->budget, budget_validate(arguments, budget, profile));
    return budget;
 }
 
@@ -51,12 +50,9 @@ static struct infer_rules *
 read_rules(struct arguments *arguments)
 {
    struct infer_rules *rules = infer_rules_new(arguments);
-   for (uint32_t i = 0; i < arguments->rule_files.count; i++) {
-      json_t *document = read_document(arguments, arguments->rule_files.items[i]);
-      const char *cause = infer_rules_add(rules, document);
-      if (cause)
-         refuse("%s: %s", arguments->rule_files.items[i], cause);
-   }
+   const struct list *files = &arguments->rule_files;
+   for (uint32_t i = 0; i < files->count; i++)
+      refuse_if(files->items[i], infer_rules_add(rules, read_json(arguments, files->items[i])));
    return rules;
 }
 
@@ -80,7 +76,7 @@ read_profile(struct arguments *arguments, struct infer_rules *rules, const char 
          symbols.recorded = status.st_mtime;
       symbolise(profile, &symbols);
    }
-   allocator_range_mark(profile);
+   infer_allocator_range(profile);
    infer_apply(rules, profile);
    return profile;
 }

@@ -9,10 +9,7 @@
 #include "model/memory.h"
 #include "output.h"
 #include "report/budget.h"
-#include "report/diff.h"
-#include "report/formats.h"
-#include "report/html.h"
-#include "report/shaders.h"
+#include "report/source.h"
 
 #define DEFAULT_WIDTH 100
 
@@ -34,31 +31,21 @@ look_at_terminal(struct arguments *arguments)
 static void
 write_report(const struct arguments *arguments, const struct report *report)
 {
-   static void (*const writers[])(const struct report *, FILE *) = {
-      [FORMAT_TEXT] = text_write,     [FORMAT_JSON] = json_write,
-      [FORMAT_MASSIF] = massif_write, [FORMAT_FOLDED] = folded_write,
-      [FORMAT_COMMIT] = commit_write, [FORMAT_HTML] = html_write,
-   };
-   if (arguments->format == FORMAT_HTML && !html_is_built())
-      refuse("this irmem-report was built without the HTML page, which needs npm");
-
    char *text;
    size_t size;
    FILE *file = memory_check(open_memstream(&text, &size));
    if (arguments->source) {
-      const char *cause = shaders_write_source(arguments, report->profile, arguments->source, file);
+      const char *cause = source_write(report->profile, arguments->source, file);
       if (cause)
          refuse("%s: %s", report->profile->path, cause);
    } else {
-      writers[arguments->format](report, file);
+      arguments->format->write(report, file);
    }
    memory_check(ferror(file) || fclose(file) != 0 ? NULL : text);
    output_write(arguments->output, text, size);
    free(text);
 
-   /* These have no room to say it themselves. */
-   if (report->profile->incomplete &&
-       (arguments->format == FORMAT_MASSIF || arguments->format == FORMAT_FOLDED))
+   if (report->profile->incomplete && arguments->format->is_export)
       warnx("%s is incomplete: %s", report->profile->path, report->profile->incomplete);
 }
 
@@ -105,8 +92,7 @@ main(int argc, char **argv)
 
    struct report *report = read_report(arguments, &arguments->files);
    if (arguments->bases.count) {
-      report->base = read_report(arguments, &arguments->bases);
-      const char *cause = diff_refusal(arguments, report, report->base);
+      const char *cause = report_compare(report, read_report(arguments, &arguments->bases));
       if (cause)
          refuse("%s", cause);
    }

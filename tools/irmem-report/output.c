@@ -11,20 +11,11 @@
 #include "load/load.h"
 #include "model/memory.h"
 
-/* Regular expressions for the start of a file that irmem-report wrote. */
+/* Regular expressions for the start of a file, like the signature of each format. */
 #define BUDGET_SIGNATURE                                                                           \
    "^[^{]{0,3}\\{.*\"version\".*\"(tolerance_percent|peak_heap_bytes|types|findings)\""
 #define SOURCE_SIGNATURE "#[ \t]*version|[;}][ \t]*(\n|$)"
 #define PROFILE_SIGNATURE "\"record\" *: *\"header\""
-
-static const char *const report_signatures[] = {
-   "^(Before: |([^\n]+\n)+(Snapshot [0-9]+ \\(|One snapshot of|Metric |The run ended before))",
-   "^([^\n]+\n\n?){0,20} +total\\(B\\) +useful-heap\\(B\\) +extra-heap\\(B\\)\nBefore:",
-   "^\\{[[:space:]]*\"schema_version\"",
-   "^<!DOCTYPE html>.*<title>irmem</title>",
-   "^desc: irmem ",
-   "^([^\n]*[^ \n] [0-9]+\n)+[^\n]*$",
-};
 
 static bool
 matches(const char *signature, const char *text)
@@ -54,8 +45,8 @@ is_earlier_output(const struct arguments *arguments, const char *path, bool is_b
       return matches(BUDGET_SIGNATURE, start);
    if (arguments->source && matches(SOURCE_SIGNATURE, start) && !load_recognises(path))
       return true;
-   for (size_t i = 0; i < ARRAY_SIZE(report_signatures); i++) {
-      if (matches(report_signatures[i], start))
+   for (size_t i = 0; i < ARRAY_SIZE(formats); i++) {
+      if (matches(formats[i]->signature, start))
          return true;
    }
    return false;

@@ -135,7 +135,7 @@ use_binary(struct symbols_appender *appender, struct binary *binary)
          TALLOC_FREE(binary->symbols);
       const char *warning = symbols_warning(open_binary(appender, binary));
       if (warning)
-         warnx("%s", text_clean(binary, warning, strlen(warning), ""));
+         warnx("%s", text_clean(binary, warning));
    }
    return binary->symbols;
 }
@@ -167,7 +167,7 @@ symbols_read_ahead(struct symbols_appender *appender, const char *path)
 static json_t *
 encode_text(const char *text)
 {
-   char *clean = text_clean(NULL, text, strlen(text), "");
+   char *clean = text_clean(NULL, text);
    json_t *string = json_string_nocheck(clean);
    talloc_free(clean);
    return string;

@@ -18,12 +18,6 @@ id_slot(struct reader *reader, enum id_kind kind, const json_t *object)
 }
 
 static const char *
-name_at(struct reader *reader, const json_t *object, const char *key)
-{
-   return reader_name(reader, json_object_get(object, key), key);
-}
-
-static const char *
 text_or_empty(struct reader *reader, const json_t *object, const char *key)
 {
    const char *text = reader_text(reader, object, key);
@@ -61,7 +55,7 @@ void
 read_module(struct reader *reader, const json_t *object)
 {
    define(reader, ID_MODULE, object,
-          profile_add_module(reader->profile, name_at(reader, object, "path"),
+          profile_add_module(reader->profile, reader_name_at(reader, object, "path"),
                              text_or_empty(reader, object, "build_id")));
 }
 
@@ -102,7 +96,7 @@ read_stacks(struct reader *reader, const json_t *object)
                                              : FRAME_PAST_LIMIT;
       if (id < profile->stack_count)
          check_repeated(reader,
-                        profile->stacks[id].rest == caller && profile->stacks[id].frame == frame);
+                        profile->stacks[id].base == caller && profile->stacks[id].frame == frame);
       else if (!profile_add_callee(profile, caller, frame))
          record_fail(&reader->record, "a stack has more than %d frames", PROFILE_MAX_DEPTH);
    }
@@ -123,10 +117,8 @@ read_region(struct reader *reader, const json_t *object)
       record_fail(&reader->record, "regions nest more than %d deep", PROFILE_MAX_DEPTH);
 
    uint32_t *slot = id_slot(reader, ID_REGION, object);
-   if (!*slot) {
-      *APPEND(profile, profile->regions, profile->region_count) = region;
-      *slot = profile->region_count;
-   }
+   if (!*slot)
+      *FIND_OR_APPEND(profile, profile->regions, profile->region_count, slot) = region;
    const struct region *known = &profile->regions[*slot - 1];
    check_repeated(reader, known->parent == region.parent && known->name == region.name &&
                              known->file == region.file && known->line == region.line);
@@ -148,29 +140,29 @@ read_sites(struct reader *reader, const json_t *object)
 void
 read_type(struct reader *reader, const json_t *object)
 {
-   const char *kind_name = name_at(reader, object, "kind");
+   const char *kind_name = reader_name_at(reader, object, "kind");
    enum type_kind kind = !strcmp(kind_name, "untyped")    ? TYPE_UNTYPED
                          : !strcmp(kind_name, "overhead") ? TYPE_OVERHEAD
                                                           : TYPE_OBJECT;
    define(reader, ID_TYPE, object,
-          profile_add_type(reader->profile, name_at(reader, object, "name"), kind, false));
+          profile_add_type(reader->profile, reader_name_at(reader, object, "name"), kind, false));
 }
 
 void
 read_owner(struct reader *reader, const json_t *object)
 {
    define(reader, ID_OWNER, object,
-          profile_add_owner(reader->profile, name_at(reader, object, "name")));
+          profile_add_owner(reader->profile, reader_name_at(reader, object, "name")));
 }
 
 static int64_t
-gl_name(struct reader *reader, const json_t *object, const char *key)
+api_name(struct reader *reader, const json_t *object, const char *key)
 {
    return json_object_get(object, key) ? (int64_t)reader_number(reader, object, key) : -1;
 }
 
 static struct findings
-shader_findings(struct reader *reader, json_t *object)
+unit_findings(struct reader *reader, json_t *object)
 {
    struct findings findings = {0};
    const char *rule;
@@ -189,28 +181,25 @@ void
 read_shader(struct reader *reader, const json_t *object)
 {
    struct profile *profile = reader->profile;
-   uint32_t *slot = id_slot(reader, ID_SHADER, object);
-   if (!*slot) {
-      (void)APPEND(profile, profile->shaders, profile->shader_count);
-      *slot = profile->shader_count;
-   }
-
-   struct shader *shader = &profile->shaders[*slot - 1];
+   uint32_t *slot = id_slot(reader, ID_UNIT, object);
+   struct unit *unit = FIND_OR_APPEND(profile, profile->units, profile->unit_count, slot);
    const char *source = record_string(&reader->record, json_object_get(object, "source"), "source");
-   talloc_free(shader->findings.items);
-   *shader = (struct shader){
-      .stage = name_at(reader, object, "stage"),
-      .name = gl_name(reader, object, "name"),
-      .program = gl_name(reader, object, "program"),
+   talloc_free(unit->findings.items);
+   *unit = (struct unit){
+      .stage = reader_name_at(reader, object, "stage"),
+      .self = {"shader", api_name(reader, object, "name"), reader_text(reader, object, "label")},
+      .parent = {"program", api_name(reader, object, "program"), NULL},
       .source_hash = reader_text(reader, object, "source_hash"),
-      .source = source ? text_clean_lines(profile, source) : shader->source,
+      .source = source ? text_clean_lines(profile, source) : unit->source,
       .bytes = reader_number(reader, object, "bytes"),
-      .glsl_bytes = reader_number(reader, object, "glsl_bytes"),
-      .nir_bytes = reader_number(reader, object, "nir_bytes"),
-      .nir_copies = reader_number(reader, object, "nir_copies"),
       .judged = json_is_true(json_object_get(object, "judged")),
-      .findings = shader_findings(reader, json_object_get(object, "findings")),
+      .findings = unit_findings(reader, json_object_get(object, "findings")),
    };
+   for (size_t ir = 0; ir < IR_COUNT; ir++) {
+      unit->irs[ir].bytes = reader_number(reader, object, ir_kinds[ir].bytes_key);
+      if (ir_kinds[ir].copies_key)
+         unit->irs[ir].copies = reader_number(reader, object, ir_kinds[ir].copies_key);
+   }
 }
 
 static void

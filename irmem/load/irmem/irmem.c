@@ -1,9 +1,8 @@
-#include "load/irmem/irmem.h"
-
+/* Reads a whole irmem profile, and tells whether the run that wrote it came to its end. */
 #include <inttypes.h>
 
-#include "load/input.h"
 #include "load/irmem/reader.h"
+#include "load/readers.h"
 #include "model/memory.h"
 
 struct profile *

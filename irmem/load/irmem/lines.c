@@ -28,7 +28,7 @@ read_header(struct reader *reader, const json_t *object)
    reader->version = version;
    profile->parent_pid = reader_number(reader, object, "parent");
    profile->inherited_bytes = reader_number(reader, object, "inherited_bytes");
-   profile->scope = reader_name(reader, json_object_get(object, "scope"), "scope");
+   profile->scope = reader_name_at(reader, object, "scope");
 
    const json_t *words = reader_array(reader, object, "command");
    char *command = FORMAT(reader, "%s", "");

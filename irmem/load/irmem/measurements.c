@@ -49,8 +49,8 @@ read_findings(struct reader *reader, const json_t *holder)
    size_t i;
    json_t *object;
    json_array_foreach(array, i, object) {
-      const char *rule = reader_name(reader, json_object_get(object, "rule"), "rule");
-      const char *status = reader_name(reader, json_object_get(object, "status"), "status");
+      const char *rule = reader_name_at(reader, object, "rule");
+      const char *status = reader_name_at(reader, object, "status");
       struct finding *finding = findings_add(reader->profile, &findings, rule);
       *finding = (struct finding){
          .rule = rule,
@@ -62,7 +62,7 @@ read_findings(struct reader *reader, const json_t *holder)
          .bytes = reader_number(reader, object, "bytes"),
          .resident_bytes = reader_number(reader, object, "resident_bytes"),
          .used_bytes = reader_number(reader, object, "used_bytes"),
-         .shaders = reader_number(reader, object, "shaders"),
+         .units = reader_number(reader, object, "shaders"),
       };
       read_groups(reader, finding, reader_array(reader, object, "groups"));
    }
@@ -81,7 +81,7 @@ read_rows(struct reader *reader, struct snapshot *snapshot)
          .stack = site.stack,
          .region = site.region,
          .owner = reader_id(reader, ID_OWNER, cells[2]),
-         .shader = cells[3] == UINT64_MAX ? SHADER_OTHERS : reader_id(reader, ID_SHADER, cells[3]),
+         .unit = cells[3] == UINT64_MAX ? UNIT_OTHERS : reader_id(reader, ID_UNIT, cells[3]),
          .count = amount(reader, cells[4]),
          .bytes = amount(reader, cells[5]),
          .name_bytes = amount(reader, cells[6]),
@@ -120,18 +120,18 @@ read_snapshot(struct reader *reader, const json_t *object)
       record_number(record, record_require(record, object, "heap_bytes"), "heap_bytes");
 
    struct snapshot *snapshot = profile_add_snapshot(profile, index, heap);
-   snapshot->reason = reader_name(reader, json_object_get(object, "reason"), "reason");
+   snapshot->reason = reader_name_at(reader, object, "reason");
    snapshot->label = reader_text(reader, object, "label");
    snapshot->time = (double)reader_number(reader, object, "allocations");
    snapshot->allocated_bytes = reader_number(reader, object, "allocated_bytes");
    snapshot->in_flight = json_is_false(json_object_get(object, "at_rest"));
    snapshot->shared_stacks = json_is_true(json_object_get(object, "shared_stacks"));
-   snapshot->extra_bytes = reader_number(reader, object, "overhead_bytes");
+   snapshot->overhead_bytes = reader_number(reader, object, "overhead_bytes");
    snapshot->blocks = reader_number(reader, object, "blocks");
    snapshot->resident_bytes = reader_number(reader, object, "resident_bytes");
    snapshot->has_resident = json_object_get(object, "resident_bytes");
-   snapshot->shaders = reader_number(reader, object, "shaders");
-   snapshot->programs = reader_number(reader, object, "programs");
+   snapshot->live_shaders = reader_number(reader, object, "shaders");
+   snapshot->live_programs = reader_number(reader, object, "programs");
    snapshot->ralloc_bytes = reader_number(reader, object, "ralloc_bytes");
    snapshot->ralloc_untyped_bytes = reader_number(reader, object, "ralloc_untyped_bytes");
    snapshot->ralloc_overhead_bytes = reader_number(reader, object, "ralloc_overhead_bytes");
@@ -158,7 +158,7 @@ read_snapshot(struct reader *reader, const json_t *object)
 void
 read_run_findings(struct reader *reader, const json_t *object)
 {
-   reader->profile->judged_shaders = reader_number(reader, object, "shaders");
+   reader->profile->judged_units = reader_number(reader, object, "shaders");
    reader->profile->run_findings = read_findings(reader, object);
 }
 
@@ -169,7 +169,7 @@ read_site_totals(struct reader *reader, struct record_table *table, bool carved)
    uint64_t cells[3];
    while (record_next_row(&reader->record, table, cells, 3)) {
       struct site site = reader_site(reader, cells[0]);
-      *APPEND(profile, profile->totals, profile->total_count) = (struct total){
+      *APPEND(profile, profile->totals, profile->total_count) = (struct site_total){
          site.stack, site.region, carved, amount(reader, cells[1]), amount(reader, cells[2])};
    }
 }

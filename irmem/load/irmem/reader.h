@@ -11,7 +11,7 @@ enum id_kind {
    ID_REGION,
    ID_TYPE,
    ID_OWNER,
-   ID_SHADER,
+   ID_UNIT,
 };
 
 /* The model's id of a frame is the file's plus this. */
@@ -50,6 +50,7 @@ const json_t *reader_array(struct reader *reader, const json_t *object, const ch
 
 /* A string that must be there; "" after an error. */
 const char *reader_name(struct reader *reader, const json_t *value, const char *what);
+#define reader_name_at(reader, object, key) reader_name(reader, json_object_get(object, key), key)
 
 /* definitions.c */
 void read_module(struct reader *reader, const json_t *object);

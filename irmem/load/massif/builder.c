@@ -25,10 +25,8 @@ massif_builder_create(const void *context, struct input *input)
 void
 massif_builder_describe(struct massif_builder *builder, const char *description)
 {
-   struct profile *profile = builder->profile;
-   profile->description = profile_text(profile, description);
    if (strstr(description, "--pages-as-heap=yes"))
-      profile->scope = profile_text(profile, "pages");
+      builder->profile->scope = profile_text(builder->profile, "pages");
 }
 
 bool
@@ -50,9 +48,8 @@ massif_builder_scan_bytes(struct massif_builder *builder, const char **cursor, u
    return true;
 }
 
-/* A large file repeats a few thousand labels, so each is taken apart once. A label is known by 128
- * bits, from two hashes that see its words at different offsets: comparing its text as well would
- * add a third to the time, in cache misses. */
+/* A large file repeats a few thousand labels, so each is taken apart once. A label is known by two
+ * 64-bit hashes, of its text from different offsets. That spares comparing the text itself. */
 static uint32_t
 find_frame(struct massif_builder *builder, const char *label)
 {
@@ -87,7 +84,7 @@ read_root_label(struct massif_builder *builder, const char *label)
       return;
    bool counts_blocks = scan_starts_with(label + length - 2, "Bk");
    if (counts_blocks || label[length - 1] == 'B') {
-      profile->is_metrics = true;
+      profile->is_xtree = true;
       last_snapshot(builder)->label = profile_text_n(profile, label, length);
       last_snapshot(builder)->counts_blocks = counts_blocks;
    }
@@ -112,18 +109,18 @@ massif_builder_open(struct massif_builder *builder, uint64_t bytes, const char *
       return input_fail(builder->input, "the tree is deeper than the limit of %d frames",
                         PROFILE_MAX_DEPTH);
 
-   struct massif_open_node node = {.bytes_left = bytes, .mark = mark};
+   struct massif_open_node node = {.unclaimed_bytes = bytes, .mark = mark};
    if (builder->depth == 0) {
       read_root_label(builder, label);
       last_snapshot(builder)->has_rows = true;
-      node.bytes_left = last_snapshot(builder)->heap_bytes;
+      node.unclaimed_bytes = last_snapshot(builder)->heap_bytes;
    } else {
       struct massif_open_node *parent = &builder->path[builder->depth - 1];
       node.stack = profile_add_caller(builder->profile, parent->stack, find_frame(builder, label));
-      node.bytes_left = bytes < parent->bytes_left ? bytes : parent->bytes_left;
-      parent->bytes_left -= node.bytes_left;
+      node.unclaimed_bytes = bytes < parent->unclaimed_bytes ? bytes : parent->unclaimed_bytes;
+      parent->unclaimed_bytes -= node.unclaimed_bytes;
    }
-   if (node.bytes_left != bytes)
+   if (node.unclaimed_bytes != bytes)
       note_excess(builder);
    builder->path[builder->depth++] = node;
    return true;
@@ -134,7 +131,7 @@ massif_builder_close_to(struct massif_builder *builder, uint32_t depth)
 {
    while (builder->depth > depth) {
       const struct massif_open_node *node = &builder->path[--builder->depth];
-      struct row row = {.stack = node->stack, .bytes = node->bytes_left};
+      struct row row = {.stack = node->stack, .bytes = node->unclaimed_bytes};
       if (row.bytes)
          profile_add_row(builder->profile, last_snapshot(builder), &row);
    }
@@ -159,7 +156,7 @@ massif_builder_finish(struct massif_builder *builder)
 
    if (input_cut_reason(input))
       profile->incomplete = profile_text(profile, input_cut_reason(input));
-   if (profile->is_metrics)
+   if (profile->is_xtree)
       profile->peak_heap_bytes = 0;
    if (profile->snapshot_count == 0 && profile->incomplete)
       input_fail_file(input, "no snapshot: %s", profile->incomplete);

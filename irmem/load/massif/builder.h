@@ -14,8 +14,8 @@
 
 struct massif_open_node {
    uint32_t stack;
-   uint64_t bytes_left; /* not yet claimed by a child */
-   uint64_t mark;       /* the reader's own */
+   uint64_t unclaimed_bytes; /* not yet claimed by a child */
+   uint64_t mark;            /* for the reader, to tell when the node ends */
 };
 
 struct massif_builder {

@@ -55,7 +55,7 @@ find_location(const char *name)
       return (struct location){bracket, path, (size_t)(digits - 1 - path), false, line};
    }
 
-   /* heaptrack names a module without "in", and only its look tells it from parameters. */
+   /* heaptrack names a module without "in", so only the form of a path tells it from parameters. */
    if (*path == '/' || !strcmp(path, "??\?)") || strstr(path, ".so"))
       return (struct location){bracket, path, (size_t)(end - path), true, 0};
    return (struct location){0};

@@ -1,8 +1,7 @@
 /* Like ms_print, this goes by child counts and ignores indentation, comments and blank lines. */
-#include "load/massif/massif.h"
-
 #include "load/massif/builder.h"
 #include "load/massif/label.h"
+#include "load/readers.h"
 #include "load/scan.h"
 #include "model/memory.h"
 
@@ -106,7 +105,7 @@ scan_value(struct reader *reader, const char **value)
    case FIELD_TIME:
       return scan_decimal(value, &reader->time);
    case FIELD_EXTRA:
-      return massif_builder_scan_bytes(reader->builder, value, &reader->snapshot->extra_bytes);
+      return massif_builder_scan_bytes(reader->builder, value, &reader->snapshot->overhead_bytes);
    case FIELD_STACKS:
       return massif_builder_scan_bytes(reader->builder, value, &reader->snapshot->stack_bytes);
    default:

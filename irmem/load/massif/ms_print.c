@@ -7,12 +7,11 @@
  *
  * A spacer that matters here always has a bar, so blank lines may be lost or added.
  */
-#include "load/massif/ms_print.h"
-
 #include <inttypes.h>
 
 #include "load/massif/builder.h"
 #include "load/massif/ms_print_line.h"
+#include "load/readers.h"
 #include "load/scan.h"
 #include "model/memory.h"
 
@@ -54,9 +53,10 @@ tree_expects_more(const struct reader *reader)
    if (reader->after_blank)
       return false;
 
-   /* An excerpt often lacks the last, blank spacer. It is whole if no callers' bytes are owed. */
+   /* An excerpt often lacks the last, blank spacer. It is whole if each open node's bytes
+    * are all in its children. */
    for (uint32_t i = 0; i == 0 || i + 1 < builder->depth; i++) {
-      if (builder->path[i].bytes_left)
+      if (builder->path[i].unclaimed_bytes)
          return true;
    }
    return false;
@@ -117,7 +117,7 @@ read_row(struct reader *reader, const struct ms_print_line *line)
 
    struct snapshot *snapshot = profile_add_snapshot(profile, line->index, line->bytes);
    snapshot->time = line->time;
-   snapshot->extra_bytes = line->extra_bytes;
+   snapshot->overhead_bytes = line->overhead_bytes;
    snapshot->stack_bytes = line->stack_bytes;
    snapshot->marked_peak = line->index == reader->peak_index;
 }
@@ -182,7 +182,7 @@ read_line(struct reader *reader, const struct ms_print_line *line)
       reader->after_spacer |= line->quotes == reader->tree_quotes;
       return true;
    case MS_PRINT_TEXT:
-      /* A node that was taken for prose would drop out of its stacks unseen. */
+      /* A damaged node must not pass for prose, which would silently drop it from its stacks. */
       if (line->quotes == reader->tree_quotes && tree_expects_more(reader) &&
           strstr(line->text, "% (") && strstr(line->text, "B) "))
          break;

@@ -61,14 +61,14 @@ parse_row(struct ms_print_line *line, const char *at)
       return;
 
    uint64_t total = 0;
-   uint64_t *columns[] = {&total, &line->bytes, &line->extra_bytes, &line->stack_bytes};
+   uint64_t *columns[] = {&total, &line->bytes, &line->overhead_bytes, &line->stack_bytes};
    for (size_t i = 0; i < ARRAY_SIZE(columns); i++) {
       at = scan_past_blanks(at);
       line->unfinished = !*at && i > 0;
       if (!scan_number(&at, columns[i]) || *columns[i] > INT64_MAX / 4)
          return;
    }
-   if (!*at && total == line->bytes + line->extra_bytes + line->stack_bytes)
+   if (!*at && total == line->bytes + line->overhead_bytes + line->stack_bytes)
       line->kind = MS_PRINT_ROW;
 }
 

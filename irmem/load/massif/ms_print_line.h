@@ -24,7 +24,7 @@ struct ms_print_line {
    bool unfinished;  /* the rest may be on the next line, or lost */
 
    uint64_t bytes; /* of a root or node, or a row's useful heap */
-   uint64_t index, extra_bytes, stack_bytes;
+   uint64_t index, overhead_bytes, stack_bytes;
    double time;
 };
 

@@ -1,86 +1,56 @@
 // The findings: what to change, what holds the memory, and where it was allocated.
 import { page } from "./data.js";
 import { byId, element } from "./dom.js";
-import { sourceLink } from "./source.js";
-import { number, size } from "./words.js";
-
-/** @param {string[]} path */
-function holdingPath(path) {
-  return element("div", "path", ...path.map((step) => element("span", "", step)));
-}
-
-/** @param {import("./data.js").Frame[]} stack */
-function stackList(stack) {
-  const items = stack.map((frame) => {
-    const name = Object.assign(element("code", "", frame.name), { title: frame.full ?? "" });
-    return element("li", "", name, " ", sourceLink(frame.source));
-  });
-  return element("ol", "stack", ...items);
-}
-
-/** @param {import("./data.js").Part} part */
-function partRow(part) {
-  const label = element("code", "", part.label);
-  const what = part.stack?.length
-    ? element("details", "", element("summary", "", label), stackList(part.stack))
-    : element("div", "", label, part.path?.length ? holdingPath(part.path) : undefined);
-  return element(
-    "tr", "",
-    element("td", "size", size(part.bytes)),
-    element("td", "count", part.count ? number(part.count) : ""),
-    element("td", "name", what),
-  );
-}
+import { cellText, tableElement } from "./table.js";
 
 /**
- * @param {string} title
- * @param {import("./data.js").Part[]} parts
+ * @param {import("./data.js").Table} table
+ * @param {import("./data.js").Row} row
  */
-function partList(title, parts) {
-  if (parts.length === 0) return undefined;
-  return element("div", "", element("h3", "", title), element("table", "", ...parts.map(partRow)));
-}
-
-/** @param {import("./data.js").Advice} advice */
-function card(advice) {
-  const resident = advice.resident_bytes;
-  const path = advice.names[0]?.path;
+function card(table, row) {
+  /** @param {string} key */
+  const cell = (key) => cellText(table, row, key);
+  /** @param {string} style */
+  const notes = (style) => (row.notes ?? []).filter((note) => note[0] === style).map((n) => n[1]);
   const summary = element(
     "summary", "",
     element(
       "div", "saving",
-      element("strong", "", size(advice.bytes)),
-      resident === undefined ? undefined : element("small", "", `${size(resident)} resident`),
+      element("strong", "", cell("bytes")),
+      element("small", "", cell("resident_bytes") && `${cell("resident_bytes")} resident`),
     ),
     element(
       "div", "what",
       element(
         "div", "head",
-        element("strong", "", advice.rule),
-        element("span", "badge", advice.severity),
-        element("span", "badge plain", `fix: ${advice.fixer}`),
-        advice.summary,
+        element("strong", "", String(row.cells[0][1] ?? row.cells[0][0])),
+        element("span", "badge", cell("severity")),
+        element("span", "badge plain", `fix: ${cell("fixer")}`),
+        cell("summary"),
       ),
-      element("p", "", advice.sentences.join(" ")),
-      path && path.length > 1 ? holdingPath(path) : undefined,
+      element("p", "", notes("plain").join(" ")),
+      element("div", "path", ...notes("faint")),
     ),
   );
-  return element(
-    "details", `finding ${advice.severity}`,
-    summary,
-    element(
-      "div", "parts",
-      partList("What it is", advice.names),
-      partList("Where it was allocated", advice.sites),
-    ),
-  );
+  const details = element("div", "parts", row.details && tableElement(row.details, false));
+  // A site's callers stay hidden until it is clicked.
+  for (const site of details.querySelectorAll("tr:not(.nested):has(+ .nested)")) {
+    site.addEventListener("click", () => {
+      for (let next = site.nextElementSibling; next?.matches(".nested"); ) {
+        next.classList.toggle("open");
+        next = next.nextElementSibling;
+      }
+    });
+  }
+  return element("details", `finding ${cell("severity")}`, summary, details);
 }
 
 export function showAdvice() {
+  const { sentences, tables } = page.findings;
   const section = byId("advice");
-  section.append(...page.advice.map(card));
-  if (page.clean) section.append(element("p", "remark", `Clean: ${page.clean}.`));
-  if (page.advice.length === 0 && !page.clean) {
+  section.append(...tables.flatMap((table) => table.rows.map((row) => card(table, row))));
+  section.append(...sentences.map(([, text]) => element("p", "remark", text)));
+  if (tables.length + sentences.length === 0) {
     section.append(element("p", "remark", "No rule could be checked, for the reasons below."));
   }
 }

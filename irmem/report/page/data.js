@@ -1,38 +1,27 @@
-// What report/html_*.c puts into the page. Sentences come ready-made, so that they are the same as
-// in the text report. All of it is untrusted text, and is never parsed as markup.
+// What report/emit/html*.c puts into the page. Sentences and the cells of tables come ready-made,
+// so that they are those of the text report. All of it is untrusted, and is never parsed as markup.
 
 /**
- * @typedef {object} Frame
- * @property {string} name short
- * @property {string} [full] with its parameters, if that differs
- * @property {string} [source] "file:line:column" as far as known, or "in libfoo.so"
+ * @typedef {[string, string]} Sentence its style, such as "plain" or "red", and its text
  *
- * @typedef {object} Part A finding's objects that have one name, or come from one site.
- * @property {string} label
- * @property {number} count
- * @property {number} bytes
- * @property {string[]} [path] from an example to the owner that holds it
- * @property {Frame[]} [stack] innermost first
+ * @typedef {object} Column
+ * @property {string} key in the JSON report's records
+ * @property {string} heading
+ * @property {"name" | "text" | "source" | "count" | "size" | "change" | "growth" | "share"} type
  *
- * @typedef {object} Advice
- * @property {string} rule
- * @property {string} severity
- * @property {string} fixer
- * @property {string} summary
- * @property {string[]} sentences
- * @property {number} bytes
- * @property {number} [resident_bytes]
- * @property {Part[]} names
- * @property {Part[]} sites
+ * @typedef {[string, (number | string)?]} Cell as it is shown, and its exact figure or full text
  *
- * @typedef {"name" | "text" | "source" | "count" | "size" | "share" | "change"} ColumnKind
- * @typedef {string | number | null} Cell
+ * @typedef {object} Row
+ * @property {Cell[]} cells
+ * @property {number} depth it belongs to the last row before it that is less deep
+ * @property {string} [style]
+ * @property {boolean} [pinned] sorting does not move it
+ * @property {string} [source] of the code that it names
+ * @property {Sentence[]} [notes]
+ * @property {Table} [details]
  *
- * @typedef {object} Table
- * @property {string} title
- * @property {[string, ColumnKind][]} columns
- * @property {Cell[][]} rows
- * @property {string} [remainder] what was left out
+ * @typedef {{title: string, columns: Column[], rows: Row[], notes?: Sentence[]}} Table
+ * @typedef {{sentences: Sentence[], tables: Table[]}} Section
  *
  * @typedef {object} Curve
  * @property {number[]} times ascending
@@ -45,7 +34,12 @@
  * @property {number} selected the point that the rest of the page is about
  * @property {{label: string, bytes: (number | null)[]}[]} types null where a snapshot has no tree
  *
- * @typedef {Frame & {kind: string}} Label kind is a key of --by, "root" or "remainder"
+ * @typedef {object} Label
+ * @property {string} kind a key of --by, "root" or "remainder"
+ * @property {string} name short
+ * @property {string} [full] with its parameters, if that differs
+ * @property {string} [source] "file:line:column" as far as known, or "in libfoo.so"
+ *
  * @typedef {[number, number, number, number, PackedNodes]} PackedNode
  *    label, bytes, count, bytes in the base, children
  * @typedef {{[index: number]: PackedNode, length: number}} PackedNodes
@@ -58,20 +52,17 @@
  *
  * @typedef {object} Page
  * @property {string} title
- * @property {string} subtitle
+ * @property {string} file
  * @property {string} [compiler]
  * @property {string} [compiler_commit]
  * @property {boolean} is_diff
  * @property {boolean} counts_blocks sizes are numbers of blocks
  * @property {number} bytes what shares are shares of
- * @property {string[]} warnings
- * @property {[string, string, string][]} figures label, value and remark
- * @property {string[]} lines "IR MEM: ..."
- * @property {Advice[]} advice
- * @property {string} [clean] the rules that found nothing
- * @property {string[]} not_checked
+ * @property {Section} head
+ * @property {Section} findings
+ * @property {Section} totals
+ * @property {Section} unchecked
  * @property {Timeline} [timeline]
- * @property {Table[]} tables
  * @property {Graph[]} graphs
  */
 

@@ -6,24 +6,38 @@ import { showTables } from "./table.js";
 import { showTimeline } from "./timeline.js";
 import "./page.css";
 
-function showSummary() {
+/**
+ * A label, a value and a remark for each card: for each row of a diff, or else for each column.
+ *
+ * @param {import("./data.js").Table} table
+ */
+function figures({ columns, rows }) {
+  if (!page.is_diff) return columns.map(({ heading }, i) => [heading, rows[0].cells[i][0], ""]);
+  return rows.map(({ cells: [[label], [before], [after], [change], [growth]] }) => (
+    [label, change, `${growth}, from ${before} to ${after}`]
+  ));
+}
+
+function showHead() {
   document.title = `irmem: ${page.title}`;
   byId("title").textContent = page.title;
-  byId("subtitle").textContent = page.subtitle;
-  byId("warnings").append(...page.warnings.map((text) => element("p", "", text)));
-  byId("lines").textContent = page.lines.join("\n");
-  for (const [label, value, remark] of page.figures) {
+  byId("subtitle").textContent = page.file;
+  for (const [style, text] of page.head.sentences) {
+    if (style === "red" || style === "yellow") byId("warnings").append(element("p", style, text));
+    else byId("lines").append(`${text}\n`);
+  }
+  for (const [label, value, remark] of page.head.tables.flatMap(figures)) {
     const figure = element("div", "", element("span", "", label), element("strong", "", value));
     figure.append(element("small", "", remark));
     byId("figures").append(figure);
   }
 }
 
-showSummary();
+showHead();
 showAdvice();
 byId("timeline-section").hidden = !page.timeline;
 if (page.timeline) showTimeline(page.timeline);
 showTables();
 showGraphs();
-byId("not-checked").append(...page.not_checked.map((text) => element("li", "", text)));
-byId("not-checked-section").hidden = page.not_checked.length === 0;
+byId("not-checked").append(...page.unchecked.sentences.map(([, text]) => element("li", "", text)));
+byId("not-checked-section").hidden = page.unchecked.sentences.length === 0;

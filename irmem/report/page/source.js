@@ -45,7 +45,7 @@ target.addEventListener("change", () => {
   for (const link of document.links) if (link.dataset.file) aim(link);
 });
 
-/** @param {string | undefined} source as in a Frame */
+/** @param {string | undefined} source as in a Label */
 export function sourceLink(source) {
   if (!source) return undefined;
   const [, file, line] = /^(.*?):(\d+)(?::\d+)?$/.exec(source) ?? [];

@@ -3,92 +3,116 @@ import { colourOf } from "./colours.js";
 import { page } from "./data.js";
 import { byId, element, showTabs } from "./dom.js";
 import { sourceLink } from "./source.js";
-import { change, number, share, size } from "./words.js";
+import { number } from "./words.js";
 
-/** @typedef {import("./data.js").Cell} Cell */
-/** @typedef {import("./data.js").ColumnKind} ColumnKind */
+/** @typedef {import("./data.js").Row} Row */
+/** @typedef {import("./data.js").Table} Table */
 
 /**
- * @param {number} bytes
- * @param {string} colour
+ * A row's cell under one of the JSON's keys, as it is shown.
+ *
+ * @param {Table} table
+ * @param {Row} row
+ * @param {string} key
  */
-function shareBar(bytes, colour) {
-  const bar = element("i", "");
-  Object.assign(bar.style, { width: share(bytes), background: colour });
-  return element("div", "", element("span", "bar", bar), share(bytes));
+export function cellText(table, row, key) {
+  return row.cells[table.columns.findIndex((column) => column.key === key)]?.[0];
 }
 
 /**
- * @param {Cell} cell
- * @param {ColumnKind} kind
- * @param {string} colour
+ * @param {Table} table
+ * @param {Row} row
+ * @param {number} column
  */
-function tableCell(cell, kind, colour) {
-  if (cell === null) return element("td", kind);
-  if (kind === "source") return element("td", kind, sourceLink(String(cell)));
-  if (typeof cell === "string") return element("td", kind, cell);
-  if (kind === "share") return element("td", kind, shareBar(cell, colour));
+function tableCell(table, row, column) {
+  const [text, value] = row.cells[column];
+  const { type } = table.columns[column];
+  if (type === "source") return element("td", type, sourceLink(text));
+  if (type === "share" && text) {
+    const bar = element("i", "");
+    const colour = table.title.startsWith("Types") ? colourOf(row.cells[0][0]) : "";
+    Object.assign(bar.style, { width: text, background: colour });
+    return element("td", type, element("div", "", element("span", "bar", bar), text));
+  }
 
-  const spell = kind === "size" ? size : kind === "change" ? change : number;
-  const made = element("td", kind, spell(cell));
-  made.title = number(cell);
-  if (kind === "change" && cell !== 0) made.classList.add(cell > 0 ? "grown" : "shrunk");
-  return made;
+  const cell = element("td", type, text);
+  if (type !== "growth") cell.title = typeof value === "number" ? number(value) : (value ?? "");
+  if (type === "change" && value) cell.classList.add(Number(value) > 0 ? "red" : "green");
+  if (type === "name") {
+    cell.classList.add(row.style ?? "plain");
+    cell.style.textIndent = `${2 * Math.min(row.depth, 10)}ch`;
+    if (row.source) cell.append(" ", sourceLink(row.source) ?? "");
+  }
+  return cell;
 }
 
 /**
  * Empty cells are the smallest.
  *
- * @param {Cell} a
- * @param {Cell} b
+ * @param {import("./data.js").Cell} a
+ * @param {import("./data.js").Cell} b
  */
-function compare(a, b) {
-  if (a === null || b === null) return Number(b === null) - Number(a === null);
+function compare([aText, a], [bText, b]) {
   if (typeof a === "number" && typeof b === "number") return a - b;
-  return String(a).localeCompare(String(b), "en", { numeric: true });
+  if (typeof a === "number" || typeof b === "number") return typeof a === "number" ? 1 : -1;
+  return aText.localeCompare(bText, "en", { numeric: true });
 }
 
 /**
- * A column with nothing in it is left out.
+ * Sorts the rows of each level, and keeps each with those under it.
  *
- * @param {import("./data.js").Table} table
+ * @param {Row[]} rows
+ * @param {(a: Row, b: Row) => number} order
+ * @returns {Row[]}
  */
-function showTable(table) {
-  const columns = table.columns
-    .map(([title, kind], column) => ({ title, kind, column }))
-    .filter(({ column }) => table.rows.some((cells) => cells[column] !== null));
+function sortRows(rows, order) {
+  /** @type {Row[][]} */
+  const families = [];
+  for (const row of rows) {
+    if (row.depth === rows[0].depth) families.push([]);
+    families[families.length - 1].push(row);
+  }
+  families.sort(([a], [b]) => (a.pinned || b.pinned ? +!b.pinned - +!a.pinned : order(a, b)));
+  return families.flatMap(([first, ...rest]) => [first, ...sortRows(rest, order)]);
+}
 
-  /** @param {Cell[]} cells */
-  const row = (cells) => {
-    const colour = columns[0].title === "Type" ? colourOf(String(cells[0])) : "";
-    const made = columns.map(({ kind, column }) => tableCell(cells[column], kind, colour));
-    return element("tr", "", ...made);
-  };
-  const body = element("tbody", "", ...table.rows.map(row));
+/**
+ * @param {Table} table
+ * @param {boolean} sortable
+ */
+export function tableElement(table, sortable) {
+  /** @param {Row} row */
+  const line = (row) => (
+    element("tr", row.depth ? "nested" : "", ...row.cells.map((_, i) => tableCell(table, row, i)))
+  );
+  const body = element("tbody", "", ...table.rows.map(line));
 
-  const heads = columns.map(({ title, kind, column }) => {
-    const head = element("th", kind, element("button", "", title));
+  const heads = table.columns.map(({ heading, type }, column) => {
+    if (!sortable || !heading) return element("th", type, heading);
+    const head = element("th", type, element("button", "", heading));
     head.addEventListener("click", () => {
       const sorted = head.getAttribute("aria-sort");
-      const isText = ["name", "text", "source"].includes(kind);
-      const ascending = sorted ? sorted === "descending" : isText;
+      const ascending = sorted ? sorted === "descending" : type === "name" || type === "text";
       for (const other of heads) other.removeAttribute("aria-sort");
       head.setAttribute("aria-sort", ascending ? "ascending" : "descending");
       const sign = ascending ? 1 : -1;
-      const rows = [...table.rows].sort((a, b) => sign * compare(a[column], b[column]));
-      body.replaceChildren(...rows.map(row));
+      const rows = sortRows(table.rows, (a, b) => sign * compare(a.cells[column], b.cells[column]));
+      body.replaceChildren(...rows.map(line));
     });
     return head;
   });
+  return element("table", "", element("thead", "", element("tr", "", ...heads)), body);
+}
 
-  byId("table").replaceChildren(
-    element("table", "", element("thead", "", element("tr", "", ...heads)), body),
-    table.remainder ? element("p", "remark", table.remainder) : "",
-  );
+/** @param {Table} table */
+function showTable(table) {
+  const notes = (table.notes ?? []).map(([, text]) => element("p", "remark", text));
+  byId("table").replaceChildren(tableElement(table, true));
   byId("table").scrollTop = 0;
+  byId("table-notes").replaceChildren(...notes);
 }
 
 export function showTables() {
-  byId("table-section").hidden = page.tables.length === 0;
-  showTabs(byId("table-tabs"), page.tables, showTable);
+  byId("table-section").hidden = page.totals.tables.length === 0;
+  showTabs(byId("table-tabs"), page.totals.tables, showTable);
 }

@@ -1,0 +1,31 @@
+/* Lines and paragraphs that fit a terminal. */
+#ifndef IRMEM_REPORT_EMIT_TERMINAL_H
+#define IRMEM_REPORT_EMIT_TERMINAL_H
+
+#include <stdio.h>
+
+#include "report/table.h"
+
+/* A talloc context, for all that is made while writing to it. */
+struct terminal {
+   FILE *file;
+   unsigned width;
+   bool colour;
+};
+
+/* Writes `text` with no line end. */
+void terminal_put(struct terminal *terminal, enum style style, const char *text);
+
+/* Writes `text` wrapped at spaces. Lines after the first are indented by `hang` more. A word that
+ * is too long for a line stays whole. */
+void terminal_wrap(struct terminal *terminal, enum style style, unsigned indent, unsigned hang,
+                   const char *text);
+
+/* Cuts the end off, and marks the cut with "...". */
+const char *text_fit(const void *context, const char *text, unsigned width);
+
+/* "function (location)" in `width` columns or little more. The location may be NULL. */
+const char *site_fit(const void *context, const char *function, const char *location,
+                     unsigned width);
+
+#endif

@@ -1,0 +1,59 @@
+/* The views. Each puts its figures into the document's JSON, and makes its tables from those
+ * records. document.c lists them. */
+#ifndef IRMEM_REPORT_VIEWS_VIEWS_H
+#define IRMEM_REPORT_VIEWS_VIEWS_H
+
+#include "report/document.h"
+#include "report/json_put.h"
+#include "report/verdict.h"
+
+/* summary.c */
+void view_summary(struct document *document);
+void view_timeline(struct document *document);
+void put_run(json_t *object, const struct report *report);
+
+/* "IR MEM: variable usage / name / total: ...", or NULL if the run had no such variables. */
+const char *variables_line(const void *context, const struct report *report, size_t ir);
+
+/* comparison.c and changes.c, which do nothing without a base. */
+void view_comparison(struct document *document);
+void view_commit(struct document *document);
+void view_changes(struct document *document);
+
+/* A pair is an object with `before`, `after` and `change`. */
+extern const struct column pair_columns[];
+json_t *put_pair(json_t *holder, const char *key, uint64_t before, uint64_t after);
+struct table_row *add_pair_row(struct table *table, struct table_row *parent, const char *label,
+                               json_t *pair);
+
+/* Puts the types that changed into `holder`, the largest change first, and gives their array. */
+json_t *put_changed_types(struct document *document, json_t *holder);
+
+/* findings.c and evidence.c */
+void view_findings(struct document *document);
+void view_suppressions(struct document *document);
+void view_evidence(struct document *document);
+
+/* Puts what a finding consists of, and where that was allocated, into its record. Gives them as a
+ * table too. */
+struct table *put_evidence(struct document *document, json_t *record,
+                           const struct verdict *verdict);
+
+/* "Copied by f, g.", or NULL where the code has no names that fit a sentence. */
+const char *copiers_sentence(struct document *document, const struct verdict *verdict);
+
+/* holdings.c: what is live. */
+void view_types(struct document *document);
+void view_owners(struct document *document);
+void view_units(struct document *document);
+
+/* code.c and counters.c: which code allocated it. */
+void view_passes(struct document *document);
+void view_regions(struct document *document);
+void view_functions(struct document *document);
+void view_counters(struct document *document);
+
+/* unchecked.c */
+void view_unchecked(struct document *document);
+
+#endif
