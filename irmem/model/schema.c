@@ -28,9 +28,19 @@ schema_unpack(const void *context, json_t *object, const char *format, ...)
    va_end(arguments);
    if (status == 0)
       return NULL;
-
    /* jansson says "1 object item(s) left unpacked: KEY". */
-   const char *keys = strstr(error.text, "unpacked: ");
-   return keys ? FORMAT(context, "unknown key \"%s\"", keys + strlen("unpacked: "))
-               : FORMAT(context, "%s", error.text);
+   if (json_error_code(&error) == json_error_end_of_input_expected)
+      return FORMAT(context, "unknown key \"%s\"", strchr(error.text, ':') + 2);
+
+   /* For a wrong type it gives a place in the format, and each key before that had two arguments.
+    */
+   va_start(arguments, format);
+   const char *key = va_arg(arguments, const char *);
+   for (int i = 0; i < error.position && format[i]; i++) {
+      if (format[i] == ' ' && va_arg(arguments, void *))
+         key = va_arg(arguments, const char *);
+   }
+   va_end(arguments);
+   return json_is_object(object) ? FORMAT(context, "\"%s\": %s", key, error.text)
+                                 : FORMAT(context, "%s", error.text);
 }

@@ -10,7 +10,8 @@
 /* The document is an object, and its "version" is one that this program reads. */
 char *schema_check_version(const void *context, const json_t *document);
 
-/* json_unpack(). End `format` with "!}", since a misspelt key would turn a limit off unseen. */
+/* json_unpack() for an object, with a space between its keys in `format`. End that with "!}", since
+ * a misspelt key would turn a limit off unseen. */
 char *schema_unpack(const void *context, json_t *object, const char *format, ...);
 
 #endif

@@ -84,11 +84,12 @@ a_bad_rule_file_gets_its_cause(void **state)
    static const char *const cases[][2] = {
       {"{\"rules\": []}", "expected an object with \"version\": 1"},
       {"{\"version\": 1}", "\"rules\" must be a list"},
-      {"{\"version\": 1, \"rules\": [{}]}", "rule 1: Object item not found: functions"},
+      {"{\"version\": 1, \"rules\": [{}]}",
+       "rule 1: \"functions\": Object item not found: functions"},
       {"{\"version\": 1, \"rules\": [{\"functions\": [], \"typ\": 1}]}",
        "rule 1: unknown key \"typ\""},
       {"{\"version\": 1, \"rules\": [{\"functions\": [], \"pass\": 1}]}",
-       "rule 1: Expected true or false, got integer"},
+       "rule 1: \"pass\": Expected true or false, got integer"},
       {"{\"version\": 1, \"rules\": [{\"functions\": [\"f\", 1]}]}",
        "rule 1: \"functions\" must be a list of patterns"},
    };

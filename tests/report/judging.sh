@@ -92,6 +92,8 @@ not valid JSON|{"version": 1,
 "version": 1|{"suppressions": []}
 newer irmem|{"version": 2, "suppressions": []}
 entry 1: unknown key "fnction"|{"version": 1, "suppressions": [{"fnction": "f"}]}
+entry 1: "module": Expected string|{"version": 1, "suppressions": [{"name": "a", "module": 5}]}
+entry 1: Expected object|{"version": 1, "suppressions": [5]}
 entry 1: it has no pattern|{"version": 1, "suppressions": [{"comment": "all"}]}
 unknown rule 'leaks'|{"version": 1, "suppressions": [{"rule": "leaks"}]}
 EOF

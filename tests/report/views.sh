@@ -227,7 +227,7 @@ test_usage() {
 test_completion_knows_the_rules_and_formats() {
    # shellcheck source=tools/completion/irmem-report
    . "$root/tools/completion/irmem-report"
-   COMP_WORDS=(irmem-report --check = "leak,dead") COMP_CWORD=3
+   COMP_WORDS=(irmem-report --check "=" "leak,dead") COMP_CWORD=3
    _irmem_report irmem-report
    expect_equal "the choices" "${COMPREPLY[*]}" "leak,dead-builtin leak,dead-ir"
    COMP_WORDS=(irmem-report --format t) COMP_CWORD=2
