@@ -102,7 +102,7 @@ test_a_remainder_sums_the_rows_that_it_folds() {
    expect_line run.out '^ +4 +40 B +0 B +v4$'
    expect_line run.out '^ +6 +60 B +0 B +3 more$'
    # The bytes add up, but not the peaks of two calls.
-   edit passes 'on("symbols"; .rows[6][1][0][0] = "nir_opt_x")'
+   edit passes 'on("totals"; .calls += [[7, 2000]])'
    expect_status 0 --by pass --threshold 99 passes
    expect_line run.out '^  2 more +50 +148 kB +96.0 kB +45.0 kB$'
 }
