@@ -1,65 +1,55 @@
 # What runs in the profiled process: libirmem.so, the one recorder, and the library that is
 # preloaded. Both need libc alone.
-include(CheckCCompilerFlag)
-include(CheckCSourceCompiles)
 include(CheckIPOSupported)
+check_ipo_supported(RESULT has_lto)
+set(IRMEM_HAS_LTO ${has_lto} CACHE INTERNAL "")
 
-# libgcc is linked in, so that the program's own unwinder is neither used nor displaced.
-set(CMAKE_REQUIRED_LINK_OPTIONS -static-libgcc)
-check_c_source_compiles("
-  #if !defined(__x86_64__) || defined(__ILP32__)
-  #error
-  #endif
-  void *__frame_state_for(void *, void *);
-  int main(void) { return !__frame_state_for(0, 0); }" IRMEM_HAVE_UNWIND_RULES)
-unset(CMAKE_REQUIRED_LINK_OPTIONS)
-if(IRMEM_HAVE_UNWIND_RULES)
-  set(unwind_rule x86_64)
-else()
-  set(unwind_rule none)
-endif()
-
-file(GLOB irmem_sources CONFIGURE_DEPENDS
-  record/*.c census/*.c census/mesa/*.c check/*.c runtime/*.c assert/*.c)
-list(FILTER irmem_sources EXCLUDE REGEX "unwind_rule_")
-list(APPEND irmem_sources ${CMAKE_CURRENT_SOURCE_DIR}/record/unwind_rule_${unwind_rule}.c)
-
-add_library(irmem SHARED ${irmem_sources})
-target_link_libraries(irmem PUBLIC irmem-headers)
-set_target_properties(irmem PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
-
-cmake_path(RELATIVE_PATH CMAKE_INSTALL_FULL_BINDIR BASE_DIRECTORY ${CMAKE_INSTALL_FULL_LIBDIR}
-  OUTPUT_VARIABLE bin_from_lib)
-target_compile_definitions(irmem PRIVATE IRMEM_BUILDING_LIBRARY IRMEM_BIN_FROM_LIB="${bin_from_lib}")
-
-add_library(irmem-preload SHARED attach/malloc.c attach/new_delete.c attach/next.c)
-target_link_libraries(irmem-preload PRIVATE irmem ${CMAKE_DL_LIBS})
-# GCC would otherwise rewrite malloc's own body in terms of the functions that it defines.
-target_compile_options(irmem-preload PRIVATE -fno-builtin-malloc -fno-builtin-calloc)
-# std::bad_alloc is thrown through these.
-set_source_files_properties(attach/new_delete.c PROPERTIES COMPILE_OPTIONS -fexceptions)
+# irmem_list_sources(VARIABLE FOLDER...): the C files in these folders and below.
+function(irmem_list_sources variable)
+  list(TRANSFORM ARGN REPLACE "(.+)" "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/\\1/*.c")
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${ARGN})
+  set(${variable} ${sources} PARENT_SCOPE)
+endfunction()
 
 function(irmem_in_process target exports)
-  set(script ${CMAKE_CURRENT_SOURCE_DIR}/${exports})
-  target_include_directories(${target} PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+  set(script ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/${exports})
+  target_include_directories(${target} PRIVATE ${CMAKE_CURRENT_FUNCTION_LIST_DIR})
   target_compile_options(${target} PRIVATE -fno-semantic-interposition -fno-plt)
+  # Before glibc 2.34, parts of libc are libraries of their own.
+  target_link_libraries(${target} PRIVATE pthread ${CMAKE_DL_LIBS})
   # Bound at load time, since a lazy look-up inside malloc can call it again. Never unloaded,
   # since blocks outlive whichever library brought irmem in.
   target_link_options(${target} PRIVATE -static-libgcc
-    LINKER:--version-script=${script},-z,now,-z,nodelete,--as-needed)
+    LINKER:--version-script=${script},-z,now,-z,nodelete,-z,defs,--as-needed)
   set_target_properties(${target} PROPERTIES LINK_DEPENDS ${script})
 endfunction()
-irmem_in_process(irmem exports.map)
-irmem_in_process(irmem-preload attach/exports.map)
 
-# A census finds the block at an address by counting bits.
-check_c_compiler_flag(-mpopcnt IRMEM_HAVE_POPCNT)
-target_compile_options(irmem PRIVATE $<$<BOOL:${IRMEM_HAVE_POPCNT}>:-mpopcnt>)
+# irmem_add_libraries(RECORDER PRELOAD): the two, as targets of these names.
+function(irmem_add_libraries recorder preload)
+  irmem_list_sources(sources base record census decode check runtime assert)
+  add_library(${recorder} SHARED ${sources})
+  irmem_in_process(${recorder} exports.map)
+  target_link_libraries(${recorder} PUBLIC irmem-headers)
+  cmake_path(RELATIVE_PATH CMAKE_INSTALL_FULL_BINDIR BASE_DIRECTORY ${CMAKE_INSTALL_FULL_LIBDIR}
+    OUTPUT_VARIABLE bin_from_lib)
+  target_compile_definitions(${recorder} PRIVATE
+    IRMEM_BUILDING_LIBRARY IRMEM_BIN_FROM_LIB="${bin_from_lib}")
+  # On the hot path, an inlined memset is a slow string instruction, and a wide load of two words
+  # that were just stored has to wait for them. That path runs through several files.
+  target_compile_options(${recorder} PRIVATE -fno-builtin-memset -fno-tree-vectorize)
+  set_target_properties(${recorder} PROPERTIES OUTPUT_NAME irmem
+    VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}
+    INTERPROCEDURAL_OPTIMIZATION ${IRMEM_HAS_LTO})
 
-# On the hot path, an inlined memset is a slow string instruction, and a wide load of two words that
-# were just stored has to wait for them.
-target_compile_options(irmem PRIVATE -fno-builtin-memset -fno-tree-vectorize)
+  set(here ${CMAKE_CURRENT_FUNCTION_LIST_DIR})
+  irmem_list_sources(sources attach)
+  add_library(${preload} SHARED ${sources} ${here}/base/system.c ${here}/base/assert.c)
+  irmem_in_process(${preload} attach/exports.map)
+  target_link_libraries(${preload} PRIVATE ${recorder})
+  # GCC would otherwise rewrite malloc's own body in terms of the functions that it defines.
+  # std::bad_alloc is thrown through operator new.
+  target_compile_options(${preload} PRIVATE -fno-builtin-malloc -fno-builtin-calloc -fexceptions)
+  set_target_properties(${preload} PROPERTIES OUTPUT_NAME irmem-preload)
+endfunction()
 
-# The hot path runs through several files.
-check_ipo_supported(RESULT irmem_has_lto)
-set_target_properties(irmem PROPERTIES INTERPROCEDURAL_OPTIMIZATION ${irmem_has_lto})
+irmem_add_libraries(irmem irmem-preload)

@@ -11,7 +11,8 @@ function(irmem_add_test name)
   add_executable(${name} ${arg_SOURCES})
   target_link_libraries(${name} PRIVATE PkgConfig::CMOCKA ${arg_LIBRARIES})
   add_test(NAME ${name} COMMAND ${name})
-  set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77)
+  set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77
+    ENVIRONMENT LD_LIBRARY_PATH=${PROJECT_BINARY_DIR}/tests/checked/${CMAKE_INSTALL_LIBDIR})
 endfunction()
 
 file(GLOB suites CONFIGURE_DEPENDS */CMakeLists.txt)

@@ -1,7 +1,7 @@
 /* The checks behind irmem/assert.h. Each takes a census, and looks only at its subject. */
 #include "assert/failure.h"
 #include "assert/metric.h"
-#include "census/census.h"
+#include "census/owners.h"
 #include "census/peek.h"
 #include "runtime/snapshot.h"
 #include "runtime/state.h"
@@ -22,7 +22,7 @@ struct assertion {
    const char *rules;
    struct metric metric;
    const char *op;
-   uint64_t limit;
+   int64_t limit;
 
    struct graph graph;
    struct subject subject;
@@ -60,8 +60,8 @@ run_rules(struct assertion *assertion)
    VECTOR(struct verdict) verdicts = {0};
 
    leave_other_owners_out(assertion);
-   census_settle(graph, (struct rest){true, true});
-   must(vector_reserve(&verdicts, graph->shaders.count));
+   owners_settle(graph, (struct idleness){true, true});
+   must(vector_reserve(&verdicts, graph->units.count));
    check_run(&(struct check){.graph = graph,
                              .findings = &assertion->findings,
                              .verdicts = verdicts.items,
@@ -82,7 +82,7 @@ show_finding(struct assertion *assertion, enum rule_id rule)
    struct failure *failure = assertion->failure;
 
    failure_print(failure, "\n   %s: %" PRIu64 " found in %" PRIu64 " bytes, where the limit is 0",
-                 check_rule_name(rule), finding->tally.count, finding->tally.bytes);
+                 rule_traits(rule)->name, finding->tally.count, finding->tally.bytes);
    for (size_t i = 0; i < finding->groups.count; i++) {
       const struct group *group = &finding->groups.items[i];
       rows_add(&assertion->rows,
@@ -104,17 +104,6 @@ show_finding(struct assertion *assertion, enum rule_id rule)
    assertion->failed = true;
 }
 
-static enum rule_id
-rule_named(const char *name, size_t length)
-{
-   enum rule_id rule = 0;
-
-   while (rule < RULE_COUNT &&
-          (strncmp(check_rule_name(rule), name, length) != 0 || check_rule_name(rule)[length]))
-      rule++;
-   return rule;
-}
-
 static void
 judge_rules(struct assertion *assertion)
 {
@@ -122,13 +111,16 @@ judge_rules(struct assertion *assertion)
 
    for (const char *name = assertion->rules;; name += strcspn(name, ",") + 1) {
       name += strspn(name, " ");
-      enum rule_id rule = rule_named(name, strcspn(name, ", "));
+      size_t length = strcspn(name, ",");
+      while (length && name[length - 1] == ' ')
+         length--;
+      const enum rule_id rule = rule_find(name, length);
       if (rule == RULE_COUNT)
-         assertion->obstacle = "there is no such rule";
+         assertion->obstacle = "there is no such rule; separate several with commas";
       else if (assertion->findings.rules[rule].tally.count)
          show_finding(assertion, rule);
-      else if (assertion->findings.rules[rule].gap && !assertion->obstacle)
-         assertion->obstacle = assertion->findings.rules[rule].gap;
+      else if (assertion->findings.rules[rule].unchecked_reason && !assertion->obstacle)
+         assertion->obstacle = assertion->findings.rules[rule].unchecked_reason;
       if (!strchr(name, ','))
          break;
    }
@@ -156,17 +148,20 @@ judge_metric(struct assertion *assertion)
 
    if (!allowed) {
       assertion->obstacle = "the comparison must be one of < <= == != >= >";
+   } else if (assertion->limit < 0) {
+      assertion->obstacle = "the limit is negative";
    } else if (assertion->metric.span != METRIC_LIVE && !assertion->subject.scope) {
       assertion->obstacle = "a context has no history; use a scope from irmem_scope_begin()";
    } else {
-      uint64_t value = metric_measure(&assertion->metric, &assertion->subject, &assertion->graph,
-                                      &assertion->rows, &type_was_seen);
+      const int64_t value =
+         (int64_t)metric_measure(&assertion->metric, &assertion->subject, &assertion->graph,
+                                 &assertion->rows, &type_was_seen);
       if (!type_was_seen)
          assertion->obstacle = "no object of that type has been seen; is its name right?";
       else if (!(allowed & (value < assertion->limit ? 1 : value == assertion->limit ? 2 : 4)))
          assertion->failed = true;
       if (assertion->failed)
-         failure_print(assertion->failure, ", but it is %" PRIu64, value);
+         failure_print(assertion->failure, ", but it is %" PRId64, value);
    }
 }
 
@@ -175,9 +170,7 @@ evaluate(void *data)
 {
    struct assertion *assertion = data;
 
-   census_take(&assertion->graph);
-   census_type_rest(&assertion->graph);
-   census_find_owners(&assertion->graph);
+   decode_heap(&assertion->graph);
    if (!subject_find(&assertion->subject, &assertion->graph, assertion->pointer))
       assertion->obstacle = "its subject is neither an open scope nor a recorded ralloc context";
    else if (!tables_sites.count)
@@ -244,7 +237,7 @@ irmem_check_clean(const void *subject, const char *rules, const irmem_place *pla
 
 const char *
 irmem_check_metric(const void *subject, const char *metric, const char *type, const char *op,
-                   uint64_t limit, const irmem_place *place)
+                   int64_t limit, const irmem_place *place)
 {
    enum metric_span span = strstr(metric, "peak")    ? METRIC_PEAK
                            : strstr(metric, "total") ? METRIC_TOTAL
@@ -258,7 +251,7 @@ irmem_check_metric(const void *subject, const char *metric, const char *type, co
    if (!assertion.failure)
       return no_memory;
 
-   failure_print(assertion.failure, "%s:%u: irmem: expected %s of %s %s %" PRIu64, place->file,
+   failure_print(assertion.failure, "%s:%u: irmem: expected %s of %s %s %" PRId64, place->file,
                  place->line, metric, type ? type : "all types", op, limit);
    return run(&assertion);
 }

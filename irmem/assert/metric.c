@@ -1,13 +1,14 @@
 #include "assert/metric.h"
 
-#include "census/rtti.h"
+#include "decode/rtti.h"
 
 /* One object, as a metric sees it. */
 struct item {
    uint16_t type;
    uint32_t site;
    uint64_t bytes;
-   bool is_slab, is_inner;
+   bool is_slab;
+   bool is_in_member; /* it lies inside a block that is itself part of the subject */
    uint32_t count;
 };
 
@@ -17,7 +18,7 @@ struct meter {
    struct rows *rows;
 };
 
-/* Everything is measured in heap bytes, so what lies inside a block adds none. An empty slab that a
+/* What lies inside a block adds no bytes to those of the block. An empty slab that a
  * gc context keeps for later is no object. */
 static uint64_t
 weigh(const struct meter *meter, const struct item *item)
@@ -25,7 +26,7 @@ weigh(const struct meter *meter, const struct item *item)
    if (meter->type)
       return item->type != meter->type ? 0 : meter->metric->in_bytes ? item->bytes : item->count;
    if (meter->metric->in_bytes)
-      return item->is_inner ? 0 : item->bytes;
+      return item->is_in_member ? 0 : item->bytes;
    return item->is_slab ? 0 : item->count;
 }
 
@@ -44,22 +45,34 @@ add_row(const struct meter *meter, const struct item *item)
 }
 
 static struct item
-item_of_object(const struct graph *graph, const struct object *object)
+item_of_object(const struct subject *subject, const struct graph *graph,
+               const struct object *object)
 {
-   bool is_slab = object->is_container && graph_container(graph, object)->kind == CONTAINER_GC_SLAB;
-   return (struct item){
-      object->type,        object->site, object->size, is_slab, graph_is_inner(graph, object),
-      object_count(object)};
+   bool is_slab =
+      object_is_container(object) && graph_container(graph, object)->kind == CONTAINER_GC_SLAB;
+   return (struct item){object->type,
+                        object->site,
+                        object->size,
+                        is_slab,
+                        graph_is_inner(graph, object) &&
+                           subject_has(subject, graph, graph_parent(graph, object)),
+                        object_count(object)};
 }
 
 /* The same order of trust as in a census: irmem_tag(), then RTTI, then the macro. */
 static struct item
-item_of_entry(const struct graph *graph, const struct journal_entry *entry)
+item_of_entry(const struct subject *subject, const struct graph *graph,
+              const struct journal_entry *entry)
 {
    const struct site *site = tables_site(entry->site);
    const struct tag *tag = site->tag ? tables_tag(site->tag) : NULL;
-   struct item item = {
-      0, entry->site, entry->size, site->kind == SITE_GC_SLAB, site->kind == SITE_CARVED, 1};
+   struct item item = {0,
+                       entry->site,
+                       entry->size,
+                       site->kind == SITE_GC_SLAB,
+                       entry->container && subject->scope &&
+                          subject_has_entry(subject, entry->container - 1),
+                       1};
 
    const struct object *object = entry->live ? graph_find(graph, entry->start) : NULL;
    if (object) {
@@ -79,7 +92,7 @@ measure_live(const struct meter *meter, const struct subject *subject, const str
    uint64_t value = 0;
 
    graph_foreach(graph, object) {
-      struct item item = item_of_object(graph, object);
+      struct item item = item_of_object(subject, graph, object);
       value += subject_has(subject, graph, object) ? add_row(meter, &item) : 0;
    }
    return value;
@@ -117,7 +130,7 @@ measure_history(const struct meter *meter, const struct subject *subject, const 
    must(vector_reserve(&items, journal.entries.count + 1));
    must(vector_reserve(&counted, journal.entries.count + 1));
    for (size_t i = 0; i < journal.entries.count; i++) {
-      items.items[i] = item_of_entry(graph, &journal.entries.items[i]);
+      items.items[i] = item_of_entry(subject, graph, &journal.entries.items[i]);
       *type_was_seen |= items.items[i].type == meter->type;
    }
 

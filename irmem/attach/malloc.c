@@ -1,4 +1,6 @@
 /* The malloc family. Without IR_MEM, each function only forwards. */
+#include "attach/malloc.h"
+
 #include "attach/next.h"
 
 #include <errno.h>
@@ -14,7 +16,7 @@ recorded(void *block, size_t size, const struct caller *caller)
 }
 
 void *
-malloc(size_t size)
+own_malloc(size_t size)
 {
    if (!next_is_recording())
       return next.basic.malloc(size);
@@ -22,7 +24,7 @@ malloc(size_t size)
 }
 
 void *
-calloc(size_t count, size_t size)
+own_calloc(size_t count, size_t size)
 {
    size_t total;
 
@@ -52,13 +54,13 @@ resize(void *block, size_t size, const struct caller *caller)
 }
 
 void *
-realloc(void *block, size_t size)
+own_realloc(void *block, size_t size)
 {
    return resize(block, size, &CALLER);
 }
 
 void *
-reallocarray(void *block, size_t count, size_t size)
+own_reallocarray(void *block, size_t count, size_t size)
 {
    size_t total;
 
@@ -70,7 +72,7 @@ reallocarray(void *block, size_t count, size_t size)
 }
 
 void
-free(void *block)
+own_free(void *block)
 {
    if (!block || unlikely(next_early_size(block)))
       return;
@@ -95,34 +97,37 @@ align(size_t alignment, size_t size, const struct caller *caller)
 }
 
 void *
-memalign(size_t alignment, size_t size)
+own_memalign(size_t alignment, size_t size)
 {
    return align(alignment, size, &CALLER);
 }
 
 void *
-valloc(size_t size)
+own_valloc(size_t size)
 {
    return align(getpagesize(), size, &CALLER);
 }
 
 void *
-pvalloc(size_t size)
+own_pvalloc(size_t size)
 {
    size_t page = getpagesize();
    return align(page, size > SIZE_MAX - page ? SIZE_MAX : (size + page - 1) / page * page, &CALLER);
 }
 
+/* Some allocators, such as Scudo, refuse a size that is not a multiple of the alignment. */
 void *
-aligned_alloc(size_t alignment, size_t size)
+own_aligned_alloc(size_t alignment, size_t size)
 {
    if (!next_is_recording())
       return next.aligned_alloc(alignment, size);
+   if (alignment && !(alignment & (alignment - 1)))
+      return align(alignment, size, &CALLER);
    return recorded(next.aligned_alloc(alignment, attach_padded(size)), size, &CALLER);
 }
 
 int
-posix_memalign(void **block, size_t alignment, size_t size)
+own_posix_memalign(void **block, size_t alignment, size_t size)
 {
    if (!next_is_recording())
       return next.posix_memalign(block, alignment, size);
@@ -135,9 +140,23 @@ posix_memalign(void **block, size_t alignment, size_t size)
 
 /* A program may fill all that this returns, so it must stop short of irmem's tail. */
 size_t
-malloc_usable_size(void *block)
+own_malloc_usable_size(void *block)
 {
    if (!block || next_early_size(block))
       return 0;
    return next_is_recording() ? irmem_attach_usable_size(block) : next.basic.usable_size(block);
 }
+
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): `name` is being declared. */
+#define EXPORT(name) __typeof__(name) name __attribute__((alias("own_" #name)))
+EXPORT(malloc);
+EXPORT(calloc);
+EXPORT(realloc);
+EXPORT(reallocarray);
+EXPORT(free);
+EXPORT(memalign);
+EXPORT(aligned_alloc);
+EXPORT(posix_memalign);
+EXPORT(valloc);
+EXPORT(pvalloc);
+EXPORT(malloc_usable_size);

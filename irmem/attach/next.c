@@ -1,6 +1,7 @@
 #include "attach/next.h"
 
 #include "attach/new_delete.h"
+#include "attach/side_doors.h"
 
 #include <dlfcn.h>
 #include <elf.h>
@@ -100,7 +101,9 @@ next_start(void)
    const enum attach_answer answer = irmem_attach_start(&next.basic);
    if (answer == ATTACH_ASK_AGAIN)
       irmem_attach_missed_block();
-   else
+   if (answer == ATTACH_RECORD)
+      side_doors_redirect();
+   if (answer != ATTACH_ASK_AGAIN)
       new_delete_start(answer == ATTACH_RECORD);
    next_answer = answer;
    starting = false;

@@ -3,22 +3,25 @@
 #include "record/modules.h"
 #include "record/tables.h"
 
-#include <string.h>
-
-/* A shared libralloc is not the compiler: its caller is. */
-void
-compiler_note_site(uint32_t site)
+uint32_t
+compiler_module_of(uint32_t site)
 {
    for (uint32_t id = site ? tables_site(site)->stack : 0; id && tables_stack(id)->frame;
         id = tables_stack(id)->caller) {
-      uint32_t module = tables_frame(tables_stack(id)->frame)->module;
-      if (compiler_has_frame(tables_stack(id)->frame))
-         return;
-      if (module && !strstr(modules_get(module)->path, "/libralloc.so")) {
-         modules_get(module)->is_compiler = true;
-         return;
-      }
+      const uint32_t module = tables_frame(tables_stack(id)->frame)->module;
+      if (module && !modules_get(module)->is_libralloc)
+         return module;
    }
+   return 0;
+}
+
+void
+compiler_note_site(uint32_t site)
+{
+   const uint32_t module = compiler_module_of(site);
+
+   if (module)
+      modules_get(module)->is_compiler = true;
 }
 
 bool

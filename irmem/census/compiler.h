@@ -5,6 +5,9 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+/* The module that called malloc, or called a shared libralloc. 0 if it is not known. */
+uint32_t compiler_module_of(uint32_t site);
+
 /* The site's blocks are ralloc's. */
 void compiler_note_site(uint32_t site);
 

@@ -1,10 +1,6 @@
 #include "census/edges.h"
 
-#include "census/fetch.h"
-#include "census/selection.h"
 #include "record/modules.h"
-
-typedef VECTOR(uint32_t) id_queue;
 
 void
 irmem_ref(irmem_walk *walk, enum irmem_edge edge, const void *to)
@@ -37,8 +33,7 @@ void
 edges_trace(irmem_walk *walk, const struct object *object)
 {
    struct graph *graph = walk->graph;
-   /* Once, since a helper may be typing the object. */
-   const uint16_t type = __atomic_load_n(&object->type, __ATOMIC_RELAXED);
+   const uint16_t type = object->type;
 
    walk->from = object;
    if (object->is_described) {
@@ -72,24 +67,23 @@ edges_read_name(struct graph *graph, const struct object *object, char *name, si
    graph_read_text(graph, address, name, room);
 }
 
+void
+edges_mark_name(const struct graph *graph, struct object *name, const struct object *named)
+{
+   /* A name that several objects share goes with the one that owns it. */
+   if (!name->roles && (name->form == FORM_SINGLE ||
+                        (name->form == FORM_NAME && graph_parent(graph, name) == named))) {
+      name->form = FORM_NAME;
+      name->named = graph_id(graph, named);
+   }
+}
+
 static void
 mark_name(irmem_walk *walk, enum irmem_edge edge, struct object *to, uintptr_t address)
 {
    (void)edge;
-   if (!to || to == walk->from || object_address(to) != address || to->roles || to->is_container)
-      return;
-   /* A name that several objects share goes with the one that owns it. */
-   if (!to->is_name || graph_parent(walk->graph, to) == walk->from) {
-      to->is_name = true;
-      to->link = graph_id(walk->graph, walk->from);
-   }
-}
-
-static bool
-could_have_name(const struct graph *graph, const struct object *object)
-{
-   const size_t type = object->type < graph->tracers.count ? object->type : 0;
-   return (graph->tracers.items[type] != NULL) & !(object->marks & OBJECT_NAMED);
+   if (to && to != walk->from && object_address(to) == address)
+      edges_mark_name(walk->graph, to, walk->from);
 }
 
 void
@@ -97,12 +91,10 @@ edges_find_names(struct graph *graph)
 {
    irmem_walk walk = {.graph = graph, .wanted = 1 << IRMEM_NAME, .visit = mark_name};
 
-   must(vector_reserve(&graph->tracers, 1));
-   for (struct selection named = {0}; selection_next(&named, graph, could_have_name);) {
-      for (uint32_t i = 0; i < named.count; i++) {
-         fetch_queue(graph, named.ids, i, named.count);
-         edges_trace(&walk, graph_object(graph, named.ids[i]));
-      }
+   graph_foreach(graph, object) {
+      if (!(object->marks & OBJECT_NAME_FOUND) && !object->is_described &&
+          object->form != FORM_BUNDLE)
+         edges_trace(&walk, object);
    }
 }
 
@@ -114,7 +106,7 @@ mark_contents(irmem_walk *walk, enum irmem_edge edge, struct object *to, uintptr
       to->marks |= OBJECT_USED;
    } else if (to && !(to->marks & OBJECT_CONTAINED)) {
       to->marks |= OBJECT_CONTAINED;
-      *must(vector_push((id_queue *)walk->data)) = graph_id(walk->graph, to);
+      *must(vector_push((id_list *)walk->data)) = graph_id(walk->graph, to);
    }
 }
 
@@ -122,9 +114,10 @@ static void
 mark_holder(irmem_walk *walk, enum irmem_edge edge, struct object *to, uintptr_t address)
 {
    (void)edge, (void)address;
-   if (to && !to->link && !to->is_container && !(to->roles & (IRMEM_SYMTAB | IRMEM_IR_ROOT))) {
-      to->link = graph_id(walk->graph, walk->from);
-      *must(vector_push((id_queue *)walk->data)) = graph_id(walk->graph, to);
+   if (to && to->form == FORM_SINGLE && !to->holder &&
+       !(to->roles & (IRMEM_SYMTAB | IRMEM_IR_ROOT))) {
+      to->holder = graph_id(walk->graph, walk->from);
+      *must(vector_push((id_list *)walk->data)) = graph_id(walk->graph, to);
    }
 }
 
@@ -132,18 +125,20 @@ mark_holder(irmem_walk *walk, enum irmem_edge edge, struct object *to, uintptr_t
 static void
 spread(irmem_walk *walk, uint32_t from)
 {
-   id_queue *queue = walk->data;
+   id_list *queue = walk->data;
 
    queue->count = 0;
    *must(vector_push(queue)) = from;
-   for (size_t i = 0; i < queue->count; i++)
+   for (size_t i = 0; i < queue->count; i++) {
+      graph_prefetch_list(walk->graph, queue, i);
       edges_trace(walk, graph_object(walk->graph, queue->items[i]));
+   }
 }
 
 void
 edges_follow(struct graph *graph)
 {
-   id_queue queue = {0}, roots = {0};
+   id_list queue = {0}, roots = {0};
    irmem_walk contents = {graph, NULL, 1 << IRMEM_CONTAINS | 1 << IRMEM_USES, mark_contents,
                           &queue};
    irmem_walk holders = {graph, NULL, 1 << IRMEM_HOLDS, mark_holder, &queue};
@@ -163,8 +158,6 @@ edges_follow(struct graph *graph)
    }
    for (size_t i = 0; i < roots.count; i++) {
       struct object *root = graph_object(graph, roots.items[i]);
-      if (!graph_owner(graph, root)->is_nir)
-         fetch_tree_contents(graph, graph_object(graph, graph_owner(graph, root)->root));
       root->marks |= OBJECT_CONTAINED;
       spread(&contents, roots.items[i]);
       spread(&holders, roots.items[i]);

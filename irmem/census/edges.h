@@ -40,7 +40,10 @@ void edges_trace(irmem_walk *walk, const struct object *object);
 /* The object's name, or "". */
 void edges_read_name(struct graph *graph, const struct object *object, char *name, size_t room);
 
-/* Sets is_name, for the types that irmem recognises itself. */
+/* Counts an object as the name of another, unless it is something else already. */
+void edges_mark_name(const struct graph *graph, struct object *name, const struct object *named);
+
+/* Does that for all types that irmem recognises itself. */
 void edges_find_names(struct graph *graph);
 
 /* Sets OBJECT_CONTAINED and OBJECT_USED, holders, and the names of what the program described.

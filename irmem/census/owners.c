@@ -1,6 +1,7 @@
 #include "census/owners.h"
 
-#include "census/fetch.h"
+#include "census/edges.h"
+#include "census/validate.h"
 
 static const char described_kind[] = "IR trees";
 
@@ -70,7 +71,6 @@ owners_spread(struct graph *graph)
    nobody->owner = 0;
 
    graph_foreach(graph, object) {
-      __builtin_prefetch(graph_parent(graph, fetch_ahead(graph, object)));
       if (!object->owner)
          inherit_owner(graph, object, plain_block, plain_tree);
       if ((object->owner == plain_block || object->owner == plain_tree) && is_described_ir(object))
@@ -81,7 +81,7 @@ owners_spread(struct graph *graph)
 /* A compiler that marks its parse state tells us which trees other threads are working on. A tree
  * with no IR root is scratch space for some compile, so it waits for all of them. */
 static void
-settle_described(struct graph *graph, struct rest rest)
+settle_described(struct graph *graph, struct idleness idle)
 {
    const uint32_t kind = types_intern_owner_kind(described_kind);
    VECTOR(uint8_t) roles = {0};
@@ -100,24 +100,29 @@ settle_described(struct graph *graph, struct rest rest)
       if (graph->owners.items[i].kind != kind || graph->owners.items[i].state != OWNER_UNSURE)
          continue;
       bool at_rest = roles.items[i] & IRMEM_IR_ROOT ? !(roles.items[i] & IRMEM_IN_FLIGHT) &&
-                                                         (rest.other_threads || marks_flight)
-                                                    : !any_in_flight && rest.other_threads;
-      graph->owners.items[i].state = at_rest && rest.this_thread ? OWNER_AT_REST : OWNER_IN_FLIGHT;
+                                                         (idle.other_threads || marks_flight)
+                                                    : !any_in_flight && idle.other_threads;
+      graph->owners.items[i].state = at_rest && idle.this_thread ? OWNER_AT_REST : OWNER_IN_FLIGHT;
    }
    vector_free(&roles);
 }
 
 void
-owners_settle(struct graph *graph, struct rest rest)
+owners_settle(struct graph *graph, struct idleness idle)
 {
    if (map_get(&types_owner_kinds.ids, hash_text(described_kind)))
-      settle_described(graph, rest);
+      settle_described(graph, idle);
 
    for (size_t i = 1; i < graph->owners.count; i++) {
       struct owner *owner = &graph->owners.items[i];
-      if (owner->state == OWNER_UNSURE && !(rest.this_thread && rest.other_threads))
+      if (owner->state == OWNER_UNSURE && !(idle.this_thread && idle.other_threads))
          owner->state = OWNER_IN_FLIGHT;
       else if (owner->state == OWNER_UNSURE)
          owner->state = owner->why ? OWNER_UNREADABLE : OWNER_AT_REST;
    }
+   edges_follow(graph);
+
+   const char *fault = IRMEM_CHECKED ? validate_graph(graph) : NULL;
+   if (fault)
+      assert_fail(fault, __FILE__, __LINE__);
 }

@@ -5,7 +5,7 @@
 #include "census/graph.h"
 
 /* What is known of the compiler at the moment of a snapshot. */
-struct rest {
+struct idleness {
    bool this_thread;   /* is not in the middle of a call into it */
    bool other_threads; /* likewise, all of them */
 };
@@ -21,7 +21,7 @@ uint32_t owners_above(const struct graph *graph, const struct object *object);
 /* Adds owners for the trees that the program described itself, and for all the rest. */
 void owners_spread(struct graph *graph);
 
-/* Leaves no owner OWNER_UNSURE. */
-void owners_settle(struct graph *graph, struct rest rest);
+/* Then leaves no owner OWNER_UNSURE, and follows the edges of those at rest. */
+void owners_settle(struct graph *graph, struct idleness idle);
 
 #endif

@@ -1,89 +1,69 @@
 #include "census/peek.h"
 
-#include "census/must.h"
-#include "record/threads.h"
+#include "base/containers.h"
+#include "base/must.h"
 
 #include <fcntl.h>
-#include <sys/syscall.h>
-#include <sys/uio.h>
+#include <string.h>
 #include <unistd.h>
 
+/* The bits of /proc/PID/pagemap. */
+#define PAGE_EXCLUSIVE ((uint64_t)1 << 56)
+#define PAGE_SWAPPED ((uint64_t)1 << 62)
+#define PAGE_PRESENT ((uint64_t)1 << 63)
+
 enum {
-   WINDOW_PAGES = 512,
-   PAGEMAP_SWAPPED_OR_PRESENT_SHIFT = 62
+   GROUP_PAGES = 512,
+   IS_RESIDENT = 1,
+   IS_EXCLUSIVE = 2,
 };
 
-struct window {
-   uint64_t resident[WINDOW_PAGES / 64];
+/* The pages that one read tells of. */
+struct page_group {
+   uint8_t states[GROUP_PAGES];
 };
 
-/* The thread that takes the census shares this with its helper. */
 static struct {
-   struct lock lock;
-   VECTOR(struct window) windows;
-   struct map window_ids;
-   long pagemap;
-   bool assumed;
-} residency = {.pagemap = -1};
-
-size_t
-peek(uintptr_t address, void *bytes, size_t size)
-{
-   struct iovec to = {bytes, size}, from = {(void *)address, size};
-   long count = syscall(SYS_process_vm_readv, threads_self->id, &to, 1UL, &from, 1UL, 0UL);
-   return count > 0 ? count : 0;
-}
+   VECTOR(struct page_group) groups;
+   struct map group_ids;
+   int file;
+   bool is_open, assumed;
+} pagemap;
 
 uintptr_t
 peek_word(uintptr_t address)
 {
    uintptr_t word = 0;
-   return peek(address, &word, sizeof(word)) == sizeof(word) ? word : 0;
+   return system_peek(address, &word, sizeof(word)) == sizeof(word) ? word : 0;
 }
 
 size_t
 peek_block(uintptr_t start, size_t size, size_t offset, void *bytes, size_t count)
 {
    if (peek_could_be_guarded(start, size, offset + count))
-      return peek(start + offset, bytes, count);
+      return system_peek(start + offset, bytes, count);
    memcpy(bytes, (const void *)(start + offset), count);
    return count;
 }
 
-/* Needs the lock. */
-static struct window
-read_window(uintptr_t number)
+static void
+read_group(struct page_group *group, uint64_t number)
 {
-   static uint64_t entries[WINDOW_PAGES];
-   struct window window = {0};
+   static uint64_t entries[GROUP_PAGES];
 
-   if (residency.pagemap < 0 && !residency.assumed)
-      residency.pagemap = syscall(SYS_openat, AT_FDCWD, "/proc/self/pagemap", O_RDONLY | O_CLOEXEC);
-   const bool known = syscall(SYS_pread64, residency.pagemap, entries, sizeof(entries),
-                              number * sizeof(entries)) == (long)sizeof(entries);
-   residency.assumed |= !known;
+   if (!pagemap.is_open)
+      pagemap.file = system_open("/proc/thread-self/pagemap", O_RDONLY);
+   pagemap.is_open = true;
+   const size_t known =
+      system_read_at(pagemap.file, entries, sizeof(entries), number * sizeof(entries)) /
+      sizeof(*entries);
+   pagemap.assumed |= !known;
 
-   for (unsigned page = 0; page < WINDOW_PAGES; page++) {
-      const bool is_resident = !known || entries[page] >> PAGEMAP_SWAPPED_OR_PRESENT_SHIFT;
-      window.resident[page / 64] |= (uint64_t)is_resident << page % 64;
+   for (size_t page = 0; page < GROUP_PAGES; page++) {
+      const uint64_t entry = page < known ? entries[page] : PAGE_SWAPPED;
+      group->states[page] = (entry & (PAGE_PRESENT | PAGE_SWAPPED) ? IS_RESIDENT : 0) |
+                            (entry & (PAGE_EXCLUSIVE | PAGE_SWAPPED) ? IS_EXCLUSIVE : 0);
    }
-   return window;
-}
-
-static struct window
-window_for(uintptr_t number)
-{
-   lock_take(&residency.lock);
-   uint32_t *id = map_at(&residency.window_ids, number + 1);
-   if (id && !*id && vector_reserve(&residency.windows, residency.windows.count + 1)) {
-      *id = ++residency.windows.count;
-      residency.windows.items[*id - 1] = read_window(number);
-   }
-   const bool has_room = id && *id;
-   const struct window window = has_room ? residency.windows.items[*id - 1] : (struct window){0};
-   lock_release(&residency.lock);
-   must(has_room);
-   return window;
 }
 
 static unsigned
@@ -93,19 +73,30 @@ page_shift(void)
    return shift ? shift : (shift = __builtin_ctz(getpagesize()));
 }
 
-static bool
-has_page(const struct window *window, uintptr_t page)
+/* The states of the address's page and of those that follow it in its group. */
+static const uint8_t *
+states_from(uintptr_t address)
 {
-   return window->resident[page % WINDOW_PAGES / 64] >> page % 64 & 1;
+   const uintptr_t page = address >> page_shift();
+   uint32_t *id = must(map_at(&pagemap.group_ids, page / GROUP_PAGES + 1));
+
+   if (!*id) {
+      read_group(must(vector_push(&pagemap.groups)), page / GROUP_PAGES);
+      *id = pagemap.groups.count;
+   }
+   return &pagemap.groups.items[*id - 1].states[page % GROUP_PAGES];
 }
 
 bool
 peek_is_resident(uintptr_t address)
 {
-   const uintptr_t page = address >> page_shift();
-   const struct window window = window_for(page / WINDOW_PAGES);
+   return *states_from(address) & IS_RESIDENT;
+}
 
-   return has_page(&window, page);
+bool
+peek_is_exclusive(uintptr_t address)
+{
+   return *states_from(address) & IS_EXCLUSIVE;
 }
 
 size_t
@@ -118,14 +109,11 @@ peek_resident_bytes(uintptr_t start, size_t size)
    if (size <= page_size)
       return size;
 
-   struct window window = window_for((start >> page_shift()) / WINDOW_PAGES);
-   for (uintptr_t at = start, end = start + size, page = start >> page_shift(); at < end; page++) {
-      uintptr_t next = (at | (page_size - 1)) + 1;
-      next = next < end ? next : end;
-      if (page % WINDOW_PAGES == 0)
-         window = window_for(page / WINDOW_PAGES);
-      resident += has_page(&window, page) ? next - at : 0;
-      at = next;
+   const uint8_t *state = NULL;
+   for (uintptr_t at = start, end = start + size, next; at < end; at = next) {
+      next = end - at > page_size - at % page_size ? (at | (page_size - 1)) + 1 : end;
+      state = state && (at >> page_shift()) % GROUP_PAGES ? state + 1 : states_from(at);
+      resident += *state & IS_RESIDENT ? next - at : 0;
    }
    return resident;
 }
@@ -133,13 +121,12 @@ peek_resident_bytes(uintptr_t start, size_t size)
 bool
 peek_finish(void)
 {
-   const bool known = !residency.assumed;
+   const bool known = !pagemap.assumed;
 
-   if (residency.pagemap >= 0)
-      syscall(SYS_close, residency.pagemap);
-   residency.pagemap = -1;
-   residency.assumed = false;
-   vector_free(&residency.windows);
-   map_free(&residency.window_ids);
+   if (pagemap.is_open)
+      system_close(pagemap.file);
+   pagemap.is_open = pagemap.assumed = false;
+   vector_free(&pagemap.groups);
+   map_free(&pagemap.group_ids);
    return known;
 }

@@ -3,12 +3,7 @@
 #ifndef IRMEM_CENSUS_PEEK_H
 #define IRMEM_CENSUS_PEEK_H
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
-
-/* Returns how many bytes it could read. The calling thread has entered the recorder. */
-size_t peek(uintptr_t address, void *bytes, size_t size);
+#include "base/system.h"
 
 /* 0 if it cannot be read. */
 uintptr_t peek_word(uintptr_t address);
@@ -18,9 +13,6 @@ uintptr_t peek_word(uintptr_t address);
 static inline bool
 peek_could_be_guarded(uintptr_t start, size_t size, size_t reach)
 {
-   enum {
-      SMALLEST_PAGE = 4096
-   };
    const size_t offset = -start % SMALLEST_PAGE;
    return offset + SMALLEST_PAGE <= size && offset < reach;
 }
@@ -32,17 +24,20 @@ peek_start_is_guarded(uintptr_t start, size_t size)
    enum {
       REACH = 64
    };
-   char byte;
-   return peek_could_be_guarded(start, size, REACH) && !peek(start + REACH - 1, &byte, 1);
+   return peek_could_be_guarded(start, size, REACH) && !system_is_readable(start + REACH - 1);
 }
 
-/* As peek(), for bytes within a block of `size` that cannot be freed meanwhile. */
+/* As system_peek(), for bytes within a block of `size` that cannot be freed meanwhile. */
 size_t peek_block(uintptr_t start, size_t size, size_t offset, void *bytes, size_t count);
 
 /* Whether the page has ever been touched. True if the kernel does not say. */
 bool peek_is_resident(uintptr_t address);
 
-/* How much of a range is in such pages. */
+/* Whether the page is also not shared with another process, as one is after a fork until either
+ * writes to it. */
+bool peek_is_exclusive(uintptr_t address);
+
+/* How much of a range has ever been touched. */
 size_t peek_resident_bytes(uintptr_t start, size_t size);
 
 /* Forgets which pages are resident. Returns false if some had to be assumed to be. */

@@ -18,7 +18,7 @@ static const char *const part_names[][PART_COUNT] = {
 static uint16_t
 part_type(enum container_kind kind, unsigned part)
 {
-   static uint16_t types[2][PART_COUNT];
+   static uint16_t types[CONTAINER_KINDS][PART_COUNT];
 
    if (!types[kind][part])
       types[kind][part] = types_intern(part_names[kind][part], TYPE_OVERHEAD);
@@ -30,10 +30,10 @@ rows_type_of(const struct graph *graph, const struct object *object)
 {
    static uint16_t untyped;
 
-   if (object->is_container)
+   if (object_is_container(object))
       return part_type(graph_container(graph, object)->kind, PART_TAIL);
-   if (object->is_name)
-      object = graph_object(graph, object->link);
+   if (object->form == FORM_NAME)
+      object = graph_object(graph, object->named);
    return object->type ? object->type : untyped ? untyped : (untyped = types_untyped());
 }
 
@@ -41,15 +41,14 @@ static bool
 is_row_of(const struct rows *rows, uint32_t id, const struct row *row)
 {
    const struct row *sum = &rows->all.items[id - 1];
-   return sum->type == row->type && sum->owner_kind == row->owner_kind &&
-          sum->shader == row->shader;
+   return sum->type == row->type && sum->owner_kind == row->owner_kind && sum->unit == row->unit;
 }
 
 static uint32_t
 add_row(struct rows *rows, const struct row *row)
 {
    *must(vector_push(&rows->all)) =
-      (struct row){row->type, row->site, row->owner_kind, row->shader, 0, 0, 0};
+      (struct row){row->type, row->site, row->owner_kind, row->unit, 0, 0, 0};
    return rows->all.count;
 }
 
@@ -57,7 +56,7 @@ static uint32_t
 find_further_row(struct rows *rows, const struct row *row)
 {
    const uint64_t key =
-      hash_add((uint64_t)row->site << 32 | row->type << 16 | row->owner_kind, row->shader);
+      hash_add((uint64_t)row->site << 32 | row->type << 16 | row->owner_kind, row->unit);
    uint32_t *id = must(map_at(&rows->ids, key));
 
    return *id ? *id : (*id = add_row(rows, row));
@@ -117,33 +116,24 @@ add_container(struct rows *rows, struct row row, const struct container *contain
 }
 
 void
-rows_prepare(const struct graph *graph)
+rows_sum(struct rows *rows, const struct graph *graph, const int32_t *unit_column)
 {
-   /* Shown even when it is empty. */
-   rows_type_of(graph, graph_object(graph, 0));
-   for (size_t i = 0; i < graph->containers.count; i++) {
-      for (unsigned part = 0; part < PART_COUNT; part++)
-         part_type(graph->containers.items[i].kind, part);
-   }
-}
-
-void
-rows_sum(struct rows *rows, const struct graph *graph, const int32_t *shader_column)
-{
+   /* The report shows this row even when it is empty. */
+   types_untyped();
    graph_foreach(graph, object) {
       const struct owner *owner = graph_owner(graph, object);
       struct row row = {rows_type_of(graph, object),
                         object->site,
                         owner->kind,
-                        shader_column[owner->shader],
-                        object->is_name ? 0 : object_count(object),
+                        unit_column[owner->unit],
+                        object->form == FORM_NAME ? 0 : object_count(object),
                         0,
                         0};
 
-      if (object->is_container) {
+      if (object_is_container(object)) {
          add_container(rows, row, graph_container(graph, object), object->size);
       } else {
-         *(object->is_name ? &row.name_bytes : &row.bytes) = object->size;
+         *(object->form == FORM_NAME ? &row.name_bytes : &row.bytes) = object->size;
          add(rows, row, object->is_ralloc);
       }
       if (!graph_is_inner(graph, object)) {
@@ -151,6 +141,7 @@ rows_sum(struct rows *rows, const struct graph *graph, const int32_t *shader_col
          rows->resident_bytes += peek_resident_bytes(object->start, object->size);
       }
    }
+   ASSERT(rows->heap_bytes == graph->heap_bytes);
 }
 
 void

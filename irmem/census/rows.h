@@ -6,7 +6,7 @@
 
 struct row {
    uint32_t type, site, owner_kind;
-   int32_t shader;
+   int32_t unit;
    uint64_t count, bytes, name_bytes;
 };
 
@@ -23,12 +23,8 @@ struct rows {
    uint64_t resident_bytes, ralloc_bytes, ralloc_untyped_bytes, ralloc_overhead_bytes;
 };
 
-/* Makes the types that only rows have. */
-void rows_prepare(const struct graph *graph);
-
-/* After that, a helper can do this while the rules run. `shader_column` has the value for each of
- * the graph's shaders, from 0 for none. */
-void rows_sum(struct rows *rows, const struct graph *graph, const int32_t *shader_column);
+/* `unit_column` has the value for each of the graph's units, from 0 for none. */
+void rows_sum(struct rows *rows, const struct graph *graph, const int32_t *unit_column);
 void rows_add(struct rows *rows, struct row row);
 void rows_free(struct rows *rows);
 

@@ -1,107 +1,119 @@
 #include "census/trees.h"
 
-#include "census/headers.h"
-#include "census/hints.h"
-#include "census/links.h"
-
-bool
-trees_is_calibrated(uintptr_t start)
+static struct object *
+object_or_null(const struct graph *graph, uint32_t id)
 {
-   return headers_known_size(blocks_read(start).site);
+   return id ? graph_object(graph, id) : NULL;
 }
 
-bool
-trees_read_block(uintptr_t start, struct object *block)
+static uint32_t
+first_child_id(const struct graph *graph, uint32_t id)
 {
-   const struct block record = blocks_is_live(start) ? blocks_read(start) : (struct block){0};
-   const unsigned payload = headers_known_size(record.site);
+   const struct object *object = graph_object(graph, id);
 
-   *block = (struct object){.start = start, .size = record.size, .site = record.site};
-   headers_apply(block, payload);
-   return payload;
-}
-
-/* The payload of a live block that is outside the graph: 0 unless it is ralloc's. */
-static unsigned
-payload_of(const struct block *record)
-{
-   if (record->size < SHORT_HEADER || peek_start_is_guarded(record->start, record->size))
+   if (id > graph->block_count)
       return 0;
-   unsigned payload = headers_known_size(record->site);
-   const uintptr_t *links = links_at(record->start);
-   if (payload || !links[LINK_CHILD] || !links_could_be_root(record->start, links))
-      return payload;
-   return headers_likely_size(record->site);
+   if (object_is_container(object) && graph_container(graph, object)->count)
+      return graph_container(graph, object)->first;
+   return graph->families.items[id].first_child;
+}
+
+static uint32_t
+next_sibling_id(const struct graph *graph, uint32_t id)
+{
+   if (id <= graph->block_count)
+      return graph->families.items[id].next_sibling;
+
+   const uint32_t parent = graph_object(graph, id)->parent;
+   if (id + 1 < graph->objects.count && graph_object(graph, id + 1)->parent == parent)
+      return id + 1;
+   return graph->families.items[parent].first_child;
+}
+
+struct object *
+graph_first_child(const struct graph *graph, const struct object *object)
+{
+   return object_or_null(graph, first_child_id(graph, graph_id(graph, object)));
+}
+
+struct object *
+graph_next_sibling(const struct graph *graph, const struct object *object)
+{
+   return object_or_null(graph, next_sibling_id(graph, graph_id(graph, object)));
+}
+
+struct object *
+graph_next_below(const struct graph *graph, const struct object *root, const struct object *at,
+                 bool descend)
+{
+   uint32_t id = graph_id(graph, at), next = descend ? first_child_id(graph, id) : 0;
+
+   while (!next && id != graph_id(graph, root)) {
+      next = next_sibling_id(graph, id);
+      id = next ? id : graph_object(graph, id)->parent;
+   }
+   return object_or_null(graph, next);
+}
+
+struct object *
+graph_root(const struct graph *graph, const struct object *object)
+{
+   uint32_t id = graph_id(graph, object);
+
+   while (graph_object(graph, id)->parent)
+      id = graph_object(graph, id)->parent;
+   return graph_object(graph, id);
 }
 
 static void
-pull_children(struct graph *graph, uint32_t parent)
+join_family(const struct graph *graph, uint32_t id)
 {
-   const uintptr_t parent_start = graph_object(graph, parent)->start;
-   const uintptr_t *links;
+   struct family *family = &graph->families.items[graph_object(graph, id)->parent];
 
-   for (uintptr_t start = links_at(parent_start)[LINK_CHILD];
-        (links = links_of_neighbour(start)) && links[LINK_PARENT] == parent_start &&
-        !map_get(&graph->pulled, start);
-        start = links[LINK_NEXT]) {
-      struct block record = blocks_read(start);
-      const unsigned payload = headers_known_size(record.site);
-      struct object *child = graph_add_block(graph, &record);
-      headers_apply(child, payload ? payload : headers_likely_size(record.site));
-      hints_note(graph, child);
-      child->parent = parent;
-      graph_join_family(graph, graph_id(graph, child));
+   ASSERT(id <= graph->block_count && graph_object(graph, id)->parent <= graph->block_count);
+   graph->families.items[id].next_sibling = family->first_child;
+   family->first_child = id;
+}
+
+/* Climbs from each block until it meets one that an earlier climb has passed, or else this one. */
+static void
+cut_cycles(struct graph *graph)
+{
+   id_list climbs = {0}; /* for each block, where the first climb that passed it began */
+
+   must(vector_reserve(&climbs, graph->block_count + 1));
+   for (uint32_t first = 1; first <= graph->block_count; first++) {
+      for (uint32_t id = first; id && !climbs.items[id]; id = graph_object(graph, id)->parent) {
+         struct object *block = graph_object(graph, id);
+         climbs.items[id] = first;
+         if (climbs.items[block->parent] == first) {
+            block->parent = 0;
+            graph_note(graph, "A ralloc tree has a cycle, which was cut to count it.");
+         }
+      }
    }
+   vector_free(&climbs);
 }
 
-uint32_t
-trees_pull_block(struct graph *graph, uintptr_t start)
+void
+trees_link_all(struct graph *graph)
 {
-   const struct object *known = graph_find_block(graph, start);
-   if (known || graph->whole || !blocks_is_live(start))
-      return known ? graph_id(graph, known) : 0;
-
-   struct block record = blocks_read(start);
-   struct object *block = graph_add_block(graph, &record);
-   uint32_t id = graph_id(graph, block);
-   unsigned payload = payload_of(&record);
-   if (payload)
-      headers_apply(block, payload);
-   hints_note(graph, block);
-   for (uint32_t parent = id; payload && parent <= graph->block_count; parent++)
-      pull_children(graph, parent);
-   return id;
-}
-
-uint32_t
-trees_pull(struct graph *graph, uintptr_t address)
-{
-   const struct object *known = graph_find_block(graph, address);
-   if (known || graph->whole)
-      return known && object_address(known) == address ? graph_id(graph, known) : 0;
-
-   uintptr_t start = blocks_word(address) ? blocks_previous(address, FULL_HEADER) : 0;
-   if (!start)
-      return 0;
-   struct block record = blocks_read(start);
-   unsigned payload = payload_of(&record);
-   if (start + payload != address || (payload && links_at(start)[LINK_PARENT]))
-      return 0;
-   return trees_pull_block(graph, start);
+   cut_cycles(graph);
+   for (uint32_t id = graph->block_count; id; id--) {
+      if (graph_object(graph, id)->parent)
+         join_family(graph, id);
+   }
 }
 
 bool
 trees_adopt(struct graph *graph, uint32_t parent, uint32_t root)
 {
    struct object *adopted = graph_object(graph, root);
-   if (!root || adopted->parent || graph_root(graph, graph_object(graph, parent)) == adopted)
+   if (!root || adopted->parent || parent > graph->block_count ||
+       graph_root(graph, graph_object(graph, parent)) == adopted)
       return false;
 
-   /* A stale pointer can lead two threads to one root, and a block in two families would send a
-    * walk astray. */
-   if (!__atomic_compare_exchange_n(&adopted->parent, &(uint32_t){0}, parent, false,
-                                    __ATOMIC_RELAXED, __ATOMIC_RELAXED))
-      return false;
-   graph_join_family(graph, root);
+   adopted->parent = parent;
+   join_family(graph, root);
    return true;
 }

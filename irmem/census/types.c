@@ -1,6 +1,6 @@
 #include "census/types.h"
 
-#include "census/must.h"
+#include "base/must.h"
 
 #include <string.h>
 

@@ -2,7 +2,7 @@
 #ifndef IRMEM_CENSUS_TYPES_H
 #define IRMEM_CENSUS_TYPES_H
 
-#include "record/containers.h"
+#include "base/containers.h"
 
 enum type_kind {
    TYPE_OBJECT,

@@ -2,50 +2,44 @@
 
 #include "check/rule.h"
 
-static const struct {
-   const char *name;
-   void (*run)(struct check *check);
-} rules[RULE_COUNT] = {
-   [RULE_LEAK] = {"leak", rule_leak},
-   [RULE_DEAD_BUILTIN] = {"dead-builtin", rule_dead_builtin},
-   [RULE_UNUSED_BUILTIN] = {"unused-builtin", rule_unused_builtin},
-   [RULE_DEAD_IR] = {"dead-ir", rule_dead_ir},
-   [RULE_SYMBOL_TABLE] = {"symbol-table", rule_symbol_table},
-   [RULE_DUPLICATE_IR] = {"duplicate-ir", rule_duplicate_ir},
-   [RULE_RETAINED_IR] = {"retained-ir", rule_retained_ir},
-   [RULE_SPARSE_SLAB] = {"sparse-slab", rule_sparse_slab},
-};
+#define RULE_FUNCTION(id, function, ...) [id] = (function),
+static void (*const rule_functions[RULE_COUNT])(struct check *check) = {RULE_TABLE(RULE_FUNCTION)};
 
-/* The run has a gap only where a shader went unjudged, not where a moment was inconvenient. */
+/* A rule is unchecked for the run only where a unit went unjudged, and not where a moment was
+ * inconvenient. */
 static void
 pass_status_to_run(const struct check *check, const struct finding *finding)
 {
    struct finding *run = &check->run_findings->rules[check->rule];
 
-   if (check->rule == RULE_LEAK || check->graph->shaders.count == 1)
+   if (!rule_traits(check->rule)->summed_over_run || check->graph->units.count == 1)
       return;
    if (!run->checked)
-      run->gap = finding->gap;
+      run->unchecked_reason = finding->unchecked_reason;
    run->checked |= finding->checked;
+}
+
+/* One pass over the heap serves several rules. */
+static void
+list_suspects(struct check *check)
+{
+   graph_foreach(check->graph, object) {
+      const unsigned excuses = OBJECT_USED | (object->roles & IRMEM_BUILTIN ? 0 : OBJECT_CONTAINED);
+      if (object->roles & IRMEM_SYMTAB || (object->roles && !(object->marks & excuses)))
+         *must(vector_push(&check->suspects)) = graph_id(check->graph, object);
+   }
 }
 
 void
 check_run(struct check *check)
 {
-   rule_list_suspects(check);
+   list_suspects(check);
    for (check->rule = 0; check->rule < RULE_COUNT; check->rule++) {
-      rules[check->rule].run(check);
+      rule_functions[check->rule](check);
       if (check->run_findings)
          pass_status_to_run(check, rule_finding(check));
    }
-   for (int i = 0; i < SUSPICIONS; i++)
-      vector_free(&check->suspects[i]);
-}
-
-const char *
-check_rule_name(enum rule_id rule)
-{
-   return rules[rule].name;
+   vector_free(&check->suspects);
 }
 
 const char *
@@ -53,7 +47,7 @@ check_status(const struct finding *finding)
 {
    if (finding->tally.count)
       return "found";
-   return finding->checked && !finding->gap ? "clean" : "unchecked";
+   return finding->checked && !finding->unchecked_reason ? "clean" : "unchecked";
 }
 
 void

@@ -3,19 +3,7 @@
 #define IRMEM_CHECK_CHECK_H
 
 #include "census/reach.h"
-
-/* In the order in which they claim bytes. */
-enum rule_id {
-   RULE_LEAK,
-   RULE_DEAD_BUILTIN,
-   RULE_UNUSED_BUILTIN,
-   RULE_DEAD_IR,
-   RULE_SYMBOL_TABLE,
-   RULE_DUPLICATE_IR,
-   RULE_RETAINED_IR,
-   RULE_SPARSE_SLAB,
-   RULE_COUNT,
-};
+#include "check/table.h"
 
 enum {
    GROUP_NAME_LIMIT = 64,
@@ -38,10 +26,10 @@ struct group {
 
 struct finding {
    bool checked;
-   const char *gap; /* what could not be checked: a finding with a gap is never clean */
+   const char *unchecked_reason; /* what was left out: a finding with one is never clean */
    struct tally tally;
    uint64_t resident_bytes, used_bytes;
-   unsigned shaders;
+   unsigned units;
    VECTOR(struct group) groups;
    struct map group_ids;
 };
@@ -50,26 +38,29 @@ struct findings {
    struct finding rules[RULE_COUNT];
 };
 
-/* What the rules found in one of the graph's shaders. */
-struct verdict {
-   struct tally rules[RULE_COUNT];
-   /* A bit for each rule that has counted the shader for the run, and RULE_COUNT higher a bit for
-    * each that has counted its linked copies, which come later. */
-   unsigned in_run_findings, in_these_findings;
+/* A unit's own IR is finished first, and the copies that are made for its parent later. */
+enum unit_part {
+   PART_OWN,
+   PART_COPIES,
+   UNIT_PARTS
 };
 
-enum suspicion {
-   SUSPECT_DEAD,           /* has a role, but no IR contains or uses it */
-   SUSPECT_UNUSED_BUILTIN, /* contained, but not used */
-   SUSPECT_SYMBOL_TABLE,
-   SUSPICIONS
+/* What one rule has found in one unit. */
+struct rule_verdict {
+   struct tally tally;
+   bool was_counted[UNIT_PARTS]; /* for the run, by an earlier check */
+   bool is_counted[UNIT_PARTS];  /* by this one */
+};
+
+struct verdict {
+   struct rule_verdict rules[RULE_COUNT];
 };
 
 struct check {
    struct graph *graph;
    struct findings *findings;
-   struct findings *run_findings; /* also gets what is new in a shader; may be NULL */
-   struct verdict *verdicts;      /* one for each of the graph's shaders, from 0 */
+   struct findings *run_findings; /* also gets what is new in a unit; may be NULL */
+   struct verdict *verdicts;      /* one for each of the graph's units, from 0 */
    bool exiting;
    const struct reach *reach; /* NULL unless its exit handlers have run */
 
@@ -77,13 +68,11 @@ struct check {
    bool (*accepts)(const struct graph *graph, const struct object *object, void *data);
    void *data;
 
-   enum rule_id rule;                     /* the one that is running */
-   VECTOR(uint32_t) suspects[SUSPICIONS]; /* see rule.h */
+   enum rule_id rule; /* the one that is running */
+   id_list suspects;  /* symbol tables, and objects with a role that no IR needs */
 };
 
 void check_run(struct check *check);
-
-const char *check_rule_name(enum rule_id rule);
 
 /* "found", "clean" or "unchecked". */
 const char *check_status(const struct finding *finding);

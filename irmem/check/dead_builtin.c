@@ -7,8 +7,8 @@ rule_dead_builtin(struct check *check)
 {
    rule_needs_ir(check);
    struct object *object;
-   for (size_t i = 0; (object = rule_suspect(check, SUSPECT_DEAD, i)); i++) {
-      if (object->roles & IRMEM_BUILTIN && rule_judges(check, object))
+   for (size_t i = 0; (object = rule_suspect(check, i)); i++) {
+      if (object->roles & IRMEM_BUILTIN && rule_is_dead(object) && rule_judges(check, object))
          rule_claim(check, object, SPARE_OTHER_OWNERS | SPARE_CONTAINED);
    }
 }

@@ -6,8 +6,9 @@ rule_dead_ir(struct check *check)
 {
    rule_needs_ir(check);
    struct object *object;
-   for (size_t i = 0; (object = rule_suspect(check, SUSPECT_DEAD, i)); i++) {
-      if (object->roles & (IRMEM_NODE | IRMEM_VARIABLE) && rule_judges(check, object))
+   for (size_t i = 0; (object = rule_suspect(check, i)); i++) {
+      if (object->roles & (IRMEM_NODE | IRMEM_VARIABLE) && rule_is_dead(object) &&
+          rule_judges(check, object))
          rule_claim(check, object, SPARE_OTHER_OWNERS | SPARE_NODES);
    }
 }

@@ -1,4 +1,4 @@
-/* duplicate-ir: each NIR copy of a program's stage but the original. Empty room in a copy's slabs
+/* duplicate-ir: each copy of some IR but the original. Empty room in a copy's slabs
  * is left to sparse-slab. */
 #include "check/rule.h"
 
@@ -24,7 +24,7 @@ is_copy_at_rest(const struct owner *owner)
    return owner->copy_of && owner->state != OWNER_IN_FLIGHT;
 }
 
-/* Picks one more original for each stage that needs it. Returns whether any did. */
+/* Picks one more original for each IR that needs it. Returns whether any did. */
 static bool
 pick_originals(const struct graph *graph, unsigned round, bool *is_original)
 {
@@ -62,12 +62,13 @@ rule_duplicate_ir(struct check *check)
    for (size_t i = 1; i < graph->owners.count; i++) {
       const struct owner *owner = &graph->owners.items[i];
       in_flight |= owner->copy_of && owner->state == OWNER_IN_FLIGHT;
-      if (owner->is_nir && owner->state == OWNER_UNREADABLE && !owner->copy_of)
-         finding->gap = owner->why;
+      if (owner->is_ir_instance && owner->state == OWNER_UNREADABLE && !owner->copy_of)
+         finding->unchecked_reason = owner->why;
       if (is_copy_at_rest(owner) && !is_original.items[i])
          rule_claim(check, graph_object(graph, owner->root), SPARE_SLACK);
    }
-   if (!finding->checked && !finding->gap)
-      finding->gap = in_flight ? "the compiler was at work" : "no program had NIR";
+   if (!finding->checked && !finding->unchecked_reason)
+      finding->unchecked_reason =
+         in_flight ? "the compiler was at work" : "no linked program had IR of its own";
    vector_free(&is_original);
 }

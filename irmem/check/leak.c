@@ -19,11 +19,15 @@ rule_leak(struct check *check)
    struct finding *finding = rule_finding(check);
 
    if (blocks_only_ralloc)
-      finding->gap = "it needs the whole heap, which only irmem-run and the preloaded library see";
+      finding->unchecked_reason =
+         "it needs the whole heap, which only irmem-run and the preloaded library see";
+   else if (blocks_hidden)
+      finding->unchecked_reason = "some calls to the allocator went past irmem";
    else if (!check->reach)
-      finding->gap = "leaks are looked for at exit";
+      finding->unchecked_reason = "leaks are looked for at exit";
    else if (!check->reach->is_known)
-      finding->gap = "the process could not read its own memory through /proc and process_vm_readv";
+      finding->unchecked_reason =
+         "the process could not read its own memory through /proc and process_vm_readv";
    else
       claim_lost_blocks(check);
 }

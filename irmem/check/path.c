@@ -23,7 +23,7 @@ describe_step(struct graph *graph, const struct object *object, char step[STEP_L
    const char *what = types_get(rows_type_of(graph, object))->name;
    if (object->roles & IRMEM_SYMTAB)
       what = "symbol table";
-   else if (object->is_container)
+   else if (object_is_container(object))
       what =
          graph_container(graph, object)->kind == CONTAINER_GC_SLAB ? "gc slab" : "linear buffer";
    else if (!object->type)
@@ -35,26 +35,29 @@ describe_step(struct graph *graph, const struct object *object, char step[STEP_L
 static const struct object *
 next_step(const struct graph *graph, const struct object *object)
 {
-   bool has_holder = object->link && !object->is_container;
-   return graph_object(graph, has_holder ? object->link : object->parent);
+   const uint32_t holder = object->form == FORM_SINGLE ? object->holder
+                           : object->form == FORM_NAME ? object->named
+                                                       : 0;
+   return graph_object(graph, holder ? holder : object->parent);
 }
 
 static void
-describe_shader(const struct shader *shader, char *text, size_t room)
+describe_unit(const struct unit *unit, char *text, size_t room)
 {
-   if (shader->name)
-      snprintf(text, room, "\nshader %u (%s)", shader->name, shader->stage);
-   else if (shader->program)
-      snprintf(text, room, "\nprogram %u (%s)", shader->program, shader->stage);
+   if (unit->name)
+      snprintf(text, room, "\n%s %u (%s)", unit->kind->noun, unit->name, unit->stage);
+   else if (unit->parent_name)
+      snprintf(text, room, "\n%s %u (%s)", unit->kind->parent->noun, unit->parent_name,
+               unit->stage);
    else
-      snprintf(text, room, "\n%s shader", shader->stage);
+      snprintf(text, room, "\n%s %s", unit->stage, unit->kind->noun);
 }
 
 void
 path_describe(struct graph *graph, const struct object *object, char *path, size_t room)
 {
    const struct owner *owner = graph_owner(graph, object);
-   const struct shader *shader = &graph->shaders.items[owner->shader];
+   const struct unit *unit = &graph->units.items[owner->unit];
    char step[STEP_LIMIT];
 
    describe_step(graph, object, step);
@@ -62,16 +65,16 @@ path_describe(struct graph *graph, const struct object *object, char *path, size
 
    const struct object *at = next_step(graph, object);
    for (int i = 0; i < MOST_STEPS && graph_id(graph, at); i++, at = next_step(graph, at)) {
-      if (owner->shader && at->start == shader->address)
+      if (owner->unit && at->start == unit->address)
          break;
       bool telling = at->is_described || at->roles & (IRMEM_NODE | IRMEM_SYMTAB) ||
-                     graph_id(graph, at) == owner->root || (!at->parent && !owner->shader);
+                     graph_id(graph, at) == owner->root || (!at->parent && !owner->unit);
       if (!telling)
          continue;
       describe_step(graph, at, step);
       if (length + 1 + strlen(step) + OWNER_ROOM < room)
          length += snprintf(path + length, room - length, "\n%s", step);
    }
-   if (owner->shader)
-      describe_shader(shader, path + length, room - length);
+   if (owner->unit)
+      describe_unit(unit, path + length, room - length);
 }

@@ -4,7 +4,7 @@
 
 #include "census/graph.h"
 
-/* Writes one step a line, from the object to its owner: "gl_Color\nsymbol table\nshader 2
+/* Writes one step a line, from the object to its owner: "colour\nsymbol table\nshader 2
  * (vertex)". Steps that do not fit are left out. */
 void path_describe(struct graph *graph, const struct object *object, char *path, size_t room);
 

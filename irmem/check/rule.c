@@ -1,10 +1,8 @@
 #include "check/rule.h"
 
 #include "census/edges.h"
-#include "census/fetch.h"
 #include "census/peek.h"
 #include "census/rows.h"
-#include "census/selection.h"
 #include "check/path.h"
 
 struct claim {
@@ -22,56 +20,18 @@ rule_needs_ir(struct check *check)
       finding->checked |= owner->state == OWNER_AT_REST;
       in_flight |= owner->state == OWNER_IN_FLIGHT;
       if (owner->state == OWNER_UNREADABLE)
-         finding->gap = owner->why;
+         finding->unchecked_reason = owner->why;
    }
-   if (!finding->checked && !finding->gap)
-      finding->gap = in_flight ? "all IR was still being compiled" : "no IR was alive";
-}
-
-static bool
-is_suspect(const struct graph *graph, const struct object *object)
-{
-   const unsigned excuses = OBJECT_USED | (object->roles & IRMEM_BUILTIN ? 0 : OBJECT_CONTAINED);
-   const bool is_table = object->roles & IRMEM_SYMTAB, is_excused = object->marks & excuses;
-
-   (void)graph;
-   return is_table | ((object->roles != 0) & !is_excused);
-}
-
-static void
-list_suspect(struct check *check, uint32_t id)
-{
-   const struct object *object = graph_object(check->graph, id);
-
-   if (object->roles & IRMEM_SYMTAB)
-      *must(vector_push(&check->suspects[SUSPECT_SYMBOL_TABLE])) = id;
-   if (object->marks & OBJECT_USED)
-      return;
-   if (!(object->marks & OBJECT_CONTAINED))
-      *must(vector_push(&check->suspects[SUSPECT_DEAD])) = id;
-   else if (object->roles & IRMEM_BUILTIN)
-      *must(vector_push(&check->suspects[SUSPECT_UNUSED_BUILTIN])) = id;
-}
-
-void
-rule_list_suspects(struct check *check)
-{
-   for (struct selection found = {0}; selection_next(&found, check->graph, is_suspect);) {
-      for (uint32_t i = 0; i < found.count; i++)
-         list_suspect(check, found.ids[i]);
-   }
+   if (!finding->checked && !finding->unchecked_reason)
+      finding->unchecked_reason = in_flight ? "all IR was still being compiled" : "no IR was alive";
 }
 
 struct object *
-rule_suspect(const struct check *check, enum suspicion suspicion, size_t index)
+rule_suspect(const struct check *check, size_t index)
 {
-   const uint32_t *ids = check->suspects[suspicion].items;
-   const size_t count = check->suspects[suspicion].count;
-
-   if (index >= count)
-      return NULL;
-   fetch_queue_families(check->graph, ids, index, count);
-   return graph_object(check->graph, ids[index]);
+   graph_prefetch_list(check->graph, &check->suspects, index);
+   return index < check->suspects.count ? graph_object(check->graph, check->suspects.items[index])
+                                        : NULL;
 }
 
 static void
@@ -88,7 +48,7 @@ take_slack(const struct graph *graph, struct object *block, struct claim *claim)
 static void
 take(const struct graph *graph, struct object *object, unsigned spare, struct claim *claim)
 {
-   if (object->is_container) {
+   if (object_is_container(object)) {
       if (!(spare & SPARE_SLACK) && !(object->marks & OBJECT_SLACK_CLAIMED))
          take_slack(graph, object, claim);
    } else if (!(object->marks & OBJECT_CLAIMED)) {
@@ -104,7 +64,7 @@ static void
 take_name(irmem_walk *walk, enum irmem_edge edge, struct object *to, uintptr_t address)
 {
    (void)edge, (void)address;
-   if (to && to->is_name && to->link == graph_id(walk->graph, walk->from))
+   if (to && to->form == FORM_NAME && to->named == graph_id(walk->graph, walk->from))
       take(walk->graph, to, 0, walk->data);
 }
 
@@ -122,8 +82,6 @@ take_tree(const struct graph *graph, struct object *head, unsigned spare, struct
 {
    bool spared_any = spare & SPARE_SLACK;
 
-   if (graph_owner(graph, head)->root == graph_id(graph, head))
-      fetch_tree(graph, head);
    for (struct object *at = head; at;) {
       const bool is_left =
          at->marks & OBJECT_TREE_CLAIMED || (at != head && is_spared(head, at, spare));
@@ -136,22 +94,18 @@ take_tree(const struct graph *graph, struct object *head, unsigned spare, struct
       head->marks |= OBJECT_TREE_CLAIMED;
 }
 
-/* The example is from the lowest GL name, which unlike an address is the same in every run. The
- * order of NIR's objects depends on which thread walked them, so there the path breaks a tie. */
+/* The example is from the unit with the lowest name, which unlike an address is the same in every
+ * run. */
 static void
 consider_as_example(struct graph *graph, struct group *group, const struct object *object)
 {
-   const struct owner *owner = graph_owner(graph, object);
-   const struct shader *shader = &graph->shaders.items[owner->shader];
-   const uint64_t rank = (uint64_t)(shader->name - 1) << 31 | (shader->program & INT32_MAX);
-   char path[GROUP_PATH_LIMIT];
+   const struct unit *unit = &graph->units.items[graph_owner(graph, object)->unit];
+   const uint64_t rank = (uint64_t)(unit->name - 1) << 31 | (unit->parent_name & INT32_MAX);
 
-   if (rank > group->example_rank || (rank == group->example_rank && !owner->is_nir))
-      return;
-   path_describe(graph, object, path, sizeof(path));
-   if (rank < group->example_rank || strcmp(path, group->path) < 0)
-      strcpy(group->path, path);
-   group->example_rank = rank;
+   if (rank < group->example_rank) {
+      path_describe(graph, object, group->path, sizeof(group->path));
+      group->example_rank = rank;
+   }
 }
 
 static void
@@ -191,21 +145,21 @@ count_claim(struct check *check, const struct object *object, const struct claim
    if (graph->whole)
       add_to_group(graph, rule_finding(check), object, name, key, claim);
 
-   uint32_t shader = graph_owner(graph, object)->shader;
-   if (!shader)
+   const struct owner *owner = graph_owner(graph, object);
+   if (!owner->unit)
       return;
-   struct verdict *verdict = &check->verdicts[shader];
-   bool first = !verdict->rules[check->rule].count++;
-   verdict->rules[check->rule].bytes += claim->bytes;
-   rule_finding(check)->shaders += first;
+   struct rule_verdict *verdict = &check->verdicts[owner->unit].rules[check->rule];
+   const bool first = !verdict->tally.count++;
+   verdict->tally.bytes += claim->bytes;
+   rule_finding(check)->units += first;
 
-   const unsigned compiled = 1u << check->rule, linked = compiled << RULE_COUNT;
-   const unsigned part = graph_owner(graph, object)->copy_of ? linked : compiled;
-   if (check->run_findings && check->rule != RULE_LEAK && !(verdict->in_run_findings & part)) {
+   const enum unit_part part = owner->copy_of ? PART_COPIES : PART_OWN;
+   if (check->run_findings && rule_traits(check->rule)->summed_over_run &&
+       !verdict->was_counted[part]) {
       struct finding *run = &check->run_findings->rules[check->rule];
       add_to_group(graph, run, object, name, key, claim);
-      run->shaders += first && !(verdict->in_run_findings & (compiled | linked));
-      verdict->in_these_findings |= part;
+      run->units += first && !verdict->was_counted[PART_OWN] && !verdict->was_counted[PART_COPIES];
+      verdict->is_counted[part] = true;
    }
 }
 
@@ -226,7 +180,7 @@ rule_claim(struct check *check, struct object *object, unsigned spare)
 
    take_tree(graph, object, spare, &claim);
    /* In a linear buffer or a gc slab, a name is no child of what it names. */
-   if (!(object->marks & OBJECT_NAMED))
+   if (!(object->marks & OBJECT_NAME_FOUND))
       edges_trace(&(irmem_walk){graph, object, 1 << IRMEM_NAME, take_name, &claim}, object);
    count_claim(check, object, &claim);
 }

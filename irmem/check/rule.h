@@ -5,14 +5,8 @@
 
 #include "check/check.h"
 
-void rule_leak(struct check *check);
-void rule_dead_builtin(struct check *check);
-void rule_unused_builtin(struct check *check);
-void rule_dead_ir(struct check *check);
-void rule_symbol_table(struct check *check);
-void rule_duplicate_ir(struct check *check);
-void rule_retained_ir(struct check *check);
-void rule_sparse_slab(struct check *check);
+#define RULE_DECLARATION(id, function, ...) void function(struct check *check);
+RULE_TABLE(RULE_DECLARATION)
 
 static inline struct finding *
 rule_finding(const struct check *check)
@@ -20,13 +14,16 @@ rule_finding(const struct check *check)
    return &check->findings->rules[check->rule];
 }
 
-/* Lists the objects under each suspicion, which spares each rule a pass over the heap. */
-void rule_list_suspects(struct check *check);
+/* The suspect at an index, or NULL after the last. */
+struct object *rule_suspect(const struct check *check, size_t index);
 
-/* The one at an index, or NULL after the last. */
-struct object *rule_suspect(const struct check *check, enum suspicion suspicion, size_t index);
+static inline bool
+rule_is_dead(const struct object *object)
+{
+   return !(object->marks & (OBJECT_CONTAINED | OBJECT_USED));
+}
 
-/* For a rule that judges IR: sets `checked` and `gap` from the state of the owners. */
+/* For a rule that judges IR: sets `checked` and `unchecked_reason` from the state of the owners. */
 void rule_needs_ir(struct check *check);
 
 static inline bool

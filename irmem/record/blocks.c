@@ -12,6 +12,7 @@ enum {
 
 struct allocator blocks_allocator = {malloc, realloc, free, malloc_usable_size, false};
 bool blocks_only_ralloc = true;
+const char *_Atomic blocks_hidden;
 block_word *_Atomic blocks_leaves[BLOCK_LEAVES];
 
 /* The leaves that exist, in no order. There are few, while blocks_leaves is huge. */
@@ -28,6 +29,22 @@ blocks_set_tripwire(uintptr_t start, bool is_tripwire)
    block.is_tripwire = is_tripwire;
    blocks_write_tail(&block);
    return true;
+}
+
+__attribute__((noinline)) void
+blocks_drop_freed(uintptr_t start)
+{
+   blocks_set_live(blocks_word(start), start, false, false);
+   if (!blocks_hidden)
+      blocks_hidden = "Some blocks were freed by calls that irmem could not see, and still count "
+                      "towards the peak.";
+}
+
+void
+blocks_forget(void)
+{
+   for (; used_leaf_count; used_leaf_count--)
+      blocks_leaves[used_leaves[used_leaf_count - 1]] = NULL;
 }
 
 __attribute__((noinline)) block_word *
@@ -80,24 +97,6 @@ next_mapped(uintptr_t from)
          lowest = start;
    }
    return lowest;
-}
-
-size_t
-blocks_count(uintptr_t *from, size_t enough)
-{
-   size_t count = 0;
-
-   for (uintptr_t at = next_mapped(*from); at && count < enough; at = next_mapped(at)) {
-      const block_word *word = blocks_word(at);
-      uint64_t mask = ~(blocks_bit(at) - 1);
-      at -= at % WORD_SPAN;
-      do {
-         count += __builtin_popcountll(atomic_load_explicit(word++, memory_order_relaxed) & mask);
-         mask = UINT64_MAX;
-         *from = at += WORD_SPAN;
-      } while (at % (1 << BLOCK_LEAF_SHIFT) && count < enough);
-   }
-   return count;
 }
 
 size_t

@@ -28,7 +28,7 @@ enum {
 
    TAIL_LONG_SLACK = 255,
    TAIL_SITE_SHIFT = 16,
-   TAIL_SITE_MASK = POOL_CHUNKS * POOL_CHUNK_ITEMS - 1,
+   TAIL_SITE_MASK = (1 << POOL_ID_BITS) - 1,
    TAIL_CARVED_SHIFT = 42,
    TAIL_TRIPWIRE_SHIFT = 43,
    TAIL_CHECK_SHIFT = 44,
@@ -59,6 +59,10 @@ extern struct allocator blocks_allocator;
 /* True unless the preloaded library is reporting all of the heap. */
 extern bool blocks_only_ralloc;
 
+/* NULL, or a sentence on how calls to the allocator have gone past irmem. A block can then be
+ * listed although it has been freed. */
+extern const char *_Atomic blocks_hidden;
+
 extern block_word *_Atomic blocks_leaves[BLOCK_LEAVES];
 
 /* The bitmap's word for an address, or NULL if nothing was ever recorded near it. */
@@ -84,26 +88,6 @@ blocks_is_live(uintptr_t start)
    block_word *word = blocks_word(start);
    return word && start % BLOCK_ALIGNMENT == 0 &&
           (atomic_load_explicit(word, memory_order_relaxed) & blocks_bit(start));
-}
-
-/* How many live blocks start in the address's page, at or below it. */
-static inline unsigned
-blocks_count_in_page(uintptr_t address)
-{
-   enum {
-      PAGE_WORDS = (1 << BLOCK_PAGE_SHIFT) / BLOCK_ALIGNMENT / 64
-   };
-   const block_word *words = blocks_word(address >> BLOCK_PAGE_SHIFT << BLOCK_PAGE_SHIFT);
-   const unsigned own = address / BLOCK_ALIGNMENT / 64 % PAGE_WORDS;
-   if (!words)
-      return 0;
-
-   unsigned count = __builtin_popcountll(atomic_load_explicit(&words[own], memory_order_relaxed) &
-                                         (blocks_bit(address) * 2 - 1));
-   for (unsigned i = 0; i < PAGE_WORDS - 1; i++)
-      count += __builtin_popcountll(atomic_load_explicit(&words[i], memory_order_relaxed) &
-                                    -(uint64_t)(i < own));
-   return count;
 }
 
 /* glibc keeps a block's size in the word before it, with that word counted in and three flags.
@@ -187,6 +171,12 @@ blocks_read(uintptr_t start)
  * does not unless the block is live and its tail is whole. */
 bool blocks_set_tripwire(uintptr_t start, bool is_tripwire);
 
+/* For a block that has turned out to be freed already. */
+void blocks_drop_freed(uintptr_t start);
+
+/* Forgets all blocks, in a forked child. */
+void blocks_forget(void);
+
 /* Maps the part of the bitmap for an address. NULL if that cannot be done. */
 block_word *blocks_add_leaf(uintptr_t address);
 
@@ -210,8 +200,5 @@ uintptr_t blocks_previous(uintptr_t address, size_t reach);
 /* Lists live blocks in address order: fills `starts` with up to `room` of those at or above `from`,
  * which is not 0, and returns how many. All threads must be stopped. */
 size_t blocks_list(uintptr_t from, uintptr_t *starts, size_t room);
-
-/* Counts them instead, until it has `enough` or up to 63 more, and moves `from` past those. */
-size_t blocks_count(uintptr_t *from, size_t enough);
 
 #endif

@@ -1,16 +1,16 @@
 #include "record/calls.h"
 
-struct span
-calls_span_at(const struct calls *calls, unsigned depth)
+struct call_group
+calls_group_at(const struct calls *calls, unsigned depth)
 {
-   const struct span *span = &calls->spans[calls->span_count];
-   int64_t high = span->high;
+   const struct call_group *group = &calls->groups[calls->group_count];
+   int64_t high = group->high;
 
-   while (span->first > depth) {
-      span--;
-      high = span->high > high ? span->high : high;
+   while (group->first > depth) {
+      group--;
+      high = group->high > high ? group->high : high;
    }
-   return (struct span){span->base, high, span->first};
+   return (struct call_group){group->base, high, group->first};
 }
 
 /* A sum, so that no frame waits for the one before. */
@@ -31,8 +31,9 @@ uint32_t
 calls_intern(const struct calls *calls)
 {
    /* By depth, from the stack that was interned last. */
-   static uint32_t ids[CALLS_FRAME_LIMIT + 2];
+   static uint32_t ids[CALLS_MOST_FRAMES];
 
+   ASSERT(lock_is_mine(&tables_lock));
    for (unsigned i = 1; i <= calls->depth; i++) {
       const struct stack stack = {ids[i - 1], calls->all[i].frame};
       if (!tables_is_stack(ids[i], stack) && !(ids[i] = tables_intern_stack(stack)))

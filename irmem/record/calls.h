@@ -12,7 +12,9 @@
 #include "record/tables.h"
 
 enum {
-   CALLS_FRAME_LIMIT = 256, /* a deeper stack keeps its inner frames, and is marked as cut */
+   CALLS_FRAME_LIMIT = 256, /* a deeper stack loses frames from its middle */
+   CALLS_MOST_FRAMES = CALLS_FRAME_LIMIT + 2,
+   CALLS_MARKS_PER_FRAME = 3,
    CALLS_SMALLEST_PEAK = 1024,
    CALLS_MARKS_AT_ONCE = 4,
 };
@@ -28,7 +30,7 @@ struct caller {
                     (uintptr_t)__builtin_frame_address(0) + 2 * sizeof(void *),                    \
                     *(uintptr_t *)__builtin_frame_address(0)})
 
-/* A return address, or a saved frame pointer by which an outer frame is found. */
+/* A return address, or a saved register by which an outer frame is found. */
 struct mark {
    const uintptr_t *word;
    uintptr_t value;
@@ -36,28 +38,28 @@ struct mark {
 
 struct position {
    uint64_t frame : 26;
-   uint64_t mark : 10; /* of its return address; one for its frame pointer may follow */
+   uint64_t mark : 10; /* of its return address; those for its frame pointer may follow */
    /* In words above that mark, where the frame pointer points; 0 if no frame is found by it. */
    uint64_t fp_height : 28;
 };
 
 /* Calls that made their first allocation together: those from the depth `first`, as far as the
- * next span. The thread's net bytes were `base` before that, and have been at most `high` while
- * this was the innermost span. */
-struct span {
+ * next group. The thread's net bytes were `base` before that, and have been at most `high` while
+ * this was the innermost group. */
+struct call_group {
    int64_t base, high;
    unsigned first;
 };
 
 /* The first CALLS_MARKS_AT_ONCE marks are padding, and always hold. */
 struct calls {
-   unsigned depth;      /* all[1] is the outermost frame and all[depth] the innermost */
-   unsigned kept;       /* how many outer frames the stack shares with the one before */
-   unsigned mark_count; /* as of the last unwinding; 0 if the stack could not be confirmed again */
-   unsigned span_count; /* spans[0] has no calls */
-   struct position all[CALLS_FRAME_LIMIT + 2 + CALLS_MARKS_AT_ONCE];
-   struct span spans[CALLS_FRAME_LIMIT + 2];
-   struct mark marks[2 * (CALLS_FRAME_LIMIT + 2) + 2 * CALLS_MARKS_AT_ONCE];
+   unsigned depth;       /* all[1] is the outermost frame and all[depth] the innermost */
+   unsigned kept;        /* how many outer frames the stack shares with the one before */
+   unsigned mark_count;  /* as of the last unwinding; 0 if the stack could not be confirmed again */
+   unsigned group_count; /* groups[0] has no calls */
+   struct position all[CALLS_MOST_FRAMES + CALLS_MARKS_AT_ONCE];
+   struct call_group groups[CALLS_MOST_FRAMES];
+   struct mark marks[CALLS_MARKS_PER_FRAME * CALLS_MOST_FRAMES + 2 * CALLS_MARKS_AT_ONCE];
 };
 
 static inline bool
@@ -103,21 +105,21 @@ calls_raise_peaks(const struct calls *calls, unsigned first, unsigned last, int6
 static inline void
 calls_end(struct calls *calls, unsigned kept)
 {
-   struct span *span = &calls->spans[calls->span_count];
-   unsigned count = calls->span_count, last = calls->depth;
-   int64_t high = span->high;
+   struct call_group *group = &calls->groups[calls->group_count];
+   unsigned count = calls->group_count, last = calls->depth;
+   int64_t high = group->high;
 
-   for (; span->first > kept + 1; count--) {
-      calls_raise_peaks(calls, span->first, last, high - span->base);
-      last = span->first - 1;
-      span--;
-      high = span->high > high ? span->high : high;
+   for (; group->first > kept + 1; count--) {
+      calls_raise_peaks(calls, group->first, last, high - group->base);
+      last = group->first - 1;
+      group--;
+      high = group->high > high ? group->high : high;
    }
-   /* Whether this span ends too, or only its inner calls, is hard to predict. */
-   calls_raise_peaks(calls, kept + 1, last, high - span->base);
-   calls->span_count = count - (span->first > kept);
-   span = &calls->spans[calls->span_count];
-   span->high = span->high > high ? span->high : high;
+   /* Whether this group ends too, or only its inner calls, is hard to predict. */
+   calls_raise_peaks(calls, kept + 1, last, high - group->base);
+   calls->group_count = count - (group->first > kept);
+   group = &calls->groups[calls->group_count];
+   group->high = group->high > high ? group->high : high;
    calls->depth = calls->kept = kept;
 }
 
@@ -127,7 +129,7 @@ static inline void
 calls_replace(struct calls *calls, unsigned kept, unsigned count, int64_t net)
 {
    calls_end(calls, kept);
-   calls->spans[++calls->span_count] = (struct span){net, net, kept + 1};
+   calls->groups[++calls->group_count] = (struct call_group){net, net, kept + 1};
    calls->depth += count;
 }
 
@@ -135,11 +137,11 @@ calls_replace(struct calls *calls, unsigned kept, unsigned count, int64_t net)
 static inline void
 calls_note_net(struct calls *calls, int64_t net)
 {
-   calls->spans[calls->span_count].high = net;
+   calls->groups[calls->group_count].high = net;
 }
 
-/* The span of the call at a depth from 1, with the highest net bytes of those inside it. */
-struct span calls_span_at(const struct calls *calls, unsigned depth);
+/* The group of the call at a depth from 1, with the highest net bytes of those inside it. */
+struct call_group calls_group_at(const struct calls *calls, unsigned depth);
 
 /* The identity of the stack and, if it can be confirmed, of where its frames are. */
 uint64_t calls_hash(const struct calls *calls);

@@ -4,7 +4,7 @@
 #ifndef IRMEM_RECORD_CARVINGS_H
 #define IRMEM_RECORD_CARVINGS_H
 
-#include "record/containers.h"
+#include "base/containers.h"
 
 struct carving {
    uint32_t offset; /* from the start of the block */

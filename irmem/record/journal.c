@@ -58,7 +58,7 @@ add_event(uint32_t entry, bool is_free)
 }
 
 __attribute__((noinline)) void
-journal_add(struct thread *thread, uintptr_t start, size_t size, uint32_t site)
+journal_add(struct thread *thread, uintptr_t start, size_t size, uint32_t site, uintptr_t container)
 {
    if (!thread->scopes)
       return;
@@ -71,10 +71,13 @@ journal_add(struct thread *thread, uintptr_t start, size_t size, uint32_t site)
          recent->early_word = journal_first_word(recent);
    }
 
+   uint32_t container_id = container ? map_get(&journal.live, container) : 0;
+   if (container_id && !journal.entries.items[container_id - 1].live)
+      container_id = 0;
    uint32_t *id = count < UINT32_MAX ? map_at(&journal.live, start) : NULL;
    struct journal_entry *entry = id ? vector_push(&journal.entries) : NULL;
    if (entry) {
-      *entry = (struct journal_entry){start, size, thread, site, true, 0, 0};
+      *entry = (struct journal_entry){start, size, thread, site, container_id, true, 0, 0};
       *id = count + 1;
       add_event(count, false);
    } else {

@@ -14,6 +14,8 @@ struct journal_entry {
    uint64_t size;
    const struct thread *thread;
    uint32_t site; /* as it was allocated or, once it is gone, as it was last tagged */
+   uint32_t
+      container; /* the entry, from 1, of the block that it was carved from, if that has one */
    bool live;
    /* Its first word soon after it was made, and as it went. A constructor may not have finished at
     * the one, and a destructor may have put back a base class's vtable at the other. */
@@ -45,7 +47,8 @@ journal_is_open(void)
 /* These need the thread's lock. journal_open() returns how many entries there are so far. */
 size_t journal_open(struct thread *thread);
 void journal_close(struct thread *thread);
-void journal_add(struct thread *thread, uintptr_t start, size_t size, uint32_t site);
+void journal_add(struct thread *thread, uintptr_t start, size_t size, uint32_t site,
+                 uintptr_t container);
 void journal_remove(uintptr_t start, uint32_t site);
 
 /* The first word of a live entry's payload, or 0. */

@@ -1,22 +1,21 @@
 #include "record/modules.h"
 
+#include "base/system.h"
+#include "record/blocks.h"
 #include "record/tables.h"
 
 #include <elf.h>
 #include <errno.h>
-#include <fcntl.h>
 #include <limits.h>
 #include <link.h>
 #include <pthread.h>
 #include <string.h>
-#include <sys/syscall.h>
-#include <unistd.h>
 
 struct pool modules_all;
 atomic_uint modules_unloads, modules_suspicions;
 
 static VECTOR(uint32_t) loaded; /* by rising address */
-static unsigned long long changes_seen;
+static unsigned long long changes_seen, listed_count;
 
 /* Readers go ahead of a waiting writer, which matters: a reader may be holding the loader's lock.
  */
@@ -39,18 +38,18 @@ read_build_id(struct module *module, uintptr_t at, size_t size, size_t alignment
    }
 }
 
-/* By system calls, because glretrace overrides readlink to pose as the program that it replays. */
 static const char *
 absolute_path(const char *name)
 {
    static char path[2 * PATH_MAX];
-   long length = 0;
 
+   path[0] = '\0';
    if (!*name)
-      length = syscall(SYS_readlinkat, AT_FDCWD, "/proc/self/exe", path, PATH_MAX);
-   else if (*name != '/' && strchr(name, '/') && (length = syscall(SYS_getcwd, path, PATH_MAX)) > 0)
-      path[length - 1] = '/';
-   *stpncpy(path + (length > 0 ? length : 0), name, strnlen(name, PATH_MAX - 1)) = '\0';
+      system_read_link("/proc/self/exe", path, PATH_MAX);
+   else if (*name != '/' && strchr(name, '/'))
+      system_working_folder(path, PATH_MAX);
+   char *end = stpcpy(strchr(path, '\0'), *name && *path ? "/" : "");
+   *stpncpy(end, name, strnlen(name, PATH_MAX - 1)) = '\0';
    return memory_strdup(path);
 }
 
@@ -60,6 +59,7 @@ list_module(struct dl_phdr_info *info, size_t size, void *data)
    (void)size, (void)data;
    struct module module = {.base = info->dlpi_addr, .range = {UINTPTR_MAX, 0}};
 
+   listed_count++;
    for (int i = 0; i < info->dlpi_phnum; i++) {
       const ElfW(Phdr) *segment = &info->dlpi_phdr[i];
       uintptr_t start = module.base + segment->p_vaddr;
@@ -71,6 +71,7 @@ list_module(struct dl_phdr_info *info, size_t size, void *data)
          module.range.end = start + segment->p_memsz;
    }
 
+   module.is_libralloc = strstr(info->dlpi_name, "libralloc.so");
    uint64_t key = hash_add(hash_text(info->dlpi_name), module.base);
    key = hash_bytes(key, module.build_id, module.build_id_size);
    uint32_t id = map_get(&modules_all.ids, key);
@@ -107,6 +108,21 @@ drop_unlisted(void)
    loaded.count = kept;
 }
 
+/* The loader counts the modules of all namespaces, and lists those of ours. An auditing library has
+ * one from the start. */
+static void
+look_for_other_namespaces(const struct dl_phdr_info *info)
+{
+   static unsigned long long fewest_unlisted = ULLONG_MAX;
+   const unsigned long long unlisted = info->dlpi_adds - info->dlpi_subs - listed_count;
+
+   if (unlisted < fewest_unlisted)
+      fewest_unlisted = unlisted;
+   if (unlisted > fewest_unlisted && !blocks_only_ralloc)
+      blocks_hidden = "The program used dlmopen. Such libraries have a malloc of their own, and "
+                      "what they allocated or freed was not seen.";
+}
+
 /* Runs under the loader's lock, which is recursive, and which also guards changes_seen. */
 static int
 refresh_if_changed(struct dl_phdr_info *info, size_t size, void *data)
@@ -116,8 +132,10 @@ refresh_if_changed(struct dl_phdr_info *info, size_t size, void *data)
    if (info->dlpi_adds + info->dlpi_subs != changes_seen) {
       lock_take(&tables_lock);
       changes_seen = info->dlpi_adds + info->dlpi_subs;
+      listed_count = 0;
       dl_iterate_phdr(list_module, NULL);
       drop_unlisted();
+      look_for_other_namespaces(info);
       lock_release(&tables_lock);
    }
    return 1;
@@ -138,6 +156,7 @@ modules_find(uintptr_t address)
 {
    size_t low = 0, high = loaded.count;
 
+   ASSERT(lock_is_mine(&tables_lock));
    while (low < high) {
       size_t middle = (low + high) / 2;
       const struct range *range = &modules_get(loaded.items[middle])->range;

@@ -3,7 +3,7 @@
 #ifndef IRMEM_RECORD_MODULES_H
 #define IRMEM_RECORD_MODULES_H
 
-#include "record/containers.h"
+#include "base/containers.h"
 
 enum {
    MODULE_BUILD_ID_LIMIT = 32
@@ -15,7 +15,7 @@ struct module {
    struct range range;
    uint8_t build_id[MODULE_BUILD_ID_LIMIT];
    uint8_t build_id_size;
-   bool loaded;
+   bool loaded, is_libralloc;
    atomic_bool is_compiler;        /* a census has found that it allocates with ralloc */
    unsigned long long last_listed; /* the loader's count of changes when it last listed this */
 };

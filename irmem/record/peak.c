@@ -1,6 +1,6 @@
 #include "record/peak.h"
 
-_Atomic uint64_t peak_bytes;
+PER_RUN _Atomic uint64_t peak_bytes;
 
 /* Guards the peak, and the passing of credit from one thread to another. */
 static struct lock peak_lock;

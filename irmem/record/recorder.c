@@ -69,7 +69,7 @@ intern_site(struct thread *thread, const struct origin *origin)
 }
 
 static inline uint64_t
-hash_circumstances(const struct thread *thread, const struct origin *origin)
+site_key_of(const struct thread *thread, const struct origin *origin)
 {
    if (likely(!(origin->kind | thread->regions.current | origin->old_site)))
       return 0;
@@ -85,7 +85,7 @@ hash_circumstances(const struct thread *thread, const struct origin *origin)
 }
 
 __attribute__((noinline)) static struct route *
-unwind_to_route(struct thread *thread, struct origin copy, uint64_t circumstances)
+unwind_to_route(struct thread *thread, struct origin copy, uint64_t site_key)
 {
    const struct origin *origin = &copy;
    if (!unwind_capture(&thread->unwinder, &thread->calls, origin->caller, thread->net))
@@ -93,7 +93,7 @@ unwind_to_route(struct thread *thread, struct origin copy, uint64_t circumstance
 
    lock_take(&thread->lock);
    struct route *route =
-      routes_learn(&thread->routes, &thread->calls, origin->caller->sp, circumstances);
+      routes_learn(&thread->routes, &thread->calls, origin->caller->sp, site_key);
    if (route && !route->site)
       route->site = intern_site(thread, origin);
    lock_release(&thread->lock);
@@ -104,13 +104,13 @@ unwind_to_route(struct thread *thread, struct origin copy, uint64_t circumstance
 __attribute__((always_inline)) static inline struct route *
 find_route(struct thread *thread, const struct origin *origin)
 {
-   const uint64_t circumstances = hash_circumstances(thread, origin);
+   const uint64_t site_key = site_key_of(thread, origin);
 
    check_loader(thread);
    struct route *route =
-      routes_follow(&thread->routes, &thread->calls, origin->caller->sp, circumstances);
+      routes_follow(&thread->routes, &thread->calls, origin->caller->sp, site_key);
    if (unlikely(!route))
-      return unwind_to_route(thread, *origin, circumstances);
+      return unwind_to_route(thread, *origin, site_key);
    route_replay(route, &thread->calls, thread->net);
    return route;
 }
@@ -119,9 +119,10 @@ find_route(struct thread *thread, const struct origin *origin)
 static inline uint32_t
 count_on_route(struct thread *thread, struct route *route, size_t size)
 {
-   if (unlikely(!route->dull))
-      route->dull = atomic_load_explicit(&tables_site(route->site)->dull, memory_order_relaxed);
-   thread->last_site_is_dull = route->dull;
+   if (unlikely(!route->makes_no_shaders))
+      route->makes_no_shaders =
+         atomic_load_explicit(&tables_site(route->site)->makes_no_shaders, memory_order_relaxed);
+   thread->last_site_makes_no_shaders = route->makes_no_shaders;
    route->allocations++;
    route->bytes += size;
    return thread->last_site = route->site;
@@ -135,7 +136,7 @@ put_in(struct thread *thread, block_word *word, const struct block *block, bool 
    blocks_set_live(word, block->start, true, alone); /* the barrier that peak_cover() needs */
    peak_cover(thread, alone);
    if (journal_is_open() && block->site)
-      journal_add(thread, block->start, block->size, block->site);
+      journal_add(thread, block->start, block->size, block->site, 0);
 }
 
 __attribute__((always_inline)) static inline void
@@ -150,6 +151,14 @@ book(struct thread *thread, struct route *route, block_word *word, struct block 
    solo_close(thread, alone);
 }
 
+__attribute__((noinline)) static void
+drop_earlier_block(struct thread *thread, uintptr_t start)
+{
+   const bool alone = solo_open(thread);
+   blocks_drop_freed(start);
+   solo_close(thread, alone);
+}
+
 __attribute__((always_inline)) static inline bool
 add(struct thread *thread, uintptr_t start, size_t size, const struct origin *origin)
 {
@@ -159,6 +168,8 @@ add(struct thread *thread, uintptr_t start, size_t size, const struct origin *or
    __builtin_prefetch((const void *)word, 1);
 
    struct route *route = find_route(thread, origin);
+   if (unlikely(atomic_load_explicit(word, memory_order_relaxed) & blocks_bit(start)))
+      drop_earlier_block(thread, start);
    struct block block = {.start = start, .size = size, .usable = blocks_usable_size(start)};
    const bool carved = origin->kind == SITE_LINEAR_BUFFER || origin->kind == SITE_GC_SLAB;
    if (!route || (carved && !(block.carvings = carvings_create())))
@@ -214,21 +225,6 @@ recorder_remove(struct thread *thread, uintptr_t start)
    return block;
 }
 
-/* A busy thread may be holding its own lock. The bit must go in any case, or a snapshot would read
- * freed memory. */
-__attribute__((noinline)) struct block
-recorder_remove_without_entering(uintptr_t start)
-{
-   const struct block block = blocks_read(start);
-
-   solo_intrude();
-   blocks_set_live(blocks_word(start), start, false, false);
-   if (threads_self)
-      threads_self->ceiling += (int64_t)block.size;
-   solo_leave();
-   return block;
-}
-
 void
 recorder_restore(struct thread *thread, const struct block *block)
 {
@@ -250,7 +246,7 @@ recorder_carve(struct thread *thread, uintptr_t block, uintptr_t slot, size_t si
    uint32_t site = count_on_route(thread, route, size);
    bool added = !carvings || carvings_add(carvings, (struct carving){slot - block, size, site});
    if (journal_is_open() && added && carvings)
-      journal_add(thread, slot, size, site);
+      journal_add(thread, slot, size, site, block);
    lock_release(&thread->lock);
    return added;
 }
@@ -292,8 +288,8 @@ recorder_tag(struct thread *thread, uintptr_t address, const irmem_type *type, u
 {
    bool tagged = true;
 
-   /* The nearest block can be another thread's, about to be freed, unless the address is in it. */
-   lock_take(&thread->lock);
+   /* Unless the address is in it, the nearest block can be another thread's, about to be freed. */
+   threads_hold_all();
    uintptr_t start = blocks_previous(address, TAG_REACH);
    struct block block = start ? blocks_read(start) : (struct block){0};
 
@@ -308,6 +304,6 @@ recorder_tag(struct thread *thread, uintptr_t address, const irmem_type *type, u
          blocks_write_tail(&block);
       }
    }
-   lock_release(&thread->lock);
+   threads_release_all();
    return tagged;
 }

@@ -34,9 +34,6 @@ bool recorder_add_plain(struct thread *thread, uintptr_t start, size_t size,
 /* `start` must be live. A tripwire is returned as one, but stays, as an ordinary block. */
 struct block recorder_remove(struct thread *thread, uintptr_t start);
 
-/* The same for a thread that is busy. This does remove a tripwire. */
-struct block recorder_remove_without_entering(uintptr_t start);
-
 /* Undoes recorder_remove(), as when a resize has failed. */
 void recorder_restore(struct thread *thread, const struct block *block);
 

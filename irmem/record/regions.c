@@ -2,7 +2,7 @@
 
 #include "record/threads.h"
 
-struct pool regions_all, regions_counters;
+PER_RUN struct pool regions_all, regions_counters;
 
 /* By content, since a name can be in a buffer, and a place in a library that is later unloaded. */
 static uint64_t

@@ -53,16 +53,16 @@ add_follower(struct route *route, uint32_t id, uintptr_t sp)
 }
 
 struct route *
-routes_learn(struct routes *routes, const struct calls *calls, uintptr_t sp, uint64_t circumstances)
+routes_learn(struct routes *routes, const struct calls *calls, uintptr_t sp, uint64_t site_key)
 {
-   struct route route = {.key = sp + circumstances, .kept = calls->kept};
+   struct route route = {.key = sp + site_key, .kept = calls->kept};
    if (calls->mark_count && calls->kept && calls->depth - calls->kept <= MOST_FRAMES) {
       route.kept_marks = calls->all[calls->kept].mark + 1;
       route.mark_count = calls->mark_count - route.kept_marks;
       route.frame_count = calls->depth - calls->kept;
    }
 
-   const uint64_t key = hash_add(calls_hash(calls) + circumstances, route.frame_count);
+   const uint64_t key = hash_add(calls_hash(calls) + site_key, route.frame_count);
    uint32_t id = map_get(&routes->index, key);
    if (!id && !(id = add(routes, calls, &route, key)))
       return NULL;

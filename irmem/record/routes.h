@@ -24,7 +24,7 @@ struct route {
    uint64_t key; /* its stack pointer, plus a hash of all that goes into a site besides the stack */
    uint64_t bytes;
    uint64_t site : 26;
-   uint64_t dull : 1; /* its site is known to be */
+   uint64_t makes_no_shaders : 1; /* a copy of the site's flag, once that is set */
    uint64_t allocations : 37;
    uint16_t kept, kept_marks;        /* of the outer frames, which it shares with the one before */
    uint16_t frame_count, mark_count; /* of the others; 0 if the route cannot be a follower */
@@ -133,8 +133,7 @@ route_swap_to_front(struct route *route, unsigned index)
 /* The follower of the last route that holds, or NULL. Five times in six it is the one that held
  * last time, which is kept in front. */
 __attribute__((always_inline)) static inline struct route *
-routes_follow(struct routes *routes, const struct calls *calls, uintptr_t sp,
-              uint64_t circumstances)
+routes_follow(struct routes *routes, const struct calls *calls, uintptr_t sp, uint64_t site_key)
 {
    const uint64_t lowest = UINT64_MAX / ((1 << ROUTE_TAG_BITS) - 1),
                   highest = lowest << (ROUTE_TAG_BITS - 1);
@@ -142,7 +141,7 @@ routes_follow(struct routes *routes, const struct calls *calls, uintptr_t sp,
       return NULL;
 
    struct route *last = routes_get(routes, routes->last);
-   if (route_holds(routes_get(routes, last->followers[0]), calls, sp + circumstances))
+   if (route_holds(routes_get(routes, last->followers[0]), calls, sp + site_key))
       return routes_arrive(routes, last->followers[0]);
 
    /* A tag that is equal leaves zero, and taking one away then sets its highest bit. */
@@ -151,7 +150,7 @@ routes_follow(struct routes *routes, const struct calls *calls, uintptr_t sp,
         equal &= equal - 1) {
       const unsigned index = (unsigned)__builtin_ctzll(equal) / ROUTE_TAG_BITS;
       const uint32_t id = last->followers[index];
-      if (route_holds(routes_get(routes, id), calls, sp + circumstances)) {
+      if (route_holds(routes_get(routes, id), calls, sp + site_key)) {
          route_swap_to_front(last, index);
          return routes_arrive(routes, id);
       }
@@ -162,7 +161,7 @@ routes_follow(struct routes *routes, const struct calls *calls, uintptr_t sp,
 /* The route to a stack that had to be unwound, which now follows the last one. Its site is 0 if it
  * is new. NULL when memory runs out. Needs the thread's lock. */
 struct route *routes_learn(struct routes *routes, const struct calls *calls, uintptr_t sp,
-                           uint64_t circumstances);
+                           uint64_t site_key);
 
 /* Moves the counts into the shared sites. Needs the thread's lock and tables_lock. */
 void routes_hand_in(struct routes *routes);

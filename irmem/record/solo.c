@@ -1,11 +1,9 @@
 #include "record/solo.h"
 
+#include "base/system.h"
 #include "record/peak.h"
 
-#include <errno.h>
 #include <linux/membarrier.h>
-#include <sys/syscall.h>
-#include <unistd.h>
 
 /* A solo begins after this many writes with none by another thread, which pays for ending it. */
 enum {
@@ -13,22 +11,12 @@ enum {
 };
 
 static struct thread *_Atomic soloist;
-static atomic_uint intruders;
 static atomic_bool has_barrier;
-
-static bool
-membarrier(int command)
-{
-   int saved_errno = errno;
-   bool done = !syscall(SYS_membarrier, command, 0, 0);
-   errno = saved_errno;
-   return done;
-}
 
 void
 solo_allow(void)
 {
-   has_barrier = membarrier(MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED);
+   has_barrier = !system_membarrier(MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED);
 }
 
 void
@@ -40,7 +28,7 @@ solo_end(void)
 
    thread->is_soloist = false;
    /* If the program has since forbidden itself the call, time has to do the barrier's work. */
-   if (!membarrier(MEMBARRIER_CMD_PRIVATE_EXPEDITED))
+   if (system_membarrier(MEMBARRIER_CMD_PRIVATE_EXPEDITED))
       lock_pause(LOCK_FIRST_SLEEP);
    for (unsigned long turn = 0; thread->is_writing_alone; turn++)
       lock_pause(turn);
@@ -69,7 +57,7 @@ try_to_begin(struct thread *thread)
 
    struct thread *expected = NULL;
    thread->is_soloist = true;
-   bool is_alone = atomic_compare_exchange_strong(&soloist, &expected, thread) && !intruders;
+   bool is_alone = atomic_compare_exchange_strong(&soloist, &expected, thread);
    threads_foreach(other)
       is_alone &= other == thread || !other->lock.held;
    if (is_alone) {
@@ -92,19 +80,6 @@ solo_lock(struct thread *thread)
       solo_end();
    if (unlikely(writes % QUIET_WRITES == 0))
       try_to_begin(thread);
-}
-
-void
-solo_intrude(void)
-{
-   intruders++;
-   solo_end();
-}
-
-void
-solo_leave(void)
-{
-   intruders--;
 }
 
 void

@@ -43,10 +43,6 @@ solo_close(struct thread *thread, bool alone)
  */
 void solo_end(void);
 
-/* The same for a thread that can take no lock. None can begin until it leaves. */
-void solo_intrude(void);
-void solo_leave(void);
-
 void solo_after_fork(void);
 
 #endif

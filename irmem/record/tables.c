@@ -4,12 +4,14 @@
 
 bool tables_have_tagged_sites;
 struct lock tables_lock;
-struct pool tables_frames, tables_stacks, tables_tags, tables_sites;
+struct pool tables_tags;
+PER_RUN struct pool tables_frames, tables_stacks, tables_sites;
 
 /* Most stacks are added right after their caller. They are found there, and need no index. */
 uint32_t
 tables_intern_stack(struct stack stack)
 {
+   ASSERT(lock_is_mine(&tables_lock));
    if (stack.caller == tables_stacks.count)
       return pool_add(&tables_stacks, &stack, sizeof(stack));
    if (tables_is_stack(stack.caller + 1, stack))
@@ -41,6 +43,7 @@ tables_drop_indexes(void)
 uint32_t
 tables_intern_site(struct site site)
 {
+   ASSERT(lock_is_mine(&tables_lock));
    uint64_t key = hash_add(0, (uint64_t)site.stack << 32 | site.region);
    key = hash_add(key, (uint64_t)site.tag << 32 | (uint32_t)site.payload << 16 | site.kind << 8 |
                           site.roles);

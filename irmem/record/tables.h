@@ -8,20 +8,21 @@
 #ifndef IRMEM_RECORD_TABLES_H
 #define IRMEM_RECORD_TABLES_H
 
-#include "record/containers.h"
+#include "base/containers.h"
+#include "record/unwind/rule.h"
 
 #include <irmem/irmem.h>
 
 struct frame {
    uintptr_t address;
    uint32_t module;
-   uint32_t rule;         /* how to unwind it */
+   struct unwind_rule rule;
    _Atomic uint64_t peak; /* the most that one call from here added to the heap */
 };
 
 struct stack {
    uint32_t caller; /* a stack */
-   uint32_t frame;  /* 0: the outer frames were cut off */
+   uint32_t frame;  /* 0 stands for frames that are not known */
 };
 
 /* A type that the program named, with a macro or with irmem_tag(). */
@@ -48,9 +49,9 @@ struct site {
    uint32_t tag;
    uint16_t payload; /* the allocator's bytes in front of the object */
    uint8_t kind;
-   uint8_t roles;               /* from irmem_add_roles() */
-   uint64_t allocations, bytes; /* as far as threads have handed them in */
-   atomic_bool dull; /* the runtime has looked at a block from here, and needs to see no more */
+   uint8_t roles;                /* from irmem_add_roles() */
+   uint64_t allocations, bytes;  /* as far as threads have handed them in */
+   atomic_bool makes_no_shaders; /* so the runtime need not look at its blocks */
 };
 
 /* Whether any site is more than a call to malloc. */
@@ -75,7 +76,8 @@ tables_stack(uint32_t id)
 static inline bool
 tables_is_stack(uint32_t id, struct stack stack)
 {
-   return id && tables_stack(id)->caller == stack.caller && tables_stack(id)->frame == stack.frame;
+   return id - 1 < tables_stacks.count && tables_stack(id)->caller == stack.caller &&
+          tables_stack(id)->frame == stack.frame;
 }
 
 static inline const struct tag *

@@ -1,31 +1,25 @@
 #include "record/threads.h"
 
+#include "base/system.h"
 #include "record/solo.h"
-
-#include <errno.h>
-#include <sys/syscall.h>
-#include <unistd.h>
 
 /* How many states a new thread tries before it makes its own. */
 enum {
    REUSE_ATTEMPTS = 32
 };
 
-struct thread *_Atomic threads_all;
+PER_RUN struct thread *_Atomic threads_all;
 _Thread_local struct thread *threads_self;
 
 static _Thread_local bool adopting __attribute__((tls_model("initial-exec")));
 static struct lock list_lock;
-static struct thread *next_to_try;
+PER_RUN static struct thread *next_to_try;
 
 /* Asking the kernel needs no thread-exit callback, after which libc would still call free. */
 bool
 threads_is_alive(const struct thread *thread)
 {
-   int saved_errno = errno;
-   bool alive = thread->id && (!syscall(SYS_tgkill, getpid(), thread->id, 0) || errno != ESRCH);
-   errno = saved_errno;
-   return alive;
+   return thread->id && system_thread_exists(thread->id);
 }
 
 static struct thread *
@@ -54,17 +48,24 @@ threads_adopt(void)
       solo_end();
       /* A thread that fork left behind may have been anywhere in the unwinder. */
       if (thread->busy)
-         thread->calls.depth = thread->calls.span_count = 0;
+         thread->calls.depth = thread->calls.group_count = 0;
       threads_end_calls(thread);
       regions_leave(thread, 0);
+      /* Its routes would have words confirmed where there may be no stack any more. */
+      if (unwind_adopt(&thread->unwinder)) {
+         lock_take(&tables_lock);
+         routes_clear(&thread->routes);
+         lock_release(&tables_lock);
+      }
       thread->busy = false;
       lock_release(&thread->lock);
    } else if ((thread = memory_alloc(sizeof(*thread)))) {
+      unwind_adopt(&thread->unwinder);
       thread->next = threads_all;
       threads_all = thread;
    }
    if (thread) {
-      thread->id = (pid_t)syscall(SYS_gettid);
+      thread->id = system_thread_id();
       thread->poll_below = INT64_MIN;
    }
 
@@ -74,12 +75,26 @@ threads_adopt(void)
 }
 
 void
-threads_stop(void)
+threads_hold_all(void)
 {
    lock_take(&list_lock);
    threads_foreach(thread)
       lock_take(&thread->lock);
    solo_end();
+}
+
+void
+threads_release_all(void)
+{
+   threads_foreach(thread)
+      lock_release(&thread->lock);
+   lock_release(&list_lock);
+}
+
+void
+threads_stop(void)
+{
+   threads_hold_all();
    lock_take(&tables_lock);
 }
 
@@ -87,16 +102,20 @@ void
 threads_resume(void)
 {
    lock_release(&tables_lock);
-   threads_foreach(thread)
-      lock_release(&thread->lock);
-   lock_release(&list_lock);
+   threads_release_all();
+}
+
+bool
+threads_are_stopped(void)
+{
+   return lock_is_mine(&list_lock) && lock_is_mine(&tables_lock);
 }
 
 void
 threads_after_fork(void)
 {
    threads_foreach(thread) {
-      thread->id = thread == threads_self ? (pid_t)syscall(SYS_gettid) : 0;
+      thread->id = thread == threads_self ? system_thread_id() : 0;
       thread->lock.wanted = false;
    }
 }

@@ -9,7 +9,7 @@
 
 #include "record/regions.h"
 #include "record/routes.h"
-#include "record/unwind.h"
+#include "record/unwind/unwind.h"
 
 #include <sys/types.h>
 
@@ -17,7 +17,7 @@
 struct thread {
    bool busy; /* inside irmem: what it allocates now, say in a signal handler, is not recorded */
    atomic_bool is_soloist, is_writing_alone;
-   bool last_site_is_dull;
+   bool last_site_makes_no_shaders;
    uint32_t last_site;
    _Atomic int64_t ceiling; /* see peak.h */
    int64_t net;             /* bytes that it allocated, less bytes that it freed */
@@ -90,10 +90,17 @@ threads_end_calls(struct thread *thread)
 
 bool threads_is_alive(const struct thread *thread);
 
-/* Takes the locks from the list of threads down to tables_lock. Other threads run on until they
- * next allocate or free: recorded blocks stay mapped, but their contents can still change. */
+/* Takes the lock of every thread. The others run on until they next allocate or free: recorded
+ * blocks stay mapped, but their contents can still change. */
+void threads_hold_all(void);
+void threads_release_all(void);
+
+/* The same, with tables_lock. */
 void threads_stop(void);
 void threads_resume(void);
+
+/* For use in ASSERT(). */
+bool threads_are_stopped(void);
 
 /* In a forked child, before threads_resume(). */
 void threads_after_fork(void);

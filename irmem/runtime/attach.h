@@ -35,6 +35,13 @@ void *irmem_attach_realloc(void *block, size_t size, const struct caller *caller
 void irmem_attach_free(void *block, const struct caller *caller);
 size_t irmem_attach_usable_size(void *block);
 
+/* Only takes a block out of the books, and returns true. If that cannot be done now, irmem will
+ * free the block itself. */
+bool irmem_attach_release(void *block);
+
+/* The process is about to end, and will run no handlers. */
+void irmem_attach_exit(void);
+
 /* The dynamic loader has freed something, as it does when it unloads a library. */
 void irmem_attach_loader_freed(void);
 

@@ -1,10 +1,11 @@
 /* The records that give ids their meaning. Each call writes what is new since the last. */
 #include "runtime/profile.h"
 
+#include "decode/decode.h"
 #include "record/modules.h"
 #include "record/regions.h"
 #include "runtime/json.h"
-#include "runtime/ledger.h"
+#include "runtime/units.h"
 
 #include <stdio.h>
 
@@ -102,37 +103,51 @@ write_owner_kind(struct profile *profile, uint32_t id)
 }
 
 static void
-write_shader(struct profile *profile, uint32_t id)
+write_holdings(const struct holdings *holdings)
 {
-   const struct ledger_entry *entry = ledger_entry(id);
+   char key[32];
 
-   json_begin_record(&profile->output, "shader");
+   json_number("bytes", (int64_t)holdings->bytes);
+   for (enum ir_kind ir = 1; ir < IR_KINDS; ir++) {
+      snprintf(key, sizeof(key), "%s_bytes", decode_irs[ir].key);
+      json_number(key, (int64_t)holdings->ir_bytes[ir]);
+      snprintf(key, sizeof(key), "%s_copies", decode_irs[ir].key);
+      if (decode_irs[ir].has_instances)
+         json_number(key, holdings->ir_instances[ir]);
+   }
+}
+
+static void
+write_unit(struct profile *profile, uint32_t id)
+{
+   const struct unit_record *record = units_get(id);
+   const struct unit *unit = &record->unit;
+
+   json_begin_record(&profile->output, unit->kind->noun);
    json_number("id", id);
-   json_text("stage", entry->stage);
-   if (entry->name)
-      json_number("name", entry->name);
-   if (entry->program)
-      json_number("program", entry->program);
-   if (entry->source_hash) {
+   json_text("stage", unit->stage);
+   if (unit->name)
+      json_number("name", unit->name);
+   if (unit->parent_name)
+      json_number(unit->kind->parent->noun, unit->parent_name);
+   if (unit->source_hash) {
       char hash[17];
-      sprintf(hash, "%016llx", (unsigned long long)entry->source_hash);
+      sprintf(hash, "%016llx", (unsigned long long)unit->source_hash);
       json_text("source_hash", hash);
    }
-   if (entry->source && entry->added_in > profile->ledger_revision)
-      json_text("source", entry->source);
-   json_number("bytes", (int64_t)entry->worst.bytes);
-   json_number("glsl_bytes", (int64_t)entry->worst.glsl_bytes);
-   json_number("nir_bytes", (int64_t)entry->worst.nir_bytes);
-   json_number("nir_copies", entry->worst.nir_copies);
-   json_flag("judged", entry->judged);
+   if (record->source && record->added_in > profile->units_revision)
+      json_text("source", record->source);
+   write_holdings(&record->worst);
+   json_flag("judged", record->judged);
 
    json_open("findings", '{');
    for (enum rule_id rule = 0; rule < RULE_COUNT; rule++) {
-      if (!entry->verdict.rules[rule].count)
+      const struct tally tally = record->verdict.rules[rule].tally;
+      if (!tally.count)
          continue;
-      json_open(check_rule_name(rule), '[');
-      json_number(NULL, (int64_t)entry->verdict.rules[rule].count);
-      json_number(NULL, (int64_t)entry->verdict.rules[rule].bytes);
+      json_open(rule_traits(rule)->name, '[');
+      json_number(NULL, (int64_t)tally.count);
+      json_number(NULL, (int64_t)tally.bytes);
       json_close(']');
    }
    json_close('}');
@@ -154,9 +169,9 @@ profile_write_definitions(struct profile *profile)
    while (profile->owner_kinds < types_owner_kinds.count)
       write_owner_kind(profile, ++profile->owner_kinds);
 
-   for (uint32_t id = 1; id <= ledger_entries.count; id++) {
-      if (ledger_entry(id)->changed_in > profile->ledger_revision)
-         write_shader(profile, id);
+   for (uint32_t id = 1; id <= units_all.count; id++) {
+      if (units_get(id)->changed_in > profile->units_revision)
+         write_unit(profile, id);
    }
-   profile->ledger_revision = ledger_revision;
+   profile->units_revision = units_revision;
 }

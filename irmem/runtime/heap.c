@@ -4,6 +4,7 @@
 #include "record/journal.h"
 #include "record/modules.h"
 #include "record/recorder.h"
+#include "runtime/deferred.h"
 #include "runtime/lifecycle.h"
 #include "runtime/message.h"
 #include "runtime/postpone.h"
@@ -82,29 +83,62 @@ put_back_for_snapshot(struct thread *thread, uintptr_t start, const struct calle
    remove_block(thread, start);
 }
 
-/* The site is 0 for a block that was not recorded. `caller` is NULL for a resize. */
+/* Leaves the thread. `caller` is NULL for a resize. */
 __attribute__((always_inline)) static inline struct block
-take_out(void *block, const struct caller *caller)
+take_out(struct thread *thread, uintptr_t start, const struct caller *caller)
 {
-   const uintptr_t start = (uintptr_t)block;
-   if (!blocks_is_live(start))
-      return (struct block){0};
-
-   struct thread *thread = threads_enter();
-   if (unlikely(!thread))
-      return recorder_remove_without_entering(start);
-
    const struct block record = remove_block(thread, start);
+
    if (schedule_note_free(thread, record.size) && caller && !journal_is_open())
       put_back_for_snapshot(thread, start, caller);
    threads_leave(thread);
    return record;
 }
 
+/* Returns whether the caller is to free the block. */
+__attribute__((always_inline)) static inline bool
+release(void *block, const struct caller *caller)
+{
+   if (!blocks_is_live((uintptr_t)block))
+      return true;
+
+   struct thread *thread = threads_enter();
+   if (unlikely(!thread))
+      return !deferred_add(block);
+
+   const struct block record = take_out(thread, (uintptr_t)block, caller);
+   if (unlikely(record.carvings))
+      carvings_destroy(record.carvings);
+   return true;
+}
+
+/* For a thread that cannot enter the recorder. */
+static void *
+resize_by_copy(void *block, size_t size)
+{
+   const size_t old_size = blocks_read((uintptr_t)block).size;
+   void *copy = blocks_allocator.malloc(size);
+
+   recorder_missed_blocks = true;
+   if (copy) {
+      memcpy(copy, block, size < old_size ? size : old_size);
+      irmem_attach_free(block, NULL);
+   }
+   return copy;
+}
+
 static void *
 resize(void *block, size_t size, struct origin *origin)
 {
-   struct block old = take_out(block, NULL);
+   struct block old = {0};
+
+   if (blocks_is_live((uintptr_t)block)) {
+      struct thread *thread = threads_enter();
+      if (unlikely(!thread))
+         return resize_by_copy(block, size);
+      old = take_out(thread, (uintptr_t)block, NULL);
+   }
+
    void *resized = blocks_allocator.realloc(block, attach_padded(size));
 
    if (resized) {
@@ -158,18 +192,28 @@ irmem_attach_realloc(void *block, size_t size, const struct caller *caller)
       return resize(block, size, &(struct origin){.caller = caller});
 
    /* Whether this frees the block is up to the allocator. */
-   take_out(block, NULL);
-   return blocks_allocator.realloc(block, 0);
+   return release(block, NULL) ? blocks_allocator.realloc(block, 0) : NULL;
+}
+
+bool
+irmem_attach_release(void *block)
+{
+   return release(block, NULL);
 }
 
 __attribute__((flatten)) void
 irmem_attach_free(void *block, const struct caller *caller)
 {
-   struct block record = take_out(block, caller);
+   if (likely(release(block, caller)))
+      blocks_allocator.free(block);
+   if (unlikely(deferred_are_waiting()))
+      deferred_free_all();
+}
 
-   if (unlikely(record.carvings))
-      carvings_destroy(record.carvings);
-   blocks_allocator.free(block);
+void
+irmem_attach_exit(void)
+{
+   lifecycle_finish();
 }
 
 size_t

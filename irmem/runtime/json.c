@@ -1,12 +1,9 @@
 #include "runtime/json.h"
 
-#include <endian.h>
-#include <inttypes.h>
-#include <stdio.h>
 #include <string.h>
 
 enum {
-   LONGEST_NUMBER = 21 /* with its sign, and a zero byte after it */
+   LONGEST_NUMBER = 20 /* with its sign */
 };
 
 static struct output *target;
@@ -14,19 +11,25 @@ static char buffer[1 << 18];
 static size_t length;
 static bool needs_comma;
 
+static void
+write_buffer(void)
+{
+   output_append(target, buffer, length);
+   length = 0;
+}
+
 void
 json_flush(void)
 {
-   if (length)
-      output_append(target, buffer, length);
-   length = 0;
+   write_buffer();
+   output_close(target);
 }
 
 static inline char *
 room_for(size_t size)
 {
    if (length + size > sizeof(buffer))
-      json_flush();
+      write_buffer();
    return buffer + length;
 }
 
@@ -80,30 +83,21 @@ json_close(char bracket)
    needs_comma = true;
 }
 
-/* The eight decimal digits of a number, one in each byte, with the first in the lowest. A profile
- * has millions of numbers, and a loop over their digits would end at an unpredictable one. */
-static inline uint64_t
-split_digits(uint32_t number)
-{
-   const uint64_t halves = number / 10000 | (uint64_t)(number % 10000) << 32;
-   const uint64_t hundreds = halves * 10486 >> 20 & 0x0000007f0000007f;
-   const uint64_t pairs = hundreds | (halves - hundreds * 100) << 16;
-   const uint64_t tens = pairs * 103 >> 10 & 0x000f000f000f000f;
-   return tens | (pairs - tens * 10) << 8;
-}
-
-/* Returns the end of the number. It can write past that, but no more than LONGEST_NUMBER in all. */
+/* Returns the end of the number. A profile has millions, for which printf is too slow. */
 static inline char *
 format_number(char *out, int64_t value)
 {
-   if ((uint64_t)value >= 100000000)
-      return out + snprintf(out, LONGEST_NUMBER, "%" PRId64, value);
+   char digits[LONGEST_NUMBER], *first = digits + sizeof(digits);
+   uint64_t rest = value < 0 ? -(uint64_t)value : (uint64_t)value;
 
-   const uint64_t digits = split_digits(value);
-   const unsigned zeroes = __builtin_ctzll(digits | (uint64_t)1 << 56) / 8;
-   const uint64_t text = htole64((digits + 0x0101010101010101 * '0') >> 8 * zeroes);
-   memcpy(out, &text, sizeof(text));
-   return out + sizeof(text) - zeroes;
+   do
+      *--first = (char)('0' + rest % 10);
+   while (rest /= 10);
+   if (value < 0)
+      *--first = '-';
+   while (first < digits + sizeof(digits))
+      *out++ = *first++;
+   return out;
 }
 
 void

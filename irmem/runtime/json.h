@@ -11,7 +11,7 @@
 void json_begin_record(struct output *output, const char *kind);
 void json_end_record(void);
 
-/* Puts the records so far into the file. */
+/* Puts the records so far into the file, and closes it. */
 void json_flush(void);
 
 /* `bracket` is one of [ { and ] }. */

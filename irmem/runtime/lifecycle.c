@@ -1,8 +1,10 @@
 #include "runtime/lifecycle.h"
 
 #include "record/modules.h"
+#include "record/peak.h"
 #include "record/recorder.h"
 #include "record/solo.h"
+#include "runtime/deferred.h"
 #include "runtime/message.h"
 #include "runtime/schedule.h"
 #include "runtime/settings.h"
@@ -13,14 +15,18 @@
 #include <inttypes.h>
 #include <irmem/hooks.h>
 #include <pthread.h>
+#include <signal.h>
 #include <stdlib.h>
+#include <unistd.h>
 
-/* glibc has no header for it. */
+/* glibc has no header for these. */
+int __cxa_atexit(void (*handler)(void *), void *argument, void *module);
 int __cxa_thread_atexit_impl(void (*destructor)(void *), void *object, void *address_in_module);
 
 bool irmem_hook_active;
 
-static bool settings_are_read, has_forked;
+static bool settings_are_read, has_assertions;
+static pid_t own_pid; /* differs from getpid() in a child of vfork, which shares this memory */
 static _Thread_local bool locked_for_fork __attribute__((tls_model("initial-exec")));
 
 static void
@@ -37,22 +43,8 @@ before_fork(void)
 }
 
 static void
-after_fork(bool in_child)
+unlock_after_fork(bool in_child)
 {
-   if (in_child)
-      solo_after_fork();
-   if (!locked_for_fork) {
-      if (in_child)
-         state_now = STATE_STOPPED;
-      return;
-   }
-
-   if (in_child) {
-      threads_after_fork();
-      snapshot_after_fork();
-      /* Its first allocation starts its profile, so a child that only calls exec leaves none. */
-      threads_self->poll_countdown = 0;
-   }
    lock_release(&memory_lock);
    threads_resume();
    modules_after_fork(in_child);
@@ -63,19 +55,46 @@ after_fork(bool in_child)
 static void
 after_fork_in_parent(void)
 {
-   has_forked = true;
-   after_fork(false);
+   snapshot_has_forked = true;
+   if (locked_for_fork)
+      unlock_after_fork(false);
+}
+
+/* What a child inherits is in its parent's profile, so its own holds only what it allocates. That
+ * starts with its first allocation: a child that only calls exec leaves none. */
+static void
+start_new_run(void)
+{
+   profile_parent = (struct profile_parent){own_pid, peak_live_bytes() + profile_parent.heap_bytes};
+   memory_forget_run();
+   blocks_forget();
+   threads_self = NULL;
+   recorder_missed_blocks = true;
 }
 
 static void
 after_fork_in_child(void)
 {
-   after_fork(true);
+   solo_after_fork();
+   if (!locked_for_fork || settings.no_children)
+      state_now = STATE_STOPPED;
+   if (!locked_for_fork)
+      return;
+
+   threads_after_fork();
+   threads_self->poll_countdown = 0;
+   unlock_after_fork(true);
+   /* A test that runs in a child makes assertions about what its parent has set up. */
+   if (!has_assertions)
+      start_new_run();
+   snapshot_after_fork();
+   own_pid = getpid();
 }
 
 static void
 begin_recording(void)
 {
+   own_pid = getpid();
    message_start();
    solo_allow();
    pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);
@@ -108,6 +127,7 @@ lifecycle_start_for_assertions(void)
 {
    lifecycle_start(NULL);
    lock_take(&state_lock);
+   has_assertions = true;
    if (state_now == STATE_OFF)
       begin_recording();
    lock_release(&state_lock);
@@ -116,7 +136,7 @@ lifecycle_start_for_assertions(void)
 static void
 before_exit(void *unused)
 {
-   struct thread *thread = state_is_recording() ? threads_enter() : NULL;
+   struct thread *thread = state_is_recording() && own_pid == getpid() ? threads_enter() : NULL;
    if (!thread)
       return;
 
@@ -152,8 +172,9 @@ start(void)
 
    lifecycle_start(NULL);
    if (settings.on) {
-      settings_claim_name();
+      settings_pass_on();
       watch_for_exit();
+      at_quick_exit(lifecycle_finish);
    }
 }
 
@@ -168,31 +189,44 @@ print_usage(const char *title, struct variable_usage usage)
 static void
 print_summary(void)
 {
-   const struct snapshot_history *history = &snapshot_history;
+   bool has_variables = false;
 
-   print_usage("IR", history->ir_variables);
-   print_usage("NIR", history->nir_variables);
-   /* irmem-run lists the profiles of a launcher and its children, and the IR may be in those. */
-   if (!history->saw_ralloc && !(has_forked && settings.list))
+   for (enum ir_kind ir = 1; ir < IR_KINDS; ir++) {
+      print_usage(decode_irs[ir].title, snapshot_history.variables[ir]);
+      has_variables |= snapshot_history.variables[ir].count;
+   }
+   /* A launcher has no IR of its own, and irmem-run names the profiles of its children. */
+   if (!state_saw_ir && !output_has_siblings(&snapshot_profile.output))
       message("irmem: no IR was seen; %s is an ordinary heap profile",
               snapshot_profile.output.path);
-   else if (history->saw_ralloc && !history->ir_variables.count && !history->nir_variables.count)
+   else if (state_saw_ir && !has_variables)
       message("irmem: wrote %s", snapshot_profile.output.path);
    if (settings.verify)
       message("irmem: %lu of %lu sampled stacks differ from _Unwind_Backtrace's",
               schedule_stacks_wrong, schedule_stacks_verified);
 }
 
-__attribute__((destructor)) static void
-finish(void)
+/* A handler for crashes can end the process from a stack that is too small for a census. */
+static bool
+is_on_signal_stack(void)
 {
-   struct thread *thread = settings.on ? threads_enter() : NULL;
+   stack_t stack;
+   return !sigaltstack(NULL, &stack) && stack.ss_flags & SS_ONSTACK;
+}
+
+void
+lifecycle_finish(void)
+{
+   if (!settings.on || own_pid != getpid() || !snapshot_has_profile())
+      return;
+   deferred_free_all();
+   struct thread *thread = threads_enter();
    if (!thread)
       return;
 
    int saved_errno = errno;
    lock_take(&state_lock);
-   if (state_is_recording())
+   if (state_is_recording() && !is_on_signal_stack())
       snapshot_take(SNAPSHOT_EXIT, NULL, true);
    if (snapshot_end_profile())
       print_summary();
@@ -200,4 +234,20 @@ finish(void)
    lock_release(&state_lock);
    threads_leave(thread);
    errno = saved_errno;
+}
+
+static void
+finish_as_handler(void *unused)
+{
+   (void)unused;
+   lifecycle_finish();
+}
+
+/* Libraries that were opened later can have their destructors after this one. All of them are run
+ * by one of exit's handlers, and a handler that is added meanwhile comes next. */
+__attribute__((destructor)) static void
+finish_after_destructors(void)
+{
+   if (settings.on && __cxa_atexit(finish_as_handler, NULL, NULL))
+      lifecycle_finish();
 }

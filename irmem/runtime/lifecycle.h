@@ -11,4 +11,7 @@ bool lifecycle_start(const struct allocator *whole_heap);
 /* Starts recording ralloc, with no profile, unless something is being recorded already. */
 void lifecycle_start_for_assertions(void);
 
+/* Takes the last snapshot and ends the profile, unless that has been done. */
+void lifecycle_finish(void);
+
 #endif

@@ -1,6 +1,8 @@
 #include "runtime/message.h"
 
-#include "runtime/output.h"
+#include "base/system.h"
+#include "runtime/settings.h"
+#include "runtime/state.h"
 
 #include <errno.h>
 #include <stdarg.h>
@@ -19,6 +21,9 @@ message_start(void)
 void
 message(const char *format, ...)
 {
+   if (getpid() != settings.owner && !state_saw_ir)
+      return;
+
    int saved_errno = errno;
    char line[1024];
    va_list arguments;
@@ -32,6 +37,6 @@ message(const char *format, ...)
 
    if (!fstat(STDERR_FILENO, &now) && now.st_dev == standard_error.st_dev &&
        now.st_ino == standard_error.st_ino)
-      output_write(STDERR_FILENO, line, length);
+      system_write(STDERR_FILENO, line, length);
    errno = saved_errno;
 }

@@ -6,7 +6,8 @@
  * hold its data, and irmem stays silent. */
 void message_start(void);
 
-/* Prints one line. Keeps errno. */
+/* Prints one line, and keeps errno. A child process stays silent until it has seen IR, since a
+ * script may be reading its output. */
 void message(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
 #endif

@@ -1,171 +1,203 @@
 #include "runtime/output.h"
 
+#include "base/memory.h"
+#include "base/profile_file.h"
+#include "base/system.h"
+#include "runtime/message.h"
 #include "runtime/settings.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <inttypes.h>
-#include <pthread.h>
-#include <signal.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
-#include <sys/syscall.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
-/* The header is a profile's first line, and is kept shorter than this. */
 enum {
-   HEADER_LIMIT = 1 << 16,
-   MOST_EXECS = 1000
+   MOST_NAMES = 1000
 };
 
-int
-output_write(int file, const void *bytes, size_t size)
+/* The name that was left to another program's profile until this one shows some IR, or "". */
+PER_RUN static char name_in_waiting[PATH_MAX];
+
+/* Reasons to keep a file that are not worth a message. */
+static const char from_before_exec[] = "", another_programs[] = "";
+
+static void
+open_locked(struct output *output, int flags)
 {
-   sigset_t raised, saved, pending;
-   int error = 0;
-
-   sigemptyset(&raised);
-   sigaddset(&raised, SIGPIPE);
-   sigaddset(&raised, SIGXFSZ);
-   pthread_sigmask(SIG_BLOCK, &raised, &saved);
-   sigpending(&pending);
-
-   for (size_t done = 0; done < size && !error;) {
-      long count = syscall(SYS_write, file, (const char *)bytes + done, size - done);
-      if (count > 0)
-         done += count;
-      else if (!count || errno != EINTR)
-         error = count ? errno : ENOSPC;
-   }
-
-   int signal = error == EPIPE ? SIGPIPE : error == EFBIG ? SIGXFSZ : 0;
-   if (signal && !sigismember(&pending, signal)) {
-      sigemptyset(&raised);
-      sigaddset(&raised, signal);
-      syscall(SYS_rt_sigtimedwait, &raised, NULL, &(struct timespec){0}, _NSIG / 8);
-   }
-   pthread_sigmask(SIG_SETMASK, &saved, NULL);
-   return error;
-}
-
-/* By system calls, which the program cannot have wrapped and which are no cancellation points. */
-static int
-open_file(const char *path, int flags)
-{
-   return (int)syscall(SYS_openat, AT_FDCWD, path, flags | O_CLOEXEC | O_NOCTTY, 0666);
-}
-
-static int
-write_file(const char *path, int flags, const void *bytes, size_t size)
-{
-   int file = open_file(path, O_WRONLY | flags);
-   if (file < 0)
-      return errno;
-   int error = output_write(file, bytes, size);
-   syscall(SYS_close, file);
-   return error;
-}
-
-/* At an offset and without waiting, so that nothing is taken from a pipe. */
-size_t
-output_read_start(const char *path, char *text, size_t room)
-{
-   int file = open_file(path, O_RDONLY | O_NONBLOCK);
-   long length = file < 0 ? 0 : syscall(SYS_pread64, file, text, room - 1, 0L);
-   if (file >= 0)
-      syscall(SYS_close, file);
-
-   length = length > 0 ? length : 0;
-   text[length] = '\0';
-   return length;
-}
-
-/* Returns whether the name has the process's id in it. */
-static bool
-expand(char *path, const char *pattern)
-{
-   bool has_pid = false;
-   size_t length = 0;
-
-   for (; *pattern && length < PATH_MAX - 48; pattern++) {
-      if (!strncmp(pattern, "%p", 2)) {
-         length += sprintf(path + length, "%d", (int)getpid());
-         has_pid = true;
-         pattern++;
-      } else {
-         path[length++] = *pattern;
-         pattern += !strncmp(pattern, "%%", 2);
-      }
-   }
-   path[length] = '\0';
-   return has_pid;
-}
-
-int64_t
-output_process_start(void)
-{
-   enum {
-      FIELDS_FROM_NAME = 20
-   };
-   char status[1024];
-   output_read_start("/proc/self/stat", status, sizeof(status));
-
-   const char *field = strrchr(status, ')');
-   for (int i = 0; field && i < FIELDS_FROM_NAME; i++)
-      field = strchr(field + 1, ' ');
-   return field ? strtoll(field, NULL, 10) : 0;
-}
-
-/* Whether this same process wrote more than a header there, before it called exec. */
-static bool
-is_from_earlier_image(const char *path)
-{
-   static char start[HEADER_LIMIT + 1];
-   char process[64];
-
-   output_read_start(path, start, sizeof(start));
-   char *header_end = strchr(start, '\n');
-   if (!header_end || !header_end[1])
-      return false;
-   *header_end = '\0';
-   sprintf(process, ",\"pid\":%d,\"started\":%" PRId64 ",", (int)getpid(), output_process_start());
-   return strstr(start, process);
-}
-
-void
-output_make_empty(struct output *output)
-{
-   output->error = write_file(output->path, O_CREAT | O_TRUNC, NULL, 0);
-}
-
-void
-output_create(struct output *output)
-{
-   bool has_pid = expand(output->path, settings.pattern);
-   char *end = strchr(output->path, '\0');
-
-   if (!has_pid && getpid() != settings.owner) {
-      end += sprintf(end, ".%d", (int)getpid());
-      has_pid = true;
-   }
-   for (int image = 1; image < MOST_EXECS && is_from_earlier_image(output->path); image++) {
-      if (!has_pid)
-         end += sprintf(end, ".%d", (int)getpid());
-      has_pid = true;
-      sprintf(end, ".%d", image);
-   }
-
-   output_make_empty(output);
-   if (!output->error && settings.list) {
-      static char line[PATH_MAX + 1];
-      write_file(settings.list, O_CREAT | O_APPEND, line, sprintf(line, "%s\n", output->path));
-   }
+   output->file = system_open(output->path, flags | O_APPEND);
+   output->is_open = output->file >= 0;
+   if (output->is_open)
+      system_lock_byte(output->file, PROFILE_LOCK_WRITE, true);
+   else
+      output->error = -output->file;
 }
 
 void
 output_append(struct output *output, const void *bytes, size_t size)
 {
+   if (!output->error && !output->is_open)
+      open_locked(output, O_WRONLY);
    if (!output->error)
-      output->error = write_file(output->path, O_APPEND, bytes, size);
+      output->error = -system_write(output->file, bytes, size);
+}
+
+void
+output_close(struct output *output)
+{
+   if (output->is_open)
+      system_close(output->file);
+   output->is_open = false;
+}
+
+void
+output_make_empty(struct output *output)
+{
+   open_locked(output, O_WRONLY | O_CREAT | O_TRUNC);
+}
+
+static bool
+is_an_argument(const struct stat *file)
+{
+   static char words[2 * PATH_MAX];
+   const size_t length = system_read_text("/proc/self/cmdline", words, sizeof(words));
+
+   for (const char *word = words; word < words + length; word += strlen(word) + 1) {
+      struct stat named;
+      if (!stat(word, &named) && named.st_dev == file->st_dev && named.st_ino == file->st_ino)
+         return true;
+   }
+   return false;
+}
+
+/* Without irmem-run, the variables can have been left exported, so that every command is profiled
+ * into the one name. Neither one that reads the profile nor `ls` is meant to replace it. */
+static const char *
+reason_to_keep_unclaimed(const struct output *output, const struct profile_file *old,
+                         const struct stat *status)
+{
+   if (system_lock_byte(output->file, PROFILE_LOCK_RUN, false) == -EAGAIN)
+      return "is being written by another run";
+   if (old->kind != PROFILE_FILE_OLD)
+      return NULL;
+   if (is_an_argument(status))
+      return "is one of this command's arguments";
+   if (!strcmp(old->program, program_invocation_short_name) || !profile_file_has_ir(output->file))
+      return NULL;
+   if (!*name_in_waiting)
+      strcpy(name_in_waiting, output->path);
+   return another_programs;
+}
+
+/* NULL if the open file may be replaced. */
+static const char *
+reason_to_keep(struct output *output, const struct stat *status)
+{
+   static const char exec_record[] = "\n{\"record\":\"end\",\"complete\":true,\"exec\":true}\n";
+   const struct profile_file old = profile_file_inspect(output->file);
+
+   if (old.kind == PROFILE_FILE_OTHER)
+      return "is not a profile";
+   if (old.kind == PROFILE_FILE_IN_USE)
+      return "is being written by another process";
+   if (old.kind == PROFILE_FILE_OWN && old.has_records) {
+      char last = '\n';
+      system_read_at(output->file, &last, 1, status->st_size - 1);
+      const char *record = exec_record + (last == '\n');
+      system_write(output->file, record, strlen(record));
+      return from_before_exec;
+   }
+   return settings.list ? NULL : reason_to_keep_unclaimed(output, &old, status);
+}
+
+/* Leaves the file open and empty, or sets `error`, or else returns a reason as above. */
+static const char *
+try_name(struct output *output)
+{
+   struct stat status;
+
+   if (!stat(output->path, &status) && !S_ISREG(status.st_mode)) {
+      open_locked(output, O_WRONLY);
+      return NULL;
+   }
+   open_locked(output, O_RDWR | O_CREAT);
+   if (output->error || fstat(output->file, &status))
+      return NULL;
+
+   const char *reason = reason_to_keep(output, &status);
+   if (reason)
+      output_close(output);
+   else
+      output->error = -system_truncate(output->file, 0);
+   return reason;
+}
+
+static void
+tell_launcher(const struct output *output)
+{
+   static char line[PATH_MAX + 1];
+   const int list = system_open(settings.list, O_WRONLY | O_APPEND);
+
+   system_write(list, line, sprintf(line, "%s\n", output->path));
+   system_close(list);
+}
+
+void
+output_create(struct output *output)
+{
+   const bool has_pid = profile_file_expand(output->path, settings.pattern, getpid());
+   char *const end = strchr(output->path, '\0');
+   const char *first_reason = NULL;
+
+   /* NAME, NAME.PID, NAME.PID.1 and so on. The second would only confuse where NAME has the id. */
+   for (int turn = !has_pid && getpid() != settings.owner; turn < MOST_NAMES; turn++) {
+      if (turn)
+         snprintf(end, PROFILE_SUFFIX_ROOM, ".%d", (int)getpid());
+      if (turn > 1 || (turn && has_pid))
+         snprintf(has_pid ? end : strchr(end, '\0'), PROFILE_SUFFIX_ROOM, ".%d", turn - !has_pid);
+
+      const char *reason = try_name(output);
+      if (!reason)
+         break;
+      first_reason = turn ? first_reason : reason;
+      turn += !turn && !has_pid && reason == from_before_exec;
+   }
+   if (!output->is_open && !output->error)
+      output->error = EEXIST;
+   if (first_reason && *first_reason)
+      message("irmem: %.*s %s, so the profile goes to %s", (int)(end - output->path), output->path,
+              first_reason, output->path);
+   if (!output->error && settings.list)
+      tell_launcher(output);
+}
+
+void
+output_saw_ir(struct output *output)
+{
+   const int file = *name_in_waiting ? system_open(name_in_waiting, O_RDWR) : -1;
+
+   if (file >= 0 && !system_lock_byte(file, PROFILE_LOCK_WRITE, true) &&
+       !system_lock_byte(file, PROFILE_LOCK_RUN, false) &&
+       profile_file_inspect(file).kind == PROFILE_FILE_OLD &&
+       !system_rename(output->path, name_in_waiting))
+      strcpy(output->path, name_in_waiting);
+   system_close(file);
+   *name_in_waiting = '\0';
+}
+
+bool
+output_has_siblings(const struct output *output)
+{
+   static char list[4 * PATH_MAX];
+   const size_t length = strlen(output->path);
+
+   if (!settings.list)
+      return false;
+   system_read_text(settings.list, list, sizeof(list));
+   for (const char *line = list; *line; line += length + 1) {
+      if (strncmp(line, output->path, length) != 0 || line[length] != '\n')
+         return true;
+   }
+   return false;
 }

@@ -1,6 +1,6 @@
 #include "runtime/postpone.h"
 
-#include "census/census.h"
+#include "decode/mesa/shaders.h"
 #include "runtime/snapshot.h"
 #include "runtime/state.h"
 
@@ -10,8 +10,8 @@ struct postponed {
 };
 
 /* Under state_lock. An entry counts for as long as its block is a tripwire. */
-static VECTOR(struct postponed) all;
-static struct map ids;
+PER_RUN static VECTOR(struct postponed) all;
+PER_RUN static struct map ids;
 static bool came_too_late;
 
 static void
@@ -19,7 +19,7 @@ set_tripwire(void *data)
 {
    struct postponed *new = data;
 
-   new->tripwire = census_first_to_go(new->shader);
+   new->tripwire = shaders_own_source(new->shader);
    if (!blocks_set_tripwire(new->tripwire, true)) {
       new->tripwire = 0;
       return;

@@ -1,15 +1,18 @@
 #include "runtime/profile.h"
 
+#include "base/system.h"
 #include "record/peak.h"
 #include "runtime/json.h"
-#include "runtime/ledger.h"
+#include "runtime/units.h"
 
 #include <unistd.h>
 
 enum {
-   FORMAT_VERSION = 1,
+   FORMAT_VERSION = 2,
    COMMAND_LIMIT = 4096
 };
+
+struct profile_parent profile_parent;
 
 struct run_totals
 profile_run_totals(void)
@@ -31,13 +34,15 @@ write_run_totals(void)
    json_number("allocations", (int64_t)totals.allocations);
    json_number("allocated_bytes", (int64_t)totals.allocated_bytes);
    json_number("peak_heap_bytes", (int64_t)totals.peak_bytes);
+   if (blocks_hidden)
+      json_text("hidden", blocks_hidden);
 }
 
 static void
 write_command(void)
 {
    static char words[COMMAND_LIMIT + 1];
-   const size_t length = output_read_start("/proc/self/cmdline", words, sizeof(words));
+   const size_t length = system_read_text("/proc/self/cmdline", words, sizeof(words));
 
    json_open("command", '[');
    for (const char *word = words; word < words + length; word += strlen(word) + 1)
@@ -53,7 +58,11 @@ profile_write_header(struct profile *profile)
    json_number("version", FORMAT_VERSION);
    json_text("scope", blocks_only_ralloc ? "ralloc" : "heap");
    json_number("pid", getpid());
-   json_number("started", output_process_start());
+   json_number("started", system_process_start(getpid()));
+   if (profile_parent.pid) {
+      json_number("parent", profile_parent.pid);
+      json_number("inherited_bytes", (int64_t)profile_parent.heap_bytes);
+   }
    write_command();
    json_number("frame_limit", CALLS_FRAME_LIMIT);
    json_end_record();
@@ -83,21 +92,23 @@ write_group(const struct group *group)
 }
 
 static void
-write_findings(const struct findings *findings, enum rule_id first)
+write_findings(const struct findings *findings, bool is_of_run)
 {
    json_open("findings", '[');
-   for (enum rule_id rule = first; rule < RULE_COUNT; rule++) {
+   for (enum rule_id rule = 0; rule < RULE_COUNT; rule++) {
       const struct finding *finding = &findings->rules[rule];
+      if (is_of_run && !rule_traits(rule)->summed_over_run)
+         continue;
       json_open(NULL, '{');
-      json_text("rule", check_rule_name(rule));
+      json_text("rule", rule_traits(rule)->name);
       json_text("status", check_status(finding));
-      if (finding->gap)
-         json_text("reason", finding->gap);
+      if (finding->unchecked_reason)
+         json_text("reason", finding->unchecked_reason);
       if (finding->checked || finding->tally.count) {
          json_number("count", (int64_t)finding->tally.count);
          json_number("bytes", (int64_t)finding->tally.bytes);
          json_number("resident_bytes", (int64_t)finding->resident_bytes);
-         json_number("shaders", finding->shaders);
+         json_number("shaders", finding->units);
       }
       if (finding->used_bytes)
          json_number("used_bytes", (int64_t)finding->used_bytes);
@@ -125,9 +136,11 @@ write_heap(const struct profile_snapshot *snapshot)
    json_number("ralloc_untyped_bytes", (int64_t)rows->ralloc_untyped_bytes);
    json_number("ralloc_overhead_bytes", (int64_t)rows->ralloc_overhead_bytes);
    json_number("shaders", snapshot->shaders);
-   json_number("programs", graph->programs);
+   json_number("programs", graph->parent_units);
    if (graph->compiler[0])
       json_text("compiler", graph->compiler);
+   if (graph->compiler_commit[0])
+      json_text("compiler_commit", graph->compiler_commit);
    json_flag("shared_stacks", graph->shared_stacks);
 
    json_open("allocator_frames", '[');
@@ -141,7 +154,7 @@ write_heap(const struct profile_snapshot *snapshot)
 
    json_open("rows", '[');
    for (const struct row *row = rows->all.items; row < rows->all.items + rows->all.count; row++)
-      JSON_ROW(row->type, row->site, row->owner_kind, row->shader, row->count, row->bytes,
+      JSON_ROW(row->type, row->site, row->owner_kind, row->unit, row->count, row->bytes,
                row->name_bytes);
    json_close(']');
 }
@@ -159,13 +172,13 @@ profile_write_snapshot(struct profile *profile, const struct profile_snapshot *s
    json_flag("at_rest", snapshot->at_rest);
    write_run_totals();
    write_heap(snapshot);
-   write_findings(snapshot->findings, RULE_LEAK);
+   write_findings(snapshot->findings, false);
    json_end_record();
 
-   if (ledger_entries.count && snapshot->is_of_run) {
+   if (units_all.count && snapshot->is_of_run) {
       json_begin_record(&profile->output, "run_findings");
-      json_number("shaders", ledger_judged);
-      write_findings(&ledger_findings, RULE_LEAK + 1);
+      json_number("shaders", units_judged);
+      write_findings(&units_findings, true);
       json_end_record();
    }
    json_flush();

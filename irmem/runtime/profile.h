@@ -12,9 +12,17 @@ struct profile {
    unsigned snapshots;
    /* How much of each table is in the file. */
    uint32_t modules, frames, stacks, regions, sites, types, owner_kinds;
-   uint64_t ledger_revision;
+   uint64_t units_revision;
    uint64_t allocations_in_totals;
 };
+
+/* Of a forked child. */
+struct profile_parent {
+   pid_t pid;
+   uint64_t heap_bytes; /* that the child has inherited */
+};
+
+extern struct profile_parent profile_parent;
 
 struct run_totals {
    uint64_t allocations, allocated_bytes, peak_bytes;

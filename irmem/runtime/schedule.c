@@ -4,7 +4,7 @@
 #include "runtime/schedule.h"
 
 #include "record/peak.h"
-#include "runtime/rest.h"
+#include "runtime/idle.h"
 #include "runtime/settings.h"
 #include "runtime/snapshot.h"
 #include "runtime/state.h"
@@ -26,9 +26,6 @@ enum {
     * by a signal, so growth is then worth a snapshot, affordable or not. */
    PLATEAU_PERCENT = 10,
 
-   /* What Mesa frees on exit, its builtin functions, is too small a part of a larger heap. */
-   LARGEST_HEAP_BEFORE_EXIT = 512 << 20,
-
    FIRST_PERIOD = 20000, /* allocations */
    SNAPSHOTS_PER_PERIOD = 4,
    PERIODIC_LIMIT = 64,
@@ -48,9 +45,9 @@ enum {
 atomic_ulong schedule_stacks_verified, schedule_stacks_wrong;
 
 /* Under state_lock. */
-static uint64_t allocations, last_snapshot_at, due_since, due_at_bytes, highest_at_rest;
-static uint64_t plateau_bytes, plateau_since;
-static unsigned periodic_snapshots;
+PER_RUN static uint64_t allocations, last_snapshot_at, due_since, due_at_bytes, highest_at_rest;
+PER_RUN static uint64_t plateau_bytes, plateau_since;
+PER_RUN static unsigned periodic_snapshots;
 
 static uint64_t
 percent_above(uint64_t value, int percent)
@@ -135,7 +132,7 @@ take_if_due(bool at_rest, bool can_wait)
       return true;
 
    /* Until a census has shown which modules are the compiler, no stack seems to be inside it. */
-   take(grown ? SNAPSHOT_GROWTH : SNAPSHOT_PERIODIC, at_rest && snapshot_history.saw_ralloc);
+   take(grown ? SNAPSHOT_GROWTH : SNAPSHOT_PERIODIC, at_rest && state_saw_ir);
    periodic_snapshots += !grown;
    return false;
 }
@@ -163,7 +160,7 @@ schedule_poll(struct thread *thread, const struct allocation *allocation)
          !unwind_agrees_with_libgcc(&thread->unwinder, &thread->calls, allocation->caller);
    }
 
-   const unsigned entry = rest_entry_depth(thread);
+   const unsigned entry = idle_entry_depth(thread);
    if ((allocation->resized && entry) || !lock_try(&state_lock)) {
       thread->poll_countdown = SHORT_POLL_INTERVAL;
       return;
@@ -175,7 +172,7 @@ schedule_poll(struct thread *thread, const struct allocation *allocation)
    thread->allocations_reported = thread->allocations;
 
    /* Making a shader is a call of its own, even on a thread that never leaves the driver. */
-   const bool at_rest = made_shader || rest_between_calls(thread);
+   const bool at_rest = made_shader || idle_between_calls(thread);
    bool waiting = take_if_due(at_rest, entry > 1);
    bool watching = watch_judge(at_rest);
    /* A teardown allocates too, now and then, so the mark does not sink with the heap. */
@@ -197,16 +194,16 @@ schedule_poll(struct thread *thread, const struct allocation *allocation)
 void
 schedule_before_decline(struct thread *thread, uintptr_t block)
 {
-   const bool at_rest = rest_between_calls(thread) || rest_only_freeing(thread);
+   const bool at_rest = idle_between_calls(thread) || idle_only_freeing(thread);
 
-   if ((!at_rest && rest_entry_depth(thread) > 1) || !lock_try(&state_lock)) {
+   if ((!at_rest && idle_entry_depth(thread) > 1) || !lock_try(&state_lock)) {
       thread->poll_below = net_at_decline(thread, peak_live_bytes());
       return;
    }
    thread->poll_below = INT64_MIN;
    if (is_worth_a_peak(peak_live_bytes())) {
       __atomic_store_n(&thread->freeing_below, block, __ATOMIC_RELAXED);
-      take(SNAPSHOT_DECLINE, at_rest && snapshot_history.saw_ralloc);
+      take(SNAPSHOT_DECLINE, at_rest && state_saw_ir);
    }
    lock_release(&state_lock);
 }
@@ -216,6 +213,6 @@ schedule_before_exit(void)
 {
    const uint64_t live = peak_live_bytes();
 
-   if (snapshot_history.saw_ralloc && live < LARGEST_HEAP_BEFORE_EXIT && has_gained(live, 0))
+   if (state_saw_ir && has_gained(live, 0))
       take(SNAPSHOT_BEFORE_EXIT, true);
 }

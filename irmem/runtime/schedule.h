@@ -26,7 +26,7 @@ schedule_note_allocation(struct thread *thread, struct allocation allocation)
 {
    thread->poll_countdown -= 1 + (int64_t)(allocation.size >> SCHEDULE_BYTES_SHIFT);
    if (unlikely(thread->poll_countdown <= 0 || thread->calls.kept < thread->poll_depth ||
-                !thread->last_site_is_dull || thread->block_to_examine))
+                !thread->last_site_makes_no_shaders || thread->block_to_examine))
       schedule_poll(thread, &(struct allocation){allocation.block, allocation.size,
                                                  allocation.caller, allocation.resized});
 }

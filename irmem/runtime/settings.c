@@ -1,8 +1,9 @@
 #include "runtime/settings.h"
 
-#include "record/memory.h"
+#include "base/memory.h"
+#include "base/profile_file.h"
 
-#include <limits.h>
+#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -11,7 +12,10 @@
 
 struct settings settings;
 
-static bool name_is_claimed;
+#define OUT_ENTRY "IR_MEM_OUT="
+#define OWNER_ENTRY "IR_MEM_OUT_OWNER="
+
+static char out_entry[sizeof(OUT_ENTRY) + PROFILE_PATTERN_LIMIT] = OUT_ENTRY;
 
 /* Not getenv, which a program can replace: bash does, and allocates in it. */
 static const char *
@@ -33,21 +37,13 @@ flag(const char *name)
    return value && strcmp(value, "0") != 0;
 }
 
-static const char *
-absolute_pattern(const char *name)
+/* They are run from the shell in which the variables were exported, and not to be profiled. */
+static bool
+is_one_of_our_tools(void)
 {
-   static char pattern[3 * PATH_MAX], folder[PATH_MAX];
-   char *end = pattern;
-
-   if (*name != '/' && getcwd(folder, sizeof(folder))) {
-      for (const char *c = folder; *c; *end++ = *c++) {
-         if (*c == '%')
-            *end++ = '%';
-      }
-      *end++ = '/';
-   }
-   snprintf(end, PATH_MAX, "%s", name);
-   return pattern;
+   const char *name = program_invocation_short_name;
+   return !strcmp(name, "irmem-report") || !strcmp(name, "irmem-run") ||
+          !strcmp(name, "irmem-live");
 }
 
 bool
@@ -55,39 +51,49 @@ settings_read(void)
 {
    if (!environ)
       return false;
-   settings.on = flag("IR_MEM");
-   if (!settings.on)
-      return true;
 
    const char *out = variable("IR_MEM_OUT"), *owner = variable("IR_MEM_OUT_OWNER");
    const char *list = variable("IR_MEM_LIST"), *limit = variable("IR_MEM_MEMORY_LIMIT");
+   settings.owner = owner ? (pid_t)strtol(owner, NULL, 10) : getpid();
+   settings.no_children = flag("IR_MEM_NO_CHILDREN");
+   settings.on = flag("IR_MEM") && (settings.owner == getpid() || !settings.no_children) &&
+                 (list || !is_one_of_our_tools());
+   if (!settings.on)
+      return true;
+
    settings.sources = flag("IR_MEM_SOURCES");
    settings.verify = flag("IR_MEM_VERIFY");
-   settings.pattern = absolute_pattern(out ? out : "irmem.out.%p");
+   settings.pattern = out_entry + strlen(OUT_ENTRY);
+   profile_file_absolute_pattern(out_entry + strlen(OUT_ENTRY), out ? out : "irmem.out.%p");
    settings.list = list ? memory_strdup(list) : NULL;
-   settings.owner = owner ? (pid_t)strtol(owner, NULL, 10) : getpid();
-   name_is_claimed = owner || !out || strstr(out, "%p");
    if (limit)
       memory_set_limit(strtoull(limit, NULL, 10));
    return true;
 }
 
+/* Not setenv, which allocates. */
 void
-settings_claim_name(void)
+settings_pass_on(void)
 {
-   static char claim[48];
+   static char owner_entry[sizeof(OWNER_ENTRY) + 16];
+   const char *out = variable("IR_MEM_OUT");
    size_t count = 0;
 
-   if (name_is_claimed)
+   if (out && *out == '/' && variable("IR_MEM_OUT_OWNER"))
       return;
    while (environ[count])
       count++;
-   char **larger = memory_alloc((count + 2) * sizeof(char *));
-   if (!larger)
+   char **entries = memory_alloc((count + 3) * sizeof(char *)), **end = entries;
+   if (!entries)
       return;
 
-   snprintf(claim, sizeof(claim), "IR_MEM_OUT_OWNER=%d", (int)settings.owner);
-   memcpy(larger, environ, count * sizeof(char *));
-   larger[count] = claim;
-   environ = larger;
+   for (char **entry = environ; *entry; entry++) {
+      if (strncmp(*entry, OUT_ENTRY, strlen(OUT_ENTRY)) != 0 &&
+          strncmp(*entry, OWNER_ENTRY, strlen(OWNER_ENTRY)) != 0)
+         *end++ = *entry;
+   }
+   snprintf(owner_entry, sizeof(owner_entry), OWNER_ENTRY "%d", (int)settings.owner);
+   end[0] = out_entry;
+   end[1] = owner_entry;
+   environ = entries;
 }

@@ -9,9 +9,10 @@ struct settings {
    bool on;             /* IR_MEM */
    bool sources;        /* IR_MEM_SOURCES */
    bool verify;         /* IR_MEM_VERIFY */
+   bool no_children;    /* IR_MEM_NO_CHILDREN */
    const char *pattern; /* IR_MEM_OUT, made absolute */
-   const char *list;    /* IR_MEM_LIST, or NULL */
-   pid_t owner;         /* IR_MEM_OUT_OWNER: the process that gets a name without %p as it is */
+   const char *list;    /* IR_MEM_LIST, which irmem-run sets, or NULL */
+   pid_t owner; /* IR_MEM_OUT_OWNER: the run's first process, which gets the name as it is */
 };
 
 extern struct settings settings;
@@ -19,7 +20,8 @@ extern struct settings settings;
 /* False if it is too early in the life of the process to tell. */
 bool settings_read(void);
 
-/* Tells child processes, through the environment, that the name is taken. */
-void settings_claim_name(void);
+/* Tells child processes, through the environment, where the profiles go and that the name is taken.
+ */
+void settings_pass_on(void);
 
 #endif

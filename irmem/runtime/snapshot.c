@@ -1,23 +1,26 @@
 #include "runtime/snapshot.h"
 
 #include "census/peek.h"
-#include "census/trees.h"
+#include "decode/ralloc/ralloc.h"
 #include "record/modules.h"
 #include "record/peak.h"
-#include "runtime/inquiry.h"
-#include "runtime/rest.h"
+#include "runtime/idle.h"
+#include "runtime/judge.h"
 #include "runtime/state.h"
 
 #include <errno.h>
+#include <locale.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdio.h>
 #include <unistd.h>
 
-struct snapshot_history snapshot_history;
+PER_RUN struct snapshot_history snapshot_history;
 struct profile snapshot_profile;
 
-static pid_t profile_pid;
+bool snapshot_has_forked;
+
+static bool has_profile, has_ended;
 
 struct request {
    enum snapshot_reason reason;
@@ -25,6 +28,13 @@ struct request {
    bool at_rest;
    uintptr_t stack_top;
 };
+
+/* In the C locale: translating could allocate, and take a lock that this thread holds. */
+static const char *
+describe_error(int error)
+{
+   return strerror_l(error, newlocale(LC_ALL_MASK, "C", NULL));
+}
 
 static void
 fail_if_unwritten(void)
@@ -34,7 +44,7 @@ fail_if_unwritten(void)
 
    if (output->error && !state_failure) {
       snprintf(why, sizeof(why), "cannot write %s: %s", output->path,
-               strerrordesc_np(output->error));
+               describe_error(output->error));
       state_fail(why);
    }
 }
@@ -42,11 +52,11 @@ fail_if_unwritten(void)
 void
 snapshot_begin_profile(void)
 {
-   if (profile_pid == getpid())
+   if (has_profile)
       return;
 
    int saved_errno = errno;
-   profile_pid = getpid();
+   has_profile = true;
    snapshot_profile = (struct profile){0};
    snapshot_history.largest_bytes = 0;
    output_create(&snapshot_profile.output);
@@ -58,21 +68,22 @@ snapshot_begin_profile(void)
 bool
 snapshot_has_profile(void)
 {
-   return profile_pid;
+   return has_profile;
 }
 
 void
 snapshot_after_fork(void)
 {
-   profile_pid = 0;
+   has_profile = has_ended = snapshot_has_forked = false;
 }
 
 bool
 snapshot_end_profile(void)
 {
-   if (profile_pid != getpid())
+   if (has_ended)
       return false;
 
+   has_ended = true;
    threads_stop();
    profile_write_end(&snapshot_profile, state_failure);
    threads_resume();
@@ -109,10 +120,11 @@ static struct variable_usage
 usage_of(const struct rows *rows, const char *type_name)
 {
    const uint32_t type = map_get(&types_all.ids, hash_text(type_name));
+   const uint32_t library = map_get(&types_owner_kinds.ids, hash_text(decode_shared_library));
    struct variable_usage usage = {0};
 
-   for (const struct row *row = rows->all.items; row < rows->all.items + rows->all.count; row++) {
-      if (row->type == type) {
+   vector_foreach(&rows->all, row) {
+      if (row->type == type && row->owner_kind != library) {
          usage.count += row->count;
          usage.bytes += row->bytes;
          usage.name_bytes += row->name_bytes;
@@ -127,12 +139,13 @@ remember(const struct graph *graph, const struct rows *rows)
    struct snapshot_history *history = &snapshot_history;
 
    history->last_objects = graph->objects.count;
-   history->saw_ralloc |= rows->ralloc_bytes != 0;
+   if (rows->ralloc_bytes && !atomic_exchange(&state_saw_ir, true))
+      output_saw_ir(&snapshot_profile.output);
    /* By the schedule's own measure, or one snapshot would follow another if the two differed. */
    if (peak_live_bytes() >= history->largest_bytes) {
       history->largest_bytes = peak_live_bytes();
-      history->ir_variables = usage_of(rows, "ir_variable");
-      history->nir_variables = usage_of(rows, "nir_variable");
+      for (enum ir_kind ir = 1; ir < IR_KINDS; ir++)
+         history->variables[ir] = usage_of(rows, decode_irs[ir].variable_type);
    }
    threads_foreach(thread)
       thread->allocations_at_snapshot = thread->allocations;
@@ -145,36 +158,46 @@ take(void *data)
                                          "request", "before-exit", "exit"};
    const struct request *request = data;
    const bool exiting = request->reason == SNAPSHOT_EXIT;
-   struct inquiry inquiry = {.exiting = request->reason >= SNAPSHOT_BEFORE_EXIT,
-                             .is_freeing = request->reason == SNAPSHOT_DECLINE,
-                             .looks_for_leaks = exiting && !blocks_only_ralloc};
-   struct graph *graph = &inquiry.graph;
+   struct judgement judgement = {.exiting = request->reason >= SNAPSHOT_BEFORE_EXIT};
+   struct graph *graph = &judgement.graph;
+   struct reach reach = {0};
+   struct rows rows = {0};
 
    /* Their memory is of more use to the census. */
    if (exiting) {
       routes_clear(&threads_self->routes);
       tables_drop_indexes();
    }
-   census_take(graph);
+   decode_heap(graph);
    /* The two are counted independently: one by walking the heap, the other call by call. */
-   if (graph->heap_bytes != peak_live_bytes())
+   if (graph->heap_bytes != peak_live_bytes() && !blocks_hidden)
       graph_note(graph, "The program wrote past the end of some blocks, so their sizes are "
                         "approximate and their stacks are lost.");
-   inquiry.rest = (struct rest){request->at_rest || rest_between_calls(threads_self),
-                                rest_other_threads(inquiry.exiting)};
-   inquiry_run(&inquiry, request->stack_top);
-   remember(graph, &inquiry.rows);
+   idle_spare_trees_being_freed(graph, request->reason == SNAPSHOT_DECLINE);
+   judgement.idle = (struct idleness){request->at_rest || idle_between_calls(threads_self),
+                                      idle_other_threads(judgement.exiting)};
+   if (exiting && !blocks_only_ralloc && !blocks_hidden) {
+      reach = reach_find_lost(
+         graph, (struct roots){.stack_top = request->stack_top,
+                               .only_exclusive_pages = profile_parent.pid && !snapshot_has_forked});
+      judgement.reach = &reach;
+   }
+   judge(&judgement);
+   rows_sum(&rows, graph, judgement.sightings.column.items);
+   remember(graph, &rows);
 
    profile_write_snapshot(&snapshot_profile,
                           &(struct profile_snapshot){reasons[request->reason], request->label, true,
-                                                     inquiry.rest.this_thread, peek_finish(),
-                                                     inquiry.page.shaders, graph, &inquiry.rows,
-                                                     &inquiry.findings});
+                                                     judgement.idle.this_thread, peek_finish(),
+                                                     judgement.sightings.alive, graph, &rows,
+                                                     &judgement.findings});
    if (exiting)
-      rest_end_all_calls();
+      idle_end_all_calls();
    if (exiting || profile_run_totals().allocations >= 4 * snapshot_profile.allocations_in_totals)
       profile_write_totals(&snapshot_profile);
-   inquiry_free(&inquiry);
+   vector_free(&reach.lost);
+   rows_free(&rows);
+   judge_free(&judgement);
 }
 
 void
@@ -200,21 +223,21 @@ judge_shader(void *data)
 {
    struct shader_request *request = data;
    /* Once its compile is over, nothing changes what a shader keeps, whatever other threads do. */
-   struct inquiry inquiry = {.rest = {true, true}};
+   struct judgement judgement = {.idle = {true, true}};
 
    if (!blocks_is_live(request->block))
       return;
-   if (!trees_is_calibrated(request->block)) {
+   if (!ralloc_read_block(request->block, &(struct object){0})) {
       request->outcome = SHADER_NOT_CALIBRATED;
       return;
    }
 
-   census_take_shader(&inquiry.graph, request->block);
-   inquiry_run_rules(&inquiry);
-   const struct ledger_line *line = &inquiry.page.lines.items[1];
-   if (inquiry.graph.shaders.count > 1 && (line->id || line->in_flight))
-      request->outcome = line->in_flight ? SHADER_IN_FLIGHT : SHADER_JUDGED;
-   inquiry_free(&inquiry);
+   decode_tree(&judgement.graph, request->block);
+   judge(&judgement);
+   const struct unit_sighting *seen = &judgement.sightings.all.items[1];
+   if (judgement.graph.units.count > 1 && (seen->id || seen->in_flight))
+      request->outcome = seen->in_flight ? SHADER_IN_FLIGHT : SHADER_JUDGED;
+   judge_free(&judgement);
 }
 
 enum shader_outcome

@@ -3,6 +3,7 @@
 #ifndef IRMEM_RUNTIME_SNAPSHOT_H
 #define IRMEM_RUNTIME_SNAPSHOT_H
 
+#include "decode/decode.h"
 #include "runtime/profile.h"
 
 enum snapshot_reason {
@@ -21,17 +22,15 @@ struct variable_usage {
 /* What the snapshots so far have shown. */
 struct snapshot_history {
    uint64_t largest_bytes, last_objects;
-   struct variable_usage ir_variables, nir_variables; /* in the largest */
-   bool saw_ralloc;
+   struct variable_usage variables[IR_KINDS]; /* in the largest */
 };
 
 extern struct snapshot_history snapshot_history;
 extern struct profile snapshot_profile;
+extern bool snapshot_has_forked;
 
 /* Starts this process's profile, unless it has one. A forked child has none yet. */
 void snapshot_begin_profile(void);
-
-/* Unlike that, this makes no system call, and relies on being told of a fork. */
 bool snapshot_has_profile(void);
 void snapshot_after_fork(void);
 
@@ -49,7 +48,7 @@ enum shader_outcome {
    SHADER_NOT_CALIBRATED
 };
 
-/* Enters one shader in the ledger, at the cost of its own size and not the heap's. The calling
+/* Judges one shader, at the cost of its own size and not the heap's. The calling
  * thread has no compile in flight. */
 enum shader_outcome snapshot_judge_shader(uintptr_t block);
 

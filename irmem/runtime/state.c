@@ -6,6 +6,7 @@
 
 _Atomic enum state state_now;
 const char *_Atomic state_failure;
+PER_RUN atomic_bool state_saw_ir;
 struct lock state_lock;
 
 __attribute__((noinline)) void

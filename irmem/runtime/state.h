@@ -2,7 +2,7 @@
 #ifndef IRMEM_RUNTIME_STATE_H
 #define IRMEM_RUNTIME_STATE_H
 
-#include "record/lock.h"
+#include "base/memory.h"
 
 enum state {
    STATE_OFF,
@@ -14,6 +14,9 @@ extern _Atomic enum state state_now;
 
 /* Why it stepped aside, or NULL. */
 extern const char *_Atomic state_failure;
+
+/* Whether a snapshot has seen ralloc blocks. */
+extern atomic_bool state_saw_ir;
 
 /* Held for a snapshot and whatever else touches the profile. It comes before all other locks, so
  * an allocation, which can be made under any of the program's, only ever tries it. */

@@ -1,6 +1,6 @@
 #include "runtime/watch.h"
 
-#include "census/census.h"
+#include "decode/mesa/shaders.h"
 #include "runtime/postpone.h"
 #include "runtime/settings.h"
 #include "runtime/snapshot.h"
@@ -16,9 +16,9 @@ enum {
 };
 
 /* Any thread can add one, without state_lock. */
-static _Atomic uintptr_t watched[WATCH_LIMIT];
-static uint8_t attempts[WATCH_LIMIT];
-static atomic_uint watched_count;
+PER_RUN static _Atomic uintptr_t watched[WATCH_LIMIT];
+PER_RUN static uint8_t attempts[WATCH_LIMIT];
+PER_RUN static atomic_uint watched_count;
 
 static void
 add(uintptr_t block)
@@ -35,9 +35,9 @@ add(uintptr_t block)
 }
 
 static void
-mark_dull(uint32_t site)
+note_no_shaders(uint32_t site)
 {
-   atomic_store_explicit(&tables_site(site)->dull, true, memory_order_relaxed);
+   atomic_store_explicit(&tables_site(site)->makes_no_shaders, true, memory_order_relaxed);
 }
 
 bool
@@ -47,20 +47,20 @@ watch_examine(struct thread *thread, const struct allocation *allocation)
    bool made_shader = false;
 
    if (thread->block_to_examine) {
-      made_shader = census_glimpse(thread->block_to_examine) != GLIMPSE_NO_SHADER;
+      made_shader = shaders_probe(thread->block_to_examine) != PROBE_NO_SHADER;
       if (made_shader)
          add(thread->block_to_examine);
       else
-         mark_dull(thread->site_to_examine);
+         note_no_shaders(thread->site_to_examine);
       thread->block_to_examine = 0;
    }
 
-   if (!thread->last_site_is_dull) {
-      if (settings.on && allocation->block && census_worth_a_glimpse(allocation->size)) {
+   if (!thread->last_site_makes_no_shaders) {
+      if (settings.on && allocation->block && shaders_size_fits(allocation->size)) {
          thread->block_to_examine = allocation->block;
          thread->site_to_examine = thread->last_site;
       } else {
-         mark_dull(thread->last_site);
+         note_no_shaders(thread->last_site);
       }
    }
    errno = saved_errno;
@@ -71,14 +71,14 @@ watch_examine(struct thread *thread, const struct allocation *allocation)
 static bool
 judge(unsigned slot)
 {
-   enum glimpse glimpse = census_glimpse(watched[slot]);
-   if (glimpse != GLIMPSE_COMPILED_SHADER)
-      return glimpse == GLIMPSE_NO_SHADER;
+   enum shader_probe probe = shaders_probe(watched[slot]);
+   if (probe != PROBE_COMPILED_SHADER)
+      return probe == PROBE_NO_SHADER;
    if (postpone_judging(watched[slot]))
       return true;
 
    enum shader_outcome outcome = snapshot_judge_shader(watched[slot]);
-   if (outcome == SHADER_NOT_CALIBRATED && !snapshot_history.saw_ralloc)
+   if (outcome == SHADER_NOT_CALIBRATED && !state_saw_ir)
       snapshot_take(SNAPSHOT_PERIODIC, NULL, true);
    return outcome == SHADER_JUDGED ||
           (outcome != SHADER_IN_FLIGHT && ++attempts[slot] == MOST_ATTEMPTS);

@@ -49,6 +49,41 @@ every_comparison_means_what_it_says(void **state)
 }
 
 static void
+a_negative_limit_does_not_pass(void **state)
+{
+   (void)state;
+   void *one = ralloc_context(NULL);
+
+   FAILS(IRMEM_ASSERT_LIVE_BYTES(one, NULL, <=, -1), "the limit is negative");
+   FAILS(IRMEM_ASSERT_LIVE_COUNT(one, NULL, !=, -5L), "the limit is negative");
+   HOLDS(IRMEM_ASSERT_LIVE_BYTES(one, NULL, <=, SIZE_MAX));
+   ralloc_free(one);
+}
+
+static void
+a_scope_counts_what_it_carves_from_older_blocks(void **state)
+{
+   (void)state;
+   void *context = ralloc_context(NULL);
+   gc_ctx *slabs = gc_context(context);
+   linear_ctx *buffers = linear_context(context);
+
+   gc_alloc_size(slabs, 40, 8);
+   irmem_scope *scope = irmem_scope_begin();
+   for (int i = 0; i < 300; i++)
+      gc_alloc_size(slabs, 40, 8);
+   linear_alloc_child(buffers, 80);
+   gc_free(gc_alloc_size(slabs, 40, 8));
+
+   /* A slot has 64 bytes. */
+   HOLDS(IRMEM_ASSERT_LIVE_BYTES(scope, NULL, ==, 300 * 64 + 80));
+   HOLDS(IRMEM_ASSERT_PEAK_BYTES(scope, NULL, ==, 301 * 64 + 80));
+   HOLDS(IRMEM_ASSERT_TOTAL_BYTES(scope, NULL, ==, 301 * 64 + 80));
+   irmem_scope_end(scope);
+   ralloc_free(context);
+}
+
+static void
 peak_and_total_remember_what_is_gone(void **state)
 {
    (void)state;
@@ -170,6 +205,9 @@ what_cannot_be_checked_fails(void **state)
    FAILS(IRMEM_ASSERT_ALL_FREED(NULL), "neither an open scope nor");
    FAILS(IRMEM_ASSERT_CLEAN(context, "dead-builtin"), "could not be checked: no IR");
    FAILS(IRMEM_ASSERT_CLEAN(context, "dead"), "no such rule");
+   FAILS(IRMEM_ASSERT_CLEAN(context, "dead-ir dead-builtin"), "no such rule");
+   FAILS(IRMEM_ASSERT_CLEAN(context, "dead-ir,"), "no such rule");
+   FAILS(IRMEM_ASSERT_CLEAN(context, "nonsense, dead-ir"), "no such rule");
    FAILS(IRMEM_ASSERT_CLEAN(context, "leak"), "needs the whole heap");
    ralloc_free(context);
 }
@@ -180,6 +218,8 @@ main(void)
    const struct CMUnitTest tests[] = {
       cmocka_unit_test(live_metrics_count_a_context_by_type),
       cmocka_unit_test(every_comparison_means_what_it_says),
+      cmocka_unit_test(a_negative_limit_does_not_pass),
+      cmocka_unit_test(a_scope_counts_what_it_carves_from_older_blocks),
       cmocka_unit_test(peak_and_total_remember_what_is_gone),
       cmocka_unit_test(linear_and_gc_objects_count_one_by_one),
       cmocka_unit_test(scopes_overlap_without_nesting),

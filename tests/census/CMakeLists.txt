@@ -8,8 +8,3 @@ target_include_directories(census-subject PRIVATE ${PROJECT_SOURCE_DIR}/ralloc/i
 target_compile_definitions(census-subject PRIVATE irmem_hook_active=never_active)
 target_link_libraries(census-subject PRIVATE irmem)
 irmem_add_script_tests(census decoding.sh)
-
-set(parts census/helper.c census/must.c record/lock.c record/memory.c)
-list(TRANSFORM parts PREPEND ${PROJECT_SOURCE_DIR}/irmem/)
-irmem_add_test(census-helper SOURCES helper_test.c ${parts})
-target_include_directories(census-helper PRIVATE ${PROJECT_SOURCE_DIR}/irmem)

@@ -6,9 +6,16 @@ shopt -s inherit_errexit
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
 build=${IRMEM_BUILD:-$root/build}
-# shellcheck disable=SC2034
-lib=${IRMEM_LIB:-$build/lib}
-PATH=$build/bin:$build/tests/bin:$PATH
+PATH=$build/tests/bin:$build/bin:$PATH
+
+# use_prefix FOLDER: the libraries, and the irmem-run that preloads them, are taken from there.
+use_prefix() {
+   lib=$1/${IRMEM_LIBDIR:-lib}
+   PATH=$1/bin:$PATH
+   export LD_LIBRARY_PATH=$lib
+}
+use_prefix "$build/tests/checked"
+
 export LC_ALL=C
 unset "${!IR_MEM@}" DEBUGINFOD_URLS
 
@@ -63,11 +70,6 @@ await() {
       sleep 0.05
    done
    fail "gave up waiting for: $*"
-}
-
-# For the rest of the test.
-keep_to_one_core() {
-   taskset -pc "$(taskset -pc $$ | grep -oE '[0-9]+$')" $$ >/dev/null
 }
 
 # stop_at_exit PID: for a process that the test started.

@@ -50,15 +50,6 @@ test_two_runs_give_the_same_findings() {
    expect_profile second "$same" "$(query first "$same")"
 }
 
-test_one_core_and_two_give_the_same_snapshot() {
-   local same='[type_counts, [snapshots[-1].findings[] | [.rule, .status, .count, .bytes]]]
-      | .[0] |= (to_entries | map(select(.key != "untyped")) | sort)'
-   replay piglit irmem-run -o two
-   keep_to_one_core
-   replay piglit irmem-run -o one
-   expect_profile two "$same" "$(query one "$same")"
-}
-
 # A shader that is compiled again, with the same GL name and source, is the same shader.
 test_deleted_shaders_are_all_judged() {
    local compiled

@@ -43,7 +43,16 @@ expect_same_when_deleted() {
    expect_profile deleted "$verdicts" "$(query "$2" "$verdicts")"
 }
 
-# expect_explained_when_large RELEASE: two threads then share the census, and go through the NIR.
+# expect_no_live_node_is_dead RELEASE: the linker sweeps its NIR and only moves its GLSL IR, so with
+# the shaders deleted nothing dead is left of a program with loops, textures and calls.
+expect_no_live_node_is_dead() {
+   SHADERS=control-flow load "$1" flow --delete-shaders
+   expect_profile flow '[at_exit("dead-ir").groups[] | .type] as $dead | type_names as $names
+      | [$dead[] | $names[.] | select(test("_src$|^nir_(block|loop|if|phi_instr|tex_instr)$"))]' '[]'
+   [ "$1" = 17.3.9 ] || expect_profile flow 'type_counts | [.nir_phi_src, .nir_tex_instr, .nir_loop] | all' true
+}
+
+# expect_explained_when_large RELEASE
 expect_explained_when_large() {
    load "$1" large --limit 400
    expect_profile large '[complete, balanced, (snapshots[-1] | .blocks > 32768, .shaders, .notes,
@@ -63,6 +72,7 @@ expect_release() {
    expect_explained stripped "${@:2}"
    expect_same_when_deleted "$1" named
    expect_explained_when_large "$1"
+   expect_no_live_node_is_dead "$1"
 }
 
 expect_clones_named() {
@@ -81,6 +91,7 @@ test_debian() {
    load debian profile
    expect_explained profile "${glsl[@]}" "${nir[@]}" set set_entry
    expect_same_when_deleted debian profile
+   expect_no_live_node_is_dead debian
    expect_profile profile 'at_exit("duplicate-ir").count' 180
    expect_profile profile 'at_exit("sparse-slab") | .used_bytes / .bytes < 0.1' true
    expect_profile profile 'at_exit("sparse-slab") | .resident_bytes < .bytes / 2' true
@@ -131,6 +142,19 @@ test_nir_and_glsl_ir_have_the_same_unused_builtins() {
    load 26.2.3 newest
    expect_profile nir "$names" "$(query glsl "$names")"
    expect_profile newest "$names" "$(query glsl "$names")"
+}
+
+# The builtin function library is freed on exit, and is in no line.
+test_ir_mem_rises_evenly_with_the_heap() {
+   local count totals=()
+   for count in 1 2 3; do
+      load debian profile --limit $((count * 300))
+      totals+=("$(awk '/^IR MEM/ { print $NF }' profile.err)")
+      expect_profile profile largest.reason before-exit
+      expect_equal "the report's line" "$(irmem-report profile | grep '^IR MEM')" "$(grep '^IR MEM' profile.err)"
+   done
+   local step=$((totals[1] - totals[0])) next=$((totals[2] - totals[1]))
+   ((step * 10 > totals[0] * 9 && next * 10 > step * 9 && next * 10 < step * 11)) || fail "the totals are ${totals[*]}"
 }
 
 test_deleting_shaders_mends_retained_ir() {

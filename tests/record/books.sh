@@ -25,6 +25,11 @@ test_threads_keep_exact_books() {
    expect_exact_books record-subject
 }
 
+test_no_faults_under_address_sanitizer() {
+   command -v record-subject-asan >/dev/null || skip "AddressSanitizer does not run here"
+   expect_exact_books record-subject-asan
+}
+
 test_no_races_under_thread_sanitizer() {
    command -v record-subject-tsan >/dev/null || skip "ThreadSanitizer does not run here"
    capture planted record-subject-tsan race

@@ -1,6 +1,5 @@
 /* The stacks and peaks that a thread's calls give, against plain models of both. */
 #include "record/calls.h"
-#include "record/modules.h"
 
 #include <setjmp.h>
 #include <stdarg.h>
@@ -14,13 +13,6 @@ enum {
    STACKS = 1 << 2 * DEEPEST,
    ROUNDS = 20000,
 };
-
-uint32_t
-modules_find(uintptr_t address)
-{
-   (void)address;
-   return 0;
-}
 
 static void
 expect_frames(uint32_t id, const struct calls *calls)
@@ -48,7 +40,9 @@ equal_stacks_have_equal_ids(void **state)
          spelling = spelling * (FRAMES + 1) + calls.all[depth].frame + 1;
       }
 
+      lock_take(&tables_lock);
       const uint32_t id = calls_intern(&calls);
+      lock_release(&tables_lock);
       expect_frames(id, &calls);
       if (ids[spelling])
          assert_int_equal(id, ids[spelling]);
@@ -85,7 +79,7 @@ peaks_are_those_of_watching_every_call(void **state)
    }
    calls_end(&calls, 0);
 
-   assert_int_equal(calls.span_count, 0);
+   assert_int_equal(calls.group_count, 0);
    for (uint32_t id = 1; id <= tables_frames.count; id++)
       assert_int_equal(tables_frame(id)->peak, peaks[id] < CALLS_SMALLEST_PEAK ? 0 : peaks[id]);
 }

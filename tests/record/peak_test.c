@@ -14,7 +14,6 @@ enum {
 };
 
 static struct thread taker, spender = {.next = &taker};
-struct thread *_Atomic threads_all = &spender;
 
 static atomic_int started, finished;
 
@@ -51,6 +50,7 @@ credit_is_not_spent_twice(void **state)
    int wrong_peaks = 0;
 
    (void)state;
+   threads_all = &spender;
    assert_int_equal(pthread_create(&other, NULL, take, NULL), 0);
    for (int round = 1; round <= ROUNDS; round++) {
       allocate(&spender);

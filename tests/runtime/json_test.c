@@ -18,6 +18,12 @@ output_append(struct output *output, const void *bytes, size_t size)
    snprintf(written, sizeof(written), "%.*s", (int)size, (const char *)bytes);
 }
 
+void
+output_close(struct output *output)
+{
+   (void)output;
+}
+
 static void
 expect_number(int64_t number)
 {
@@ -37,19 +43,6 @@ expect_number(int64_t number)
    assert_string_equal(written, expected);
 }
 
-/* The upper and lower four digits are worked out apart. */
-static void
-every_half_of_eight_digits(void **state)
-{
-   (void)state;
-   for (int64_t half = 0; half < 10000; half++) {
-      expect_number(half);
-      expect_number(half * 10000);
-      expect_number(half * 10000 + 9999);
-      expect_number(99990000 + half);
-   }
-}
-
 static void
 every_length_and_sign(void **state)
 {
@@ -59,6 +52,7 @@ every_length_and_sign(void **state)
       expect_number(power * 10);
       expect_number(-power);
    }
+   expect_number(0);
    expect_number(INT64_MAX);
    expect_number(INT64_MIN);
 }
@@ -67,7 +61,6 @@ int
 main(void)
 {
    const struct CMUnitTest tests[] = {
-      cmocka_unit_test(every_half_of_eight_digits),
       cmocka_unit_test(every_length_and_sign),
    };
    return cmocka_run_group_tests(tests, NULL, NULL);

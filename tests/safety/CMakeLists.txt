@@ -16,19 +16,24 @@ foreach(name old new)
 endforeach()
 
 add_executable(safety-host host/main.c host/cleanup.cpp host/endings.c host/heap.c
-  host/libraries.c host/processes.c host/ralloc_links.c host/stacks.c host/threads.c)
-target_link_libraries(safety-host PRIVATE safety-early pthread ${CMAKE_DL_LIBS})
+  host/libraries.c host/processes.c host/ralloc_links.c host/stacks.c host/threads.c host/hidden.c
+  host/races.c host/roots.c host/unwind_tables.c)
+target_link_libraries(safety-host PRIVATE safety-early irmem-headers pthread ${CMAKE_DL_LIBS})
 set_target_properties(safety-host PROPERTIES ENABLE_EXPORTS ON CXX_STANDARD 17 CXX_EXTENSIONS OFF)
 target_compile_options(safety-host PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-fsized-deallocation>)
+
+add_library(safety-freeing MODULE freeing_plugin.c)
+add_library(safety-sized MODULE sized_allocator.c)
 
 add_executable(safety-own-malloc own_malloc.c)
 target_link_libraries(safety-own-malloc PRIVATE ${CMAKE_DL_LIBS})
 
-foreach(target safety-host safety-own-malloc safety-early safety-plugin-first safety-plugin-second)
+foreach(target safety-host safety-own-malloc safety-early safety-plugin-first safety-plugin-second
+    safety-freeing safety-sized)
   # Every call in the source is a frame, and every allocation happens.
   target_compile_options(${target} PRIVATE -O2 -g -fno-builtin -fno-optimize-sibling-calls)
 endforeach()
 
-foreach(topic stacks processes heap helper endings privacy mesa)
+foreach(topic stacks processes heap hidden large endings files portable privacy mesa)
   irmem_add_script_tests(safety ${topic}.sh)
 endforeach()

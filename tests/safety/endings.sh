@@ -31,6 +31,9 @@ test_exit() {
 
 test_underscore_exit() {
    ends_by _exit 3
+   expect_whole profile
+   ends_by quick_exit 5
+   expect_whole profile
 }
 
 test_abort() {

@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # Each process gets a profile of its own, whatever it does to its folder and descriptors.
+# shellcheck disable=SC2016
 # shellcheck source=tests/safety/safety.sh
 . "$(dirname "$0")/safety.sh"
 
@@ -13,7 +14,8 @@ expect_forks_survive() {
       expect_profile "$child" '[header.pid, complete, balanced]' "[${child#*.},true,true]"
    done
    expect_kept in_forked_child 1 42 "$child"
-   expect_kept 'keep before_fork' 1 43 "$child"
+   expect_kept 'keep before_fork' 0 0 "$child"
+   expect_kept 'keep before_fork' 1 43
 }
 
 test_fork_while_threads_allocate() {
@@ -22,6 +24,52 @@ test_fork_while_threads_allocate() {
 
 test_fork_while_one_thread_allocates_without_locks() {
    expect_forks_survive 1
+}
+
+test_a_sum_counts_what_children_inherit_once() {
+   survives fork_with_a_large_heap 50
+   irmem-report --format json profile profile.* >sum.json
+   expect_equal "the sum" "$(jq -c '[.merged_files, .complete, (.snapshot.heap_bytes / 1e6 | floor)]' sum.json)" \
+      '[51,true,30]'
+   expect_equal "the leaks" "$(jq '.findings[] | select(.rule == "leak").bytes' sum.json)" \
+      $((702 + 500000 + 50 * 4900))
+   local children=(profile.*)
+   expect_profile "${children[0]}" 'header | [.parent, .inherited_bytes > 30500000]' \
+      "[$(query profile header.pid),true]"
+   (($(cat profile.* | wc -c) < 50 * 10000)) || fail "the children's profiles are large"
+}
+
+test_no_children() {
+   irmem-run --no-children -o profile safety-host fork_with_a_large_heap 2
+   irmem-run --no-children -o profile safety-host spawn
+   irmem-run --no-children -o profile sh -c 'safety-host child; exec safety-host spawn'
+   expect_equal "what was written" "$(echo profile*)" profile
+   expect_kept 'keep case_spawn' 1 45
+}
+
+test_vfork() {
+   survives vfork_and_exit
+   expect_kept 'keep case_vfork_and_exit' 1 49
+}
+
+test_a_child_without_ir_prints_nothing() {
+   local script='echo "[$(safety-host child 2>&1)] [$(safety-own-malloc 2>&1)] [$( (: x) 2>&1)]"'
+   alike bash -c "$script"
+   IR_MEM=1 LD_PRELOAD=$lib/libirmem-preload.so bash -c "$script" | diff bare.out -
+}
+
+test_a_launcher_does_not_keep_a_check_from_passing() {
+   local shell start
+   echo '{"version": 1, "suppressions": [{"rule": "leak"}]}' >accepted.json
+   for shell in sh bash; do
+      for start in '' exec; do
+         printf '#!/bin/%s\nfolder=$(dirname "$0")\n%s check-subject mended\n' $shell "$start" >launcher
+         chmod +x launcher
+         rm -f profile*
+         irmem-run -o profile ./launcher
+         irmem-report --check --suppress accepted.json profile* >report
+      done
+   done
 }
 
 test_exec_replaces_an_empty_profile() {
@@ -33,6 +81,7 @@ test_exec_replaces_an_empty_profile() {
 test_exec_keeps_a_profile_with_a_snapshot() {
    alike safety-host exec after-a-snapshot
    expect_kept 'keep case_exec' 1 44
+   expect_profile profile 'records("end")' '[{"record":"end","complete":true,"exec":true}]'
    expect_whole profile.*.1
    expect_kept 'keep case_child' 1 41 profile.*.1
 }
@@ -73,8 +122,13 @@ test_descriptor_numbers_are_unchanged() {
    survives first_descriptor
 }
 
+test_exit_snapshot_follows_the_destructors_of_libraries() {
+   survives leave_library_open "$build/tests/lib/libsafety-freeing.so"
+   expect_profile profile 'records("totals")[-1].sites | any(.[1:] == [1, 91])' true
+   expect_kept plugin_constructor 0 0
+}
+
 test_shell_pipeline() {
-   # shellcheck disable=SC2016
    alike bash -c 'echo "$(seq 3 | sort -r)" | tr 1 x; exit 7'
    expect_equal "the exit status" "$status" 7
    expect_whole profile

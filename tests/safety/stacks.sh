@@ -89,14 +89,55 @@ test_constructors() {
    expect_kept 'keep exit_handler' 1 703
 }
 
-test_deep_recursion_is_cut() {
+test_deep_recursion_keeps_both_ends() {
    survives deep_recursion
-   expect_kept 'keep recurse' 3 93
-   expect_kept 'recurse <cut>' 2 62
+   expect_kept 'keep recurse' 5 155
+   expect_kept 'recurse <cut> recurse' 4 124
+   expect_kept 'recurse through_another_pass case_deep_recursion main' 1 31
+   expect_kept 'recurse recurse recurse recurse case_deep_recursion main' 3 93
    expect_kept 'keep recurse recurse recurse case_deep_recursion main' 1 31
    # shellcheck disable=SC2016
    expect_profile profile \
       'header.frame_limit as $limit | live | map(.stack | length) | max - $limit | fabs <= 2' true
+}
+
+# expect_wrong_tables_survived CASE: there are seven kinds of frame, each called seven times.
+expect_wrong_tables_survived() {
+   survives "$1"
+   expect_kept 'keep allocate' 49 $((49 * 81))
+   local name
+   for name in far_too_large by_unknown_expression going_nowhere; do
+      expect_kept "keep allocate $name <cut>" 7 $((7 * 81))
+   done
+   expect_profile profile 'live | map(select(.stack[1] == "allocate") | .stack | any(. == "<cut>")) | unique' '[true]'
+}
+
+test_wrong_unwind_tables() {
+   expect_wrong_tables_survived wrong_unwind_tables
+   expect_wrong_tables_survived wrong_unwind_tables_in_a_coroutine
+}
+
+test_frame_found_by_another_register() {
+   survives frame_found_by_other_register
+   expect_kept 'allocate by_other_register case_frame_found_by_other_register main' 10 810
+}
+
+test_realigned_frames() {
+   readelf --debug-dump=frames "$(command -v safety-host)" >tables
+   [ "$(grep -c 'DW_CFA_def_cfa_expression.*deref' tables)" -gt 2 ] || skip "this compiler has another way"
+   survives realigned_frames
+   expect_kept 'keep realigned case_realigned_frames main' 100 8200
+   expect_kept 'keep realigned shifted case_realigned_frames main' 100 8300
+}
+
+# What is optimised across files has other frames than the tests' copy of the libraries.
+test_with_the_libraries_that_are_installed() {
+   use_prefix "$build"
+   test_alloca
+   test_signal_frames
+   test_wrong_unwind_tables
+   test_frame_found_by_another_register
+   test_sixteen_threads
 }
 
 test_dlclose_keeps_old_names() {

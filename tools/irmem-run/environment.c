@@ -52,12 +52,10 @@ preload_recorder(void *ctx)
 }
 
 void
-environment_prepare(void *ctx, bool sources)
+environment_prepare(void *ctx)
 {
    preload_recorder(ctx);
    setenv("IR_MEM", "1", 1);
-   if (sources)
-      setenv("IR_MEM_SOURCES", "1", 1);
 
    /* Mesa renamed this in 22.1. */
    setenv("MESA_SHADER_CACHE_DISABLE", "true", 1);

@@ -20,6 +20,7 @@ static const char help[] =
    "  -o, --output FILE  write the profile to FILE, in which %p is the process id\n"
    "                     (default: irmem.out.%p)\n"
    "      --sources      put the sources of shaders into the profile\n"
+   "      --no-children  profile COMMAND alone, and not the processes that it starts\n"
    "      --debuginfod   fetch missing debug files from the servers in DEBUGINFOD_URLS\n"
    "  -h, --help         show this help\n"
    "      --version      show the version\n"
@@ -34,7 +35,7 @@ static const char help[] =
 
 struct options {
    const char *output;
-   bool sources, debuginfod;
+   bool sources, no_children, debuginfod;
    char **command;
 };
 
@@ -57,9 +58,13 @@ static struct options
 parse_options(int argc, char **argv)
 {
    static const struct option known[] = {
-      {"output", required_argument, NULL, 'o'}, {"sources", no_argument, NULL, 's'},
-      {"debuginfod", no_argument, NULL, 'd'},   {"help", no_argument, NULL, 'h'},
-      {"version", no_argument, NULL, 'v'},      {0},
+      {"output", required_argument, NULL, 'o'},
+      {"sources", no_argument, NULL, 's'},
+      {"debuginfod", no_argument, NULL, 'd'},
+      {"help", no_argument, NULL, 'h'},
+      {"no-children", no_argument, NULL, 'c'},
+      {"version", no_argument, NULL, 'v'},
+      {0},
    };
    const char *inherited = getenv("IR_MEM_OUT");
    struct options options = {.output = is_set(inherited) ? inherited : "irmem.out.%p"};
@@ -70,6 +75,9 @@ parse_options(int argc, char **argv)
          break;
       case 's':
          options.sources = true;
+         break;
+      case 'c':
+         options.no_children = true;
          break;
       case 'd':
          options.debuginfod = true;
@@ -101,7 +109,11 @@ main(int argc, char **argv)
    const struct options options = parse_options(argc, argv);
    void *ctx = NEW(NULL, char);
    const char *program = program_find(ctx, options.command[0]);
-   environment_prepare(ctx, options.sources);
+   environment_prepare(ctx);
+   if (options.sources)
+      setenv("IR_MEM_SOURCES", "1", 1);
+   if (options.no_children)
+      setenv("IR_MEM_NO_CHILDREN", "1", 1);
    struct profiles *profiles = profiles_prepare(ctx, options.output, options.debuginfod);
    const struct symboliser symboliser = symboliser_start(profiles);
 

@@ -1,10 +1,13 @@
 #include "profiles.h"
 
+#include "base/profile_file.h"
+#include "base/system.h"
 #include "load/irmem/append_symbols.h"
 #include "model/memory.h"
 #include "status.h"
 
 #include <err.h>
+#include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -26,7 +29,7 @@ struct profiles {
    struct symbols_appender *appender;
 };
 
-struct profile_file {
+struct listed_profile {
    const char *path;
    off_t size;
 };
@@ -38,29 +41,35 @@ remove_list(struct profiles *profiles)
    return 0;
 }
 
-static const char *
-escape_percent(void *ctx, const char *text)
+/* Empties the file unless it is worth keeping. It stays open, since that keeps it locked. */
+static bool
+claim_file(const char *path)
 {
-   char *escaped = NEW_ARRAY(ctx, char, 2 * strlen(text) + 1);
-   for (char *out = escaped; *text; text++) {
-      if (*text == '%')
-         *out++ = '%';
-      *out++ = *text;
+   /* A pipe is not opened, since its reader would take the closing for the end. */
+   struct stat status;
+   const bool is_special =
+      stat(path, &status) == 0 && !S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode);
+   const int file =
+      is_special ? access(path, W_OK) : open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
+   if (file < 0) {
+      warn("cannot write the profile %s", path);
+      return false;
    }
-   return escaped;
-}
+   if (is_special && !S_ISBLK(status.st_mode))
+      return true;
 
-static const char *
-expand_pattern(struct profiles *profiles, pid_t pid)
-{
-   const char *path = "";
-   for (const char *at = profiles->pattern; *at; at++) {
-      const bool is_pid = at[0] == '%' && at[1] == 'p';
-      if (is_pid || (at[0] == '%' && at[1] == '%'))
-         at++;
-      path = is_pid ? FORMAT(profiles, "%s%d", path, pid) : FORMAT(profiles, "%s%c", path, *at);
-   }
-   return path;
+   const bool is_locked = !is_special && system_lock_byte(file, PROFILE_LOCK_RUN, false) == -EAGAIN;
+   const enum profile_file_kind kind =
+      is_special ? PROFILE_FILE_OTHER : profile_file_inspect(file).kind;
+   if (is_locked || kind == PROFILE_FILE_IN_USE)
+      warnx("another run is writing the profile %s; choose another name with -o", path);
+   else if (kind == PROFILE_FILE_OTHER)
+      warnx("%s is not a profile, and would be lost; choose another name with -o", path);
+   else if (ftruncate(file, 0) != 0)
+      warn("cannot write the profile %s", path);
+   else
+      return true;
+   return false;
 }
 
 struct profiles *
@@ -71,14 +80,14 @@ profiles_prepare(void *ctx, const char *pattern, bool debuginfod)
    profiles->debuginfod = debuginfod;
    profiles->appender = symbols_appender_create(profiles, debuginfod);
    char *folder = getcwd(NULL, 0);
-   if (!folder && pattern[0] != '/')
-      err(STATUS_FAILED, "cannot write the profile in the working folder");
    profiles->folder = FORMAT(profiles, "%s/", folder && folder[1] ? folder : "");
    free(folder);
 
    /* Absolute paths, since the command may change its folder before it starts another. */
-   const char *start = pattern[0] == '/' ? "" : escape_percent(profiles, profiles->folder);
-   setenv("IR_MEM_OUT", FORMAT(profiles, "%s%s", start, pattern), 1);
+   char absolute[PROFILE_PATTERN_LIMIT];
+   if (!profile_file_absolute_pattern(absolute, pattern))
+      errx(STATUS_FAILED, "cannot write the profile in the working folder");
+   setenv("IR_MEM_OUT", absolute, 1);
 
    const char *temporary = getenv("TMPDIR");
    if (!temporary || temporary[0] != '/')
@@ -90,6 +99,12 @@ profiles_prepare(void *ctx, const char *pattern, bool debuginfod)
    close(list);
    talloc_set_destructor(profiles, remove_list);
    setenv("IR_MEM_LIST", profiles->list, 1);
+
+   char path[PATH_MAX];
+   if (!profile_file_expand(path, pattern, 0) && !claim_file(path)) {
+      talloc_free(profiles);
+      exit(STATUS_FAILED);
+   }
    return profiles;
 }
 
@@ -98,21 +113,15 @@ profiles_claim(struct profiles *profiles)
 {
    setenv("IR_MEM_OUT_OWNER", FORMAT(profiles, "%d", getpid()), 1);
 
-   /* A pipe is not opened, since its reader would take the closing for the end. */
-   const char *path = expand_pattern(profiles, getpid());
-   struct stat status;
-   const bool is_pipe = stat(path, &status) == 0 && S_ISFIFO(status.st_mode);
-   if ((is_pipe ? access(path, W_OK)
-                : open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666)) >= 0)
-      return true;
-   warn("cannot write the profile %s", path);
-   return false;
+   char path[PATH_MAX];
+   return !profile_file_expand(path, profiles->pattern, getpid()) || claim_file(path);
 }
 
 void
 profiles_release(struct profiles *profiles, pid_t child)
 {
-   const char *path = expand_pattern(profiles, child);
+   char path[PATH_MAX];
+   profile_file_expand(path, profiles->pattern, child);
    struct stat status;
    if (lstat(path, &status) == 0 && S_ISREG(status.st_mode) && status.st_size == 0)
       unlink(path);
@@ -121,7 +130,7 @@ profiles_release(struct profiles *profiles, pid_t child)
 static int
 compare_files(const void *left, const void *right)
 {
-   const struct profile_file *a = left, *b = right;
+   const struct listed_profile *a = left, *b = right;
    return a->size != b->size ? DESCENDING(a->size, b->size) : strcmp(a->path, b->path);
 }
 
@@ -129,7 +138,7 @@ compare_files(const void *left, const void *right)
  * Returns false if nothing at all was listed.
  */
 static bool
-read_list(void *ctx, const struct profiles *profiles, struct profile_file **files, size_t *count)
+read_list(void *ctx, const struct profiles *profiles, struct listed_profile **files, size_t *count)
 {
    *files = NULL;
    *count = 0;
@@ -150,7 +159,7 @@ read_list(void *ctx, const struct profiles *profiles, struct profile_file **file
          known++;
       if (known == *count)
          *APPEND(ctx, *files, *count) =
-            (struct profile_file){FORMAT(ctx, "%s", line), status.st_size};
+            (struct listed_profile){FORMAT(ctx, "%s", line), status.st_size};
    }
    free(line);
    fclose(list);
@@ -162,7 +171,7 @@ off_t
 profiles_size(struct profiles *profiles)
 {
    void *scratch = NEW(profiles, char);
-   struct profile_file *files;
+   struct listed_profile *files;
    size_t count;
    read_list(scratch, profiles, &files, &count);
    off_t size = 0;
@@ -176,7 +185,7 @@ void
 profiles_read_ahead(struct profiles *profiles)
 {
    void *scratch = NEW(profiles, char);
-   struct profile_file *files;
+   struct listed_profile *files;
    size_t count;
    read_list(scratch, profiles, &files, &count);
    /* The network is used only once the user has been told. */
@@ -195,7 +204,7 @@ shorten(const struct profiles *profiles, const char *path)
 void
 profiles_finish(struct profiles *profiles)
 {
-   struct profile_file *files;
+   struct listed_profile *files;
    size_t count;
    if (!read_list(profiles, profiles, &files, &count))
       warnx("no profile was written: the recorder did not start in the command");

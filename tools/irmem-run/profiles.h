@@ -8,12 +8,13 @@
 struct profiles;
 
 /* Tells the recorder, through the environment, to name its profiles after a pattern with %p and %%,
- * and to list them for us. Exits with a message on failure. Freeing the result removes the list.
+ * and to list them for us. It empties an older profile of that name, but no other file. Exits with
+ * a message on failure. Freeing the result removes the list.
  */
 struct profiles *profiles_prepare(void *ctx, const char *pattern, bool debuginfod);
 
-/* Called in the child: makes it the owner of the pattern's name and empties an older profile of
- * that name. False, after a message, if the file cannot be written.
+/* Called in the child: makes it the owner of the pattern's name, which may be known only now.
+ * False, after a message, if the file cannot be written.
  */
 bool profiles_claim(struct profiles *profiles);
 

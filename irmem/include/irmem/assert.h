@@ -45,8 +45,9 @@ void irmem_scope_end(irmem_scope *scope);
 /* `type` is a type's name, or NULL for everything. `op` is one of < <= == != >= >.
  *
  * A type's bytes are its objects with their headers and padding, without their names. For NULL they
- * are heap bytes, with whole linear buffers and gc slabs. PEAK is the most that was live at once
- * and TOTAL is all that was allocated; these two need a scope. */
+ * are heap bytes, with whole linear buffers and gc slabs, and what a scope has carved from older
+ * ones. PEAK is the most that was live at once and TOTAL is all that was allocated; these two need
+ * a scope. */
 #define IRMEM_ASSERT_LIVE_BYTES(subject, type, op, limit)                                          \
    IRMEM_ASSERT_METRIC_(subject, "live bytes", type, op, limit)
 #define IRMEM_ASSERT_LIVE_COUNT(subject, type, op, limit)                                          \
@@ -67,8 +68,15 @@ void irmem_scope_end(irmem_scope *scope);
  * valid until the thread's next check. */
 const char *irmem_check_clean(const void *subject, const char *rules, const irmem_place *place);
 const char *irmem_check_metric(const void *subject, const char *metric, const char *type,
-                               const char *op, uint64_t limit, const irmem_place *place);
+                               const char *op, int64_t limit, const irmem_place *place);
 void irmem_start_recording(void);
+
+/* Takes a number of any type, and keeps its sign. */
+static inline int64_t
+irmem_limit_(long double limit)
+{
+   return limit > INT64_MAX ? INT64_MAX : limit < INT64_MIN ? INT64_MIN : (int64_t)limit;
+}
 
 #ifndef IRMEM_BUILDING_LIBRARY
 __attribute__((constructor(101))) static void
@@ -98,7 +106,7 @@ irmem_assert_start_(void)
    } while (0)
 
 #define IRMEM_ASSERT_METRIC_(subject, metric, type, op, limit)                                     \
-   IRMEM_ASSERT_(irmem_check_metric(subject, metric, type, #op, limit, &irmem_place_))
+   IRMEM_ASSERT_(irmem_check_metric(subject, metric, type, #op, irmem_limit_(limit), &irmem_place_))
 
 #ifdef __cplusplus
 }

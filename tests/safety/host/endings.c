@@ -19,6 +19,8 @@ CASE(end_by)
       *(volatile char *)(size_t)strlen(how) = 0;
    if (strcmp(how, "_exit") == 0)
       _exit(3);
+   if (strcmp(how, "quick_exit") == 0)
+      quick_exit(5);
    if (strcmp(how, "exit") == 0)
       exit(4);
    if (strcmp(how, "kill") == 0)

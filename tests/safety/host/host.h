@@ -27,6 +27,9 @@ void *keep(size_t size);
 /* Makes, resizes and frees this many blocks, and checks what they hold. */
 void churn(unsigned count);
 
+/* Clears what earlier calls have left on the stack, where a stale pointer would hide a leak. */
+void wipe_stack(void);
+
 /* Asks irmem for a snapshot, if it is there. */
 void request_snapshot(void);
 

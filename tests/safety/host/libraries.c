@@ -86,3 +86,8 @@ CASE(use_libralloc)
    REQUIRE(allocate && allocate(NULL, 53));
    printf("secure %lu\n", getauxval(AT_SECURE));
 }
+
+CASE(leave_library_open)
+{
+   REQUIRE(dlopen(arguments[0], RTLD_NOW) != NULL);
+}

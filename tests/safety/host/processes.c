@@ -125,3 +125,39 @@ CASE(first_descriptor)
    request_snapshot();
    printf("opened %d\n", open("/dev/null", O_RDONLY));
 }
+
+FRAME static void
+lose(size_t size)
+{
+   keep(size);
+}
+
+static void *volatile held;
+
+/* The argument is the number of children. Each holds one block and loses another. */
+CASE(fork_with_a_large_heap)
+{
+   held = keep(30000000);
+   lose(500000);
+   wipe_stack();
+   for (long i = strtol(arguments[0], NULL, 10); i > 0; i--) {
+      const pid_t child = fork();
+      if (child == 0) {
+         ((void **)held)[1000000] = keep(48);
+         lose(4900);
+         wipe_stack();
+         _exit(0);
+      }
+      await_success(child);
+   }
+}
+
+/* A child of vfork shares the recorder's memory. */
+CASE(vfork_and_exit)
+{
+   const pid_t child = vfork(); /* NOLINT(clang-analyzer-security.insecureAPI.vfork) */
+   if (child == 0)
+      _exit(0);
+   await_success(child);
+   keep(49);
+}

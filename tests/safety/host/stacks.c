@@ -185,9 +185,17 @@ CASE(constructors)
    atexit(exit_handler);
 }
 
+FRAME static void
+through_another_pass(void)
+{
+   recurse(20000, 31);
+}
+
 CASE(deep_recursion)
 {
    recurse(20000, 31);
    recurse(20001, 31);
+   through_another_pass();
+   recurse(300, 31);
    recurse(2, 31);
 }

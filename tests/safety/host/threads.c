@@ -70,7 +70,7 @@ CASE(membarrier_forbidden)
    case_sixteen_threads(arguments);
 }
 
-/* Enough blocks for a census to use a second thread. Every hundredth is lost. */
+/* Every hundredth block is lost. */
 CASE(large_heap)
 {
    static void *volatile held[200000];
@@ -86,12 +86,6 @@ CASE(large_heap)
       REQUIRE(stat("/proc/self/task", &tasks) == 0 && tasks.st_nlink == 2 + 1);
    }
    REQUIRE(__libc_single_threaded);
-}
-
-CASE(large_heap_where_clone_fails)
-{
-   forbid(SYS_clone, SECCOMP_RET_ERRNO | EPERM);
-   case_large_heap(arguments);
 }
 
 CASE(large_heap_where_clone_kills)

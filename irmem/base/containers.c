@@ -1,0 +1,114 @@
+#include "base/containers.h"
+
+#include <string.h>
+
+uint64_t
+hash_bytes(uint64_t hash, const void *bytes, size_t size)
+{
+   for (size_t i = 0; i < size; i++)
+      hash = (hash ^ ((const unsigned char *)bytes)[i]) * 0x100000001b3;
+   return hash;
+}
+
+uint64_t
+hash_text(const char *text)
+{
+   return hash_bytes(HASH_BYTES_START, text, strlen(text));
+}
+
+bool
+vector_grow(void *items, size_t *bytes, size_t needed)
+{
+   size_t size = *bytes ? *bytes * 2 : 128;
+   while (size <= needed)
+      size *= 2;
+
+   void *memory;
+   memcpy(&memory, items, sizeof(memory));
+   memory = memory_grow(memory, *bytes, size);
+   if (!memory)
+      return false;
+   memcpy(items, &memory, sizeof(memory));
+   *bytes = size;
+   return true;
+}
+
+/* The key's entry, or the empty one where it belongs. */
+static struct map_entry *
+map_probe(const struct map *map, uint64_t key)
+{
+   for (size_t i = key * 0x9e3779b97f4a7c15 >> 32;; i++) {
+      struct map_entry *entry = &map->entries[i & (map->capacity - 1)];
+      if (entry->key == key || !entry->key)
+         return entry;
+   }
+}
+
+uint32_t
+map_get(const struct map *map, uint64_t key)
+{
+   return map->count ? map_probe(map, key)->value : 0;
+}
+
+static bool
+map_grow(struct map *map)
+{
+   struct map larger = {.count = map->count, .capacity = map->capacity ? map->capacity * 2 : 64};
+   larger.entries = memory_alloc(larger.capacity * sizeof(struct map_entry));
+   if (!larger.entries)
+      return false;
+
+   memory_populate(larger.entries, larger.capacity * sizeof(struct map_entry));
+   for (size_t i = 0; i < map->capacity; i++) {
+      if (map->entries[i].key)
+         *map_probe(&larger, map->entries[i].key) = map->entries[i];
+   }
+   map_free(map);
+   *map = larger;
+   return true;
+}
+
+uint32_t *
+map_at(struct map *map, uint64_t key)
+{
+   if (map->count * 4 >= map->capacity * 3 && !map_grow(map))
+      return NULL;
+
+   struct map_entry *entry = map_probe(map, key);
+   if (!entry->key) {
+      entry->key = key;
+      map->count++;
+   }
+   return &entry->value;
+}
+
+void
+map_free(struct map *map)
+{
+   memory_free(map->entries, map->capacity * sizeof(struct map_entry));
+   *map = (struct map){0};
+}
+
+uint32_t
+pool_add(struct pool *pool, const void *item, size_t item_size)
+{
+   uint32_t id = pool->count + 1;
+   const unsigned chunk = pool_chunk_of(id);
+   if (chunk == POOL_CHUNKS ||
+       (!pool->chunks[chunk] &&
+        !(pool->chunks[chunk] = memory_alloc(item_size << (POOL_FIRST_SHIFT + chunk)))))
+      return 0;
+
+   memcpy(pool_item(pool, id, item_size), item, item_size);
+   return pool->count = id;
+}
+
+uint32_t
+pool_intern(struct pool *pool, uint64_t key, const void *item, size_t item_size)
+{
+   uint32_t *id = map_at(&pool->ids, key);
+
+   if (id && !*id)
+      *id = pool_add(pool, item, item_size);
+   return id ? *id : 0;
+}

@@ -1,0 +1,175 @@
+/* Small requests are rounded up to a power of two and cut from shared chunks; large ones get a
+ * mapping each. The mappings are listed, so that the leak scan does not take irmem's own pointers
+ * for the program's. */
+#include "base/memory.h"
+
+#include "base/system.h"
+
+#include <string.h>
+#include <sys/mman.h>
+
+#ifndef MADV_POPULATE_WRITE /* before glibc 2.35 */
+#define MADV_POPULATE_WRITE 23
+#endif
+
+enum {
+   SMALLEST_SHIFT = 4,
+   LARGEST_SHIFT = 16,
+   LARGEST_SMALL = 1 << LARGEST_SHIFT,
+   CHUNK_SIZE = 1 << 20,
+   SMALLEST_IN_HUGE_PAGES = 2 << 20,
+   MAPPING_LIMIT = 1 << 15,
+};
+
+struct lock memory_lock;
+static size_t limit = SIZE_MAX, mapped;
+static struct range mappings[MAPPING_LIMIT];
+static size_t mapping_count;
+static void *free_lists[LARGEST_SHIFT + 1];
+static struct range chunk;
+
+/* The linker defines these. */
+extern char __start_irmem_per_run[] __attribute__((weak, visibility("hidden")));
+extern char __stop_irmem_per_run[] __attribute__((weak, visibility("hidden")));
+
+void
+memory_forget_run(void)
+{
+   memset(__start_irmem_per_run, 0,
+          (uintptr_t)__stop_irmem_per_run - (uintptr_t)__start_irmem_per_run);
+}
+
+void
+memory_set_limit(size_t bytes)
+{
+   limit = bytes;
+}
+
+static struct range *
+find_mapping(const void *start)
+{
+   struct range *mapping = &mappings[mapping_count - 1];
+   while (mapping->start != (uintptr_t)start)
+      mapping--;
+   return mapping;
+}
+
+/* Makes a mapping, or grows the one at `old`. */
+static void *
+map(void *old, size_t old_size, size_t size)
+{
+   ASSERT(lock_is_mine(&memory_lock));
+   if (mapped + (size - old_size) > limit || mapping_count == MAPPING_LIMIT)
+      return NULL;
+
+   void *memory = old ? system_remap(old, old_size, size) : system_map(size);
+   if (!memory)
+      return NULL;
+   if (size >= SMALLEST_IN_HUGE_PAGES)
+      system_advise(memory, size, MADV_HUGEPAGE);
+
+   mapped += size - old_size;
+   struct range *mapping = old ? find_mapping(old) : &mappings[mapping_count++];
+   *mapping = (struct range){(uintptr_t)memory, (uintptr_t)memory + size};
+   return memory;
+}
+
+static unsigned
+size_shift(size_t size)
+{
+   return size <= 1u << SMALLEST_SHIFT ? SMALLEST_SHIFT : 64 - __builtin_clzll(size - 1);
+}
+
+static void *
+alloc_small(size_t size)
+{
+   unsigned shift = size_shift(size);
+   void *memory = free_lists[shift];
+   if (memory) {
+      free_lists[shift] = *(void **)memory;
+      return memset(memory, 0, size);
+   }
+
+   size = (size_t)1 << shift;
+   if (chunk.end - chunk.start < size) {
+      memory = map(NULL, 0, CHUNK_SIZE);
+      if (!memory)
+         return NULL;
+      chunk = (struct range){(uintptr_t)memory, (uintptr_t)memory + CHUNK_SIZE};
+   }
+   chunk.start += size;
+   return (void *)(chunk.start - size);
+}
+
+void *
+memory_alloc(size_t size)
+{
+   lock_take(&memory_lock);
+   void *memory = size <= LARGEST_SMALL ? alloc_small(size) : map(NULL, 0, size);
+   lock_release(&memory_lock);
+   return memory;
+}
+
+void
+memory_populate(void *memory, size_t size)
+{
+   if (size > LARGEST_SMALL)
+      system_advise(memory, size, MADV_POPULATE_WRITE);
+}
+
+void *
+memory_grow(void *old, size_t old_size, size_t size)
+{
+   void *memory;
+
+   if (old_size > LARGEST_SMALL) {
+      lock_take(&memory_lock);
+      memory = map(old, old_size, size);
+      lock_release(&memory_lock);
+   } else if ((memory = memory_alloc(size)) && old) {
+      memcpy(memory, old, old_size);
+      memory_free(old, old_size);
+   }
+   return memory;
+}
+
+void
+memory_free(void *memory, size_t size)
+{
+   if (!memory)
+      return;
+
+   lock_take(&memory_lock);
+   if (size <= LARGEST_SMALL) {
+      *(void **)memory = free_lists[size_shift(size)];
+      free_lists[size_shift(size)] = memory;
+   } else {
+      *find_mapping(memory) = mappings[mapping_count - 1];
+      mapping_count--;
+      mapped -= size;
+      system_unmap(memory, size);
+   }
+   lock_release(&memory_lock);
+}
+
+struct range
+memory_next_mapping(uintptr_t address)
+{
+   struct range next = {UINTPTR_MAX, UINTPTR_MAX};
+
+   lock_take(&memory_lock);
+   for (size_t i = 0; i < mapping_count; i++) {
+      if (mappings[i].end > address && mappings[i].start < next.start)
+         next = mappings[i];
+   }
+   lock_release(&memory_lock);
+   return next;
+}
+
+char *
+memory_strdup(const char *text)
+{
+   size_t size = strlen(text) + 1;
+   char *copy = memory_alloc(size);
+   return copy ? memcpy(copy, text, size) : NULL;
+}

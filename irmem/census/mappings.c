@@ -1,0 +1,66 @@
+#include "census/mappings.h"
+
+#include "base/must.h"
+#include "base/system.h"
+
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* START-END PERMISSIONS OFFSET DEVICE INODE NAME */
+static struct mapping
+parse_line(char *line)
+{
+   struct mapping mapping = {.range.start = strtoull(line, &line, 16)};
+
+   mapping.range.end = strtoull(line + 1, &line, 16);
+   mapping.is_readable = line[1] == 'r';
+   mapping.is_writable = line[2] == 'w';
+   mapping.is_shared = line[4] == 's';
+   for (int field = 0; field < 4 && *line; field++)
+      line = strchrnul(line + 1, ' ');
+   mapping.name = line + strspn(line, " ");
+   return mapping;
+}
+
+/* By the thread, since the first one may have ended. */
+void
+mappings_read(struct mappings *mappings)
+{
+   const int file = system_open("/proc/thread-self/maps", O_RDONLY);
+   bool has_room = true;
+
+   *mappings = (struct mappings){0};
+   for (size_t count = 1; count; mappings->text.count += count) {
+      has_room = vector_reserve(&mappings->text, mappings->text.count + SMALLEST_PAGE + 1);
+      count = has_room ? system_read_at(file, mappings->text.items + mappings->text.count,
+                                        SMALLEST_PAGE, mappings->text.count)
+                       : 0;
+   }
+   system_close(file);
+   must(has_room);
+
+   for (char *line = mappings->text.items, *end; (end = strchr(line, '\n')); line = end + 1) {
+      *end = '\0';
+      *must(vector_push(&mappings->all)) = parse_line(line);
+   }
+}
+
+void
+mappings_free(struct mappings *mappings)
+{
+   vector_free(&mappings->all);
+   vector_free(&mappings->text);
+}
+
+const struct mapping *
+mappings_find(const struct mappings *mappings, uintptr_t address)
+{
+   const struct mapping *mapping = mappings->all.items;
+
+   for (size_t count = mappings->all.count; count > 1; count -= count / 2)
+      mapping += mapping[count / 2].range.start <= address ? count / 2 : 0;
+   return mappings->all.count && address >= mapping->range.start && address < mapping->range.end
+             ? mapping
+             : NULL;
+}

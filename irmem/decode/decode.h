@@ -1,0 +1,35 @@
+/* Turns live blocks into a graph of typed objects with owners, by running all decoders. Free the
+ * graph with graph_free(). */
+#ifndef IRMEM_DECODE_DECODE_H
+#define IRMEM_DECODE_DECODE_H
+
+#include "census/graph.h"
+
+enum ir_kind {
+   IR_GLSL = 1,
+   IR_NIR,
+   IR_KINDS
+};
+
+struct ir_traits {
+   const char *key;           /* in a profile */
+   const char *title;         /* in the line at exit */
+   const char *variable_type; /* which that line sums */
+   bool has_instances;
+};
+
+extern const struct ir_traits decode_irs[IR_KINDS];
+
+/* The kind of owner whose variables are left out of that line. */
+extern const char decode_shared_library[];
+
+/* The whole heap. */
+void decode_heap(struct graph *graph);
+
+/* Only the block that starts here, and what it keeps. */
+void decode_tree(struct graph *graph, uintptr_t block);
+
+/* Gives a block its hints. Call this again if it turns out to be ralloc's. */
+void decode_note_block(struct graph *graph, struct object *block);
+
+#endif

@@ -1,0 +1,10 @@
+/* The buffers of Mesa's linear allocator, in its old and new forms. */
+#ifndef IRMEM_DECODE_MESA_LINEAR_BUFFERS_H
+#define IRMEM_DECODE_MESA_LINEAR_BUFFERS_H
+
+#include "census/graph.h"
+
+/* Makes each buffer a container of its objects. */
+void linear_buffers_decode(struct graph *graph);
+
+#endif

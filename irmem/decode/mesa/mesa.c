@@ -1,0 +1,73 @@
+#include "decode/mesa/mesa.h"
+
+#include "decode/hints.h"
+#include "decode/mesa/gc_slabs.h"
+#include "decode/mesa/glsl_ir.h"
+#include "decode/mesa/layout.h"
+#include "decode/mesa/linear_buffers.h"
+#include "decode/mesa/nir.h"
+#include "decode/mesa/nir_copies.h"
+#include "decode/mesa/symbol_tables.h"
+#include "decode/mesa/utilities.h"
+#include "decode/mesa/version.h"
+#include "decode/ralloc/links.h"
+
+const char mesa_glsl_variable[] = "ir_variable", mesa_nir_variable[] = "nir_variable";
+
+struct mesa_layout *
+mesa_layout_of(const struct object *object)
+{
+   static learned_by_module layouts;
+   return decoder_learned(&layouts, object, sizeof(struct mesa_layout));
+}
+
+static unsigned
+container_hints(const struct object *block)
+{
+   /* A slab starts with a pointer to its parent. */
+   return HINT_GC_SLAB | (links_is_parent(block, object_word(block, 0)) ? 0 : HINT_LINEAR_BUFFER);
+}
+
+static unsigned
+hints_of(struct object *block)
+{
+   if (!block->is_ralloc)
+      return block->size == VERSION_BUFFER_SIZE ? HINT_VERSION : 0;
+   return (shaders_could_be_one(block) ? HINT_SHADER : 0) |
+          (symbol_tables_could_be_one(block) ? HINT_SYMBOL_TABLE : 0) |
+          (block->size >= GC_SLABS_SMALLEST ? container_hints(block) : 0) |
+          (nir_could_be_function(block) ? HINT_NIR_FUNCTION : 0) |
+          (programs_could_be_one(block) ? HINT_PROGRAM : 0);
+}
+
+static void
+find_owners(struct graph *graph)
+{
+   shaders_find(graph);
+   symbol_tables_find(graph);
+}
+
+static void
+describe_ir(struct graph *graph)
+{
+   struct programs programs = {0};
+
+   glsl_ir_describe(graph);
+   nir_describe(graph);
+   programs_find(graph, &programs);
+   nir_copies_assign(graph, &programs);
+   programs_free(&programs);
+}
+
+static void
+describe_rest(struct graph *graph)
+{
+   utilities_describe(graph);
+   version_find(graph);
+}
+
+const struct decoder mesa_decoder = {.hints = hints_of,
+                                     .steps = {[DECODE_OWNERS] = find_owners,
+                                               [DECODE_CONTAINERS] = linear_buffers_decode,
+                                               [DECODE_IR] = describe_ir,
+                                               [DECODE_REST] = describe_rest}};

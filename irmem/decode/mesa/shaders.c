@@ -1,0 +1,246 @@
+/* A gl_shader has always started with its GL type, its stage and its GL name, at offsets 0, 4 and
+ * 8. The rest has moved about, so its pointers are told apart by what they point to. */
+#include "decode/mesa/shaders.h"
+
+#include "census/compiler.h"
+#include "census/owners.h"
+#include "census/peek.h"
+#include "census/trees.h"
+#include "decode/hints.h"
+#include "decode/mesa/layout.h"
+#include "decode/ralloc/links.h"
+#include "decode/ralloc/ralloc.h"
+#include "record/modules.h"
+#include "record/solo.h"
+
+enum {
+   SMALLEST_SHADER = 16 * WORD,
+   STAGE_OFFSET = 4,
+   NAME_OFFSET = 8,
+   FIRST_POINTER = 8 + WORD,
+   /* The source pointer has always been among the first fields. */
+   LAST_SOURCE_OFFSET = 160,
+   SHORTEST_SOURCE = 8,
+   LONGEST_SOURCE = 64 << 20,
+   SMALLEST_PARSE_STATE = 256,
+   SMALLEST_ADOPTED_ROOT = 192,
+};
+
+/* In the order of Mesa's numbers since it has had tessellation. */
+static const struct {
+   uint16_t gl_type;
+   const char *name;
+} stages[STAGE_LIMIT] = {
+   {0x8B31, "vertex"},   {0x8E88, "tess-control"}, {0x8E87, "tess-evaluation"},
+   {0x8DD9, "geometry"}, {0x8B30, "fragment"},     {0x91B9, "compute"},
+   {0x955A, "task"},     {0x9559, "mesh"},
+};
+
+static const struct unit_kind program_kind = {"program", NULL};
+const struct unit_kind shaders_kind = {"shader", &program_kind};
+
+unsigned
+shaders_stage_index(const struct object *shader)
+{
+   return object_u32(shader, STAGE_OFFSET) % STAGE_LIMIT;
+}
+
+const char *
+shaders_stage_name(unsigned index)
+{
+   return stages[index].name;
+}
+
+static const char *
+stage_of(uint32_t type_field, uint32_t stage_field)
+{
+   if (stage_field >= STAGE_LIMIT || type_field - 0x8B30 > 0x955A - 0x8B30)
+      return NULL;
+   for (size_t i = 0; i < STAGE_LIMIT; i++) {
+      /* Vertex has always been stage 0. */
+      if (stages[i].gl_type == type_field && (i == 0) == (stage_field == 0))
+         return stages[i].name;
+   }
+   return NULL;
+}
+
+bool
+shaders_size_fits(size_t size)
+{
+   return size >= SMALLEST_SHADER && size <= MESA_LARGEST_SHADER;
+}
+
+enum shader_probe
+shaders_probe(uintptr_t block)
+{
+   struct {
+      uintptr_t links[LINK_COUNT];
+      uint32_t fields[4]; /* they start in the header's padding, if it has none */
+   } start = {0};
+
+   /* Unless this thread is alone, another could free the block meanwhile. */
+   const bool alone = solo_open(threads_self);
+   if (blocks_is_live(block) && alone && !blocks_hidden && blocks_read(block).size >= sizeof(start))
+      peek_block(block, blocks_read(block).size, 0, &start, sizeof(start));
+   else if (blocks_is_live(block))
+      system_peek(block, &start, sizeof(start));
+   solo_close(threads_self, alone);
+
+   const uint32_t *padded = &start.fields[WORD / sizeof(uint32_t)];
+   if (!stage_of(padded[0], padded[1]) && !stage_of(start.fields[0], start.fields[1]))
+      return PROBE_NO_SHADER;
+   /* A compile always leaves a child behind, if only an empty log. The link to it is the second
+    * word or, in a debug build, the third. */
+   return start.links[1] || start.links[2] ? PROBE_COMPILED_SHADER : PROBE_NEW_SHADER;
+}
+
+/* A standalone compiler gives its shaders no names, and they point to their caller's text. A label,
+ * or a source kept for the shader cache, is a second block from malloc. */
+uintptr_t
+shaders_own_source(uintptr_t block)
+{
+   struct object object, *shader = &object;
+   struct block source = {0};
+
+   if (!ralloc_read_block(block, shader))
+      return 0;
+   for (size_t offset = FIRST_POINTER; offset <= LAST_SOURCE_OFFSET; offset += WORD) {
+      const uintptr_t address = object_word(shader, offset);
+      if (!address || !blocks_is_live(address))
+         continue;
+      if (source.start)
+         return 0;
+      source = blocks_read(address);
+   }
+   char text[SHORTEST_SOURCE] = "";
+   if (source.size > sizeof(text))
+      peek_block(source.start, source.size, 0, text, sizeof(text));
+   const bool is_text = strnlen(text, sizeof(text)) == sizeof(text);
+   return is_text && object_u32(shader, NAME_OFFSET) && compiler_made(source.site) ? source.start
+                                                                                   : 0;
+}
+
+/* Fills in the source if there is text at the address, and it is longer than what was found so far:
+ * the other string that a shader can have is a label. */
+static void
+try_source(struct unit *shader, uintptr_t address, size_t limit)
+{
+   static unsigned char chunk[4096];
+   uint64_t hash = HASH_BYTES_START;
+   size_t length = 0;
+
+   for (bool ended = false; !ended;) {
+      size_t count = limit - length < sizeof(chunk) ? limit - length : sizeof(chunk);
+      count = limit < LONGEST_SOURCE ? peek_block(address, limit, length, chunk, count)
+                                     : system_peek(address + length, chunk, count);
+      if (!count)
+         return;
+
+      size_t text = strnlen((const char *)chunk, count);
+      ended = text < count;
+      hash = hash_bytes(hash, chunk, text);
+      length += text;
+   }
+   /* A pointer has a zero byte among its first eight, so this is no array of them. */
+   if (length >= SHORTEST_SOURCE && length > shader->source_length) {
+      shader->source = address;
+      shader->source_length = length;
+      shader->source_hash = hash;
+   }
+}
+
+/* Mesa 24.3 leaves a pointer to what it has freed, and another tree can be there by now. A field
+ * that owns a tree points to one in nearly every shader. */
+static bool
+field_owns_tree(const struct object *shader, size_t offset, bool points_to_root)
+{
+   int64_t *votes = &mesa_layout_of(shader)->tree_votes[offset / WORD];
+
+   *votes += points_to_root ? 1 : -4;
+   return points_to_root && *votes > 0;
+}
+
+static void
+follow_pointers(struct graph *graph, uint32_t id, struct unit *shader)
+{
+   const bool heap_is_recorded = !blocks_only_ralloc;
+
+   for (size_t offset = FIRST_POINTER; offset < object_length(graph_object(graph, id));
+        offset += WORD) {
+      uintptr_t address = object_word(graph_object(graph, id), offset);
+      if (!could_be_pointer(address) || address % 8)
+         continue;
+
+      uint32_t target_id = ralloc_pull(graph, address);
+      const struct object *target = graph_object(graph, target_id);
+      /* The log is the shader's own child. A source is from malloc, or a root, or its sibling. */
+      if (offset <= LAST_SOURCE_OFFSET && target->parent != id) {
+         if (target_id)
+            try_source(shader, address, object_length(target));
+         else if (!heap_is_recorded || blocks_word(address))
+            try_source(shader, address, LONGEST_SOURCE);
+      }
+      if (field_owns_tree(graph_object(graph, id), offset,
+                          target->is_ralloc && !target->parent && !target->owner &&
+                             object_length(target) >= SMALLEST_ADOPTED_ROOT))
+         trees_adopt(graph, id, target_id);
+   }
+
+   uint32_t source = ralloc_pull(graph, shader->source);
+   if (source) {
+      trees_adopt(graph, id, source);
+      object_set_type(graph_object(graph, source), types_intern("shader source", TYPE_OBJECT), 0);
+   }
+}
+
+/* The parse state is the one large child that the shader itself does not point to. */
+static bool
+has_parse_state(const struct graph *graph, const struct object *shader)
+{
+   graph_foreach_child(graph, shader, child) {
+      bool pointed_to = false;
+      for (size_t offset = FIRST_POINTER; offset < object_length(shader) && !pointed_to;
+           offset += WORD)
+         pointed_to = object_word(shader, offset) == object_address(child);
+      /* It starts with the GL context, where a string has text and a node has a vtable. */
+      uintptr_t first = object_word(child, 0);
+      if (!pointed_to && object_length(child) >= SMALLEST_PARSE_STATE && !((uint64_t)first >> 48) &&
+          (!modules_find(first) || links_have_destructor(child) ||
+           object_length(child) >= 2 * SMALLEST_PARSE_STATE))
+         return true;
+   }
+   return false;
+}
+
+bool
+shaders_could_be_one(const struct object *block)
+{
+   return shaders_size_fits(block->size) &&
+          stage_of(object_u32(block, 0), object_u32(block, STAGE_OFFSET));
+}
+
+void
+shaders_find(struct graph *graph)
+{
+   const uint32_t block_count = graph->block_count;
+
+   hints_foreach(graph, HINT_SHADER, id) {
+      struct object *block = graph_object(graph, id);
+      struct unit shader = {.kind = &shaders_kind,
+                            .stage =
+                               stage_of(object_u32(block, 0), object_u32(block, STAGE_OFFSET)),
+                            .name = object_u32(block, NAME_OFFSET),
+                            .address = block->start};
+      if (!shader.stage || id > block_count)
+         continue;
+
+      block->type = types_intern("gl_shader", TYPE_OBJECT);
+      /* Such is the builtin function library's, which only points to its symbol table. */
+      if (!shader.name && !graph_first_child(graph, block))
+         continue;
+      enum owner_state state = has_parse_state(graph, block) ? OWNER_IN_FLIGHT : OWNER_PLAIN;
+      owners_add(graph, block, "shaders", state)->unit = graph->units.count;
+      follow_pointers(graph, id, &shader);
+      *must(vector_push(&graph->units)) = shader;
+   }
+}

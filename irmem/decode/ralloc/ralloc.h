@@ -1,0 +1,22 @@
+/* Loads blocks into a graph, and finds the ralloc trees among them. Every other decoder builds on
+ * this one. */
+#ifndef IRMEM_DECODE_RALLOC_RALLOC_H
+#define IRMEM_DECODE_RALLOC_RALLOC_H
+
+#include "census/graph.h"
+
+/* For a whole graph. */
+void ralloc_load_heap(struct graph *graph);
+
+/* The id of the block that the program knows by this pointer, or 0. A graph that is not whole loads
+ * it, with all that ralloc has below it, unless the block is inside a tree of its own. */
+uint32_t ralloc_pull(struct graph *graph, uintptr_t address);
+
+/* The same for a block known by its start, wherever in a tree it is. */
+uint32_t ralloc_pull_block(struct graph *graph, uintptr_t start);
+
+/* Reads a block outside any graph. False unless it is live, and a whole graph has shown that its
+ * site's blocks are ralloc's. */
+bool ralloc_read_block(uintptr_t start, struct object *block);
+
+#endif

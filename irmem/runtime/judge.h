@@ -1,0 +1,24 @@
+/* From a decoded graph to its findings, which also go into the records of its units. */
+#ifndef IRMEM_RUNTIME_JUDGE_H
+#define IRMEM_RUNTIME_JUDGE_H
+
+#include "census/owners.h"
+#include "runtime/units.h"
+
+struct judgement {
+   /* For the caller to fill in. */
+   struct graph graph;
+   struct idleness idle;
+   bool exiting;
+   const struct reach *reach;
+
+   struct sightings sightings;
+   struct findings findings;
+};
+
+void judge(struct judgement *judgement);
+
+/* Also frees the graph. */
+void judge_free(struct judgement *judgement);
+
+#endif

@@ -1,0 +1,56 @@
+/* Every unit that the run has seen, each in its worst state, since programs delete them as they go.
+ * A unit is the same from one census to the next if its name, stage and source are. */
+#ifndef IRMEM_RUNTIME_UNITS_H
+#define IRMEM_RUNTIME_UNITS_H
+
+#include "check/check.h"
+
+/* What a unit keeps. */
+struct holdings {
+   uint64_t bytes;
+   uint64_t ir_bytes[IR_KIND_LIMIT];
+   unsigned ir_instances[IR_KIND_LIMIT];
+};
+
+struct unit_record {
+   struct unit unit;
+   const char *source; /* a copy, if sources were asked for */
+   struct holdings worst;
+   bool judged;
+   struct verdict verdict;
+   uint64_t added_in, changed_in; /* values of units_revision */
+};
+
+extern struct pool units_all;
+extern uint64_t units_revision;
+extern struct findings units_findings; /* summed over all of them */
+extern unsigned units_judged;
+
+static inline struct unit_record *
+units_get(uint32_t id)
+{
+   return pool_item(&units_all, id, sizeof(struct unit_record));
+}
+
+/* One of a graph's units, as it is now. */
+struct unit_sighting {
+   uint32_t id; /* 0 for one that is being compiled, or has not been yet */
+   bool in_flight, judged;
+   bool has_ir[IR_KIND_LIMIT];
+   struct holdings now;
+};
+
+/* By their index in the graph. */
+struct sightings {
+   VECTOR(struct unit_sighting) all;
+   VECTOR(struct verdict) verdicts;
+   VECTOR(int32_t) column; /* for rows_sum() */
+   unsigned alive;
+};
+
+/* Before the rules run, and after. */
+void units_sight(struct sightings *sightings, const struct graph *graph);
+void units_update(struct sightings *sightings, const struct graph *graph);
+void units_free_sightings(struct sightings *sightings);
+
+#endif

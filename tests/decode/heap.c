@@ -1,0 +1,130 @@
+#include "heap.h"
+
+#include "decode/decode.h"
+#include "decode/ralloc/links.h"
+#include "record/modules.h"
+#include "record/threads.h"
+
+#include <stdlib.h>
+
+enum {
+   HEADER_WORDS = FULL_HEADER / WORD
+};
+
+static uint32_t malloc_site, ralloc_site;
+static struct graph graph;
+
+static uint32_t
+add_site(uint32_t module)
+{
+   const uint32_t frame =
+      pool_add(&tables_frames, &(struct frame){.module = module}, sizeof(struct frame));
+   return tables_intern_site((struct site){.stack = tables_intern_stack((struct stack){0, frame})});
+}
+
+void
+heap_begin_module(void)
+{
+   lock_take(&tables_lock);
+   const uint32_t module =
+      pool_add(&modules_all, &(struct module){.path = "made up"}, sizeof(struct module));
+   malloc_site = add_site(module);
+   ralloc_site = add_site(module);
+   lock_release(&tables_lock);
+
+   /* ralloc is recognised by its trees. */
+   uintptr_t *root = heap_ralloc(NULL, 0);
+   for (int i = 0; i < 8; i++)
+      heap_ralloc(root, 0);
+}
+
+static uintptr_t *
+add_block(size_t size, uint32_t site)
+{
+   const uintptr_t start = (uintptr_t)calloc(1, size + BLOCK_TAIL);
+   block_word *word = blocks_word(start) ? blocks_word(start) : blocks_add_leaf(start);
+
+   blocks_write_tail(&(struct block){start, size, blocks_usable_size(start), site, false, NULL});
+   blocks_set_live(word, start, true, true);
+   return (uintptr_t *)start;
+}
+
+uintptr_t *
+heap_malloc(size_t size)
+{
+   return add_block(size, malloc_site);
+}
+
+uintptr_t *
+heap_ralloc(uintptr_t *parent, size_t words)
+{
+   uintptr_t *header = add_block((HEADER_WORDS + words) * WORD, ralloc_site);
+
+   if (parent) {
+      uintptr_t *above = parent - HEADER_WORDS, *sibling = (uintptr_t *)above[LINK_CHILD];
+      header[LINK_PARENT] = (uintptr_t)above;
+      header[LINK_NEXT] = (uintptr_t)sibling;
+      above[LINK_CHILD] = (uintptr_t)header;
+      if (sibling)
+         sibling[LINK_PREV] = (uintptr_t)header;
+   }
+   return header + HEADER_WORDS;
+}
+
+void
+heap_list(uintptr_t *list)
+{
+   list[0] = (uintptr_t)&list[2];
+   list[3] = (uintptr_t)list;
+}
+
+void
+heap_append(uintptr_t *list, uintptr_t *node)
+{
+   node[0] = (uintptr_t)&list[2];
+   node[1] = list[3];
+   *(uintptr_t *)list[3] = (uintptr_t)node;
+   list[3] = (uintptr_t)node;
+}
+
+static void
+decode(void *unused)
+{
+   (void)unused;
+   decode_heap(&graph);
+   owners_settle(&graph, (struct idleness){true, true});
+}
+
+struct graph *
+heap_decode(void)
+{
+   threads_stop();
+   assert_true(must_attempt(decode, NULL));
+   threads_resume();
+   return &graph;
+}
+
+struct object *
+heap_object(const void *pointer)
+{
+   struct object *object = graph_object_at(&graph, (uintptr_t)pointer);
+
+   assert_non_null(object);
+   return object;
+}
+
+const char *
+heap_type(const void *pointer)
+{
+   return heap_object(pointer)->type ? types_get(heap_object(pointer)->type)->name : "";
+}
+
+int
+heap_end(void **state)
+{
+   (void)state;
+   graph_free(&graph);
+   for (uintptr_t start; blocks_list(BLOCK_ALIGNMENT, &start, 1); free((void *)start))
+      blocks_set_live(blocks_word(start), start, false, true);
+   return 0;
+}

@@ -1,0 +1,32 @@
+/* A made-up heap: blocks that are entered in the recorder's books by hand. */
+#ifndef TESTS_DECODE_HEAP_H
+#define TESTS_DECODE_HEAP_H
+
+#include "census/owners.h"
+
+#include <setjmp.h>
+#include <stdarg.h>
+
+#include <cmocka.h>
+
+/* What follows is allocated by a new module, of which nothing has been learned. */
+void heap_begin_module(void);
+
+/* Zero-filled. A ralloc block has Mesa's header, and `parent` can be NULL. */
+uintptr_t *heap_malloc(size_t size);
+uintptr_t *heap_ralloc(uintptr_t *parent, size_t words);
+
+/* An empty exec_list, and a node at its end. */
+void heap_list(uintptr_t *list);
+void heap_append(uintptr_t *list, uintptr_t *node);
+
+/* Runs the decoders, with all threads taken to be idle. The graph lasts until heap_end(). */
+struct graph *heap_decode(void);
+
+struct object *heap_object(const void *pointer);
+const char *heap_type(const void *pointer);
+
+/* A teardown for cmocka. */
+int heap_end(void **state);
+
+#endif
