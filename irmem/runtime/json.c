@@ -1,4 +1,5 @@
 #include "runtime/json.h"
+#include "base/utf8.h"
 
 #include <string.h>
 
@@ -114,24 +115,6 @@ json_flag(const char *key, bool value)
    put(value ? "true" : "false", value ? 4 : 5);
 }
 
-/* The length of the UTF-8 sequence that starts with a byte above 127, or 0 if it is not valid. */
-static size_t
-sequence_length(const unsigned char *bytes, size_t left)
-{
-   static const uint32_t lowest[] = {[2] = 0x80, [3] = 0x800, [4] = 0x10000};
-   size_t size = bytes[0] >= 0xf0 ? 4 : bytes[0] >= 0xe0 ? 3 : 2;
-   uint32_t code = bytes[0] & (0xff >> size);
-
-   if (bytes[0] < 0xc0 || size > left)
-      return 0;
-   for (size_t i = 1; i < size; i++) {
-      if ((bytes[i] & 0xc0) != 0x80)
-         return 0;
-      code = code << 6 | (bytes[i] & 0x3f);
-   }
-   return code >= lowest[size] && code <= 0x10ffff && code >> 11 != 0x1b ? size : 0;
-}
-
 void
 json_bytes(const char *key, const char *text, size_t size)
 {
@@ -141,7 +124,7 @@ json_bytes(const char *key, const char *text, size_t size)
    put("\"", 1);
    for (size_t i = 0; i < size; i++) {
       unsigned char c = text[i];
-      size_t sequence = c < 0x80 ? 1 : sequence_length((const unsigned char *)text + i, size - i);
+      size_t sequence = utf8_decode(text + i, size - i, &(uint32_t){0});
       if (!sequence || !c) {
          put("\\ufffd", 6);
       } else if (c < ' ' || c == '"' || c == '\\') {
