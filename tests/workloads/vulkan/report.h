@@ -12,8 +12,9 @@ extern struct totals {
    atomic_uint pipelines, libraries; /* a library counts in both */
    atomic_uint calls;                /* that make pipelines or shader objects */
    atomic_uint cache_hits;           /* pipelines, by the driver's feedback */
-   atomic_uint dispatches;
-   _Atomic uint64_t checksum; /* a sum, so that it does not depend on order or on threads */
+   /* Under the lock in dispatch.c. */
+   unsigned dispatches;
+   uint64_t checksum; /* a sum, so that it does not depend on order or on threads */
 } totals;
 
 void report_totals(void);
