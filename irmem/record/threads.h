@@ -14,6 +14,7 @@
 #include <sys/types.h>
 
 /* What every allocation reads comes first. */
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding) */
 struct thread {
    bool busy; /* inside irmem: what it allocates now, say in a signal handler, is not recorded */
    atomic_bool is_soloist, is_writing_alone;

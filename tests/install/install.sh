@@ -4,13 +4,14 @@
 . "$(dirname "$0")/../lib/script.sh"
 
 # Nothing may come from the build folder.
-PATH=${PATH#"$build/bin:$build/tests/bin:"}
+PATH=${PATH#*"$build/tests/bin:$build/bin:"}
+unset LD_LIBRARY_PATH
 
 # install_and_move PREFIX: sets $prefix and $libdir.
 install_and_move() {
    cmake --install "$build" --prefix "$work/first" >/dev/null
    prefix=$work/$1
-   libdir=$prefix/${lib#"$build/"}
+   libdir=$prefix/${IRMEM_LIBDIR:-lib}
    mv first "$prefix"
 }
 

@@ -211,7 +211,7 @@ test_help_manual_and_completion_agree() {
       bash "$root/tools/completion/irmem-run" >completed
    local file
    for file in manual completed; do
-      diff <(grep -oE -e '--[a-z]+' help | sort -u) <(grep -oE -e '--[a-z]+' $file | sort -u)
+      diff <(grep -oE -e '--[a-z][a-z-]*' help | sort -u) <(grep -oE -e '--[a-z][a-z-]*' $file | sort -u)
    done
 }
 

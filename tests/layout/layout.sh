@@ -27,7 +27,9 @@ test_includes_follow_the_order_of_the_folders() {
    expect_order 'check/table\.h' "${afterwards[@]}"
    expect_equal "the folders" "$(find "$root/irmem" -mindepth 1 -maxdepth 1 -type d -printf '%f\n' | sort)" \
       "$(printf '%s\n' "${in_process[@]}" "${afterwards[@]}" include | sort -u)"
-   expect_equal "what ralloc/ should not include" "$(wrong_includes "$root/ralloc" '^$')" ""
+   # These two are Mesa's, whose sources expect them from ralloc.h.
+   expect_equal "what ralloc/ should not include" \
+      "$(wrong_includes "$root/ralloc" 'util/macros\.h|main/compiler\.h')" ""
 }
 
 test_a_wrong_include_is_noticed() {
