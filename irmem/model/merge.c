@@ -6,9 +6,10 @@
 #include "model/memory.h"
 #include "model/translate.h"
 
-/* The lists that are summed. The first two are also the indexes of the sum's snapshots. */
+/* The lists that are summed. All but the last are also indexes of the sum's snapshots. */
 enum list {
    LIST_CHOSEN,
+   LIST_PEAK,
    LIST_EXIT,
    LIST_RUN,
 };
@@ -18,7 +19,7 @@ struct merge {
    struct translation *ids;
    struct index *pairs, *rows, *groups, *totals;
    uint32_t part_count;
-   bool lacks_exit, exit_differs, saw_ir;
+   bool lacks_peak, lacks_exit, exit_differs, saw_ir;
    struct findings unchecked_without_ir; /* at the exit of a process without IR */
 };
 
@@ -32,8 +33,9 @@ merge_create(const void *context)
    merge->rows = index_create(merge);
    merge->groups = index_create(merge);
    merge->totals = index_create(merge);
-   profile_add_snapshot(merge->sum, LIST_CHOSEN, 0);
-   profile_add_snapshot(merge->sum, LIST_EXIT, 0);
+   for (enum list list = 0; list < LIST_RUN; list++)
+      profile_add_snapshot(merge->sum, list, 0)->has_rows = true;
+   merge->sum->has_temporaries = true;
    return merge;
 }
 
@@ -117,10 +119,12 @@ add_row(struct merge *merge, enum list list, const struct row *row)
       .type = ids->types[row->type],
       .stack = translate_stack(ids, row->stack),
       .region = ids->regions[row->region],
+      .thread = ids->threads[row->thread],
       .owner = ids->owners[row->owner],
       .unit = translate_unit(ids, row->unit),
    };
-   uint32_t holder = index_pair(merge->pairs, pack_ids(key.region, key.owner), list);
+   uint32_t holder =
+      index_pair(merge->pairs, pack_ids(key.region, key.owner), pack_ids(key.thread, list));
    uint32_t *ordinal =
       index_at(merge->rows, pack_ids(key.type, key.stack), pack_ids(holder, key.unit));
    if (!*ordinal) {
@@ -137,6 +141,7 @@ add_snapshot(struct merge *merge, enum list list, const struct snapshot *snapsho
 {
    struct snapshot *total = &merge->sum->snapshots[list];
    total->has_resident = snapshot->has_resident && (total->has_resident || !total->heap_bytes);
+   total->from_ledger |= snapshot->from_ledger;
    total->counts_blocks |= snapshot->counts_blocks;
    total->in_flight |= snapshot->in_flight;
    total->shared_stacks |= snapshot->shared_stacks;
@@ -156,7 +161,12 @@ add_snapshot(struct merge *merge, enum list list, const struct snapshot *snapsho
       add_row(merge, list, &(struct row){.bytes = snapshot->heap_bytes});
    for (uint32_t i = 0; i < snapshot->row_count; i++)
       add_row(merge, list, &snapshot->rows[i]);
-   add_findings(merge, list, &total->findings, &snapshot->findings);
+
+   /* The ledger judges nothing, so the largest census does that for it. */
+   if (snapshot->from_ledger)
+      snapshot = list == LIST_CHOSEN ? profile_find_snapshot(merge->ids->from, "largest") : NULL;
+   if (snapshot)
+      add_findings(merge, list, &total->findings, &snapshot->findings);
 }
 
 static void
@@ -167,13 +177,17 @@ add_totals(struct merge *merge, const struct profile *part)
       const struct site_total *total = &part->totals[i];
       struct site_total key = {.stack = translate_stack(merge->ids, total->stack),
                                .region = merge->ids->regions[total->region],
+                               .thread = merge->ids->threads[total->thread],
                                .carved = total->carved};
-      uint32_t *ordinal = index_at(merge->totals, pack_ids(key.stack, key.region), key.carved);
+      uint32_t *ordinal =
+         index_at(merge->totals, pack_ids(key.stack, key.region), pack_ids(key.thread, key.carved));
       if (!*ordinal)
          *FIND_OR_APPEND(sum, sum->totals, sum->total_count, ordinal) = key;
       sum->totals[*ordinal - 1].allocations += total->allocations;
       sum->totals[*ordinal - 1].bytes += total->bytes;
+      sum->totals[*ordinal - 1].temporary += total->temporary;
    }
+   sum->has_temporaries &= part->has_temporaries || !part->total_count;
 
    for (uint32_t i = 0; i < part->counter_count; i++) {
       struct counter *counter = APPEND(sum, sum->counters, sum->counter_count);
@@ -207,6 +221,8 @@ add_run(struct merge *merge, const struct profile *part, const struct snapshot *
       sum->incomplete = profile_text(sum, FORMAT(merge, "%s: %s", part->path, part->incomplete));
 
    sum->peak_heap_bytes += MAX(part->peak_heap_bytes, chosen ? chosen->heap_bytes : 0);
+   sum->process.peak_resident_bytes += part->process.peak_resident_bytes;
+   sum->process.peak_virtual_bytes += part->process.peak_virtual_bytes;
    sum->allocations += part->allocations;
    sum->allocated_bytes += part->allocated_bytes;
    sum->judged_units += part->judged_units;
@@ -238,6 +254,10 @@ merge_add(struct merge *merge, const struct profile *part, const struct snapshot
    add_run(merge, part, chosen);
    if (chosen)
       add_snapshot(merge, LIST_CHOSEN, chosen);
+   const struct snapshot *peak = profile_ledger(part, "peak");
+   merge->lacks_peak |= !peak && part->peak_heap_bytes;
+   if (peak)
+      add_snapshot(merge, LIST_PEAK, peak);
    if (at_exit)
       add_snapshot(merge, LIST_EXIT, at_exit);
    add_findings(merge, LIST_RUN, &sum->run_findings, &part->run_findings);
@@ -262,6 +282,13 @@ settle_unchecked_without_ir(struct merge *merge, struct findings *at_exit)
    }
 }
 
+static void
+keep_snapshot(struct profile *sum, enum list list)
+{
+   sum->snapshots[list].index = sum->snapshot_count;
+   sum->snapshots[sum->snapshot_count++] = sum->snapshots[list];
+}
+
 struct profile *
 merge_finish(struct merge *merge)
 {
@@ -269,10 +296,10 @@ merge_finish(struct merge *merge)
    sum->file_count = merge->part_count;
    sum->path = profile_text(sum, FORMAT(merge, "%s and %u more", sum->path, merge->part_count - 1));
    sum->has_symbols = true;
-   sum->snapshots[LIST_CHOSEN].has_rows = sum->snapshots[LIST_EXIT].has_rows = true;
    if (sum->format == PROFILE_IRMEM) {
       sum->snapshots[LIST_CHOSEN].reason =
          profile_text(sum, merge->exit_differs ? "merged" : "exit");
+      sum->snapshots[LIST_PEAK].reason = profile_text(sum, "peak");
       sum->snapshots[LIST_EXIT].reason = profile_text(sum, "exit");
    }
 
@@ -287,8 +314,12 @@ merge_finish(struct merge *merge)
       at_exit->items[i].status = FINDING_UNCHECKED;
       at_exit->items[i].reason = profile_text(sum, "not every profile reaches its exit");
    }
-   if (!merge->exit_differs || sum->format != PROFILE_IRMEM)
-      sum->snapshot_count = 1;
+
+   sum->snapshot_count = 1;
+   if (!merge->lacks_peak && sum->snapshots[LIST_PEAK].from_ledger)
+      keep_snapshot(sum, LIST_PEAK);
+   if (merge->exit_differs && sum->format == PROFILE_IRMEM)
+      keep_snapshot(sum, LIST_EXIT);
    talloc_free(merge);
    return sum;
 }

@@ -4,9 +4,10 @@
 
 #include "model/profile.h"
 
-/* Separate runs share no clock, so the sum has at most two snapshots: the sum of the snapshots that
- * were chosen, and the sum of those taken at exit. Its peak is the sum of the peaks. Equal frames,
- * stacks and rows are kept once, so its size follows the code that ran and not the number of runs.
+/* Separate runs share no clock, so the sum has at most three snapshots: the sums of those that
+ * were chosen, of the ledgers' peaks, and of those taken at exit. Its peak is the sum of the peaks.
+ * Equal frames, stacks and rows are kept once, so its size follows the code that ran and not the
+ * number of runs.
  */
 struct merge;
 

@@ -28,6 +28,7 @@ profile_create(const void *context, const char *path)
    (void)APPEND(profile, profile->stacks, profile->stack_count);
    (void)APPEND(profile, profile->regions, profile->region_count);
    (void)APPEND(profile, profile->units, profile->unit_count);
+   *APPEND(profile, profile->threads, profile->thread_count) = profile_text(profile, "");
    return profile;
 }
 
@@ -166,18 +167,47 @@ is_larger(const struct snapshot *a, const struct snapshot *b)
    return a->marked_peak || (a->reason && a->in_flight <= b->in_flight);
 }
 
-struct snapshot *
+static bool
+has_reason(const struct snapshot *snapshot, const char *reason)
+{
+   return snapshot->from_ledger && !strcmp(snapshot->reason, reason);
+}
+
+const struct snapshot *
+profile_ledger(const struct profile *profile, const char *reason)
+{
+   for (uint32_t i = 0; i < profile->snapshot_count; i++) {
+      if (has_reason(&profile->snapshots[i], reason))
+         return &profile->snapshots[i];
+   }
+   return NULL;
+}
+
+/* What "peak" and "last" mean, or NULL for any other name. */
+static const struct snapshot *
+find_peak_or_last(const struct profile *profile, const char *name)
+{
+   bool is_peak = !strcmp(name, "peak");
+   if (!is_peak && strcmp(name, "last") != 0)
+      return NULL;
+   if (profile->format == PROFILE_IRMEM)
+      return profile_ledger(profile, name);
+   return is_peak ? profile_marked_peak(profile) : profile_find_snapshot(profile, "exit");
+}
+
+const struct snapshot *
 profile_find_snapshot(const struct profile *profile, const char *name)
 {
    bool largest = !strcmp(name, "largest"), at_exit = !strcmp(name, "exit");
    bool is_number = name[0] && !name[strspn(name, "0123456789")];
-   struct snapshot *found = NULL;
+   const struct snapshot *found = find_peak_or_last(profile, name);
 
    for (uint32_t i = 0; i < profile->snapshot_count; i++) {
-      struct snapshot *snapshot = &profile->snapshots[i];
+      const struct snapshot *snapshot = &profile->snapshots[i];
       bool matches;
       if (largest)
-         matches = !found || (!profile->is_xtree && is_larger(snapshot, found));
+         matches = !snapshot->from_ledger &&
+                   (!found || (!profile->is_xtree && is_larger(snapshot, found)));
       else if (at_exit)
          matches = !snapshot->reason || !strcmp(snapshot->reason, "exit");
       else if (is_number)
@@ -223,8 +253,9 @@ snapshot_named_percent(const struct snapshot *snapshot, bool with_overhead)
 bool
 profile_peak_is_exact(const struct profile *profile)
 {
-   return profile->format == PROFILE_IRMEM && !profile->incomplete && !profile->bypassed &&
-          !profile->ended_in_exec && profile->file_count == 1;
+   bool saw_the_end = profile->ledger_is_final || (!profile->incomplete && !profile->ended_in_exec);
+   return profile->format == PROFILE_IRMEM && saw_the_end && !profile->bypassed &&
+          profile->file_count == 1;
 }
 
 bool
@@ -262,6 +293,11 @@ profile_saw_ir(const struct profile *profile)
 {
    for (uint32_t i = 0; i < profile->snapshot_count; i++) {
       if (profile->snapshots[i].ralloc_bytes || judged_ir(&profile->snapshots[i].findings))
+         return true;
+   }
+   /* Without a census, only the ledger can have told which frames are ralloc's. */
+   for (uint32_t i = 0; i < profile->frame_count; i++) {
+      if (profile->frames[i].allocator)
          return true;
    }
    return profile->unit_count > 1 || (profile->format == PROFILE_MASSIF && profile->type_count > 1);

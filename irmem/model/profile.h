@@ -2,7 +2,8 @@
  *
  * A profile is a set of tables and a list of snapshots. An id indexes a table, and element 0 of
  * each table is a placeholder for "none", which its count includes. A snapshot's rows divide its
- * heap among (type, stack, region, owner, unit).
+ * heap among (type, stack, region, thread, owner, unit). A snapshot is a census, or a moment of the
+ * ledger, which has no owners, units or findings and whose types are learned.
  *
  * The profile is a talloc context that owns all of its parts. Every string in it comes from
  * profile_text(), so it is safe to print, and equal strings of one profile are equal pointers.
@@ -13,6 +14,8 @@
 #include "model/finding.h"
 #include "model/ir.h"
 #include "model/memory.h"
+#include "model/process.h"
+#include "model/timeline.h"
 
 /* The deepest stack that a reader may add. */
 #define PROFILE_MAX_DEPTH 4096
@@ -122,19 +125,21 @@ struct unit {
 #define UNIT_OTHERS UINT32_MAX
 
 struct row {
-   uint32_t type, stack, region, owner, unit;
+   uint32_t type, stack, region, thread, owner, unit;
    uint64_t count, bytes, name_bytes; /* count is 0 in a Massif file */
 };
 
-/* What one stack allocated in one region over the whole run. */
+/* What one stack allocated in one region and thread over the whole run. */
 struct site_total {
-   uint32_t stack, region;
+   uint32_t stack, region, thread;
    bool carved; /* out of a linear buffer or gc slab, whose own allocation counts too */
    uint64_t allocations, bytes;
+   uint64_t temporary; /* blocks that their thread freed before it allocated another */
 };
 
 struct snapshot {
-   uint64_t index;     /* its number in the file */
+   uint64_t index;     /* its number in the file; the ledger's moments follow the last census's */
+   bool from_ledger;   /* then its reason is "peak", "last" or "request" */
    const char *reason; /* NULL in a Massif file */
    const char *label;  /* or NULL; an xtree file's metric goes here */
    double time;        /* in the profile's time_unit */
@@ -149,6 +154,7 @@ struct snapshot {
 
    /* irmem profiles only. */
    uint64_t allocated_bytes; /* by the run so far */
+   uint64_t milliseconds;    /* since its start; the ledger's moments only */
    uint64_t blocks, resident_bytes, live_shaders, live_programs;
    bool has_resident; /* false if the recorder could not tell, for findings too */
    uint64_t ralloc_bytes, ralloc_untyped_bytes, ralloc_overhead_bytes;
@@ -177,8 +183,10 @@ struct profile {
    bool is_xtree;               /* its snapshots are metrics, not moments */
    const char *incomplete;      /* why the profile is partial; NULL if it is complete */
    const char *bypassed;        /* a sentence, if some calls to the allocator went past irmem */
-   bool ended_in_exec;  /* complete, but with no exit snapshot and no figures after the last one */
-   uint32_t file_count; /* more than 1 after a merge */
+   bool ended_in_exec;   /* complete, but with no exit snapshot and no figures after the last one */
+   bool ledger_is_final; /* it was read after the process had ended, however that was */
+   bool has_temporaries; /* the totals count them */
+   uint32_t file_count;  /* more than 1 after a merge */
 
    uint64_t peak_heap_bytes;              /* at least the heap of every snapshot */
    uint64_t allocations, allocated_bytes; /* irmem profiles only */
@@ -193,15 +201,19 @@ struct profile {
    const char **owners;
    struct region *regions;
    struct unit *units;
+   const char **threads; /* their names, or "" */
    uint32_t module_count, frame_count, stack_count, type_count, owner_count, region_count,
-      unit_count;
+      unit_count, thread_count;
 
    /* Plain lists, with no placeholder. */
-   struct snapshot *snapshots;
+   struct snapshot *snapshots; /* in the order of time */
    struct site_total *totals;
    struct counter *counters;
    const char **notes; /* sentences for the reader, on the file as a whole */
    uint32_t snapshot_count, total_count, counter_count, note_count;
+
+   struct timeline timeline;
+   struct process process;
 
    struct findings run_findings; /* over every unit judged, alive or not */
    uint64_t judged_units;
@@ -248,10 +260,14 @@ struct snapshot *profile_add_snapshot(struct profile *profile, uint64_t index, u
 /* Also sets has_rows. */
 void profile_add_row(struct profile *profile, struct snapshot *snapshot, const struct row *row);
 
-/* The snapshot named by "largest", "exit", an index or a label, or NULL. The largest is the largest
- * with rows if any has them, and of an xtree file its first metric. A Massif file's "exit" is its
- * last snapshot. */
-struct snapshot *profile_find_snapshot(const struct profile *profile, const char *name);
+/* The snapshot named by "largest", "exit", "peak", "last", an index or a label, or NULL. The
+ * largest is never the ledger's. It is the largest with rows if any has them, and of an xtree file
+ * its first metric. In a Massif file, "exit" and "last" are its last snapshot, and "peak" is the
+ * marked one. A label comes before "peak" and "last". */
+const struct snapshot *profile_find_snapshot(const struct profile *profile, const char *name);
+
+/* The ledger's moment with that reason, "peak" or "last", or NULL. */
+const struct snapshot *profile_ledger(const struct profile *profile, const char *reason);
 
 /* The snapshot that Massif marked as the peak, or NULL. */
 const struct snapshot *profile_marked_peak(const struct profile *profile);

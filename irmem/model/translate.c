@@ -12,6 +12,7 @@ translation_create(const void *context, struct profile *into)
    translation->known_places = index_create(translation);
    translation->known_stacks = index_create(translation);
    translation->known_regions = index_create(translation);
+   translation->known_threads = index_create(translation);
    return translation;
 }
 
@@ -49,6 +50,17 @@ add_region(struct translation *translation, const struct region *region)
    return *id;
 }
 
+/* Threads of different runs are one if they have the same name. */
+static uint32_t
+add_thread(struct translation *translation, const char *name)
+{
+   struct profile *into = translation->into;
+   name = profile_text(into, name);
+   uint32_t *ordinal = index_at(translation->known_threads, (uintptr_t)name, 0);
+   *FIND_OR_APPEND(into, into->threads, into->thread_count, ordinal) = name;
+   return *ordinal - 1;
+}
+
 static void
 add_unit(struct profile *into, const struct unit *unit, const char *file)
 {
@@ -76,6 +88,7 @@ translation_begin(struct translation *translation, const struct profile *from)
    translation->types = renew_ids(translation, translation->types, from->type_count);
    translation->owners = renew_ids(translation, translation->owners, from->owner_count);
    translation->regions = renew_ids(translation, translation->regions, from->region_count);
+   translation->threads = renew_ids(translation, translation->threads, from->thread_count);
    translation->frames = renew_ids(translation, translation->frames, from->frame_count);
    translation->stacks = renew_ids(translation, translation->stacks, from->stack_count);
 
@@ -88,6 +101,8 @@ translation_begin(struct translation *translation, const struct profile *from)
       translation->owners[i] = profile_add_owner(into, from->owners[i]);
    for (uint32_t i = 1; i < from->region_count; i++)
       translation->regions[i] = add_region(translation, &from->regions[i]);
+   for (uint32_t i = 1; i < from->thread_count; i++)
+      translation->threads[i] = add_thread(translation, from->threads[i]);
    translation->unit_offset = into->unit_count - 1;
    for (uint32_t i = 1; i < from->unit_count; i++)
       add_unit(into, &from->units[i], from->path);

@@ -7,11 +7,11 @@
 struct translation {
    struct profile *into;
    const struct profile *from;
-   uint32_t *types, *owners, *regions; /* by the id in `from` */
+   uint32_t *types, *owners, *regions, *threads; /* by the id in `from` */
    uint32_t unit_offset;
 
    uint32_t *frames, *stacks; /* 0 until they are asked for */
-   struct index *known_frames, *known_places, *known_stacks, *known_regions;
+   struct index *known_frames, *known_places, *known_stacks, *known_regions, *known_threads;
 };
 
 struct translation *translation_create(const void *context, struct profile *into);

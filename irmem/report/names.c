@@ -94,6 +94,18 @@ unit_identity(const void *context, const struct unit *unit)
 }
 
 const char *
+thread_label(const void *context, const struct profile *profile, uint32_t thread, bool across_runs)
+{
+   const char *name = profile->threads[thread];
+   if (!thread)
+      return "no known thread";
+   if (across_runs || profile->file_count > 1)
+      return *name ? name : "unnamed threads";
+   return *name ? FORMAT(context, "thread %u (%s)", thread, name)
+                : FORMAT(context, "thread %u", thread);
+}
+
+const char *
 region_label(const void *context, const struct region *region)
 {
    return *region->name ? region->name

@@ -24,6 +24,10 @@ const char *unit_label(const void *context, const struct unit *unit);
 /* The same in every run of one source: "vertex 9f2c41d07be35a18". */
 const char *unit_identity(const void *context, const struct unit *unit);
 
+/* "thread 2 (gdrv0)". Numbers differ from run to run, so `across_runs` gives the name alone. */
+const char *thread_label(const void *context, const struct profile *profile, uint32_t thread,
+                         bool across_runs);
+
 /* Its name, or "file:line". */
 const char *region_label(const void *context, const struct region *region);
 

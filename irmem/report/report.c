@@ -8,16 +8,25 @@
 #include "report/verdict.h"
 #include "report/words.h"
 
-const char *const report_key_names[KEY_COUNT] = {"type",   "site", "owner",
-                                                 "shader", "pass", "region"};
+const char *const report_key_names[KEY_COUNT] = {"type", "site",   "owner", "shader",
+                                                 "pass", "region", "thread"};
 
-static char *
+static const struct snapshot no_snapshot;
+
+static const char *
 list_snapshots(const void *context, const struct profile *profile)
 {
-   char *list = FORMAT(context, "%" PRIu64 " to %" PRIu64 ", largest", profile->snapshots[0].index,
-                       profile->snapshots[profile->snapshot_count - 1].index);
-   if (profile_find_snapshot(profile, "exit"))
-      list = FORMAT(context, "%s, exit", list);
+   uint64_t first = UINT64_MAX, last = 0;
+   for (uint32_t i = 0; i < profile->snapshot_count; i++) {
+      first = MIN(first, profile->snapshots[i].index);
+      last = MAX(last, profile->snapshots[i].index);
+   }
+   const char *list = FORMAT(context, "%" PRIu64 " to %" PRIu64, first, last);
+   static const char *const names[] = {"largest", "exit", "peak", "last"};
+   for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
+      if (profile_find_snapshot(profile, names[i]))
+         list = words_join(context, list, ", ", names[i]);
+   }
    for (uint32_t i = 0, listed = 0; i < profile->snapshot_count && listed < 10; i++) {
       const struct snapshot *snapshot = &profile->snapshots[i];
       if (snapshot->label && profile_find_snapshot(profile, snapshot->label) == snapshot) {
@@ -28,21 +37,35 @@ list_snapshots(const void *context, const struct profile *profile)
    return list;
 }
 
-const struct snapshot *
-report_find_snapshot(const void *context, const struct profile *profile,
-                     const struct report_options *options, char **error)
+static const struct snapshot *
+default_snapshot(const struct profile *profile)
 {
-   static const struct snapshot none;
-   if (!profile->snapshot_count)
-      return &none;
+   const struct snapshot *largest = profile_find_snapshot(profile, "largest");
+   const struct snapshot *peak = profile_ledger(profile, "peak");
+   if (peak && (!largest || largest->heap_bytes < peak->heap_bytes / 2))
+      return peak;
+   return largest ? largest : profile->snapshot_count ? profile->snapshots : &no_snapshot;
+}
 
-   const char *name = options->snapshot ? options->snapshot : "largest";
+const struct snapshot *
+report_find_snapshot(const void *context, const struct profile *profile, const char *name,
+                     char **error)
+{
+   if (!name || !profile->snapshot_count)
+      return default_snapshot(profile);
    const struct snapshot *snapshot = profile_find_snapshot(profile, name);
-   if (!snapshot)
-      *error = FORMAT(context, "%s: no snapshot '%s'; there are %s%s", profile->path, name,
-                      list_snapshots(context, profile),
-                      profile->incomplete ? " (the profile is incomplete)" : "");
-   return snapshot;
+   if (snapshot)
+      return snapshot;
+
+   bool needs_ledger =
+      profile->format == PROFILE_IRMEM && (!strcmp(name, "peak") || !strcmp(name, "last"));
+   *error = FORMAT(context, "%s: no snapshot '%s'%s; there are %s%s", profile->path, name,
+                   needs_ledger ? ", since the profile lacks the ledger: record it again with this "
+                                  "release of irmem"
+                                : "",
+                   list_snapshots(context, profile),
+                   profile->incomplete ? " (the profile is incomplete)" : "");
+   return NULL;
 }
 
 static int
@@ -106,11 +129,12 @@ static void
 sum_variables(struct report *report)
 {
    const struct profile *profile = report->profile;
-   for (size_t ir = 0; ir < IR_COUNT; ir++)
+   for (size_t ir = 0; report->census->has_rows && !report->census->from_ledger && ir < IR_COUNT;
+        ir++)
       report->variables[ir].type = profile_find_type(profile, ir_kinds[ir].variable_type);
 
-   for (uint32_t i = 0; i < report->snapshot->row_count; i++) {
-      const struct row *row = &report->snapshot->rows[i];
+   for (uint32_t i = 0; i < report->census->row_count; i++) {
+      const struct row *row = &report->census->rows[i];
       bool in_library = !strcmp(profile->owners[row->owner], BUILTIN_LIBRARY_OWNER);
       report->library_bytes += in_library ? row->bytes + row->name_bytes : 0;
       for (size_t ir = 0; ir < IR_COUNT; ir++) {
@@ -118,6 +142,16 @@ sum_variables(struct report *report)
             add_to_sum(in_library ? &report->library_variables : &report->variables[ir], row);
       }
    }
+}
+
+/* A sum's own snapshot has the findings of its parts' censuses. */
+static const struct snapshot *
+find_census(const struct profile *profile, const struct snapshot *snapshot)
+{
+   if (!snapshot->from_ledger || profile->file_count > 1)
+      return snapshot;
+   const struct snapshot *largest = profile_find_snapshot(profile, "largest");
+   return largest ? largest : &no_snapshot;
 }
 
 struct report *
@@ -134,6 +168,7 @@ report_create(const void *context, const struct profile *profile, const struct s
    }
    report->has_totals = profile->total_count && !focus_has_type(report->focus);
    select_rows(report, snapshot);
+   report->census = find_census(profile, snapshot);
    sum_variables(report);
    verdicts_decide(report);
    return report;

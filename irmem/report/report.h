@@ -11,6 +11,7 @@ enum report_key {
    KEY_SHADER,
    KEY_PASS,
    KEY_REGION,
+   KEY_THREAD,
    KEY_COUNT,
 };
 
@@ -18,7 +19,7 @@ enum report_key {
 extern const char *const report_key_names[KEY_COUNT];
 
 struct report_options {
-   const char *snapshot; /* as for profile_find_snapshot(); NULL for the largest */
+   const char *snapshot; /* as for profile_find_snapshot(); NULL for the default */
    const char *focus;    /* an extended regular expression, or NULL */
    double threshold;     /* in percent; smaller entries fold into a remainder */
    bool threshold_given; /* if not, tables and a tree's first level are shown whole */
@@ -39,6 +40,7 @@ struct type_sum {
 struct report {
    const struct profile *profile;
    const struct snapshot *snapshot; /* an empty one if the run ended before its first */
+   const struct snapshot *census; /* that one or, for the ledger's, the largest; it may be empty */
    const struct report_options *options;
    const struct report *base; /* what --diff compares it with, or NULL */
 
@@ -56,7 +58,7 @@ struct report {
    struct type_sum *all_types; /* of the whole snapshot */
    uint32_t type_count, all_type_count;
 
-   /* Of the whole snapshot. An IR's variables are those outside the builtin function library. They
+   /* Of the whole census. An IR's variables are those outside the builtin function library. They
     * have no `type` if the run never had any, since nothing would then support a figure of zero. */
    struct type_sum variables[IR_COUNT];
    struct type_sum library_variables;
@@ -67,10 +69,11 @@ struct report {
    struct suppressed *suppressed; /* one for each entry of options->suppressions */
 };
 
-/* The snapshot that the options name, or an empty one for a profile that has none. If there is no
- * such snapshot, gives NULL and a message that lists those that there are. */
+/* The snapshot of that name. For NULL it is the largest census, or the ledger's peak if that census
+ * has under half of it, or an empty one for a profile that has neither. If there is no such
+ * snapshot, gives NULL and a message that lists those that there are. */
 const struct snapshot *report_find_snapshot(const void *context, const struct profile *profile,
-                                            const struct report_options *options, char **error);
+                                            const char *name, char **error);
 
 /* A talloc context. NULL, with a message, if the focus is no regular expression. The profile and
  * the options must outlive the report. */

@@ -171,6 +171,9 @@ tree_labels_read(struct tree_labels *labels, const struct profile *profile, cons
          push_text(labels, key, profile->owners[row->owner], false);
       else if (key == KEY_SHADER)
          push_unit(labels, profile, row->unit);
+      else if (key == KEY_THREAD)
+         push_text(labels, key, thread_label(labels, profile, row->thread, labels->across_builds),
+                   false);
       else if (key == KEY_PASS)
          push_pass(labels, profile, row->region);
       else if (row->region)

@@ -19,14 +19,15 @@ static void
 choose_snapshot(const struct report *report, struct verdict *verdict)
 {
    const char *rule = verdict->rule.name;
-   verdict->snapshot = report->snapshot;
-   verdict->live = finding_or_unchecked(&report->snapshot->findings, rule);
+   verdict->snapshot = report->census;
+   verdict->live = finding_or_unchecked(&report->census->findings, rule);
 
    const struct snapshot *at_exit = profile_find_snapshot(report->profile, "exit");
    if (!at_exit || report->profile->format != PROFILE_IRMEM)
       return;
    struct finding last = finding_or_unchecked(&at_exit->findings, rule);
-   bool may_overrule = verdict->live.status == FINDING_UNCHECKED || !report->options->snapshot;
+   bool may_overrule = verdict->live.status == FINDING_UNCHECKED || !report->options->snapshot ||
+                       report->snapshot->from_ledger;
    if (verdict->rule.only_at_exit || (may_overrule && last.status > verdict->live.status)) {
       verdict->snapshot = at_exit;
       verdict->live = last;
@@ -47,6 +48,8 @@ why_unchecked(const struct report *report, const struct verdict *verdict)
       return "the profile has no snapshot";
    if (verdict->rule.only_at_exit && !profile_find_snapshot(profile, "exit"))
       return "it is judged at exit, which the profile does not reach";
+   if (!report->census->has_rows && !verdict->run.reason)
+      return "it needs a census, and the run ended before its first";
    if (verdict->rule.needs_ir && !profile_saw_ir(profile))
       return "no IR was seen";
    if (verdict->live.reason)
@@ -151,7 +154,7 @@ verdicts_decide(struct report *report)
 
    for (enum rule_id rule = 0; rule < RULE_COUNT; rule++)
       add_verdict(report, rule_traits(rule));
-   add_unknown_rules(report, &report->snapshot->findings);
+   add_unknown_rules(report, &report->census->findings);
    add_unknown_rules(report, &report->profile->run_findings);
    SORT(report->verdicts, report->verdict_count, order_verdicts);
 }

@@ -86,7 +86,7 @@ choose_snapshot(struct arguments *arguments, const struct profile *profile)
 {
    char *error;
    const struct snapshot *snapshot =
-      report_find_snapshot(arguments, profile, &arguments->report, &error);
+      report_find_snapshot(arguments, profile, arguments->report.snapshot, &error);
    if (!snapshot)
       refuse("%s", error);
    return snapshot;

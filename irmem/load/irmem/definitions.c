@@ -125,11 +125,22 @@ read_region(struct reader *reader, const json_t *object)
 }
 
 void
+read_thread(struct reader *reader, const json_t *object)
+{
+   struct profile *profile = reader->profile;
+   const char *name = text_or_empty(reader, object, "name");
+   uint32_t *slot = id_slot(reader, ID_THREAD, object);
+   *FIND_OR_APPEND(profile, profile->threads, profile->thread_count, slot) = name;
+}
+
+void
 read_sites(struct reader *reader, const json_t *object)
 {
-   uint64_t row[2], id = first_id(reader, object, reader->site_count);
-   for (; record_next_row(&reader->record, &reader->record.rows, row, 2); id++) {
-      struct site site = {known_stack(reader, row[0]), reader_id(reader, ID_REGION, row[1])};
+   uint64_t row[3], id = first_id(reader, object, reader->site_count);
+   unsigned columns = reader->version > 1 ? 3 : 2;
+   for (; record_next_cells(&reader->record, &reader->record.rows, row, 2, columns); id++) {
+      struct site site = {known_stack(reader, row[0]), reader_id(reader, ID_REGION, row[1]),
+                          columns > 2 ? reader_id(reader, ID_THREAD, row[2]) : 0};
       if (id < reader->site_count)
          check_repeated(reader, !memcmp(&reader->sites[id], &site, sizeof(site)));
       else

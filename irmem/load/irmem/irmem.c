@@ -23,6 +23,7 @@ irmem_profile_read(const void *context, struct input *input)
       return NULL;
    }
 
+   reader_place_ledger(reader);
    if (reader->torn_line && reader->has_end)
       profile_note(profile,
                    "Line %" PRIu64 " of %s, which is cut off or damaged. The run is whole, but "

@@ -52,17 +52,29 @@ read_end(struct reader *reader, const json_t *object)
       reason ? reason : profile_text(reader->profile, "the recorder stopped early");
 }
 
-static const struct {
+static const struct record_kind {
    const char *name;
    void (*read)(struct reader *reader, const json_t *object);
+   bool needs_process; /* irmem-run and irmem-live cannot write it */
 } kinds[] = {
-   {"header", read_header},   {"end", read_end},
-   {"module", read_module},   {"frames", read_frames},
-   {"stacks", read_stacks},   {"region", read_region},
-   {"sites", read_sites},     {"type", read_type},
-   {"owner", read_owner},     {"shader", read_shader},
-   {"symbols", read_symbols}, {"snapshot", read_snapshot},
-   {"totals", read_totals},   {"run_findings", read_run_findings},
+   {"header", read_header, true},
+   {"snapshot", read_snapshot, true},
+   {"run_findings", read_run_findings, true},
+   {"shader", read_shader, true},
+   {"owner", read_owner, false},
+   {"end", read_end, false},
+   {"module", read_module, false},
+   {"frames", read_frames, false},
+   {"stacks", read_stacks, false},
+   {"region", read_region, false},
+   {"thread", read_thread, false},
+   {"sites", read_sites, false},
+   {"type", read_type, false},
+   {"symbols", read_symbols, false},
+   {"totals", read_totals, false},
+   {"ledger", read_ledger, false},
+   {"timeline", read_timeline, false},
+   {"process", read_process, false},
 };
 
 static bool
@@ -76,16 +88,44 @@ has_value(const json_t *object, const char *key, const char *expected)
 #define IS_RECORD(line, name)                                                                      \
    (!strncmp(line, "{\"record\":\"" name "\"", strlen("{\"record\":\"" name "\"")))
 
-/* A line that does not parse was torn, and is no damage, if the recorder wrote nothing after it.
- * Symbols may follow, since irmem-run adds them to a killed run's profile too. So may the end of a
- * process whose exec interrupted the line. */
+static const struct record_kind *
+find_kind(const json_t *object)
+{
+   for (size_t i = 0; i < ARRAY_SIZE(kinds); i++) {
+      if (has_value(object, "record", kinds[i].name))
+         return &kinds[i];
+   }
+   return NULL;
+}
+
+/* A line that does not parse was torn, and is no damage, if the process wrote nothing after it.
+ * What irmem-run adds to a killed run's profile may follow: in version 1 only symbols, and now the
+ * ledger and an `end` that is not complete. So may the end of a process whose exec interrupted the
+ * line. */
+static bool
+may_follow_torn_line(struct reader *reader, const json_t *object, const struct record_kind *kind)
+{
+   if (has_value(object, "record", "end") && json_is_true(json_object_get(object, "exec"))) {
+      reader->torn_line = 0;
+      return true;
+   }
+   if (has_value(object, "record", "symbols"))
+      return true;
+   if (reader->version < 2 || (kind && kind->needs_process))
+      return false;
+   if (!has_value(object, "record", "end"))
+      return true;
+   if (json_is_true(json_object_get(object, "complete")))
+      return false;
+   reader->torn_line = 0;
+   return true;
+}
+
 static void
 read_record(struct reader *reader, const json_t *object, bool parsed)
 {
-   bool is_symbols = has_value(object, "record", "symbols");
-   if (has_value(object, "record", "end") && json_is_true(json_object_get(object, "exec")))
-      reader->torn_line = 0;
-   if (reader->torn_line && !is_symbols) {
+   const struct record_kind *kind = find_kind(object);
+   if (reader->torn_line && !(parsed && may_follow_torn_line(reader, object, kind))) {
       record_fail(&reader->record, "line %" PRIu64 " is not a JSON object", reader->torn_line);
       return;
    }
@@ -95,13 +135,11 @@ read_record(struct reader *reader, const json_t *object, bool parsed)
    }
 
    /* An exec that failed did not end the process after all. */
-   if (reader->profile->ended_in_exec && !is_symbols)
+   if (reader->profile->ended_in_exec && kind && (kind->needs_process || kind->read == read_totals))
       reader->has_end = reader->profile->ended_in_exec = false;
    record_require(&reader->record, object, "record");
-   for (size_t i = 0; i < ARRAY_SIZE(kinds); i++) {
-      if (has_value(object, "record", kinds[i].name))
-         kinds[i].read(reader, object);
-   }
+   if (kind)
+      kind->read(reader, object);
 }
 
 const char *

@@ -5,12 +5,6 @@
 #include "load/irmem/reader.h"
 #include "model/memory.h"
 
-static uint64_t
-amount(struct reader *reader, uint64_t cell)
-{
-   return cell <= RECORD_MAX_NUMBER ? cell : record_fail(&reader->record, "a size is out of range");
-}
-
 static const char **
 read_texts(struct reader *reader, const json_t *object, const char *key, uint32_t *count)
 {
@@ -80,11 +74,12 @@ read_rows(struct reader *reader, struct snapshot *snapshot)
          .type = reader_id(reader, ID_TYPE, cells[0]),
          .stack = site.stack,
          .region = site.region,
+         .thread = site.thread,
          .owner = reader_id(reader, ID_OWNER, cells[2]),
          .unit = cells[3] == UINT64_MAX ? UNIT_OTHERS : reader_id(reader, ID_UNIT, cells[3]),
-         .count = amount(reader, cells[4]),
-         .bytes = amount(reader, cells[5]),
-         .name_bytes = amount(reader, cells[6]),
+         .count = record_amount(&reader->record, cells[4]),
+         .bytes = record_amount(&reader->record, cells[5]),
+         .name_bytes = record_amount(&reader->record, cells[6]),
       };
       profile_add_row(reader->profile, snapshot, &row);
       sum += row.bytes + row.name_bytes;
@@ -108,6 +103,24 @@ read_run_so_far(struct reader *reader, const json_t *object)
       MAX(profile->peak_heap_bytes, reader_number(reader, object, "peak_heap_bytes"));
    if (reader_text(reader, object, "hidden"))
       profile->bypassed = reader_text(reader, object, "hidden");
+}
+
+void
+read_compiler(struct reader *reader, const json_t *object)
+{
+   struct profile *profile = reader->profile;
+   struct record *record = &reader->record;
+   const char *compiler = reader_text(reader, object, "compiler");
+   if (compiler) {
+      profile->compiler = compiler;
+      profile->compiler_commit = reader_text(reader, object, "compiler_commit");
+   }
+
+   const json_t *frames = reader_array(reader, object, "allocator_frames");
+   for (size_t i = 0; i < json_array_size(frames); i++) {
+      uint64_t id = record_number(record, json_array_get(frames, i), "allocator_frames");
+      profile->frames[reader_frame(reader, id)].allocator = id != 0;
+   }
 }
 
 void
@@ -142,17 +155,7 @@ read_snapshot(struct reader *reader, const json_t *object)
 
    if (snapshot->ralloc_untyped_bytes + snapshot->ralloc_overhead_bytes > snapshot->ralloc_bytes)
       record_fail(record, "the parts of `ralloc_bytes` are larger than the whole");
-   const char *compiler = reader_text(reader, object, "compiler");
-   if (compiler) {
-      profile->compiler = compiler;
-      profile->compiler_commit = reader_text(reader, object, "compiler_commit");
-   }
-
-   const json_t *frames = reader_array(reader, object, "allocator_frames");
-   for (size_t i = 0; i < json_array_size(frames); i++) {
-      uint64_t id = record_number(record, json_array_get(frames, i), "allocator_frames");
-      profile->frames[reader_frame(reader, id)].allocator = id != 0;
-   }
+   read_compiler(reader, object);
 }
 
 void
@@ -166,11 +169,21 @@ static void
 read_site_totals(struct reader *reader, struct record_table *table, bool carved)
 {
    struct profile *profile = reader->profile;
-   uint64_t cells[3];
-   while (record_next_row(&reader->record, table, cells, 3)) {
+   struct record *record = &reader->record;
+   uint64_t cells[4];
+   unsigned columns = reader->version > 1 ? 4 : 3;
+   for (unsigned count; (count = record_next_cells(record, table, cells, 3, columns));) {
       struct site site = reader_site(reader, cells[0]);
       *APPEND(profile, profile->totals, profile->total_count) = (struct site_total){
-         site.stack, site.region, carved, amount(reader, cells[1]), amount(reader, cells[2])};
+         .stack = site.stack,
+         .region = site.region,
+         .thread = site.thread,
+         .carved = carved,
+         .allocations = record_amount(record, cells[1]),
+         .bytes = record_amount(record, cells[2]),
+         .temporary = count > 3 ? record_amount(record, cells[3]) : 0,
+      };
+      profile->has_temporaries |= count > 3;
    }
 }
 
@@ -228,7 +241,8 @@ read_totals(struct reader *reader, const json_t *object)
    read_site_totals(reader, &record->carved, true);
    uint64_t cells[2];
    while (record_next_row(record, &record->calls, cells, 2))
-      profile->frames[reader_frame(reader, cells[0])].call_peak = amount(reader, cells[1]);
+      profile->frames[reader_frame(reader, cells[0])].call_peak =
+         record_amount(&reader->record, cells[1]);
    read_region_totals(reader, reader_array(reader, object, "regions"));
    read_counters(reader, reader_array(reader, object, "counters"));
 }

@@ -12,13 +12,14 @@ enum id_kind {
    ID_TYPE,
    ID_OWNER,
    ID_UNIT,
+   ID_THREAD,
 };
 
 /* The model's id of a frame is the file's plus this. */
 #define FRAME_ID_SHIFT (FRAME_CODE - 1)
 
 struct site {
-   uint32_t stack, region;
+   uint32_t stack, region, thread;
 };
 
 struct reader {
@@ -27,6 +28,8 @@ struct reader {
    struct index *ids;
    struct site *sites;
    uint32_t site_count;
+   struct snapshot *moments; /* the ledger's */
+   uint32_t moment_count;
    uint64_t version, pid;
    uint64_t line_count, torn_line; /* a line that is not JSON, or 0 */
    bool frames_only, has_header, has_end;
@@ -57,6 +60,7 @@ void read_module(struct reader *reader, const json_t *object);
 void read_frames(struct reader *reader, const json_t *object);
 void read_stacks(struct reader *reader, const json_t *object);
 void read_region(struct reader *reader, const json_t *object);
+void read_thread(struct reader *reader, const json_t *object);
 void read_sites(struct reader *reader, const json_t *object);
 void read_type(struct reader *reader, const json_t *object);
 void read_owner(struct reader *reader, const json_t *object);
@@ -68,5 +72,14 @@ void read_snapshot(struct reader *reader, const json_t *object);
 void read_run_findings(struct reader *reader, const json_t *object);
 void read_totals(struct reader *reader, const json_t *object);
 void read_run_so_far(struct reader *reader, const json_t *object);
+void read_compiler(struct reader *reader, const json_t *object);
+
+/* ledger.c */
+void read_ledger(struct reader *reader, const json_t *object);
+void read_timeline(struct reader *reader, const json_t *object);
+void read_process(struct reader *reader, const json_t *object);
+
+/* Adds the ledger's moments to the profile's snapshots, once the last line is read. */
+void reader_place_ledger(struct reader *reader);
 
 #endif

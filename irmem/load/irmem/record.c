@@ -127,25 +127,41 @@ take_integer(const char **at, uint64_t *cell)
    return *at != start;
 }
 
-bool
-record_next_row(struct record *record, struct record_table *table, uint64_t *cells, unsigned count)
+unsigned
+record_next_cells(struct record *record, struct record_table *table, uint64_t *cells,
+                  unsigned needed, unsigned count)
 {
    if (!table->at || skip_spaces(table->at) == table->end || record->error[0])
-      return false;
+      return 0;
 
    const char *at = table->at;
    bool good = take(&at, '[');
-   for (unsigned i = 0; good && i < count; i++)
-      good = (i == 0 || take(&at, ',')) && take_integer(&at, &cells[i]);
+   unsigned found = 0;
+   while (good && found < count && (found == 0 || take(&at, ',')))
+      good = take_integer(&at, &cells[found++]);
+   for (unsigned i = found; i < count; i++)
+      cells[i] = 0;
    if (good && take(&at, ',')) {
       /* Columns that a later version added. */
       at = find_closing_bracket(at);
       good = at;
    }
-   if (!good || !take(&at, ']') || (!take(&at, ',') && at != table->end))
-      return record_fail(record, "a row is not a list of %u whole numbers", count);
+   if (!good || found < needed || !take(&at, ']') || (!take(&at, ',') && at != table->end))
+      return record_fail(record, "a row is not a list of %u whole numbers", needed);
    table->at = at;
-   return true;
+   return found;
+}
+
+bool
+record_next_row(struct record *record, struct record_table *table, uint64_t *cells, unsigned count)
+{
+   return record_next_cells(record, table, cells, count, count);
+}
+
+uint64_t
+record_amount(struct record *record, uint64_t cell)
+{
+   return cell <= RECORD_MAX_NUMBER ? cell : record_fail(record, "a size is out of range");
 }
 
 json_t *

@@ -35,8 +35,16 @@ void record_release(struct record *record);
 bool record_next_row(struct record *record, struct record_table *table, uint64_t *cells,
                      unsigned count);
 
+/* The same for a row that may end after `needed` cells. Gives the number that it has, up to
+ * `count`, or 0 if there is no row. The others are set to 0. */
+unsigned record_next_cells(struct record *record, struct record_table *table, uint64_t *cells,
+                           unsigned needed, unsigned count);
+
 /* A table that holds more than integers, as a new reference. */
 json_t *record_table_json(struct record *record, const struct record_table *table);
+
+/* A cell that holds a size or a count. */
+uint64_t record_amount(struct record *record, uint64_t cell);
 
 /* `what` names the value in a message. An absent value gives 0 or NULL, and is no error. */
 uint64_t record_number(struct record *record, const json_t *value, const char *what);

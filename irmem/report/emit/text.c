@@ -103,7 +103,7 @@ const struct format tree_format = {
    .name = "tree",
    .summary = "the tree of --by as text, and nothing else",
    .write = write_tree,
-   .signature = "^(By|Changes by) (type|site|owner|shader|pass|region)",
+   .signature = "^(By|Changes by) (type|site|owner|shader|pass|region|thread)",
    .is_export = true,
 };
 

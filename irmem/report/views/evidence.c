@@ -104,7 +104,7 @@ append_part(json_t *records, const char *key, const struct part *part, const str
    put_text(record, key, part->label);
    put_nonzero(record, "count", part->count);
    put_number(record, "bytes", part->bytes);
-   if (report->snapshot->has_resident)
+   if (report->census->has_resident)
       put_number(record, "resident_bytes", part->resident_bytes);
 
    json_t *path = part->example->path_length ? put_array(record, "path") : NULL;

@@ -9,7 +9,7 @@ put_figures(json_t *object, const struct report *report, const struct finding *f
    if (!finding->inferred)
       put_number(object, "count", finding->count);
    put_number(object, "bytes", finding->bytes);
-   if (report->snapshot->has_resident)
+   if (report->census->has_resident)
       put_number(object, "resident_bytes", finding->resident_bytes);
    put_nonzero(object, "used_bytes", finding->used_bytes);
    put_nonzero(object, "shaders", finding->units);
@@ -29,9 +29,9 @@ put_verdict(json_t *record, const struct report *report, const struct verdict *v
    bool live = verdict->live.status != FINDING_UNCHECKED;
    put_figures(record, report, live ? &verdict->live : &verdict->run);
    put_text(record, "source",
-            !live                                   ? "run"
-            : verdict->snapshot == report->snapshot ? "snapshot"
-                                                    : "exit");
+            !live                                 ? "run"
+            : verdict->snapshot == report->census ? "snapshot"
+                                                  : "exit");
    if (verdict->run.status != FINDING_UNCHECKED)
       put_figures(put_object(record, "run"), report, &verdict->run);
    if (verdict->suppressed_bytes) {
@@ -68,7 +68,7 @@ moment_sentence(const void *context, const struct report *report, const struct v
                 ? "None is live in this snapshot: the figures are for all shaders of the run."
                 : "This snapshot could not tell: the figures are for all shaders of the run.";
 
-   bool at_exit = verdict->snapshot != report->snapshot;
+   bool at_exit = verdict->snapshot != report->census;
    if (run->count <= verdict->live.count)
       return at_exit ? "Judged at exit." : NULL;
    return FORMAT(context, "%sOver the whole run: %s, %s.", at_exit ? "Judged at exit. " : "",
@@ -137,7 +137,7 @@ view_findings(struct document *document)
 
       const char *remark = verdict->suppressed_bytes                   ? " (after suppressions)"
                            : verdict->live.status == FINDING_UNCHECKED ? " (over the run)"
-                           : verdict->snapshot != report->snapshot     ? " (at exit)"
+                           : verdict->snapshot != report->census       ? " (at exit)"
                                                                        : "";
       if (verdict->status == FINDING_CLEAN)
          clean =

@@ -15,7 +15,11 @@ put_moment(json_t *object, const struct snapshot *snapshot)
    put_text(object, "label", snapshot->label);
    put_real(object, "time", snapshot->time);
    put_number(object, "heap_bytes", snapshot->heap_bytes);
-   put_number(object, "overhead_bytes", snapshot->overhead_bytes);
+   put_flag(object, "ledger", snapshot->from_ledger);
+   if (snapshot->from_ledger)
+      put_nonzero(object, "milliseconds", snapshot->milliseconds);
+   else
+      put_number(object, "overhead_bytes", snapshot->overhead_bytes);
    put_nonzero(object, "stack_bytes", snapshot->stack_bytes);
    put_flag(object, "counts_blocks", snapshot->counts_blocks);
    if (!snapshot->reason)
@@ -28,9 +32,10 @@ put_snapshot(json_t *object, const struct profile *profile, const struct snapsho
    put_moment(object, snapshot);
    put_nonzero(object, "hidden_bytes",
                snapshot_bytes_with(profile, snapshot, FRAME_BELOW_THRESHOLD));
-   if (profile->format == PROFILE_IRMEM) {
-      put_boolean(object, "at_rest", !snapshot->in_flight);
+   if (profile->format == PROFILE_IRMEM)
       put_number(object, "blocks", snapshot->blocks);
+   if (profile->format == PROFILE_IRMEM && !snapshot->from_ledger) {
+      put_boolean(object, "at_rest", !snapshot->in_flight);
       if (snapshot->has_resident)
          put_number(object, "resident_bytes", snapshot->resident_bytes);
       put_number(object, "shaders", snapshot->live_shaders);
@@ -139,7 +144,7 @@ peak_name(const void *context, const struct profile *profile)
 {
    if (profile->format != PROFILE_IRMEM)
       return "largest heap";
-   if (profile->incomplete || profile->ended_in_exec)
+   if ((profile->incomplete || profile->ended_in_exec) && !profile->ledger_is_final)
       return FORMAT(context, "peak as of allocation %s",
                     words_number(context, profile->allocations));
    return profile_peak_is_exact(profile) ? "exact peak" : "peak that irmem saw";
