@@ -43,12 +43,18 @@ expect_same_when_deleted() {
    expect_profile deleted "$verdicts" "$(query "$2" "$verdicts")"
 }
 
-# expect_no_live_node_is_dead RELEASE: the linker sweeps its NIR and only moves its GLSL IR, so with
-# the shaders deleted nothing dead is left of a program with loops, textures and calls.
+# expect_no_live_node_is_dead RELEASE: the linker sweeps its NIR, so with the shaders deleted none of
+# these instructions is dead in a program with loops, textures and calls. Dead control flow outlives
+# a sweep in 26.2, so that is checked by its shape: a function has two blocks, each `if` adds three
+# and each loop two.
 expect_no_live_node_is_dead() {
    SHADERS=control-flow load "$1" flow --delete-shaders
-   expect_profile flow '[at_exit("dead-ir").groups[] | .type] as $dead | type_names as $names
-      | [$dead[] | $names[.] | select(test("_src$|^nir_(block|loop|if|phi_instr|tex_instr)$"))]' '[]'
+   local dead='type_names as $names | [at_exit("dead-ir").groups[] | .type |= $names[.]]'
+   expect_profile flow "$dead"' | map(.type | select(test("_src$|^nir_(phi|tex)_instr$")))' '[]'
+   [ "$1" = 17.3.9 ] || expect_profile flow "($dead) as \$dead"' | type_names as $names
+      | reduce snapshots[-1].rows[] as $row ({}; .[$names[$row[0]]] += $row[4])
+      | reduce $dead[] as $group (.; .[$group.type] -= $group.count)
+      | [.nir_loop > 0, .nir_block - 2 * .nir_function_impl - 3 * .nir_if - 2 * .nir_loop]' '[true,0]'
    [ "$1" = 17.3.9 ] || expect_profile flow 'type_counts | [.nir_phi_src, .nir_tex_instr, .nir_loop] | all' true
 }
 
