@@ -17,7 +17,8 @@ function(irmem_add_tools_library name)
   target_compile_options(${name} PUBLIC ${ARGN})
   target_link_options(${name} PUBLIC ${ARGN} LINKER:--as-needed)
   target_link_libraries(${name} PUBLIC PkgConfig::TALLOC PkgConfig::JANSSON
-    PRIVATE PkgConfig::LIBARCHIVE PkgConfig::ZLIB PkgConfig::LIBDW PkgConfig::LIBELF ${IBERTY_LIBRARY})
+    PRIVATE PkgConfig::LIBARCHIVE PkgConfig::ZLIB PkgConfig::LIBDW PkgConfig::LIBELF ${IBERTY_LIBRARY}
+      ${CMAKE_DL_LIBS})
 endfunction()
 irmem_add_tools_library(irmem-tools)
 

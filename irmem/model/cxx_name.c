@@ -18,7 +18,8 @@ skip_group(const char *at)
    int open = (unsigned char)*at, close = open == '<' ? '>' : open == '{' ? '}' : ')';
    for (unsigned depth = 0; *at; at++) {
       depth += *at == open;
-      if (*at == close && --depth == 0)
+      bool is_arrow = *at == '>' && at[-1] == '-' && at[1] == ' '; /* Rust's "fn() -> T" */
+      if (*at == close && !is_arrow && --depth == 0)
          return at + 1;
    }
    return at;
@@ -38,12 +39,27 @@ operator_length(const char *name, const char *at)
    return length + strspn(at + length, "<>=!+-*/%&|^~[],");
 }
 
+/* Rust's "<Type as Trait>::method" or "<Type>::method", as "Type::method". */
+static const char *
+without_trait(const void *context, const char *name)
+{
+   const char *rest = skip_group(name), *type = name + 1, *end = type;
+   if (!starts_with(rest, "::"))
+      return name;
+   while (end < rest - 1 && !starts_with(end, " as "))
+      end = *end == '<' ? skip_group(end) : end + 1;
+   return FORMAT(context, "%.*s%s", (int)(end - type), type, rest);
+}
+
 static const char *
 shorten(const void *context, const char *name, bool keep_parameters)
 {
    /* Go's "runtime.(*pageAlloc).init" and Valgrind's "(below main)" are no C++ signatures. */
    if (!strpbrk(name, "(<") || strstr(name, ".(") || (name[0] == '(' && !strstr(name, "::")))
       return name;
+
+   if (name[0] == '<')
+      name = without_trait(context, name);
 
    char *result = NEW_ARRAY(context, char, strlen(name) + 2), *out = result;
    bool past_name = false;
@@ -57,8 +73,8 @@ shorten(const void *context, const char *name, bool keep_parameters)
       } else if (starts_with(at, "{lambda(")) {
          out = stpcpy(out, "{lambda}");
          at = skip_group(at);
-      } else if (*at == '<') {
-         at = skip_group(at);
+      } else if (*at == '<' || starts_with(at, "::<")) {
+         at = skip_group(strchr(at, '<'));
       } else if (*at == '(' && !keep_parameters) {
          /* Parameters end the name, unless something local to the function follows. */
          at = skip_group(at);

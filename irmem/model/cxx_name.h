@@ -1,4 +1,5 @@
-/* Shortens demangled C++ names. A result is `name` itself or a new talloc child of `context`. */
+/* Shortens demangled C++ and Rust names. A result is `name` itself or a new talloc child of
+ * `context`. */
 #ifndef IRMEM_MODEL_CXX_NAME_H
 #define IRMEM_MODEL_CXX_NAME_H
 

@@ -4,8 +4,9 @@
  */
 #include "symbols/dwarf.h"
 
+#include "model/demangle.h"
 #include "model/memory.h"
-#include "symbols/elf.h"
+#include "symbols/dwz.h"
 #include "symbols/ranges.h"
 
 #include <dwarf.h>
@@ -17,18 +18,20 @@ enum {
 };
 
 struct unit {
-   Dwarf_Die die;
+   Dwarf_Die die; /* with split DWARF, the skeleton, which has the lines */
    bool indexed;
+   /* The file that describes the functions: the module's own or a .dwo. NULL if that is missing. */
+   Dwarf *functions_file;
    /* The values are offsets of DIEs. */
    struct symbols_ranges functions;
 };
 
 struct symbols_dwarf {
-   Dwarf *dwarf;
    Dwarf_Addr bias;
    struct unit *units;
    /* The values are indices into units. */
    struct symbols_ranges unit_ranges;
+   const char *missing_file;
 };
 
 static void
@@ -40,15 +43,18 @@ add_ranges(void *ctx, struct symbols_ranges *ranges, Dwarf_Die *die, uint64_t va
 }
 
 struct symbols_dwarf *
-symbols_dwarf_index(void *ctx, Dwfl_Module *module)
+symbols_dwarf_index(void *ctx, Dwfl_Module *module, const char *debug_dir)
 {
    struct symbols_dwarf *index = NEW(ctx, struct symbols_dwarf);
-   index->dwarf = dwfl_module_getdwarf(module, &index->bias);
+   Dwarf *dwarf = dwfl_module_getdwarf(module, &index->bias);
+   index->missing_file = dwarf ? symbols_attach_dwz(index, dwarf, debug_dir) : NULL;
+   if (index->missing_file)
+      return index;
 
    Dwarf_CU *unit = NULL;
    Dwarf_Die die;
    size_t count = 0;
-   while (dwarf_get_units(index->dwarf, unit, &unit, NULL, NULL, &die, NULL) == 0) {
+   while (dwarf_get_units(dwarf, unit, &unit, NULL, NULL, &die, NULL) == 0) {
       add_ranges(index, &index->unit_ranges, &die, count);
       APPEND(index, index->units, count)->die = die;
    }
@@ -72,6 +78,8 @@ add_functions(void *ctx, struct symbols_ranges *functions, Dwarf_Die *parent, un
       case DW_TAG_lexical_block:
       case DW_TAG_class_type:
       case DW_TAG_structure_type:
+      case DW_TAG_union_type:
+      case DW_TAG_enumeration_type:
          add_functions(ctx, functions, &die, depth + 1);
          break;
       default:
@@ -80,16 +88,38 @@ add_functions(void *ctx, struct symbols_ranges *functions, Dwarf_Die *parent, un
    } while (dwarf_siblingof(&die, &die) == 0);
 }
 
-static bool
-find_function(struct symbols_dwarf *index, struct unit *unit, Dwarf_Addr address, Dwarf_Die *die)
+static const char *
+read_string(Dwarf_Die *die, unsigned name)
 {
-   if (!unit->indexed) {
-      add_functions(index, &unit->functions, &unit->die, 0);
-      symbols_ranges_sort(&unit->functions);
-      unit->indexed = true;
+   Dwarf_Attribute attribute;
+   return dwarf_formstring(dwarf_attr_integrate(die, name, &attribute));
+}
+
+static void
+index_unit(struct symbols_dwarf *index, struct unit *unit)
+{
+   uint8_t type = 0;
+   Dwarf_Die split = {0};
+   dwarf_cu_info(unit->die.cu, NULL, &type, NULL, &split, NULL, NULL, NULL);
+   Dwarf_Die *root = type == DW_UT_skeleton ? &split : &unit->die;
+   unit->indexed = true;
+   if (!root->cu) {
+      const char *name = read_string(&unit->die, DW_AT_dwo_name);
+      name = name ? name : read_string(&unit->die, DW_AT_GNU_dwo_name);
+      if (!index->missing_file)
+         index->missing_file = name ? name : "a .dwo file";
+      return;
    }
+   unit->functions_file = dwarf_cu_getdwarf(root->cu);
+   add_functions(index, &unit->functions, root, 0);
+   symbols_ranges_sort(&unit->functions);
+}
+
+static bool
+find_function(const struct unit *unit, Dwarf_Addr address, Dwarf_Die *die)
+{
    const struct symbols_range *function = symbols_ranges_find(&unit->functions, address);
-   return function && dwarf_offdie(index->dwarf, function->value, die);
+   return function && dwarf_offdie(unit->functions_file, function->value, die);
 }
 
 /* Moves a scope to the next call that was inlined into it at this address, if there is one. */
@@ -113,13 +143,6 @@ enter_inlined_call(Dwarf_Die *scope, Dwarf_Addr address)
    return false;
 }
 
-static const char *
-read_string(Dwarf_Die *die, unsigned name)
-{
-   Dwarf_Attribute attribute;
-   return dwarf_formstring(dwarf_attr_integrate(die, name, &attribute));
-}
-
 static unsigned
 read_number(Dwarf_Die *die, unsigned name)
 {
@@ -133,8 +156,8 @@ function_name(void *ctx, Dwarf_Die *function)
 {
    /* In C, a linkage name is only an internal alias, such as glibc's __GI_setlocale. */
    const char *name = read_string(function, DW_AT_linkage_name);
-   if (name && name[0] == '_' && name[1] == 'Z')
-      return symbols_elf_readable_name(ctx, name);
+   if (name && name[0] == '_' && (name[1] == 'Z' || name[1] == 'R'))
+      return name_demangle(ctx, name);
    name = read_string(function, DW_AT_name);
    return name ? name : "";
 }
@@ -182,12 +205,17 @@ symbols_dwarf_find(struct symbols_dwarf *index, Dwarf_Addr address, struct symbo
    if (!range)
       return 0;
    struct unit *unit = &index->units[range->value];
+   if (!unit->indexed)
+      index_unit(index, unit);
+   /* The line alone would be that of an inlined call, given to the function that holds it. */
+   if (!unit->functions_file)
+      return 0;
 
    /* From the outside in: an inlined call says where in its caller it is. */
    size_t last = 0;
    Dwarf_Die scope;
    places[0].function = "";
-   if (find_function(index, unit, address, &scope)) {
+   if (find_function(unit, address, &scope)) {
       places[0].function = function_name(index, &scope);
       while (last + 1 < room && enter_inlined_call(&scope, address)) {
          locate_inlined_call(index, &unit->die, &scope, &places[last]);
@@ -202,4 +230,10 @@ symbols_dwarf_find(struct symbols_dwarf *index, Dwarf_Addr address, struct symbo
       places[outer] = swapped;
    }
    return last + 1;
+}
+
+const char *
+symbols_dwarf_missing_file(const struct symbols_dwarf *index)
+{
+   return index->missing_file;
 }

@@ -3,12 +3,9 @@
  */
 #include "symbols/elf.h"
 
+#include "model/demangle.h"
 #include "model/memory.h"
 #include "symbols/ranges.h"
-
-#include <libiberty/demangle.h>
-#include <stdlib.h>
-#include <string.h>
 
 struct symbols_elf {
    Dwfl_Module *module;
@@ -58,29 +55,8 @@ symbols_elf_find(struct symbols_elf *elf, Dwarf_Addr address)
    if (!elf->names[index]) {
       GElf_Sym symbol;
       GElf_Addr start;
-      elf->names[index] = symbols_elf_readable_name(
+      elf->names[index] = name_demangle(
          elf, dwfl_module_getsym_info(elf->module, index, &symbol, &start, NULL, NULL, NULL));
    }
    return elf->names[index];
-}
-
-char *
-symbols_elf_readable_name(void *ctx, const char *name)
-{
-   static const char *const suffixes[] = {"@",      ".cold",       ".constprop.", ".isra.",
-                                          ".llvm.", ".localalias", ".lto_priv.",  ".part."};
-   char *plain = memory_check(talloc_strdup(ctx, name));
-   for (size_t i = 0; i < ARRAY_SIZE(suffixes); i++) {
-      char *suffix = strstr(plain, suffixes[i]);
-      if (suffix)
-         *suffix = '\0';
-   }
-
-   char *demangled = cplus_demangle_v3(plain, DMGL_PARAMS | DMGL_ANSI);
-   if (!demangled)
-      return plain;
-   talloc_free(plain);
-   char *readable = memory_check(talloc_strdup(ctx, demangled));
-   free(demangled);
-   return readable;
 }

@@ -11,9 +11,4 @@ struct symbols_elf *symbols_elf_index(void *ctx, Dwfl_Module *module);
 /* The readable name of the function that covers an address, or NULL. It lasts as long as elf. */
 const char *symbols_elf_find(struct symbols_elf *elf, Dwarf_Addr address);
 
-/* A linker's name as the source has it: demangled, without a symbol version, and without the
- * suffixes of the optimiser's clones, which change from build to build. A talloc child of ctx.
- */
-char *symbols_elf_readable_name(void *ctx, const char *name);
-
 #endif

@@ -32,13 +32,14 @@ symbolise(struct profile *profile, const struct symbols_options *options)
       uint32_t module = profile->frames[id].module;
       if (!module || has_line(&profile->frames[id]))
          continue;
-      if (!modules[module]) {
+      if (!modules[module])
          modules[module] = symbols_open(modules, profile->modules[module].path,
                                         profile->modules[module].build_id, options);
-         if (symbols_warning(modules[module]))
-            profile_note(profile, "%s.", symbols_warning(modules[module]));
-      }
       name_frame(profile, id, modules[module]);
+   }
+   for (uint32_t i = 1; i < profile->module_count; i++) {
+      if (modules[i] && symbols_warning(modules[i]))
+         profile_note(profile, "%s.", symbols_warning(modules[i]));
    }
    talloc_free(modules);
    profile->has_symbols = true;

@@ -5,6 +5,7 @@
 #include "symbols/dwarf.h"
 #include "symbols/elf.h"
 
+#include <dlfcn.h>
 #include <elfutils/libdwelf.h>
 #include <elfutils/libdwfl.h>
 #include <errno.h>
@@ -13,6 +14,8 @@
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+#define SERVERS_VARIABLE "DEBUGINFOD_URLS"
 
 enum {
    MAX_BUILD_ID = 64,
@@ -23,6 +26,8 @@ struct symbols_module {
    unsigned char build_id[MAX_BUILD_ID];
    size_t build_id_size;
    time_t recorded;
+   bool debuginfod;
+   const char *path;
    const char *problem;
    const char *warning;
 
@@ -68,6 +73,25 @@ find_mismatch(const struct symbols_module *module, int fd)
    return mismatch;
 }
 
+/* Searches by build ID and then by .gnu_debuglink, and checks what it finds. libdw goes on to
+ * debuginfod whenever the variable names a server, and has no other switch for that. */
+static int
+find_debug_file(Dwfl_Module *dwfl_module, void **user, const char *name, Dwarf_Addr base,
+                const char *path, const char *link, GElf_Word checksum, char **found)
+{
+   const struct symbols_module *module = *user;
+   const char *servers = module->debuginfod ? NULL : getenv(SERVERS_VARIABLE);
+   char *hidden = servers ? FORMAT(module, "%s", servers) : NULL;
+   if (hidden)
+      unsetenv(SERVERS_VARIABLE);
+   const int fd =
+      dwfl_standard_find_debuginfo(dwfl_module, user, name, base, path, link, checksum, found);
+   if (hidden)
+      setenv(SERVERS_VARIABLE, hidden, 1);
+   talloc_free(hidden);
+   return fd;
+}
+
 /* libdw's own search would ask debuginfod without being told to, and knows nothing of files with no
  * build ID. */
 static int
@@ -89,7 +113,7 @@ find_elf(Dwfl_Module *dwfl_module, void **user, const char *path, Dwarf_Addr bas
    /* A separate debug file with the right build ID has all that is needed. */
    if (module->build_id_size == 0)
       return -1;
-   return module->callbacks.find_debuginfo(dwfl_module, user, path, base, NULL, NULL, 0, found);
+   return find_debug_file(dwfl_module, user, path, base, NULL, NULL, 0, found);
 }
 
 static Dwfl_Module *
@@ -123,32 +147,53 @@ symbols_open(void *ctx, const char *path, const char *build_id,
    talloc_set_destructor(module, close_module);
    parse_build_id(module, build_id);
    module->recorded = options->recorded;
+   module->debuginfod = options->debuginfod;
+   module->path = FORMAT(module, "%s", path);
 
-   /* libdw passes over a relative folder when it searches by build ID. */
+   /* libdw passes over a relative folder when it searches by build ID. An empty entry is the
+    * module's own folder. */
    char *debug_dir = options->debug_dir ? realpath(options->debug_dir, NULL) : NULL;
-   module->debug_path = FORMAT(module, "%s:/usr/lib/debug", debug_dir ? debug_dir : "");
-   free(debug_dir);
+   module->debug_path = FORMAT(module, "%s::.debug:/usr/lib/debug", debug_dir ? debug_dir : "");
    module->callbacks = (Dwfl_Callbacks){
       .find_elf = find_elf,
-      .find_debuginfo =
-         options->debuginfod ? dwfl_standard_find_debuginfo : dwfl_build_id_find_debuginfo,
+      .find_debuginfo = find_debug_file,
       .debuginfo_path = &module->debug_path,
    };
 
    Dwfl_Module *reported = report_module(module, path);
    if (reported) {
       module->elf = symbols_elf_index(module, reported);
-      module->dwarf = symbols_dwarf_index(module, reported);
+      module->dwarf = symbols_dwarf_index(module, reported, debug_dir);
    } else {
       module->warning = FORMAT(module, "%s %s, so its frames have no names", path,
                                module->problem ? module->problem : "is damaged");
    }
+   free(debug_dir);
    return module;
 }
 
 const char *
-symbols_warning(const struct symbols_module *module)
+symbols_debuginfod_refusal(void)
 {
+   const char *servers = getenv(SERVERS_VARIABLE);
+   if (!servers || !*servers)
+      return "--debuginfod needs the address of a server in " SERVERS_VARIABLE;
+   /* libdw loads it in the same way, and is silent if it cannot. */
+   if (!dlopen("libdebuginfod.so.1", RTLD_LAZY))
+      return "--debuginfod needs libdebuginfod.so.1, which cannot be loaded; on Debian, install "
+             "libdebuginfod1";
+   return NULL;
+}
+
+const char *
+symbols_warning(struct symbols_module *module)
+{
+   const char *missing = module->dwarf ? symbols_dwarf_missing_file(module->dwarf) : NULL;
+   if (missing && !module->warning)
+      module->warning = FORMAT(module,
+                               "%s needs %s, which is missing or of another build, so some of its "
+                               "frames have no lines and no inlined calls",
+                               module->path, missing);
    return module->warning;
 }
 
@@ -156,7 +201,7 @@ size_t
 symbols_lookup(struct symbols_module *module, uint64_t offset, const struct symbols_place **places)
 {
    *places = module->places;
-   if (module->warning)
+   if (!module->elf)
       return 0;
 
    /* A return address can be the first of the next line, or even of the next function. */

@@ -12,7 +12,7 @@
 #include <time.h>
 
 struct symbols_options {
-   /* Searched for .build-id/xx/yyyy.debug before /usr/lib/debug is. May be NULL. */
+   /* Searched for .build-id/xx/yyyy.debug and .dwz/ before /usr/lib/debug is. May be NULL. */
    const char *debug_dir;
    /* Whether to ask the servers in DEBUGINFOD_URLS. Nothing else uses the network. */
    bool debuginfod;
@@ -37,10 +37,14 @@ struct symbols_module;
 struct symbols_module *symbols_open(void *ctx, const char *path, const char *build_id,
                                     const struct symbols_options *options);
 
+/* Why the option `debuginfod` would do nothing here, or NULL if it can work. */
+const char *symbols_debuginfod_refusal(void);
+
 /* A sentence on why the module has no names (it is missing, or was rebuilt), or NULL. It holds the
- * module's path as the profile gave it.
+ * module's path as the profile gave it. One on a missing .dwo file comes only after a look-up that
+ * needed it.
  */
-const char *symbols_warning(const struct symbols_module *module);
+const char *symbols_warning(struct symbols_module *module);
 
 /* Finds the call before a return address, given less the module's load bias as in a `frames`
  * record. Returns the number of places, which is 0 if nothing is known: each inlined call from the

@@ -35,6 +35,12 @@ takes_labels_apart(void **state)
       {"0x........: main (basic.c:14)", "main", "basic.c", "", 14, 0},
       {"0x7fab: g() (/usr/lib/libg.so)", "g()", "", "/usr/lib/libg.so", 0, 0x7fab},
       {"0x4: cut<std::pair<int, ...", "cut<std::pair<int, ...", "", "", 0, 4},
+      {"0x6: nak::run::h0123456789abcdef (a.rs:1)", "nak::run", "a.rs", "", 1, 6},
+      {"0x6: _$LT$r..Shader$u20$as$u20$r..Pass$GT$::run::h64ad27033b293f2a (a.rs:1)",
+       "<r::Shader as r::Pass>::run", "a.rs", "", 1, 6},
+      {"0x6: _ZN3nak3run17h64ad27033b293f2aE (a.rs:1)", "nak::run", "a.rs", "", 1, 6},
+      {"0x6: _RNvMNtCs6GmmlP4bgsG_1r3optNtNtB4_2ir6Shader7opt_dce (a.rs:1)",
+       "<r::ir::Shader>::opt_dce", "a.rs", "", 1, 6},
       {"free text (in brackets", "free text (in brackets", "", "", 0, 0},
       {"0x5: bell\a\xff (x.c:1)", "bell??", "x.c", "", 1, 5},
    };

@@ -29,6 +29,10 @@ shortens_cxx_names(void **state)
       {"my_operator(int)", "my_operator"},
       {"runtime.(*pageAlloc).init", "runtime.(*pageAlloc).init"},
       {"(below main)", "(below main)"},
+      {"<alloc::vec::Vec<u8> as core::clone::Clone>::clone", "alloc::vec::Vec::clone"},
+      {"<nak::ir::Shader>::map_instrs::<fn(u8) -> u8>::{closure#0}",
+       "nak::ir::Shader::map_instrs::{closure#0}"},
+      {"nak::opt_dce::<impl nak::ir::Shader>::opt_dce", "nak::opt_dce::opt_dce"},
       {"cut<off(", "cut"},
       {"<", "<"},
    };

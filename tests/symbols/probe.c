@@ -27,9 +27,6 @@ main(int argc, char **argv)
       .recorded = recorded ? strtol(recorded, NULL, 10) : 0,
    };
    struct symbols_module *module = symbols_open(NULL, argv[1], argv[2], &options);
-   if (symbols_warning(module))
-      printf("warning: %s\n", symbols_warning(module));
-
    for (char line[32]; fgets(line, sizeof(line), stdin);) {
       const struct symbols_place *places;
       const size_t count = symbols_lookup(module, strtoull(line, NULL, 16), &places);
@@ -39,6 +36,8 @@ main(int argc, char **argv)
          printf("%s|%s|%u|%u\n", places[i].function, places[i].file, places[i].line,
                 places[i].column);
    }
+   if (symbols_warning(module))
+      printf("warning: %s\n", symbols_warning(module));
    talloc_free(module);
    return 0;
 }

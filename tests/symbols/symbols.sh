@@ -39,7 +39,7 @@ expect_exported_names_only() {
 expect_no_names() {
    probe
    expect_line answer "^warning: $work/subject $1"
-   expect_equal "the names" "$(tail -n +2 answer | sort -u)" unknown
+   expect_equal "the names" "$(head -n -1 answer | sort -u)" unknown
 }
 
 split_debug_file() {
@@ -100,6 +100,86 @@ test_separate_debug_file() {
    expect_full_answer
    rm subject
    expect_full_answer
+}
+
+# expect_symbols_only MISSING_FILE_REGEX
+expect_symbols_only() {
+   probe
+   printf '%s||0|0\n' 'shader::pass::run(int)' 'not_exported(char const*)' ends_in_a_call |
+      diff - <(head -n -1 answer)
+   expect_line answer "^warning: .* needs .*$1, which is missing or of another build"
+}
+
+test_split_dwarf() {
+   local compiler version
+   for compiler in g++ $(command -v clang++); do
+      for version in 4 5; do
+         build_and_run "$compiler" -gsplit-dwarf "-gdwarf-$version"
+         expect_full_answer
+         rm ./*.dwo
+         expect_symbols_only '\.dwo'
+      done
+   done
+}
+
+test_debug_link() {
+   build_and_run g++
+   split_debug_file lines.dbg
+   objcopy --add-gnu-debuglink=lines.dbg subject
+   expect_full_answer
+   mkdir .debug
+   mv lines.dbg .debug
+   expect_full_answer
+   g++ -O0 -g -o .debug/lines.dbg subject.cpp
+   expect_exported_names_only
+}
+
+# As Debian's debug packages are, once unpacked.
+test_dwz_file_in_a_debug_tree() {
+   command -v dwz >/dev/null || skip "dwz is not installed"
+   local shared=.dwz/a-linux-gnu/subject.debug
+   build_and_run g++
+   cp subject twin
+   mkdir -p "debug/${shared%/*}"
+   dwz -m "debug/$shared" -M "/usr/lib/debug/$shared" subject twin
+   split_debug_file "debug/.build-id/${id:0:2}/${id:2}.debug"
+   export PROBE_DEBUG_DIR=debug
+   expect_full_answer
+   cp twin "debug/$shared"
+   expect_symbols_only "$shared"
+}
+
+# The two manglings of rustc 1.95, on functions of C.
+test_rust_names() {
+   local hash
+   for hash in afc7383b9573b159 64ad27033b293f2a; do
+      cat >rust.c <<END
+#include <stdlib.h>
+void *old(void) __asm__("_ZN1r3opt31_\$LT\$impl\$u20\$r..ir..Shader\$GT\$7opt_dce17h${hash}E");
+void *new(void) __asm__("_RNvXCs${hash:0:11}_1rNtNtB2_2ir6ShaderNtNtCsgEmfK2I1SDS_4core5clone5Clone5clone");
+void *old(void) { return malloc(3000); }
+void *new(void) { return malloc(2000); }
+int main(void) { return !old() + !new(); }
+END
+      gcc -g -o "$hash" rust.c
+      irmem-run -o "$hash.irmem" "./$hash"
+   done
+   irmem-report --format folded --by site "$hash.irmem" >stacks
+   expect_line stacks ';r::opt::opt_dce 3000$'
+   expect_line stacks ';r::ir::Shader::clone 2000$'
+   irmem-report --format json --diff afc7383b9573b159.irmem "$hash.irmem" >changes
+   expect_equal "the functions that changed" "$(jq -c '.diff.sites // []' changes)" '[]'
+}
+
+test_debuginfod_without_its_library() {
+   mkdir broken
+   : >broken/libdebuginfod.so.1
+   export LD_LIBRARY_PATH=$work/broken DEBUGINFOD_URLS=file://$work/none
+   irmem-run -o profile true
+   ! irmem-run -o profile --debuginfod true 2>errors || fail "irmem-run went on"
+   expect_line errors 'needs libdebuginfod'
+   ! irmem-report --debuginfod profile 2>errors || fail "irmem-report went on"
+   expect_line errors 'needs libdebuginfod'
 }
 
 test_debug_file_of_another_build() {

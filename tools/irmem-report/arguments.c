@@ -239,7 +239,7 @@ arguments_parse(int argc, char **argv)
    const struct format *format = arguments->format;
    if (format->refusal && format->refusal(arguments->bases.count))
       refuse("%s", format->refusal(arguments->bases.count));
-   if (arguments->symbols.debuginfod && !getenv("DEBUGINFOD_URLS"))
-      refuse("--debuginfod needs a server's address in DEBUGINFOD_URLS");
+   if (arguments->symbols.debuginfod && symbols_debuginfod_refusal())
+      refuse("%s", symbols_debuginfod_refusal());
    return arguments;
 }

@@ -6,6 +6,7 @@
 #include "program.h"
 #include "status.h"
 #include "symboliser.h"
+#include "symbols/symbols.h"
 
 #include <err.h>
 #include <getopt.h>
@@ -98,8 +99,8 @@ parse_options(int argc, char **argv)
       refuse_usage("no command to run");
    if (!is_set(options.output))
       refuse_usage("the profile's name is empty");
-   if (options.debuginfod && !is_set(getenv("DEBUGINFOD_URLS")))
-      refuse_usage("--debuginfod needs the address of a server in DEBUGINFOD_URLS");
+   if (options.debuginfod && symbols_debuginfod_refusal())
+      refuse_usage(symbols_debuginfod_refusal());
    return options;
 }
 

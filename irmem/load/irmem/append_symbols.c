@@ -22,6 +22,7 @@ struct binary {
    struct symbols_module *symbols; /* NULL until a frame needs it */
    struct stat as_opened;
    bool is_in_use; /* and not only read ahead */
+   bool has_warned;
 };
 
 /* What has been read so far of a profile that may still be growing. */
@@ -133,11 +134,18 @@ use_binary(struct symbols_appender *appender, struct binary *binary)
       binary->is_in_use = true;
       if (has_changed(binary))
          TALLOC_FREE(binary->symbols);
-      const char *warning = symbols_warning(open_binary(appender, binary));
-      if (warning)
-         warnx("%s", text_clean(binary, warning));
    }
-   return binary->symbols;
+   return open_binary(appender, binary);
+}
+
+static void
+warn_once(struct binary *binary)
+{
+   const char *warning = binary->has_warned ? NULL : symbols_warning(binary->symbols);
+   if (warning) {
+      warnx("%s", text_clean(binary, warning));
+      binary->has_warned = true;
+   }
 }
 
 void
@@ -179,8 +187,10 @@ add_row(struct symbols_appender *appender, uint32_t id, json_t *rows)
    const struct frame *frame = &appender->contents->reader->profile->frames[id];
    struct binary *binary = appender->contents->binaries[frame->module];
    const struct symbols_place *places;
-   size_t count =
-      frame->module ? symbols_lookup(use_binary(appender, binary), frame->offset, &places) : 0;
+   if (!frame->module)
+      return;
+   size_t count = symbols_lookup(use_binary(appender, binary), frame->offset, &places);
+   warn_once(binary);
    if (count == 0)
       return;
 

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "load/scan.h"
+#include "model/demangle.h"
 
 /* What stands between the label's last brackets. */
 struct location {
@@ -90,6 +91,16 @@ scan_address(const char **label)
    return strtoull(at, NULL, 16);
 }
 
+/* Which names a file has demangled depends on the tool that wrote it, and on its age. */
+static const char *
+read_function(struct profile *profile, const char *label, size_t length)
+{
+   char *written = FORMAT(profile, "%.*s", (int)length, label);
+   const char *function = profile_text(profile, name_finish_demangling(written, written));
+   talloc_free(written);
+   return function;
+}
+
 uint32_t
 massif_label_add_frame(struct profile *profile, const char *label)
 {
@@ -99,7 +110,7 @@ massif_label_add_frame(struct profile *profile, const char *label)
    while (length > 0 && label[length - 1] == ' ')
       length--;
 
-   const char *function = profile_text_n(profile, label, length);
+   const char *function = read_function(profile, label, length);
    const char *path =
       location.bracket ? profile_text_n(profile, location.path, location.path_length) : "";
    function = strcmp(function, "???") != 0 ? function : "";
