@@ -5,6 +5,13 @@
 #define RULE_FUNCTION(id, function, ...) [id] = (function),
 static void (*const rule_functions[RULE_COUNT])(struct check *check) = {RULE_TABLE(RULE_FUNCTION)};
 
+void
+rule_outside_census(struct check *check)
+{
+   rule_finding(check)->unchecked_reason =
+      "it is judged over a whole run; use irmem-report --check";
+}
+
 /* A rule is unchecked for the run only where a unit went unjudged, and not where a moment was
  * inconvenient. */
 static void

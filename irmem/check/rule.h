@@ -5,6 +5,7 @@
 
 #include "check/check.h"
 
+/* rule_outside_census() stands in for each rule that a census cannot judge. */
 #define RULE_DECLARATION(id, function, ...) void function(struct check *check);
 RULE_TABLE(RULE_DECLARATION)
 

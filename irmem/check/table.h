@@ -19,18 +19,28 @@ enum rule_fixer {
    FIXER_ALLOCATING_CODE, /* whichever of the two allocated the memory */
 };
 
+/* What a fix gains. Bytes of different kinds do not add up. */
+enum rule_saving {
+   SAVES_LASTING_HEAP,
+   SAVES_PEAK,
+   SAVES_TIME,
+};
+
 struct rule_traits {
    const char *name; /* in profiles, budgets and --check */
    enum rule_severity severity;
    enum rule_fixer fixer;
+   enum rule_saving saves;
    const char *noun;    /* for one of what it counts */
    const char *summary; /* what it finds, in at most 56 columns */
    const char *advice;  /* sentences on what to change */
 
-   bool needs_ir;         /* has nothing to judge in a process without IR */
-   bool needs_whole_heap; /* does not apply where only ralloc is recorded */
-   bool only_at_exit;     /* only the exit snapshot judges it */
-   bool summed_over_run;  /* judges each unit after its compile too, for `run_findings` */
+   bool needs_ir;          /* has nothing to judge in a process without IR */
+   bool needs_whole_heap;  /* does not apply where only ralloc is recorded */
+   bool only_at_exit;      /* only the exit snapshot judges it */
+   bool summed_over_run;   /* judges each unit after its compile too, for `run_findings` */
+   bool of_whole_run;      /* no snapshot has it: the recorder puts it in `run_findings` alone */
+   bool judged_afterwards; /* by irmem-report, from figures that are no findings */
 
    bool counts_units;  /* so the report does not add how many units have it */
    bool counts_copies; /* so the report names the functions that made them */
@@ -89,7 +99,36 @@ struct rule_traits {
      .needs_ir = true, .summed_over_run = true, .blames_copier = true,                             \
      .summary = "gc slabs and linear buffers that are mostly empty",                               \
      .advice = "These gc slabs and linear buffers are mostly empty. Start them small and grow "    \
-               "them, or pack a shader once it is final.")
+               "them, or pack a shader once it is final.")                                         \
+   X(RULE_FORGOTTEN_OBJECT, rule_outside_census, .name = "forgotten-object", .noun = "object",     \
+     .severity = SEVERITY_WARNING, .fixer = FIXER_APPLICATION,                                     \
+     .needs_ir = true, .of_whole_run = true, .counts_units = true,                                 \
+     .summary = "API objects that the application should have deleted",                            \
+     .advice = "The application never deleted these, and has no more use for them. Delete each "   \
+               "when it is replaced, when it fails to build, and before its context or device.")   \
+   X(RULE_GROWTH, rule_outside_census, .name = "growth", .noun = "block",                          \
+     .severity = SEVERITY_WARNING, .fixer = FIXER_ALLOCATING_CODE, .of_whole_run = true,           \
+     .blames_copier = true,                                                                        \
+     .summary = "memory that rises with each compile, context or frame",                           \
+     .advice = "This memory outlives the work that it was made for, and keeps rising. Free it "    \
+               "with the shader or frame that it serves, or give the cache a limit.")              \
+   X(RULE_UNTOUCHED, rule_outside_census, .name = "untouched", .noun = "block",                    \
+     .severity = SEVERITY_ADVICE, .fixer = FIXER_ALLOCATING_CODE, .of_whole_run = true,            \
+     .summary = "blocks with a large part that is never written",                                  \
+     .advice = "A large part of each of these blocks is never written. Size it by need, or "       \
+               "allocate that part on first use.")                                                 \
+   X(RULE_BLOW_UP, rule_outside_census, .name = "blow-up", .noun = "compile",                      \
+     .severity = SEVERITY_WARNING, .fixer = FIXER_COMPILER, .saves = SAVES_PEAK,                   \
+     .needs_ir = true, .of_whole_run = true, .judged_afterwards = true, .blames_copier = true,     \
+     .summary = "compiles that peak far above what they keep",                                     \
+     .advice = "These compiles need far more than they keep, and far more than the usual one. "    \
+               "Free as the pass goes, or bound what it builds for a large shader.")               \
+   X(RULE_CHURN, rule_outside_census, .name = "churn", .noun = "allocation",                       \
+     .severity = SEVERITY_ADVICE, .fixer = FIXER_ALLOCATING_CODE, .saves = SAVES_TIME,             \
+     .of_whole_run = true, .judged_afterwards = true,                                              \
+     .summary = "code that allocates far more than it ever holds",                                 \
+     .advice = "This code allocates far more than it ever holds. Grow a buffer by doubling, and "  \
+               "reuse one that is freed at once.")
 /* clang-format on */
 
 #define RULE_ID(id, ...) id,

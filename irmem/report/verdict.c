@@ -42,6 +42,8 @@ why_unchecked(const struct report *report, const struct verdict *verdict)
       return "a Massif file has stacks but no objects; record with irmem-run";
    if (verdict->out_of_scope)
       return "only ralloc was recorded, not the whole heap; record with irmem-run";
+   if (verdict->rule.of_whole_run && !verdict->run.reason && !profile_ledger(profile, "peak"))
+      return "the profile is from an irmem that did not record what this needs";
    if (verdict->rule.only_at_exit && profile->ended_in_exec)
       return "it is judged at exit, and the process replaced itself by exec";
    if (!profile->snapshot_count)

@@ -97,7 +97,7 @@ write_findings(const struct findings *findings, bool is_of_run)
    json_open("findings", '[');
    for (enum rule_id rule = 0; rule < RULE_COUNT; rule++) {
       const struct finding *finding = &findings->rules[rule];
-      if (is_of_run && !rule_traits(rule)->summed_over_run)
+      if (is_of_run ? !rule_traits(rule)->summed_over_run : rule_traits(rule)->of_whole_run)
          continue;
       json_open(NULL, '{');
       json_text("rule", rule_traits(rule)->name);
