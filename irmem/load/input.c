@@ -33,6 +33,8 @@ struct input {
    size_t length;
    uint64_t number;
    bool torn, unread;
+   input_filter *filter;
+   void *filter_data;
 
    const char *cut_reason, *error;
 };
@@ -126,6 +128,13 @@ input_limit(struct input *input, size_t line_bytes, uint64_t bytes)
    input->max_bytes = bytes;
 }
 
+void
+input_set_filter(struct input *input, input_filter *filter, void *data)
+{
+   input->filter = filter;
+   input->filter_data = data;
+}
+
 /* Makes room for one read and a terminator behind the unread bytes. */
 static void
 make_room(struct input *input)
@@ -207,7 +216,11 @@ take_line(struct input *input)
    size_t mark = input->number == 1 && strncmp(line, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
    input->line = line + mark;
    input->length = length - mark;
-   return true;
+   if (input->filter) {
+      input->line = input->filter(input->filter_data, input->line, input->length);
+      input->length = strlen(input->line);
+   }
+   return !input->error;
 }
 
 char *

@@ -29,6 +29,11 @@ struct input *input_open_fd(const void *context, const char *name, int fd);
 /* Lowers the limits, for a format whose lines or files are never that large. */
 void input_limit(struct input *input, size_t line_bytes, uint64_t bytes);
 
+/* Has each later line pass through `filter`, which may change it in place, and gives its new start.
+ * NULL ends that. */
+typedef char *input_filter(void *data, char *line, size_t length);
+void input_set_filter(struct input *input, input_filter *filter, void *data);
+
 /* Returns the next line without its ending, or NULL at the end or after an error. The line is
  * terminated, holds no other NUL, may be changed in place, and lasts until the next call. `length`
  * may be NULL.

@@ -1,6 +1,7 @@
 #include "load/load.h"
 
 #include "load/input.h"
+#include "load/massif/paste.h"
 #include "load/readers.h"
 #include "load/scan.h"
 #include "model/memory.h"
@@ -15,6 +16,7 @@ static reader *
 find_reader(struct input *input)
 {
    bool after_prose = false;
+   paste_strip(input);
    for (char *line;
         input_line_number(input) < MAX_LEADING_LINES && (line = input_next(input, NULL));) {
       const char *text = scan_past_blanks(line);
@@ -26,11 +28,14 @@ find_reader(struct input *input)
       reader *read = NULL;
       if (!after_prose && *text == '{')
          read = irmem_profile_read;
-      else if (massif_recognises(line) && !(after_prose && scan_starts_with(text, "cmd:")))
+      else if (massif_recognises(line) &&
+               !(after_prose && scan_starts_with(text + strspn(text, "> "), "cmd:")))
          read = massif_read;
       else if (ms_print_recognises(line))
          read = ms_print_read;
 
+      if (read == irmem_profile_read)
+         input_set_filter(input, NULL, NULL);
       if (read) {
          input_unread(input);
          return read;

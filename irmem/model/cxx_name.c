@@ -39,16 +39,28 @@ operator_length(const char *name, const char *at)
    return length + strspn(at + length, "<>=!+-*/%&|^~[],");
 }
 
-/* Rust's "<Type as Trait>::method" or "<Type>::method", as "Type::method". */
+/* Where `word` stands in [at, end) outside any angle brackets, or `end`. */
+static const char *
+find_outside_brackets(const char *at, const char *end, const char *word)
+{
+   while (at < end && !starts_with(at, word))
+      at = *at == '<' ? skip_group(at) : at + 1;
+   return MIN(at, end);
+}
+
+/* Rust's "<Type as Trait>::method" or "module::<impl Trait for Type>::method", each with or without
+ * a trait, as "Type::method". Gives any other name back. */
 static const char *
 without_trait(const void *context, const char *name)
 {
-   const char *rest = skip_group(name), *type = name + 1, *end = type;
+   const char *group = *name == '<' ? name : strstr(name, "<impl ");
+   const char *rest = group ? skip_group(group) : "";
    if (!starts_with(rest, "::"))
       return name;
-   while (end < rest - 1 && !starts_with(end, " as "))
-      end = *end == '<' ? skip_group(end) : end + 1;
-   return FORMAT(context, "%.*s%s", (int)(end - type), type, rest);
+   const char *end = find_outside_brackets(group + 1, rest - 1, " as ");
+   const char *type = find_outside_brackets(group + 1, end, " for ");
+   type = type < end ? type + strlen(" for ") : group + (group == name ? 1 : strlen("<impl "));
+   return FORMAT(context, "%.*s%s", (int)MAX(end - type, 0), type, rest);
 }
 
 static const char *
@@ -58,8 +70,8 @@ shorten(const void *context, const char *name, bool keep_parameters)
    if (!strpbrk(name, "(<") || strstr(name, ".(") || (name[0] == '(' && !strstr(name, "::")))
       return name;
 
-   if (name[0] == '<')
-      name = without_trait(context, name);
+   /* The type can itself be a method. */
+   name = without_trait(context, without_trait(context, name));
 
    char *result = NEW_ARRAY(context, char, strlen(name) + 2), *out = result;
    bool past_name = false;

@@ -3,7 +3,7 @@ set(massif_files ${PROJECT_SOURCE_DIR}/../shared/massif)
 add_library(load-test-support STATIC support.c)
 target_link_libraries(load-test-support PUBLIC irmem-tools-tested PkgConfig::CMOCKA)
 
-foreach(name input massif ms_print round_trip real_files infer)
+foreach(name input massif ms_print paste round_trip real_files infer)
   irmem_add_test(load-${name} SOURCES test_${name}.c LIBRARIES load-test-support)
 endforeach()
 target_link_libraries(load-input PRIVATE PkgConfig::LIBARCHIVE)

@@ -65,9 +65,9 @@ describe_rows(const struct profile *profile, uint32_t snapshot)
       trace_read(trace, profile, row->stack);
       for (uint32_t j = 0; j < trace->count; j++) {
          const struct step *step = &trace->steps[j];
-         text = talloc_asprintf_append_buffer(
-            text, "%s%s", j ? "<" : "",
-            step->frame->kind == FRAME_BELOW_THRESHOLD ? "~" : step_function(step));
+         text = talloc_asprintf_append_buffer(text, "%s%s", j ? "<" : "",
+                                              step->frame->kind == FRAME_CODE ? step_function(step)
+                                                                              : "~");
       }
       text = talloc_asprintf_append_buffer(text, "=%" PRIu64, row->bytes);
    }

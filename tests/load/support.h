@@ -24,8 +24,8 @@ struct profile *try_load(const char *text, size_t length, const char **error);
 struct profile *load_text(const char *text);
 const char *load_error(const char *text);
 
-/* "f<g<main=100 f<~=20 =5": each row's stack, innermost first, and its bytes. "~" is the hidden
- * frame. */
+/* "f<g<main=100 f<~=20 =5": each row's stack, innermost first, and its bytes. "~" stands for frames
+ * that are not known. */
 const char *describe_rows(const struct profile *profile, uint32_t snapshot);
 
 #endif

@@ -32,7 +32,8 @@ shortens_cxx_names(void **state)
       {"<alloc::vec::Vec<u8> as core::clone::Clone>::clone", "alloc::vec::Vec::clone"},
       {"<nak::ir::Shader>::map_instrs::<fn(u8) -> u8>::{closure#0}",
        "nak::ir::Shader::map_instrs::{closure#0}"},
-      {"nak::opt_dce::<impl nak::ir::Shader>::opt_dce", "nak::opt_dce::opt_dce"},
+      {"nak::opt_dce::<impl nak::ir::Shader>::opt_dce", "nak::ir::Shader::opt_dce"},
+      {"r::<impl core::clone::Clone for r::Shader>::clone", "r::Shader::clone"},
       {"cut<off(", "cut"},
       {"<", "<"},
    };

@@ -165,7 +165,7 @@ END
       irmem-run -o "$hash.irmem" "./$hash"
    done
    irmem-report --format folded --by site "$hash.irmem" >stacks
-   expect_line stacks ';r::opt::opt_dce 3000$'
+   expect_line stacks ';r::ir::Shader::opt_dce 3000$'
    expect_line stacks ';r::ir::Shader::clone 2000$'
    irmem-report --format json --diff afc7383b9573b159.irmem "$hash.irmem" >changes
    expect_equal "the functions that changed" "$(jq -c '.diff.sites // []' changes)" '[]'

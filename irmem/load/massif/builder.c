@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "load/massif/label.h"
+#include "load/massif/paste.h"
 #include "load/scan.h"
 #include "model/index.h"
 #include "model/memory.h"
@@ -55,6 +56,10 @@ find_frame(struct massif_builder *builder, const char *label)
 {
    if (massif_label_is_threshold(label))
       return FRAME_BELOW_THRESHOLD;
+   if (paste_is_ellipsis(label)) {
+      massif_builder_mark_partial(builder, "frames are left out");
+      return FRAME_GAP;
+   }
 
    size_t length = strlen(label), offset = length < 3 ? 0 : 3;
    uint32_t *frame = index_at(builder->label_index, index_hash_bytes(label, length),
@@ -101,6 +106,16 @@ note_excess(struct massif_builder *builder)
    builder->noted_excess = true;
 }
 
+static void
+raise_heap(struct massif_builder *builder, uint64_t bytes)
+{
+   struct snapshot *snapshot = last_snapshot(builder);
+   bytes = MIN(bytes, INT64_MAX - snapshot->heap_bytes);
+   builder->path[0].unclaimed_bytes += bytes;
+   snapshot->heap_bytes += bytes;
+   builder->profile->peak_heap_bytes = MAX(builder->profile->peak_heap_bytes, snapshot->heap_bytes);
+}
+
 bool
 massif_builder_open(struct massif_builder *builder, uint64_t bytes, const char *label,
                     uint64_t mark)
@@ -110,20 +125,43 @@ massif_builder_open(struct massif_builder *builder, uint64_t bytes, const char *
                         PROFILE_MAX_DEPTH);
 
    struct massif_open_node node = {.unclaimed_bytes = bytes, .mark = mark};
+   if (builder->depth == 1 && builder->rootless)
+      raise_heap(builder, bytes);
    if (builder->depth == 0) {
+      builder->rootless = false;
       read_root_label(builder, label);
       last_snapshot(builder)->has_rows = true;
       node.unclaimed_bytes = last_snapshot(builder)->heap_bytes;
    } else {
       struct massif_open_node *parent = &builder->path[builder->depth - 1];
-      node.stack = profile_add_caller(builder->profile, parent->stack, find_frame(builder, label));
+      node.after_gap = builder->gap_pending;
+      node.stack = node.after_gap ? profile_add_caller(builder->profile, parent->stack, FRAME_GAP)
+                                  : parent->stack;
+      node.stack = profile_add_caller(builder->profile, node.stack, find_frame(builder, label));
       node.unclaimed_bytes = bytes < parent->unclaimed_bytes ? bytes : parent->unclaimed_bytes;
       parent->unclaimed_bytes -= node.unclaimed_bytes;
    }
    if (node.unclaimed_bytes != bytes)
       note_excess(builder);
    builder->path[builder->depth++] = node;
+   builder->gap_pending = false;
    return true;
+}
+
+void
+massif_builder_add_bare_snapshot(struct massif_builder *builder, uint64_t bytes)
+{
+   uint64_t index = builder->profile->snapshot_count ? last_snapshot(builder)->index + 1 : 0;
+   profile_add_snapshot(builder->profile, MIN(index, INT64_MAX), bytes);
+}
+
+void
+massif_builder_supply_root(struct massif_builder *builder, uint64_t mark)
+{
+   massif_builder_mark_partial(builder, "a tree lacks its root, so the heap may be larger,");
+   massif_builder_add_bare_snapshot(builder, 0);
+   massif_builder_open(builder, 0, "", mark);
+   builder->rootless = true;
 }
 
 void

@@ -16,6 +16,7 @@ struct massif_open_node {
    uint32_t stack;
    uint64_t unclaimed_bytes; /* not yet claimed by a child */
    uint64_t mark;            /* for the reader, to tell when the node ends */
+   bool after_gap;           /* frames between it and its parent were left out */
 };
 
 struct massif_builder {
@@ -23,6 +24,9 @@ struct massif_builder {
    struct profile *profile;
    struct massif_open_node path[PROFILE_MAX_DEPTH + 1]; /* from the root */
    uint32_t depth;                                      /* 0 outside a tree */
+
+   bool gap_pending; /* the reader sets it: the next node is after_gap */
+   bool rootless;    /* the tree's heap is the sum of its first level */
 
    struct index *label_index;
    bool has_frames; /* other than the hidden one */
@@ -43,6 +47,13 @@ bool massif_builder_scan_bytes(struct massif_builder *builder, const char **curs
  * input past the depth limit. */
 bool massif_builder_open(struct massif_builder *builder, uint64_t bytes, const char *label,
                          uint64_t mark);
+
+/* Adds a snapshot for a tree that came without one, and whose root has that many bytes. */
+void massif_builder_add_bare_snapshot(struct massif_builder *builder, uint64_t bytes);
+
+/* Adds a snapshot and opens a root for nodes that came with neither. The profile is then partial.
+ */
+void massif_builder_supply_root(struct massif_builder *builder, uint64_t mark);
 
 /* Closes nodes until `depth` are open. */
 void massif_builder_close_to(struct massif_builder *builder, uint32_t depth);

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "load/massif/paste.h"
 #include "load/scan.h"
 #include "model/demangle.h"
 
@@ -74,7 +75,8 @@ massif_label_is_whole(const char *label)
 {
    if (massif_label_is_threshold(label))
       return ends_with(label, ")");
-   return find_location(label).bracket || ends_with(label, ": ???") || ends_with(label, ", etc.");
+   return find_location(label).bracket || paste_is_ellipsis(label) || ends_with(label, ": ???") ||
+          ends_with(label, ", etc.");
 }
 
 /* Valgrind's own test results mask addresses with dots, which read as 0. */

@@ -1,6 +1,8 @@
-/* Like ms_print, this goes by child counts and ignores indentation, comments and blank lines. */
+/* Like ms_print, this goes by child counts and ignores comments and blank lines. Indentation counts
+ * only in a tree from which lines were left out, whose counts no longer hold. */
 #include "load/massif/builder.h"
 #include "load/massif/label.h"
+#include "load/massif/paste.h"
 #include "load/readers.h"
 #include "load/scan.h"
 #include "model/memory.h"
@@ -39,14 +41,43 @@ struct reader {
    uint64_t index;
    double time;
    struct snapshot *snapshot;
+
+   size_t indent, root_indent; /* of this line, and of the tree's root */
+   bool is_indented;           /* each node of the tree so far, by its depth */
+   bool by_indent;
+   uint64_t prose_line; /* the first line in this snapshot that is not Massif's, or 0 */
 };
+
+static const char *
+past_quotes(const char *line)
+{
+   return line + strspn(line, "> \t");
+}
+
+static bool
+scan_node_head(const char **cursor, uint64_t *children)
+{
+   const char *at = *cursor;
+   if (!scan_word(&at, "n") || !scan_number(&at, children) || !scan_word(&at, ":"))
+      return false;
+   *cursor = scan_past_blanks(at);
+   return true;
+}
+
+static bool
+is_node(const char *line)
+{
+   uint64_t children;
+   return scan_node_head(&line, &children) && (scan_is_digit(*line) || *line == '-');
+}
 
 bool
 massif_recognises(const char *line)
 {
-   line = scan_past_blanks(line);
+   line = past_quotes(line);
    return scan_starts_with(line, "desc:") || scan_starts_with(line, "cmd:") ||
-          scan_starts_with(line, "time_unit:") || scan_starts_with(line, "snapshot=");
+          scan_starts_with(line, "time_unit:") || scan_starts_with(line, "snapshot=") ||
+          scan_starts_with(line, "mem_heap_B=") || is_node(line);
 }
 
 static void
@@ -121,25 +152,25 @@ scan_value(struct reader *reader, const char **value)
 }
 
 static bool
-scan_node_head(const char **cursor, uint64_t *children)
+fail_for_want_of_field(struct reader *reader, uint64_t line)
 {
-   const char *at = *cursor;
-   if (!scan_word(&at, "n") || !scan_number(&at, children) || !scan_word(&at, ":"))
-      return false;
-   *cursor = scan_past_blanks(at);
-   return true;
+   return input_fail_at(
+      reader->input, line,
+      reader->expected == FIELD_NODE
+         ? "expected a node, as in \"n2: 4096 LABEL\""
+         : FORMAT(reader, "expected a line that starts with \"%s\"", field_keys[reader->expected]));
 }
 
 static bool
 read_field(struct reader *reader, const char *line)
 {
-   const char *key = field_keys[reader->expected];
-   uint64_t children;
    reader->unfinished = NULL;
-   if (reader->expected == FIELD_SNAPSHOT && scan_node_head(&line, &children))
-      return input_fail(reader->input, "a node outside any tree; a child count above is wrong");
+   if (!reader->profile->snapshot_count && reader->expected == FIELD_SNAPSHOT &&
+       scan_starts_with(line, field_keys[FIELD_HEAP]))
+      reader->expected = FIELD_HEAP;
+   const char *key = field_keys[reader->expected];
    if (!scan_word(&line, key))
-      return input_fail(reader->input, "expected a line that starts with \"%s\"", key);
+      return fail_for_want_of_field(reader, input_line_number(reader->input));
 
    line = scan_past_blanks(line);
    if (reader->expected == FIELD_TREE_KIND)
@@ -150,21 +181,70 @@ read_field(struct reader *reader, const char *line)
    return true;
 }
 
+static void
+end_tree(struct reader *reader)
+{
+   massif_builder_close_to(reader->builder, 0);
+   reader->expected = FIELD_SNAPSHOT;
+   reader->by_indent = false;
+}
+
+/* An excerpt can be a tree alone, with or without its root. */
+static bool
+start_bare_tree(struct reader *reader, uint64_t bytes, const char *label)
+{
+   bool is_root = *label == '(' && strstr(label, " allocation ");
+   if (!is_root && reader->profile->snapshot_count)
+      return input_fail(reader->input, "a node outside any tree; a child count above is wrong");
+   reader->expected = FIELD_NODE;
+   if (is_root) {
+      massif_builder_add_bare_snapshot(reader->builder, bytes);
+   } else {
+      massif_builder_supply_root(reader->builder, UINT64_MAX);
+      reader->root_indent = reader->indent - 1;
+      reader->is_indented = true;
+   }
+   return true;
+}
+
+/* Closes the open nodes that are indented as far as this line, or further. */
+static void
+place_by_indent(struct reader *reader)
+{
+   struct massif_builder *builder = reader->builder;
+   uint32_t depth = builder->depth;
+   while (depth > 1 && builder->path[depth - 1].mark >= reader->indent)
+      depth--;
+   massif_builder_close_to(builder, depth);
+   builder->gap_pending = reader->indent > builder->path[depth - 1].mark + 1;
+}
+
 static bool
 read_node(struct reader *reader, const char *line)
 {
    struct massif_builder *builder = reader->builder;
    uint64_t children, bytes;
-   bool is_node = scan_node_head(&line, &children);
-   if (!is_node && builder->depth > 0 && massif_recognises(line))
-      return input_fail(reader->input, "the tree above lacks nodes that its child counts promise");
-   if (!is_node || !massif_builder_scan_bytes(builder, &line, &bytes) ||
+   if (!scan_node_head(&line, &children) || !massif_builder_scan_bytes(builder, &line, &bytes) ||
        (*line && line == scan_past_blanks(line)))
-      return input_fail(reader->input, "expected a node, as in \"n2: 4096 LABEL\"");
+      return fail_for_want_of_field(reader, input_line_number(reader->input));
+   line = scan_past_blanks(line);
+   if (reader->expected == FIELD_SNAPSHOT && !start_bare_tree(reader, bytes, line))
+      return false;
+   if (reader->by_indent) {
+      if (!reader->is_indented)
+         return input_fail(reader->input, "the tree has lost both lines and its indentation");
+      place_by_indent(reader);
+      return massif_builder_open(builder, bytes, line, reader->indent);
+   }
 
-   if (builder->depth > 0)
+   if (builder->depth > 0) {
       builder->path[builder->depth - 1].mark--;
-   if (!massif_builder_open(builder, bytes, scan_past_blanks(line), children))
+   } else {
+      reader->root_indent = reader->indent;
+      reader->is_indented = true;
+   }
+   reader->is_indented &= reader->indent == reader->root_indent + builder->depth;
+   if (!massif_builder_open(builder, bytes, line, children))
       return false;
 
    uint32_t depth = builder->depth;
@@ -172,23 +252,69 @@ read_node(struct reader *reader, const char *line)
       depth--;
    massif_builder_close_to(builder, depth);
    if (depth == 0)
-      reader->expected = FIELD_SNAPSHOT;
+      end_tree(reader);
    return true;
 }
 
-static bool
-read_line(struct reader *reader, const char *line)
+/* From here on, a node's mark is its indentation. */
+static void
+read_ellipsis(struct reader *reader)
 {
-   line = scan_past_blanks(line);
+   struct massif_builder *builder = reader->builder;
+   massif_builder_mark_partial(builder, "lines are left out");
+   for (uint32_t i = 0; !reader->by_indent && i < builder->depth; i++)
+      builder->path[i].mark = reader->root_indent + i;
+   reader->by_indent = builder->depth > 0;
+}
+
+static bool
+is_massif_line(const char *line)
+{
+   for (size_t i = 0; i < ARRAY_SIZE(field_keys); i++) {
+      if (scan_starts_with(line, field_keys[i]))
+         return true;
+   }
+   return massif_recognises(line);
+}
+
+static bool
+read_line(struct reader *reader, const char *whole_line)
+{
+   const char *line = past_quotes(whole_line);
+   reader->indent = (size_t)(line - whole_line) + 1;
    if (!*line)
       return true;
    reader->after_rule = scan_starts_with(line, "#-");
    if (*line == '#')
       return true;
-   if (reader->expected == FIELD_NODE)
+
+   bool starts_snapshot = scan_starts_with(line, field_keys[FIELD_SNAPSHOT]);
+   bool between_snapshots = reader->expected == FIELD_SNAPSHOT;
+   if (between_snapshots && !starts_snapshot && reader->unfinished)
+      return read_header_line(reader, line);
+   if (!is_massif_line(line)) {
+      /* Other text is harmless around snapshots, and ends an excerpt. Inside one it is damage. */
+      if (paste_is_ellipsis(line))
+         read_ellipsis(reader);
+      else if (!reader->prose_line)
+         reader->prose_line = input_line_number(reader->input);
+      return true;
+   }
+   if (reader->prose_line && !(between_snapshots && massif_recognises(line)))
+      return fail_for_want_of_field(reader, reader->prose_line);
+   reader->prose_line = 0;
+
+   if (starts_snapshot &&
+       (reader->by_indent || (reader->builder->rootless && reader->builder->depth)))
+      end_tree(reader);
+   if (is_node(line) && (between_snapshots || reader->expected == FIELD_NODE))
       return read_node(reader, line);
-   if (reader->expected == FIELD_SNAPSHOT && !scan_starts_with(line, "snapshot=") &&
-       (reader->unfinished || massif_recognises(line)))
+   if (reader->expected == FIELD_NODE && reader->builder->depth > 0)
+      return input_fail(reader->input, "the tree above lacks nodes that its child counts promise");
+   if (reader->expected == FIELD_NODE)
+      return fail_for_want_of_field(reader, input_line_number(reader->input));
+   if (between_snapshots && !starts_snapshot && !scan_starts_with(line, field_keys[FIELD_HEAP]) &&
+       massif_recognises(line))
       return read_header_line(reader, line);
    return read_field(reader, line);
 }
@@ -226,9 +352,13 @@ read_glued_lines(struct reader *reader, char *line)
 static bool
 is_whole(const struct reader *reader, const char *line)
 {
-   line = scan_past_blanks(line);
-   if (reader->expected == FIELD_NODE)
+   line = past_quotes(line);
+   if (reader->expected == FIELD_NODE || is_node(line))
       return massif_label_is_whole(line + strspn(line, "n0123456789: "));
+   /* A word such as "thanks" is no start of "snapshot=", nor of the rule above that. */
+   if (reader->expected == FIELD_SNAPSHOT && !is_massif_line(line) && *line != '#' &&
+       strncmp(line, field_keys[FIELD_SNAPSHOT], strlen(line)) != 0 && !reader->unfinished)
+      return true;
    return !*line || !strcmp(line, "heap_tree=empty") || scan_starts_with(line, "time_unit: ") ||
           (line[0] == '#' && line[1] && line[1] != '-');
 }

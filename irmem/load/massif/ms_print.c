@@ -27,8 +27,9 @@ struct reader {
 
    bool after_row;
    bool after_spacer, after_blank; /* since the last node */
+   bool after_ellipsis;            /* since the last node or row */
    unsigned tree_quotes;
-   uint64_t first_stray_line;
+   uint64_t first_stray_line, rootless_line;
 };
 
 bool
@@ -36,7 +37,8 @@ ms_print_recognises(char *text)
 {
    struct ms_print_line line = ms_print_line_parse(text);
    if (line.kind != MS_PRINT_TEXT)
-      return line.kind != MS_PRINT_BLANK && line.kind != MS_PRINT_SPACER;
+      return line.kind != MS_PRINT_BLANK && line.kind != MS_PRINT_SPACER &&
+             line.kind != MS_PRINT_ELLIPSIS;
    return line.unfinished || scan_starts_with(line.text, "Command:") ||
           scan_starts_with(line.text, "Number of snapshots:") ||
           strstr(line.text, "useful-heap(B)");
@@ -70,6 +72,20 @@ end_tree(struct reader *reader)
    massif_builder_close_to(reader->builder, 0);
 }
 
+/* Nodes that come before a real snapshot were only a quotation from it. */
+static void
+forget_rootless_tree(struct reader *reader)
+{
+   if (!reader->rootless_line)
+      return;
+   massif_builder_close_to(reader->builder, 0);
+   reader->profile->snapshot_count = 0;
+   reader->profile->peak_heap_bytes = 0;
+   reader->profile->incomplete = NULL;
+   reader->first_stray_line = reader->rootless_line;
+   reader->rootless_line = 0;
+}
+
 static void
 read_detailed_list(struct reader *reader, const char *list)
 {
@@ -86,6 +102,8 @@ read_text(struct reader *reader, const char *text)
    struct profile *profile = reader->profile;
    const char *unit = strstr(text, " time(");
 
+   if (scan_starts_with(text, "Command:") || scan_starts_with(text, "Number of snapshots:"))
+      forget_rootless_tree(reader);
    if (unit && scan_starts_with(text, "n ")) {
       unit += strlen(" time(");
       profile->time_unit = profile_text_n(profile, unit, strcspn(unit, ")"));
@@ -110,7 +128,11 @@ static void
 read_row(struct reader *reader, const struct ms_print_line *line)
 {
    struct profile *profile = reader->profile;
+   forget_rootless_tree(reader);
    end_tree(reader);
+   if (reader->after_ellipsis)
+      massif_builder_mark_partial(reader->builder, "snapshots are left out");
+   reader->after_ellipsis = false;
    if (profile->snapshot_count &&
        line->index <= profile->snapshots[profile->snapshot_count - 1].index)
       profile_note(profile, "Snapshot numbers repeat or go back: the text may hold several runs.");
@@ -125,50 +147,90 @@ read_row(struct reader *reader, const struct ms_print_line *line)
 static bool
 open_node(struct reader *reader, const struct ms_print_line *line)
 {
-   reader->after_spacer = reader->after_blank = false;
+   reader->after_spacer = reader->after_blank = reader->after_ellipsis = false;
    return massif_builder_open(reader->builder, line->bytes, line->text, line->bars);
 }
 
 static bool
 read_root(struct reader *reader, const struct ms_print_line *line)
 {
-   struct profile *profile = reader->profile;
+   forget_rootless_tree(reader);
    end_tree(reader);
-
-   uint32_t count = profile->snapshot_count;
    if (!reader->after_row)
-      profile_add_snapshot(profile, count ? profile->snapshots[count - 1].index + 1 : 0,
-                           line->bytes);
+      massif_builder_add_bare_snapshot(reader->builder, line->bytes);
    reader->tree_quotes = line->quotes;
    return open_node(reader, line);
+}
+
+static void
+supply_root(struct reader *reader, const struct ms_print_line *line)
+{
+   struct massif_builder *builder = reader->builder;
+   if (reader->after_row) {
+      const struct profile *profile = reader->profile;
+      massif_builder_open(builder, profile->snapshots[profile->snapshot_count - 1].heap_bytes, "",
+                          0);
+   } else {
+      massif_builder_supply_root(builder, 0);
+      reader->rootless_line = input_line_number(reader->input);
+   }
+   reader->tree_quotes = line->quotes;
+   reader->after_spacer = false;
+   reader->after_ellipsis = line->bars > 0;
+}
+
+/* The open node that a node with that many bars follows, as its depth, or 0 if it is under all. */
+static uint32_t
+find_sibling(const struct reader *reader, const struct ms_print_line *line)
+{
+   const struct massif_builder *builder = reader->builder;
+   uint32_t depth = builder->depth;
+   if (depth == 1 || line->bars > builder->path[depth - 1].mark)
+      return 0;
+   if (line->bars == builder->path[depth - 1].mark && !reader->after_spacer) {
+      /* An ellipsis may have swallowed the spacer. The last of siblings leaves no room for more. */
+      bool fits_beside = line->bytes <= builder->path[depth - 2].unclaimed_bytes ||
+                         (builder->rootless && depth == 2);
+      return reader->after_ellipsis && fits_beside ? depth : 0;
+   }
+   while (depth > 2 && builder->path[depth - 1].mark > line->bars &&
+          builder->path[depth - 2].mark >= line->bars)
+      depth--;
+   return depth;
 }
 
 static bool
 read_node(struct reader *reader, const struct ms_print_line *line)
 {
    struct massif_builder *builder = reader->builder;
-   uint32_t depth = builder->depth;
-   if (depth == 0 || line->quotes != reader->tree_quotes) {
+   if (builder->depth == 0 && (reader->after_row || !reader->profile->snapshot_count))
+      supply_root(reader, line);
+   if (builder->depth == 0 || line->quotes != reader->tree_quotes) {
       if (!reader->first_stray_line)
          reader->first_stray_line = input_line_number(reader->input);
       return true;
    }
 
-   uint64_t previous_bars = builder->path[depth - 1].mark;
-   bool is_child = line->bars > previous_bars ||
-                   (line->bars == previous_bars && (!reader->after_spacer || depth == 1));
-   if (line->bars > previous_bars + (depth > 1))
+   uint32_t depth = builder->depth, sibling = find_sibling(reader, line);
+   if (line->bars > builder->path[depth - 1].mark + (depth > 1) && !reader->after_ellipsis)
       return input_fail(reader->input, "the node has too many bars; lines above it are missing");
-   if (is_child == reader->after_spacer)
+   if (reader->after_ellipsis || !sibling == reader->after_spacer)
       massif_builder_mark_partial(builder, "lines are missing from a tree");
 
-   /* The first level has no bars and each one below adds at most one, so there is a match. */
-   if (!is_child) {
-      while (builder->path[depth - 1].mark != line->bars)
-         depth--;
-      massif_builder_close_to(builder, depth - 1);
-   }
+   builder->gap_pending = sibling ? builder->path[sibling - 1].after_gap && line->bars
+                                  : reader->after_ellipsis && (depth > 1 || line->bars);
+   if (sibling)
+      massif_builder_close_to(builder, sibling - 1);
    return open_node(reader, line);
+}
+
+/* After a tree's last spacer, it stands for rows. Anywhere else in a tree, it stands for frames. */
+static void
+read_ellipsis(struct reader *reader)
+{
+   reader->after_ellipsis = true;
+   if (reader->builder->depth && (!reader->after_blank || tree_expects_more(reader)))
+      massif_builder_mark_partial(reader->builder, "lines are missing from a tree");
 }
 
 static bool
@@ -183,12 +245,16 @@ read_line(struct reader *reader, const struct ms_print_line *line)
       return true;
    case MS_PRINT_TEXT:
       /* A damaged node must not pass for prose, which would silently drop it from its stacks. */
-      if (line->quotes == reader->tree_quotes && tree_expects_more(reader) &&
-          strstr(line->text, "% (") && strstr(line->text, "B) "))
+      if (line->quotes == reader->tree_quotes && reader->builder->depth &&
+          (tree_expects_more(reader) || !reader->after_blank) && strstr(line->text, "% (") &&
+          strstr(line->text, "B) "))
          break;
       if (line->quotes == reader->tree_quotes && !tree_expects_more(reader))
          end_tree(reader);
       return read_text(reader, line->text);
+   case MS_PRINT_ELLIPSIS:
+      read_ellipsis(reader);
+      return true;
    case MS_PRINT_ROW:
       read_row(reader, line);
       return true;
@@ -206,12 +272,7 @@ static void
 check_whole(struct reader *reader)
 {
    struct profile *profile = reader->profile;
-   if (reader->first_stray_line && profile->snapshot_count == 0)
-      input_fail_file(reader->input,
-                      "the tree on line %" PRIu64
-                      " lacks its root, \"(heap allocation functions)\"",
-                      reader->first_stray_line);
-   else if (reader->first_stray_line)
+   if (reader->first_stray_line)
       profile_note(profile,
                    "Nodes with no root above them were left out, first on line %" PRIu64 ".",
                    reader->first_stray_line);

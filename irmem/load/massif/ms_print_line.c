@@ -1,25 +1,13 @@
 #include "load/massif/ms_print_line.h"
 
 #include "load/massif/label.h"
+#include "load/massif/paste.h"
 #include "load/scan.h"
 #include "model/memory.h"
 
 /* Enough for a list of 1,000 detailed snapshots, and it keeps the time linear. */
 #define MAX_PIECES 128
 #define MAX_JOINED_BYTES 16384
-
-static void
-tidy(char *text)
-{
-   static const char no_break_space[] = "\xc2\xa0";
-   char *to = strstr(text, no_break_space);
-   if (to) {
-      for (const char *from = to; *from;)
-         *to++ = (char)(scan_word(&from, no_break_space) ? ' ' : *from++);
-      *to = '\0';
-   }
-   scan_trim_end(text, strlen(text));
-}
 
 /* Counts and skips a run of `mark`, which may have blanks in it. */
 static unsigned
@@ -75,7 +63,7 @@ parse_row(struct ms_print_line *line, const char *at)
 struct ms_print_line
 ms_print_line_parse(char *text)
 {
-   tidy(text);
+   scan_trim_end(text, strlen(text));
    const char *at = text;
    struct ms_print_line line = {.kind = MS_PRINT_TEXT, .quotes = scan_marks(&at, '>')};
    line.text = at;
@@ -83,6 +71,8 @@ ms_print_line_parse(char *text)
 
    if (!*at) {
       line.kind = line.bars ? MS_PRINT_SPACER : MS_PRINT_BLANK;
+   } else if (paste_is_ellipsis(at + strspn(at, "->"))) {
+      line.kind = MS_PRINT_ELLIPSIS;
    } else if (scan_word(&at, "->")) {
       parse_node(&line, at, true);
    } else if (scan_starts_with(line.text, "Detailed snapshots:")) {

@@ -1,5 +1,5 @@
 /* The lines of ms_print's report, as they look after a mail program has had them: quoted, wrapped,
- * with runs of spaces collapsed or made non-breaking, and with prose in between.
+ * with runs of spaces collapsed, and with prose in between.
  */
 #ifndef IRMEM_LOAD_MASSIF_MS_PRINT_LINE_H
 #define IRMEM_LOAD_MASSIF_MS_PRINT_LINE_H
@@ -8,12 +8,13 @@
 
 enum ms_print_kind {
    MS_PRINT_BLANK,
-   MS_PRINT_TEXT,   /* the preamble, the graph, a table's head, or prose */
-   MS_PRINT_ROW,    /* 48  221,424  1,699  1,516  183  0 */
-   MS_PRINT_ROOT,   /* 89.19% (1,516B) LABEL */
-   MS_PRINT_NODE,   /* | ->71.77% (1,220B) LABEL */
-   MS_PRINT_SPACER, /* | | */
-   MS_PRINT_BROKEN, /* starts as a node does, and does not go on like one */
+   MS_PRINT_TEXT,     /* the preamble, the graph, a table's head, or prose */
+   MS_PRINT_ROW,      /* 48  221,424  1,699  1,516  183  0 */
+   MS_PRINT_ROOT,     /* 89.19% (1,516B) LABEL */
+   MS_PRINT_NODE,     /* | ->71.77% (1,220B) LABEL */
+   MS_PRINT_SPACER,   /* | | */
+   MS_PRINT_ELLIPSIS, /* | [...] */
+   MS_PRINT_BROKEN,   /* starts as a node does, and does not go on like one */
 };
 
 struct ms_print_line {
