@@ -9,6 +9,15 @@ set_source_files_properties(model/infer_rules.c PROPERTIES
 set_source_files_properties(report/emit/html.c PROPERTIES
   COMPILE_DEFINITIONS HTML_PAGE_PATH="${page_bundle}" OBJECT_DEPENDS ${page_bundle})
 
+set(generated ${CMAKE_CURRENT_BINARY_DIR}/generated)
+file(MAKE_DIRECTORY ${generated})
+add_custom_command(OUTPUT ${generated}/pprof.pb-c.c ${generated}/pprof.pb-c.h
+  COMMAND ${PROTOC_C} --c_out=${generated} pprof.proto
+  WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/report/emit DEPENDS report/emit/pprof.proto VERBATIM)
+add_library(irmem-pprof-messages STATIC ${generated}/pprof.pb-c.c)
+target_include_directories(irmem-pprof-messages SYSTEM PUBLIC ${generated})
+target_link_libraries(irmem-pprof-messages PUBLIC PkgConfig::LIBPROTOBUF-C)
+
 # Any further arguments are options for the compiler and the linker, also of what links the library.
 function(irmem_add_tools_library name)
   add_library(${name} STATIC base/utf8.c ${tool_sources})
@@ -18,7 +27,7 @@ function(irmem_add_tools_library name)
   target_link_options(${name} PUBLIC ${ARGN} LINKER:--as-needed)
   target_link_libraries(${name} PUBLIC PkgConfig::TALLOC PkgConfig::JANSSON
     PRIVATE PkgConfig::LIBARCHIVE PkgConfig::ZLIB PkgConfig::LIBDW PkgConfig::LIBELF ${IBERTY_LIBRARY}
-      ${CMAKE_DL_LIBS})
+      ${CMAKE_DL_LIBS} irmem-pprof-messages)
 endfunction()
 irmem_add_tools_library(irmem-tools)
 

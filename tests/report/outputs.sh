@@ -73,6 +73,7 @@ SAMPLE SAMPLE
 --format json SAMPLE
 --format massif SAMPLE
 --format folded SAMPLE
+--format pprof SAMPLE
 --format folded --diff SAMPLE SAMPLE
 --source 2 SAMPLE
 EOF

@@ -38,15 +38,19 @@ is_earlier_output(const struct arguments *arguments, const char *path, bool is_b
    size_t size = fread(start, 1, sizeof(start) - 1, file);
    fclose(file);
    start[size] = '\0';
-   if (strlen(start) < size || matches(PROFILE_SIGNATURE, start))
+   bool is_binary = strlen(start) < size;
+   for (char *nul = start; (nul = memchr(nul, '\0', (size_t)(start + size - nul)));)
+      *nul = ' ';
+   if ((is_binary && is_budget) || matches(PROFILE_SIGNATURE, start))
       return false;
 
    if (is_budget)
       return matches(BUDGET_SIGNATURE, start);
-   if (arguments->source && matches(SOURCE_SIGNATURE, start) && !load_recognises(path))
+   if (arguments->source && !is_binary && matches(SOURCE_SIGNATURE, start) &&
+       !load_recognises(path))
       return true;
    for (size_t i = 0; i < ARRAY_SIZE(formats); i++) {
-      if (matches(formats[i]->signature, start))
+      if (formats[i]->is_binary == is_binary && matches(formats[i]->signature, start))
          return true;
    }
    return false;
@@ -91,6 +95,8 @@ output_check(const struct arguments *arguments)
    if (arguments->output && arguments->new_budget &&
        !strcmp(arguments->output, arguments->new_budget))
       refuse("%s cannot hold both the report and the budget", arguments->output);
+   if (arguments->format->is_binary && !arguments->output && isatty(STDOUT_FILENO))
+      refuse("--format %s is binary; name a file with -o", arguments->format->name);
    check_path(arguments, arguments->output, false);
    check_path(arguments, arguments->new_budget, true);
 }

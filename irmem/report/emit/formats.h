@@ -19,15 +19,16 @@ struct format {
    const char *(*refusal)(bool is_diff);
 
    bool is_export; /* it has no room for warnings, which go to standard error */
+   bool is_binary; /* its signature sees a space for each NUL, and no terminal gets it */
 };
 
 extern const struct format text_format, json_format, html_format, massif_format, folded_format,
-   commit_format, tree_format;
+   pprof_format, commit_format, tree_format;
 
 /* The first is the default. */
 static const struct format *const formats[] = {
-   &text_format,   &json_format,   &html_format, &massif_format,
-   &folded_format, &commit_format, &tree_format,
+   &text_format,   &json_format,  &html_format,   &massif_format,
+   &folded_format, &pprof_format, &commit_format, &tree_format,
 };
 
 #endif

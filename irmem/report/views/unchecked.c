@@ -104,7 +104,8 @@ add_cut_stacks(struct document *document, const struct report *report)
 {
    static const char *const causes[FRAME_CODE] = {
       [FRAME_PAST_LIMIT] = "are cut at the frame limit. Their callers and passes may be missing",
-      [FRAME_GAP] = "are cut in the middle. A function or pass that was only there is missing",
+      [FRAME_GAP] = "are cut in the middle. A function or pass that was only there is missing "
+                    "from the report",
       [FRAME_NOT_UNWOUND] =
          "are cut at a frame that could not be unwound. Their callers and passes may be missing",
       [FRAME_BELOW_THRESHOLD] = "Massif's threshold cuts short. Figures by function, type and pass "
