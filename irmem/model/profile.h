@@ -137,6 +137,14 @@ struct site_total {
    uint64_t temporary; /* blocks that their thread freed before it allocated another */
 };
 
+enum metric {
+   METRIC_LIVE,
+   METRIC_ALLOCATED,
+   METRIC_ALLOCATIONS,
+   METRIC_TEMPORARY,
+   METRIC_COUNT,
+};
+
 struct snapshot {
    uint64_t index;     /* its number in the file; the ledger's moments follow the last census's */
    bool from_ledger;   /* then its reason is "peak", "last" or "request" */
@@ -144,8 +152,9 @@ struct snapshot {
    const char *label;  /* or NULL; an xtree file's metric goes here */
    double time;        /* in the profile's time_unit */
    bool marked_peak;   /* by Massif */
-   bool counts_blocks; /* an xtree metric whose "bytes" are numbers of blocks */
+   bool counts_blocks; /* a metric whose "bytes" are numbers of blocks */
    bool in_flight;     /* taken in the middle of a compile */
+   enum metric metric; /* METRIC_LIVE unless it is from metric_snapshot() */
    bool shared_stacks; /* some objects carry the stack of their buffer or slab */
 
    uint64_t heap_bytes;

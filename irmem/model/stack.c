@@ -1,5 +1,7 @@
 #include "model/stack.h"
 
+#include <string.h>
+
 #include "model/memory.h"
 
 struct trace *
@@ -53,6 +55,29 @@ trace_pass(const struct trace *trace, enum pass_level level)
    for (uint32_t i = 0; i < trace->count; i++) {
       if (trace->steps[i].place && trace->steps[i].place->passes[level])
          return trace->steps[i].place->passes[level];
+   }
+   return NULL;
+}
+
+static bool
+only_starts(const char *function)
+{
+   static const char *const names[] = {"start_thread", "clone",    "clone3",
+                                       "__clone",      "__clone3", "_start"};
+   for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
+      if (!strcmp(function, names[i]))
+         return true;
+   }
+   return !strncmp(function, "__libc_start", strlen("__libc_start"));
+}
+
+const struct step *
+trace_named(const struct trace *trace, uint32_t from)
+{
+   for (uint32_t i = from; i < trace->count; i++) {
+      const char *function = step_function(&trace->steps[i]);
+      if (*function)
+         return only_starts(function) ? NULL : &trace->steps[i];
    }
    return NULL;
 }

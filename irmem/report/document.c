@@ -18,6 +18,7 @@ static const struct {
    {view_comparison, SECTION_HEAD, TOPIC_RUN},
    {view_commit, SECTION_NONE, TOPIC_COMMIT},
    {view_changes, SECTION_TOTALS, TOPIC_CHANGES},
+   {view_peak, SECTION_TOTALS, TOPIC_OVERVIEW},
    {view_findings, SECTION_FINDINGS, TOPIC_OVERVIEW},
    {view_types, SECTION_TOTALS, TOPIC_OVERVIEW | TOPIC_FOCUS | TOPIC_TYPES},
    {view_owners, SECTION_TOTALS, TOPIC_OVERVIEW | TOPIC_FOCUS},
@@ -25,12 +26,15 @@ static const struct {
    {view_passes, SECTION_TOTALS, TOPIC_OVERVIEW | TOPIC_PASSES},
    {view_regions, SECTION_TOTALS, TOPIC_OVERVIEW | TOPIC_PASSES | TOPIC_REGIONS},
    {view_counters, SECTION_TOTALS, TOPIC_OVERVIEW | TOPIC_REGIONS},
-   {view_functions, SECTION_TOTALS, TOPIC_OVERVIEW | TOPIC_FOCUS},
+   {view_functions, SECTION_TOTALS, TOPIC_OVERVIEW | TOPIC_FOCUS | TOPIC_FUNCTIONS},
+   {view_threads, SECTION_TOTALS, TOPIC_OVERVIEW | TOPIC_THREADS},
+   {view_process, SECTION_TOTALS, TOPIC_OVERVIEW},
    {view_evidence, SECTION_NONE, TOPIC_OVERVIEW},
    {view_timeline, SECTION_NONE, TOPIC_OVERVIEW},
    {view_tree, SECTION_NONE, TOPIC_FOCUS | TOPIC_TREE},
    {view_suppressions, SECTION_TOTALS, TOPIC_RUN},
    {view_unchecked, SECTION_UNCHECKED, TOPIC_RUN},
+   {view_hint, SECTION_NONE, TOPIC_OVERVIEW},
 };
 
 struct document *
@@ -39,6 +43,8 @@ document_build(const struct report *report, unsigned topics)
    struct document *document = NEW(report, struct document);
    document->report = report;
    document->topics = topics;
+   document->is_text = topics != TOPICS_WHOLE;
+   document->is_brief = document->is_text && !report->options->whole;
    document->json = memory_own_json(document, json_object());
    for (size_t i = 0; i < ARRAY_SIZE(views); i++) {
       document->section = views[i].section;
@@ -46,6 +52,12 @@ document_build(const struct report *report, unsigned topics)
          views[i].build(document);
    }
    return document;
+}
+
+uint32_t
+document_limit(const struct document *document, uint32_t brief)
+{
+   return document->is_brief ? brief : 0;
 }
 
 struct block *

@@ -19,6 +19,8 @@ enum topic {
    TOPIC_REGIONS = 1 << 7,
    TOPIC_TREE = 1 << 8,
    TOPIC_COMMIT = 1 << 9,
+   TOPIC_FUNCTIONS = 1 << 10,
+   TOPIC_THREADS = 1 << 11,
    TOPICS_WHOLE = TOPIC_RUN | TOPIC_OVERVIEW | TOPIC_CHANGES, /* the JSON and the page */
 };
 
@@ -55,16 +57,22 @@ struct block {
 struct document {
    const struct report *report;
    unsigned topics;
+   bool is_text;  /* so a view may leave out what only the JSON and the page have */
+   bool is_brief; /* text without --all: long tables and nameless frames fold */
    json_t *json;
    struct block *blocks;
    uint32_t block_count;
 
-   enum section section;   /* of the view that is running */
-   struct table *findings; /* once that view has run */
+   enum section section;    /* of the view that is running */
+   struct table **evidence; /* of each finding, once that view has run */
+   uint32_t evidence_count;
 };
 
 /* Runs the views that belong to any of the topics. */
 struct document *document_build(const struct report *report, unsigned topics);
+
+/* How many rows a table shows on a terminal: `brief`, or with --all every one. */
+uint32_t document_limit(const struct document *document, uint32_t brief);
 
 struct block *document_add(struct document *document, enum block_kind kind, enum style style,
                            const char *text);

@@ -45,6 +45,16 @@ step_label(const void *context, const struct profile *profile, const struct step
 }
 
 const char *
+nameless_label(const void *context, const struct profile *profile, const struct step *step,
+               const struct step *caller)
+{
+   const char *module = path_base(profile->modules[step->frame->module].path);
+   return caller
+             ? FORMAT(context, "%s, under %s", module, name_shorten(context, step_function(caller)))
+             : module;
+}
+
+const char *
 step_location(const void *context, const struct profile *profile, const struct step *step)
 {
    const struct place *place = step->place;
@@ -122,4 +132,20 @@ region_path(const void *context, const struct profile *profile, uint32_t id)
    return region->parent
              ? FORMAT(context, "%s > %s", region_path(context, profile, region->parent), label)
              : label;
+}
+
+const char *
+snapshot_label(const void *context, const struct snapshot *snapshot)
+{
+   if (snapshot->metric != METRIC_LIVE)
+      return "the whole run";
+   if (snapshot->label)
+      return FORMAT(context, "snapshot %" PRIu64 " ('%s')", snapshot->index, snapshot->label);
+   if (snapshot->from_ledger && !strcmp(snapshot->reason, "peak"))
+      return "the peak";
+   if (snapshot->from_ledger && !strcmp(snapshot->reason, "last"))
+      return "the last moment known";
+   return snapshot->reason
+             ? FORMAT(context, "snapshot %" PRIu64 " (%s)", snapshot->index, snapshot->reason)
+             : FORMAT(context, "snapshot %" PRIu64, snapshot->index);
 }

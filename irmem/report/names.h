@@ -9,6 +9,10 @@
 /* The function, or for want of one "libfoo.so+0x1234". */
 const char *step_label(const void *context, const struct profile *profile, const struct step *step);
 
+/* For a step without a name: "libfoo.so, under main", or with no caller "libfoo.so". */
+const char *nameless_label(const void *context, const struct profile *profile,
+                           const struct step *step, const struct step *caller);
+
 /* "file:line:column" as far as known, or "in libfoo.so", or NULL. */
 const char *step_location(const void *context, const struct profile *profile,
                           const struct step *step);
@@ -33,6 +37,9 @@ const char *region_label(const void *context, const struct region *region);
 
 /* "outer > inner", or "no region". */
 const char *region_path(const void *context, const struct profile *profile, uint32_t region);
+
+/* "snapshot 2 (exit)", "snapshot 5 ('menu')", "the peak" */
+const char *snapshot_label(const void *context, const struct snapshot *snapshot);
 
 const char *path_base(const char *path);
 

@@ -1,72 +1,15 @@
 #include "report/report.h"
 
-#include <inttypes.h>
 #include <string.h>
 
 #include "model/memory.h"
+#include "report/choice.h"
 #include "report/focus.h"
 #include "report/verdict.h"
 #include "report/words.h"
 
 const char *const report_key_names[KEY_COUNT] = {"type", "site",   "owner", "shader",
                                                  "pass", "region", "thread"};
-
-static const struct snapshot no_snapshot;
-
-static const char *
-list_snapshots(const void *context, const struct profile *profile)
-{
-   uint64_t first = UINT64_MAX, last = 0;
-   for (uint32_t i = 0; i < profile->snapshot_count; i++) {
-      first = MIN(first, profile->snapshots[i].index);
-      last = MAX(last, profile->snapshots[i].index);
-   }
-   const char *list = FORMAT(context, "%" PRIu64 " to %" PRIu64, first, last);
-   static const char *const names[] = {"largest", "exit", "peak", "last"};
-   for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
-      if (profile_find_snapshot(profile, names[i]))
-         list = words_join(context, list, ", ", names[i]);
-   }
-   for (uint32_t i = 0, listed = 0; i < profile->snapshot_count && listed < 10; i++) {
-      const struct snapshot *snapshot = &profile->snapshots[i];
-      if (snapshot->label && profile_find_snapshot(profile, snapshot->label) == snapshot) {
-         list = FORMAT(context, "%s, '%s'", list, snapshot->label);
-         listed++;
-      }
-   }
-   return list;
-}
-
-static const struct snapshot *
-default_snapshot(const struct profile *profile)
-{
-   const struct snapshot *largest = profile_find_snapshot(profile, "largest");
-   const struct snapshot *peak = profile_ledger(profile, "peak");
-   if (peak && (!largest || largest->heap_bytes < peak->heap_bytes / 2))
-      return peak;
-   return largest ? largest : profile->snapshot_count ? profile->snapshots : &no_snapshot;
-}
-
-const struct snapshot *
-report_find_snapshot(const void *context, const struct profile *profile, const char *name,
-                     char **error)
-{
-   if (!name || !profile->snapshot_count)
-      return default_snapshot(profile);
-   const struct snapshot *snapshot = profile_find_snapshot(profile, name);
-   if (snapshot)
-      return snapshot;
-
-   bool needs_ledger =
-      profile->format == PROFILE_IRMEM && (!strcmp(name, "peak") || !strcmp(name, "last"));
-   *error = FORMAT(context, "%s: no snapshot '%s'%s; there are %s%s", profile->path, name,
-                   needs_ledger ? ", since the profile lacks the ledger: record it again with this "
-                                  "release of irmem"
-                                : "",
-                   list_snapshots(context, profile),
-                   profile->incomplete ? " (the profile is incomplete)" : "");
-   return NULL;
-}
 
 static int
 order_types(const void *left, const void *right)
@@ -144,16 +87,6 @@ sum_variables(struct report *report)
    }
 }
 
-/* A sum's own snapshot has the findings of its parts' censuses. */
-static const struct snapshot *
-find_census(const struct profile *profile, const struct snapshot *snapshot)
-{
-   if (!snapshot->from_ledger || profile->file_count > 1)
-      return snapshot;
-   const struct snapshot *largest = profile_find_snapshot(profile, "largest");
-   return largest ? largest : &no_snapshot;
-}
-
 struct report *
 report_create(const void *context, const struct profile *profile, const struct snapshot *snapshot,
               const struct report_options *options, char **error)
@@ -161,14 +94,15 @@ report_create(const void *context, const struct profile *profile, const struct s
    struct report *report = NEW(context, struct report);
    report->profile = profile;
    report->options = options;
-   if (options->focus) {
-      report->focus = focus_create(context, profile, options->focus, error);
+   if (options->focus || options->ignore) {
+      report->focus = focus_create(context, profile, options->focus, options->ignore, error);
       if (!report->focus)
          return NULL;
    }
-   report->has_totals = profile->total_count && !focus_has_type(report->focus);
+   report->has_totals =
+      profile->total_count && !focus_has_type(report->focus) && snapshot->metric == METRIC_LIVE;
    select_rows(report, snapshot);
-   report->census = find_census(profile, snapshot);
+   report->census = choose_census(profile, snapshot);
    sum_variables(report);
    verdicts_decide(report);
    return report;
@@ -182,6 +116,12 @@ report_at(const void *context, const struct report *report, const struct snapsho
    other->base = NULL;
    select_rows(other, snapshot);
    return other;
+}
+
+bool
+report_is_since(const struct report *report)
+{
+   return report->base && report->base->profile == report->profile;
 }
 
 bool

@@ -19,15 +19,17 @@ enum report_key {
 extern const char *const report_key_names[KEY_COUNT];
 
 struct report_options {
-   const char *snapshot; /* as for profile_find_snapshot(); NULL for the default */
-   const char *focus;    /* an extended regular expression, or NULL */
-   double threshold;     /* in percent; smaller entries fold into a remainder */
-   bool threshold_given; /* if not, tables and a tree's first level are shown whole */
+   const char *snapshot;       /* as for profile_find_snapshot(); NULL for the default */
+   const char *focus, *ignore; /* extended regular expressions, or NULL */
+   double threshold;           /* in percent; smaller entries fold into a remainder */
+   bool threshold_given;       /* if not, tables and a tree's first level are shown whole */
    enum report_key keys[KEY_COUNT];
    unsigned key_count;
    struct suppressions *suppressions; /* or NULL */
    unsigned width;                    /* of the terminal */
    bool colour;
+   bool whole;         /* the text report folds nothing that it need not */
+   bool with_evidence; /* it has each finding's table even so */
    bool
       sought_debug_files; /* by --debug-dir or --debuginfod, so the report need not suggest them */
 };
@@ -42,7 +44,7 @@ struct report {
    const struct snapshot *snapshot; /* an empty one if the run ended before its first */
    const struct snapshot *census; /* that one or, for the ledger's, the largest; it may be empty */
    const struct report_options *options;
-   const struct report *base; /* what --diff compares it with, or NULL */
+   const struct report *base; /* what --diff or --since compares it with, or NULL */
 
    struct focus *focus; /* or NULL */
    struct row *rows;    /* the snapshot's that are in focus */
@@ -69,12 +71,6 @@ struct report {
    struct suppressed *suppressed; /* one for each entry of options->suppressions */
 };
 
-/* The snapshot of that name. For NULL it is the largest census, or the ledger's peak if that census
- * has under half of it, or an empty one for a profile that has neither. If there is no such
- * snapshot, gives NULL and a message that lists those that there are. */
-const struct snapshot *report_find_snapshot(const void *context, const struct profile *profile,
-                                            const char *name, char **error);
-
 /* A talloc context. NULL, with a message, if the focus is no regular expression. The profile and
  * the options must outlive the report. */
 struct report *report_create(const void *context, const struct profile *profile,
@@ -84,6 +80,9 @@ struct report *report_create(const void *context, const struct profile *profile,
 /* The same report with the rows and types of another snapshot. */
 struct report *report_at(const void *context, const struct report *report,
                          const struct snapshot *snapshot);
+
+/* Whether its base is an earlier moment of the same run. */
+bool report_is_since(const struct report *report);
 
 /* Whether `bytes` is under a threshold that the user gave. */
 bool report_folds(const struct report *report, uint64_t bytes);

@@ -187,6 +187,12 @@ struct tree_shape
 tree_shape_for(const struct report *report, const enum report_key *keys, unsigned key_count)
 {
    const struct report_options *options = report->options;
+   /* A metric has no types, so it drops them from a format's own keys. */
+   static const enum report_key only_site = KEY_SITE;
+   if (report->snapshot->metric != METRIC_LIVE) {
+      keys = &only_site;
+      key_count = 1;
+   }
    return (struct tree_shape){
       .keys = options->key_count ? options->keys : keys,
       .key_count = options->key_count ? options->key_count : key_count,

@@ -15,7 +15,10 @@ struct tally {
    struct index *by_step;
    struct trace *trace;
    enum pass_level level;
+   uint32_t *by_stack; /* the ordinal of its usage, NOT_CHARGED, or 0 until it is met */
 };
+
+#define NOT_CHARGED UINT32_MAX
 
 static struct tally *
 tally_create(const void *context, const struct report *report)
@@ -61,15 +64,27 @@ usage_named(struct tally *tally, const char *name, const char *phase)
    return usage;
 }
 
+static struct usage *
+usage_of_stack(struct tally *tally, uint32_t stack, struct usage *(*find)(struct tally *))
+{
+   uint32_t *ordinal = &tally->by_stack[stack];
+   if (!*ordinal) {
+      trace_read(tally->trace, tally->profile, stack);
+      const struct usage *usage = find(tally);
+      *ordinal = usage ? (uint32_t)(usage - tally->usages.items) + 1 : NOT_CHARGED;
+   }
+   return *ordinal == NOT_CHARGED ? NULL : &tally->usages.items[*ordinal - 1];
+}
+
 /* Charges the live rows and the run's totals to whatever `find` makes of their stacks. */
 static void
 charge(struct tally *tally, const struct report *report, struct usage *(*find)(struct tally *))
 {
    const struct profile *profile = report->profile;
+   tally->by_stack = NEW_ARRAY(tally, uint32_t, profile->stack_count);
    for (uint32_t i = 0; i < report->row_count; i++) {
       const struct row *row = &report->rows[i];
-      trace_read(tally->trace, profile, row->stack);
-      struct usage *usage = find(tally);
+      struct usage *usage = usage_of_stack(tally, row->stack, find);
       if (usage) {
          usage->bytes += row->bytes + row->name_bytes;
          usage->count += row->count;
@@ -80,8 +95,7 @@ charge(struct tally *tally, const struct report *report, struct usage *(*find)(s
       const struct site_total *total = &profile->totals[i];
       if (!focus_includes(report->focus, total->stack, 0))
          continue;
-      trace_read(tally->trace, profile, total->stack);
-      struct usage *usage = find(tally);
+      struct usage *usage = usage_of_stack(tally, total->stack, find);
       if (usage) {
          usage->allocations += total->allocations;
          *(total->carved ? &usage->carved_bytes : &usage->allocated_bytes) += total->bytes;
@@ -98,6 +112,7 @@ function_of(struct tally *tally, const struct step *step)
          usage_named(tally, step_label(tally->context, tally->profile, step), NULL);
       if (!usage->location)
          usage->location = step_location(tally->context, tally->profile, step);
+      usage->nameless = !*step_function(step);
       *ordinal = (uint32_t)(usage - tally->usages.items) + 1;
    }
    return &tally->usages.items[*ordinal - 1];
@@ -130,6 +145,36 @@ usage_by_function(const void *context, const struct report *report)
    return tally_finish(tally);
 }
 
+static struct usage *
+find_named_function(struct tally *tally)
+{
+   const struct trace *trace = tally->trace;
+   if (!trace->count)
+      return NULL;
+   const struct step *step = &trace->steps[trace->first],
+                     *caller = trace_named(trace, trace->first);
+   if (caller == step || !step->frame->module)
+      return function_of(tally, step);
+
+   uint32_t *ordinal = index_at(tally->by_step, step->frame->module,
+                                caller ? (uintptr_t)caller->place->function : 0);
+   if (!*ordinal) {
+      struct usage *usage =
+         usage_named(tally, nameless_label(tally->context, tally->profile, step, caller), NULL);
+      usage->nameless = true;
+      *ordinal = (uint32_t)(usage - tally->usages.items) + 1;
+   }
+   return &tally->usages.items[*ordinal - 1];
+}
+
+struct usages
+usage_by_named_function(const void *context, const struct report *report)
+{
+   struct tally *tally = tally_create(context, report);
+   charge(tally, report, find_named_function);
+   return tally_finish(tally);
+}
+
 /* The recorder measures calls, so a function's peak is that of the frame that called it. One that
  * was inlined or whose caller is missing has no such frame, so the calls that it made stand in. */
 static struct usage *
@@ -137,11 +182,11 @@ find_pass(struct tally *tally)
 {
    const struct trace *trace = tally->trace;
    const char *name = trace_pass(trace, tally->level);
+   const char *phase = tally->level == LEVEL_PASS ? trace_pass(trace, LEVEL_PHASE) : NULL;
    if (!name)
-      return NULL;
+      return tally->level == LEVEL_PASS ? usage_named(tally, NO_PASS, phase) : NULL;
 
-   struct usage *usage =
-      usage_named(tally, name, tally->level == LEVEL_PASS ? trace_pass(trace, LEVEL_PHASE) : NULL);
+   struct usage *usage = usage_named(tally, name, phase);
    for (uint32_t i = 0; i < trace->count; i++) {
       const struct step *step = &trace->steps[i];
       if (!step->place || step->place->passes[tally->level] != name)
@@ -173,6 +218,33 @@ usage_by_owner(const void *context, const struct report *report)
       usage->count += row->count;
    }
    return tally_finish(tally);
+}
+
+struct usages
+usage_by_thread(const void *context, const struct report *report)
+{
+   const struct profile *profile = report->profile;
+   struct usage *threads = NEW_ARRAY(context, struct usage, profile->thread_count);
+   for (uint32_t i = 0; i < report->row_count; i++) {
+      threads[report->rows[i].thread].bytes += report->rows[i].bytes + report->rows[i].name_bytes;
+      threads[report->rows[i].thread].count += report->rows[i].count;
+   }
+   for (uint32_t i = 0; report->has_totals && i < profile->total_count; i++) {
+      const struct site_total *total = &profile->totals[i];
+      if (!total->carved && focus_includes(report->focus, total->stack, 0)) {
+         threads[total->thread].allocations += total->allocations;
+         threads[total->thread].allocated_bytes += total->bytes;
+      }
+   }
+
+   struct usages usages = {threads, 0};
+   for (uint32_t id = 0; id < profile->thread_count; id++) {
+      threads[id].name = thread_label(context, profile, id, false);
+      if (threads[id].bytes || threads[id].allocations)
+         threads[usages.count++] = threads[id];
+   }
+   SORT(usages.items, usages.count, order_usages);
+   return usages;
 }
 
 struct usages

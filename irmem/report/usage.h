@@ -5,9 +5,12 @@
 
 #include "report/report.h"
 
+#define NO_PASS "no pass"
+
 struct usage {
    const char *name;
    const char *location;        /* of one of a function's calls, or NULL */
+   bool nameless;               /* a function that has only an offset */
    const struct region *region; /* of a region, else NULL */
    const char *phase;           /* the phase that a pass ran in, or NULL */
 
@@ -29,7 +32,14 @@ struct usages {
 /* Every function on a stack. Allocations are charged to the innermost outside the allocator. */
 struct usages usage_by_function(const void *context, const struct report *report);
 
-/* From function names. Allocations are charged to the innermost pass of that level. */
+/* The same for the functions that allocate, but with all nameless code of a module as one for each
+ * named function that calls it: "iris_dri.so, under link_program". */
+struct usages usage_by_named_function(const void *context, const struct report *report);
+
+struct usages usage_by_thread(const void *context, const struct report *report);
+
+/* From function names. Allocations are charged to the innermost pass of that level. What is
+ * in none has the name NO_PASS, once for each phase. */
 struct usages usage_by_pass(const void *context, const struct report *report,
                             enum pass_level level);
 

@@ -66,6 +66,13 @@ words_share(const void *context, uint64_t part, uint64_t whole)
 }
 
 const char *
+words_duration(const void *context, uint64_t milliseconds)
+{
+   return milliseconds < 1000 ? FORMAT(context, "%u ms", (unsigned)milliseconds)
+                              : FORMAT(context, "%.1f s", (double)milliseconds / 1000);
+}
+
+const char *
 words_sentence(const void *context, const char *text)
 {
    char *sentence =

@@ -23,6 +23,9 @@ const char *words_growth(const void *context, uint64_t before, uint64_t after);
 /* "12.5%" */
 const char *words_share(const void *context, uint64_t part, uint64_t whole);
 
+/* "40 ms", "12.3 s" */
+const char *words_duration(const void *context, uint64_t milliseconds);
+
 /* With a capital letter and a full stop. */
 const char *words_sentence(const void *context, const char *text);
 

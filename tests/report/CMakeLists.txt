@@ -13,6 +13,6 @@ add_executable(report-subject subject.c)
 target_compile_options(report-subject PRIVATE -g)
 target_link_libraries(report-subject PRIVATE irmem)
 
-foreach(script reading version2 views outputs pprof judging real manual)
+foreach(script reading version2 ledger views outputs pprof judging real manual)
   irmem_add_script_tests(report-${script} ${script}.sh)
 endforeach()

@@ -15,7 +15,7 @@ test_leads_with_the_largest_saving() {
    expect_line report 'Over the whole run: 8 builtins in 2 shaders'
    expect_line report '^Clean: .*leak \(at exit\)'
    expect_line report '^- symbol-table: its layout is unknown'
-   expect_line report '^Named: 99.0% .* 80.0% without overhead'
+   expect_line report '^Named: 98.0% of the heap'
    expect_line report '^the median shader +9f2c41d07be35a18 +2.4 kB'
 }
 
@@ -98,7 +98,7 @@ test_a_unit_shows_its_label() {
 
 test_a_remainder_sums_the_rows_that_it_folds() {
    edit many 'snapshot(1; rule("unused-builtin"; .groups = [range(1; 9) | {type: 2, site: 1, name: "v\(.)", count: ., bytes: (10 * .)}]))'
-   expect_status 0 many
+   expect_status 0 --all many
    expect_line run.out '^ +4 +40 B +0 B +v4$'
    expect_line run.out '^ +6 +60 B +0 B +3 more$'
    # The bytes add up, but not the peaks of two calls.

@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "model/memory.h"
+#include "model/metric.h"
 #include "model/text.h"
 #include "report/words.h"
 
@@ -19,11 +20,16 @@ static const char help[] =
    "not. A FILE of - is standard input. Several files are added up.\n"
    "\n"
    "What to show\n"
-   "  --by KEY[,KEY...]     a tree by type, site, owner, shader, pass or region\n"
-   "  --snapshot WHICH      largest (the default), exit, a number or a label\n"
+   "  --by KEY[,KEY...]     a tree by type, site, owner, shader, pass, region or\n"
+   "                        thread\n"
+   "  --snapshot WHICH      peak, last, largest, exit, a number or a label\n"
+   "  --metric METRIC       live (the default), allocated, allocations or temporary\n"
    "  --focus REGEX         only memory with a matching function or type\n"
+   "  --ignore REGEX        leave out memory with a matching function or type\n"
+   "  --all                 unfold long tables and nameless frames\n"
    "  --threshold PERCENT   fold smaller entries (default: 1, in trees only)\n"
    "  --diff BASE           what changed since the profile BASE\n"
+   "  --since WHICH         what changed since that snapshot of the same run\n"
    "  --source SHADER       print a shader's source, by GL name or source hash\n"
    "  --format FORMAT       one of those below (default: text)\n"
    "  -o, --output FILE     write there, not to standard output\n"
@@ -49,6 +55,7 @@ static const char help[] =
    "Examples:\n"
    "  irmem-report irmem.out.1234\n"
    "  irmem-report --by type,site irmem.out.1234\n"
+   "  irmem-report --snapshot peak --by pass,site irmem.out.1234\n"
    "  irmem-report --focus builtin_variable_generator massif.out.5678\n"
    "  irmem-report --diff before.irmem --format commit after.irmem\n"
    "  irmem-report --check --budget budget.json irmem.out.*\n"
@@ -63,6 +70,8 @@ static const struct option options[] = {
    {"budget", required_argument, NULL, 'B'},    {"write-budget", required_argument, NULL, 'W'},
    {"debug-dir", required_argument, NULL, 'D'}, {"debuginfod", no_argument, NULL, 'I'},
    {"rules", required_argument, NULL, 'r'},     {"help", no_argument, NULL, 'h'},
+   {"since", required_argument, NULL, 'e'},     {"metric", required_argument, NULL, 'm'},
+   {"ignore", required_argument, NULL, 'i'},    {"all", no_argument, NULL, 'a'},
    {"version", no_argument, NULL, 'V'},         {0},
 };
 
@@ -122,7 +131,7 @@ parse_keys(struct arguments *arguments, char *words)
 static void
 parse_rules(struct arguments *arguments, char *words)
 {
-   arguments->check = true;
+   arguments->check = arguments->report.with_evidence = true;
    for (const char *word; (word = strsep(&words, ","));) {
       const char *cause = rule_check_name(arguments, word);
       if (cause)
@@ -168,6 +177,18 @@ take_option(struct arguments *arguments, int option, char *value)
       break;
    case 'f':
       arguments->report.focus = text_clean(arguments, value);
+      break;
+   case 'i':
+      arguments->report.ignore = text_clean(arguments, value);
+      break;
+   case 'a':
+      arguments->report.whole = true;
+      break;
+   case 'e':
+      arguments->since = value;
+      break;
+   case 'm':
+      arguments->metric = choose(arguments, "--metric", value, metric_names, METRIC_COUNT);
       break;
    case 't':
       parse_threshold(&arguments->report, value);
@@ -220,6 +241,45 @@ take_option(struct arguments *arguments, int option, char *value)
    }
 }
 
+bool
+arguments_have_key(const struct arguments *arguments, enum report_key key)
+{
+   for (unsigned i = 0; i < arguments->report.key_count; i++) {
+      if (arguments->report.keys[i] == key)
+         return true;
+   }
+   return false;
+}
+
+static void
+check_since(const struct arguments *arguments)
+{
+   if (arguments->since && arguments->bases.count)
+      refuse("--since compares two moments of one run, and --diff two runs; choose one");
+   if (arguments->since && arguments->files.count > 1)
+      refuse("--since needs one profile, since separate runs share no clock");
+   if (arguments->since && arguments->check)
+      refuse("--check judges whole runs, so it goes with --diff and not with --since");
+}
+
+static void
+check_metric(const struct arguments *arguments)
+{
+   const char *name = metric_names[arguments->metric];
+   if (arguments->metric == METRIC_LIVE)
+      return;
+   if (arguments->report.snapshot || arguments->since)
+      refuse("--metric %s is of the whole run, so it takes no --snapshot or --since", name);
+   if (arguments->format == &commit_format || arguments->budget || arguments->new_budget)
+      refuse("budgets and --format commit are of the live heap, so they take no --metric %s", name);
+   static const enum report_key unknown[] = {KEY_TYPE, KEY_OWNER, KEY_SHADER};
+   for (size_t i = 0; i < ARRAY_SIZE(unknown); i++) {
+      if (arguments_have_key(arguments, unknown[i]))
+         refuse("--metric %s is known by site, pass, region and thread, and not by %s", name,
+                report_key_names[unknown[i]]);
+   }
+}
+
 struct arguments *
 arguments_parse(int argc, char **argv)
 {
@@ -237,8 +297,11 @@ arguments_parse(int argc, char **argv)
    if (!arguments->files.count)
       refuse("no profile was named; see --help");
    const struct format *format = arguments->format;
-   if (format->refusal && format->refusal(arguments->bases.count))
-      refuse("%s", format->refusal(arguments->bases.count));
+   bool is_diff = arguments->bases.count || arguments->since;
+   if (format->refusal && format->refusal(is_diff))
+      refuse("%s", format->refusal(is_diff));
+   check_since(arguments);
+   check_metric(arguments);
    if (arguments->symbols.debuginfod && symbols_debuginfod_refusal())
       refuse("%s", symbols_debuginfod_refusal());
    return arguments;

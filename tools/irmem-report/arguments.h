@@ -23,13 +23,16 @@ struct arguments {
    struct report_options report;
    struct symbols_options symbols;
    const struct format *format;
-   const char *output, *source, *budget, *new_budget;
+   const char *since, *output, *source, *budget, *new_budget;
+   enum metric metric;
    bool check;
    struct list checked_rules;
 };
 
 /* Exits on --help, --version and bad usage. */
 struct arguments *arguments_parse(int argc, char **argv);
+
+bool arguments_have_key(const struct arguments *arguments, enum report_key key);
 
 /* Says why, with the text made safe for a terminal, and exits with STATUS_BAD_INPUT. */
 _Noreturn void refuse(const char *format, ...) __attribute__((format(printf, 1, 2)));

@@ -7,7 +7,9 @@
 #include "model/infer.h"
 #include "model/memory.h"
 #include "model/merge.h"
+#include "model/metric.h"
 #include "report/budget.h"
+#include "report/choice.h"
 #include "report/suppress.h"
 
 static void
@@ -82,11 +84,10 @@ read_profile(struct arguments *arguments, struct infer_rules *rules, const char 
 }
 
 static const struct snapshot *
-choose_snapshot(struct arguments *arguments, const struct profile *profile)
+find_snapshot(struct arguments *arguments, const struct profile *profile, const char *name)
 {
    char *error;
-   const struct snapshot *snapshot =
-      report_find_snapshot(arguments, profile, arguments->report.snapshot, &error);
+   const struct snapshot *snapshot = choose_named(arguments, profile, name, &error);
    if (!snapshot)
       refuse("%s", error);
    return snapshot;
@@ -102,8 +103,8 @@ read_sum(struct arguments *arguments, struct infer_rules *rules, const struct li
       const char *name = arguments->report.snapshot;
       bool has_none = !part->snapshot_count ||
                       (part->ended_in_exec && name && !profile_find_snapshot(part, name));
-      const char *cause =
-         merge_add(merge, part, has_none ? NULL : choose_snapshot(arguments, part));
+      const char *cause = merge_add(
+         merge, part, has_none ? NULL : find_snapshot(arguments, part, name ? name : "largest"));
       if (cause)
          refuse("%s", cause);
       talloc_free(part);
@@ -111,19 +112,81 @@ read_sum(struct arguments *arguments, struct infer_rules *rules, const struct li
    return merge_finish(merge);
 }
 
-struct report *
-read_report(struct arguments *arguments, const struct list *files)
+static const struct profile *
+read_profiles(struct arguments *arguments, struct infer_rules *rules, const struct list *files)
 {
-   struct infer_rules *rules = read_rules(arguments);
-   bool is_sum = files->count > 1;
-   const struct profile *profile =
-      is_sum ? read_sum(arguments, rules, files) : read_profile(arguments, rules, files->items[0]);
-   const struct snapshot *snapshot =
-      is_sum ? &profile->snapshots[0] : choose_snapshot(arguments, profile);
+   return files->count > 1 ? read_sum(arguments, rules, files)
+                           : read_profile(arguments, rules, files->items[0]);
+}
 
+/* Only a census knows who keeps the bytes. */
+static bool
+needs_owners(const struct arguments *arguments)
+{
+   return arguments_have_key(arguments, KEY_OWNER) ||
+          (arguments_have_key(arguments, KEY_SHADER) && arguments->report.key_count > 1);
+}
+
+/* Without --snapshot, both sides of a diff show their peaks if either would, and both have one. */
+static bool
+shows_peak(const struct arguments *arguments, const struct profile *profile,
+           const struct profile *base)
+{
+   const struct snapshot *peak = profile_ledger(profile, "peak");
+   const struct snapshot *base_peak = base ? profile_ledger(base, "peak") : peak;
+   return peak && base_peak && !needs_owners(arguments) &&
+          (choose_default(profile) == peak || (base && choose_default(base) == base_peak));
+}
+
+static const struct snapshot *
+choose_snapshot(struct arguments *arguments, const struct profile *profile, bool peak)
+{
+   if (arguments->metric != METRIC_LIVE) {
+      refuse_if(profile->path, metric_refusal(profile, arguments->metric));
+      return metric_snapshot(arguments, profile, arguments->metric);
+   }
+   if (!arguments->report.snapshot)
+      return peak ? profile_ledger(profile, "peak") : choose_largest(profile);
+   return profile->file_count > 1 ? profile->snapshots
+                                  : find_snapshot(arguments, profile, arguments->report.snapshot);
+}
+
+static struct report *
+create_report(struct arguments *arguments, const struct profile *profile,
+              const struct snapshot *snapshot)
+{
+   if (snapshot->from_ledger && needs_owners(arguments))
+      refuse("%s: only a census knows owners and shaders, and %s", profile->path,
+             profile_find_snapshot(profile, "largest")
+                ? "this moment is the ledger's; try --snapshot largest"
+                : "the run ended before its first");
    char *error;
    struct report *report = report_create(arguments, profile, snapshot, &arguments->report, &error);
    if (!report)
       refuse("%s", error);
+   return report;
+}
+
+struct report *
+read_report(struct arguments *arguments)
+{
+   struct infer_rules *rules = read_rules(arguments);
+   const struct profile *profile = read_profiles(arguments, rules, &arguments->files);
+   const struct profile *base =
+      arguments->bases.count ? read_profiles(arguments, rules, &arguments->bases) : NULL;
+   bool peak = shows_peak(arguments, profile, base);
+   const struct snapshot *since =
+      arguments->since ? find_snapshot(arguments, profile, arguments->since) : NULL;
+   struct report *report = create_report(arguments, profile,
+                                         since && !arguments->report.snapshot
+                                            ? choose_after(profile, since)
+                                            : choose_snapshot(arguments, profile, peak));
+
+   const struct report *before = since ? create_report(arguments, profile, since) : NULL;
+   if (base)
+      before = create_report(arguments, base, choose_snapshot(arguments, base, peak));
+   const char *cause = before ? report_compare(report, before) : NULL;
+   if (cause)
+      refuse("%s", cause);
    return report;
 }

@@ -9,8 +9,8 @@
 /* Sets arguments->report.suppressions. */
 void read_suppressions(struct arguments *arguments);
 
-/* The report on the sum of the files, with names found and inferred. */
-struct report *read_report(struct arguments *arguments, const struct list *files);
+/* The report on the sum of the files, with names found and inferred, and with its base. */
+struct report *read_report(struct arguments *arguments);
 
 /* A budget that suits the profile. */
 json_t *read_budget(struct arguments *arguments, const struct profile *profile);

@@ -90,12 +90,7 @@ main(int argc, char **argv)
    look_at_terminal(arguments);
    read_suppressions(arguments);
 
-   struct report *report = read_report(arguments, &arguments->files);
-   if (arguments->bases.count) {
-      const char *cause = report_compare(report, read_report(arguments, &arguments->bases));
-      if (cause)
-         refuse("%s", cause);
-   }
+   struct report *report = read_report(arguments);
    json_t *budget = arguments->budget ? read_budget(arguments, report->profile) : NULL;
 
    write_report(arguments, report);

@@ -61,6 +61,8 @@ choose_topic(const struct report *report)
 {
    const struct report_options *options = report->options;
    const struct profile *profile = report->profile;
+   if (report->snapshot->metric != METRIC_LIVE)
+      return report->base && !options->key_count ? TOPIC_CHANGES : TOPIC_TREE;
    if (!profile->snapshot_count)
       return TOPIC_RUN;
    if (!options->key_count)
@@ -70,6 +72,8 @@ choose_topic(const struct report *report)
    enum report_key key = options->key_count == 1 && !report->base ? options->keys[0] : KEY_COUNT;
    if (key == KEY_TYPE)
       return TOPIC_TYPES;
+   if (key == KEY_THREAD)
+      return TOPIC_THREADS;
    if (key == KEY_SHADER && !report->focus && profile->unit_count > 1)
       return TOPIC_UNITS;
    if (key == KEY_REGION && (profile->region_count > 1 || profile->counter_count))
@@ -77,11 +81,17 @@ choose_topic(const struct report *report)
    return key == KEY_PASS ? TOPIC_PASSES : TOPIC_TREE;
 }
 
+void
+text_write_topics(const struct report *report, unsigned topics, FILE *file)
+{
+   write_topics(report, topics,
+                (struct terminal){file, report->options->width, report->options->colour});
+}
+
 static void
 write_text(const struct report *report, FILE *file)
 {
-   write_topics(report, TOPIC_RUN | choose_topic(report),
-                (struct terminal){file, report->options->width, report->options->colour});
+   text_write_topics(report, TOPIC_RUN | choose_topic(report), file);
 }
 
 const struct format text_format = {
@@ -89,14 +99,14 @@ const struct format text_format = {
    .summary = "the report for a terminal",
    .write = write_text,
    .signature =
-      "^(Before: |([^\n]+\n)+(Snapshot [0-9]+ \\(|One snapshot of|Metric |The run ended before))",
+      "^(Before: |([^\n]+\n)+(Snapshot [0-9]+ \\(|One snapshot of|Metric |The run ended before|"
+      "The heap at the |Over the whole run: ))",
 };
 
 static void
 write_tree(const struct report *report, FILE *file)
 {
-   write_topics(report, TOPIC_TREE,
-                (struct terminal){file, report->options->width, report->options->colour});
+   text_write_topics(report, TOPIC_TREE, file);
 }
 
 const struct format tree_format = {
@@ -123,7 +133,6 @@ const struct format commit_format = {
    .name = "commit",
    .summary = "the Before and After rows of a --diff",
    .write = write_commit,
-   .signature =
-      "^([^\n]+\n\n?){0,20} +total\\(B\\) +useful-heap\\(B\\) +extra-heap\\(B\\)\nBefore:",
+   .signature = "^([^\n]+\n\n?){0,20}( +[a-z-]+\\(B\\))+\nBefore:",
    .refusal = refuse_commit,
 };

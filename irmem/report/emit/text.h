@@ -5,6 +5,9 @@
 #include "report/emit/terminal.h"
 #include "report/report.h"
 
+/* The views of any of these, from enum topic, as the text report has them. */
+void text_write_topics(const struct report *report, unsigned topics, FILE *file);
+
 /* These start with a blank line, or write nothing if there is nothing to show. */
 void text_write_table(struct terminal *terminal, const struct table *table);
 void text_write_chart(struct terminal *terminal, const struct report *report);

@@ -53,7 +53,8 @@ write_figures(struct terminal *terminal, const void *context, const struct repor
 {
    if (report->base)
       fprintf(terminal->file, "%9s %7s ",
-              words_change(context, node->base_bytes, node->bytes, words_size),
+              words_change(context, node->base_bytes, node->bytes,
+                           report->snapshot->counts_blocks ? words_number : words_size),
               words_growth(context, node->base_bytes, node->bytes));
    else
       fprintf(terminal->file, "%9s %6s  ", report_amount(context, report, node->bytes),
@@ -95,7 +96,9 @@ write_children(struct terminal *terminal, const struct report *report,
          under = is_top && node->key == KEY_SITE && node->child_count == 1 ? "   " : "";
       unsigned length = is_chain ? chain_length + 1 : 0;
       unsigned tail =
-         length == LONGEST_TAIL && !report->options->threshold_given ? tail_length(node) : 0;
+         length == LONGEST_TAIL && !report->options->threshold_given && !report->options->whole
+            ? tail_length(node)
+            : 0;
       if (tail > 1) {
          terminal_put(terminal, STYLE_FAINT,
                       FORMAT(scratch, "%*s%s... %u more callers", FIGURES_WIDTH, "", lead, tail));

@@ -26,6 +26,7 @@ struct differ {
    uint32_t count;
    struct index *by_name;
    unsigned side;
+   bool folds_nameless, within_run;
 };
 
 static struct change *
@@ -52,10 +53,14 @@ add_types(struct differ *differ, const struct report *report)
 static void
 add_functions(struct differ *differ, const struct report *report)
 {
-   struct usages functions = usage_by_function(differ, report);
+   struct report live = *report;
+   live.has_totals = false;
+   struct usages functions =
+      (differ->folds_nameless ? usage_by_named_function : usage_by_function)(differ, &live);
    for (uint32_t i = 0; i < functions.count; i++) {
       const struct usage *usage = &functions.items[i];
-      add(differ, name_shorten(differ, usage->name), usage->bytes, usage->count);
+      add(differ, usage->nameless ? usage->name : name_shorten(differ, usage->name), usage->bytes,
+          usage->count);
    }
 }
 
@@ -84,8 +89,10 @@ add_passes(struct differ *differ, const struct report *report)
                             usage_by_pass(differ, report, LEVEL_PASS),
                             usage_by_region(differ, report)};
    for (size_t list = 0; list < ARRAY_SIZE(lists); list++) {
-      for (uint32_t i = 0; i < lists[list].count; i++)
-         add_pass(differ, &lists[list].items[i]);
+      for (uint32_t i = 0; i < lists[list].count; i++) {
+         if (lists[list].items[i].region || strcmp(lists[list].items[i].name, NO_PASS) != 0)
+            add_pass(differ, &lists[list].items[i]);
+      }
    }
 }
 
@@ -94,6 +101,14 @@ add_findings(struct differ *differ, const struct report *report)
 {
    for (uint32_t i = 0; i < report->verdict_count; i++) {
       const struct verdict *verdict = &report->verdicts[i];
+      const struct finding *live = findings_find(&report->census->findings, verdict->rule.name);
+      if (differ->within_run) {
+         bool judged = live && live->status != FINDING_UNCHECKED;
+         add(differ, verdict->rule.name, judged ? verdict->live.bytes : 0,
+             judged ? verdict->live.count : 0)
+            ->unchecked[differ->side] = !judged;
+         continue;
+      }
       struct change *change =
          add(differ, verdict->rule.name, verdict_bytes(verdict), verdict_count(verdict));
       change->unchecked[differ->side] = verdict->status == FINDING_UNCHECKED;
@@ -181,6 +196,9 @@ put_changes(struct document *document, json_t *holder, const struct change_list 
    const struct report *report = document->report;
    struct differ *differ = NEW(document, struct differ);
    differ->by_name = index_create(differ);
+   differ->within_run = report_is_since(report);
+   differ->folds_nameless =
+      document->is_brief && report->profile->format == report->base->profile->format;
    list->add(differ, report->base);
    differ->side = AFTER;
    list->add(differ, report);
@@ -214,15 +232,30 @@ put_changed_types(struct document *document, json_t *holder)
    return put_changes(document, holder, &lists[1]);
 }
 
+/* Within one run, shaders and findings are the same at both moments unless each is a census. */
+static bool
+applies(const struct report *report, const struct change_list *list)
+{
+   if (list->add == add_types)
+      return report->snapshot->metric == METRIC_LIVE;
+   if (list->add == add_units)
+      return !report_is_since(report);
+   if (list->add == add_findings && report_is_since(report))
+      return report->snapshot == report->census && report->base->snapshot == report->base->census;
+   return true;
+}
+
 void
 view_changes(struct document *document)
 {
    json_t *diff = json_object_get(document->json, "diff"), *record;
    for (const struct change_list *list = lists; diff && list < lists + ARRAY_SIZE(lists); list++) {
+      if (!applies(document->report, list))
+         continue;
       json_t *records = put_changes(document, diff, list);
       struct table *table = document_table(document, list->title, list->heading, pair_columns);
       table->columns[0].key = list->name_key;
-      table->rows.terminal_limit = TOP_CHANGES;
+      table->rows.terminal_limit = document_limit(document, TOP_CHANGES);
       table->no_sums = list->add == add_passes; /* phases hold passes */
       size_t i;
       json_array_foreach(records, i, record) {

@@ -4,9 +4,11 @@
 #include "report/usage.h"
 #include "report/views/views.h"
 
+#define BRIEF_FUNCTIONS 8
 #define TOP_FUNCTIONS 10
+#define MOST_FUNCTIONS 30
 #define TOP_CALLERS 20
-#define PASSES_A_PHASE 6
+#define PASSES_A_PHASE 4
 
 static json_t *
 put_usage(json_t *record, const char *key, const struct usage *usage, const struct profile *profile,
@@ -52,17 +54,42 @@ static const struct column with_callees[] = {
    {0},
 };
 
+/* The brief report of an irmem profile: only what is live, with nameless code folded. */
+static void
+add_named_functions(struct document *document, struct table *live)
+{
+   struct report *report = NEW(live, struct report);
+   *report = *document->report;
+   report->has_totals = false;
+   struct usages functions = usage_by_named_function(live, report);
+   live->rows.terminal_limit = BRIEF_FUNCTIONS;
+   for (const struct usage *usage = functions.items; usage < functions.items + functions.count;
+        usage++) {
+      json_t *record = memory_own_json(live, json_object());
+      put_usage(record, "function", usage, report->profile, false);
+      if (usage->bytes)
+         table_add_row(live, NULL, record)->label = usage->nameless ? usage->name : NULL;
+   }
+}
+
 void
 view_functions(struct document *document)
 {
    const struct report *report = document->report;
    struct table *live =
       document_table(document, "Allocating functions", "Allocating function", by_live_bytes);
+   if (document->is_brief && report->profile->format == PROFILE_IRMEM &&
+       !(document->topics & TOPIC_FOCUS)) {
+      add_named_functions(document, live);
+      return;
+   }
+
    struct table *busiest =
       document_table(document, "Busiest functions", "Busiest function", by_allocations);
    struct table *all =
       document_table(document, "All functions", "Function, with what it calls", with_callees);
-   live->rows.terminal_limit = busiest->rows.terminal_limit = TOP_FUNCTIONS;
+   live->rows.terminal_limit = busiest->rows.terminal_limit =
+      document->is_brief ? TOP_FUNCTIONS : MOST_FUNCTIONS;
    all->rows.terminal_limit = TOP_CALLERS;
    all->no_sums = true;
    all->page_only = report->profile->format == PROFILE_IRMEM;
@@ -128,6 +155,41 @@ phase_row(struct table *table, const char *phase, const json_t *record)
    return row;
 }
 
+/* Moves what is in no pass out of `passes`. */
+static struct usages
+take_no_pass(const void *context, struct usages *passes)
+{
+   struct usages outside = {0};
+   uint32_t kept = 0;
+   for (uint32_t i = 0; i < passes->count; i++) {
+      if (!strcmp(passes->items[i].name, NO_PASS))
+         *APPEND(context, outside.items, outside.count) = passes->items[i];
+      else
+         passes->items[kept++] = passes->items[i];
+   }
+   passes->count = kept;
+   return outside;
+}
+
+/* With these rows, the table adds up to the heap. A phase with no pass at all needs none. */
+static void
+add_no_pass(struct document *document, struct table *table, struct usages outside)
+{
+   const struct report *report = document->report;
+   json_t *records = put_array(document->json, "no_pass");
+   for (const struct usage *usage = outside.items; usage < outside.items + outside.count; usage++) {
+      json_t *record =
+         put_usage(append_object(records), "pass", usage, report->profile, report->has_totals);
+      put_text(record, "phase", usage->phase);
+      struct table_row *phase = phase_row(table, usage->phase, record);
+      if (!phase->children.count)
+         continue;
+      struct table_row *row = table_add_row(table, phase, record);
+      row->style = STYLE_FAINT;
+      row->pinned = true;
+   }
+}
+
 void
 view_passes(struct document *document)
 {
@@ -143,6 +205,7 @@ view_passes(struct document *document)
    const struct report *report = document->report;
    struct usages phases = usage_by_pass(document, report, LEVEL_PHASE),
                  passes = usage_by_pass(document, report, LEVEL_PASS);
+   struct usages outside = take_no_pass(document, &passes);
    json_t *phase_records = put_inferred(document, "phases", "phase", phases);
    json_t *pass_records = put_inferred(document, "passes", "pass", passes);
    bool is_overview = document->topics & TOPIC_OVERVIEW;
@@ -161,9 +224,38 @@ view_passes(struct document *document)
       row->rank = MAX(pass->bytes, pass->peak_bytes);
       row->minor = report_folds(report, row->rank);
    }
+   if (table->rows.count)
+      add_no_pass(document, table, outside);
    for (uint32_t i = 0; i < table->rows.count; i++) {
       table_sort(&table->rows.items[i]->children);
-      table->rows.items[i]->children.terminal_limit = is_overview ? PASSES_A_PHASE : 0;
+      table->rows.items[i]->children.terminal_limit =
+         is_overview ? document_limit(document, PASSES_A_PHASE) : 0;
+   }
+}
+
+void
+view_threads(struct document *document)
+{
+   static const struct column columns[] = {
+      {.type = COLUMN_NAME, "thread"},
+      {.type = COLUMN_COUNT, "allocations", "allocations"},
+      {.type = COLUMN_BYTES, "allocated_bytes", "allocated"},
+      {.type = COLUMN_BYTES, "bytes", "live"},
+      {.type = COLUMN_SHARE, "bytes", "share"},
+      {0},
+   };
+   const struct report *report = document->report;
+   bool is_asked_for = document->topics & TOPIC_THREADS;
+   if (!is_asked_for && (report->profile->thread_count < 2 || document->is_brief))
+      return;
+   struct usages threads = usage_by_thread(document, report);
+   json_t *records = put_array(document->json, "threads");
+   struct table *table = document_table(document, "Threads", "Allocating thread", columns);
+   for (uint32_t i = 0; i < threads.count; i++) {
+      json_t *record = put_usage(append_object(records), "thread", &threads.items[i],
+                                 report->profile, report->has_totals);
+      if (threads.count > 1 || is_asked_for)
+         table_add_row(table, NULL, record);
    }
 }
 

@@ -200,7 +200,10 @@ copiers_sentence(struct document *document, const struct verdict *verdict)
 void
 view_evidence(struct document *document)
 {
-   const struct table_rows *findings = &document->findings->rows;
-   for (uint32_t i = 0; i < findings->count; i++)
-      document_add(document, BLOCK_TABLE, STYLE_PLAIN, NULL)->table = findings->items[i]->details;
+   const struct report *report = document->report;
+   if (document->is_brief && !report->options->with_evidence &&
+       report->profile->format == PROFILE_IRMEM)
+      return;
+   for (uint32_t i = 0; i < document->evidence_count; i++)
+      document_add(document, BLOCK_TABLE, STYLE_PLAIN, NULL)->table = document->evidence[i];
 }

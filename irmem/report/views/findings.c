@@ -76,11 +76,11 @@ moment_sentence(const void *context, const struct report *report, const struct v
 }
 
 static void
-add_advice(struct document *document, json_t *record, const struct verdict *verdict)
+add_advice(struct document *document, struct table *table, json_t *record,
+           const struct verdict *verdict)
 {
    static const enum style severity_styles[] = {STYLE_RED, STYLE_YELLOW, STYLE_CYAN};
    const struct report *report = document->report;
-   struct table *table = document->findings;
    bool is_application = verdict->rule.fixer == FIXER_APPLICATION;
    put_text(record, "fix", is_application ? "application" : "compiler");
    put_text(record, "summary", summarise(table, verdict, verdict_shown(verdict)));
@@ -98,7 +98,7 @@ add_advice(struct document *document, json_t *record, const struct verdict *verd
    struct table_row *row = table_add_row(table, NULL, shown);
    row->label = FORMAT(table, "%u  %-4s  %s", table->rows.count, fixer, verdict->rule.name);
    row->style = severity_styles[verdict->rule.severity];
-   row->details = evidence;
+   row->details = *APPEND(document, document->evidence, document->evidence_count) = evidence;
    evidence->heading = FORMAT(table, "%u  %s (%s)", table->rows.count, verdict->rule.name,
                               severity_name(verdict->rule.severity));
 
@@ -126,14 +126,14 @@ view_findings(struct document *document)
    };
    const struct report *report = document->report;
    json_t *records = put_array(document->json, "findings");
-   document->findings = document_table(document, "What to change", "What to change", columns);
+   struct table *table = document_table(document, "What to change", "What to change", columns);
    const char *clean = NULL;
    for (uint32_t i = 0; i < report->verdict_count; i++) {
       const struct verdict *verdict = &report->verdicts[i];
       json_t *record = append_object(records);
       put_verdict(record, report, verdict);
       if (verdict->status == FINDING_FOUND)
-         add_advice(document, record, verdict);
+         add_advice(document, table, record, verdict);
 
       const char *remark = verdict->suppressed_bytes                   ? " (after suppressions)"
                            : verdict->live.status == FINDING_UNCHECKED ? " (over the run)"

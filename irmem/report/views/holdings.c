@@ -6,6 +6,7 @@
 #include "report/views/views.h"
 #include "report/words.h"
 
+#define TOP_TYPES 10
 #define WORST_UNITS 5
 
 static json_t *
@@ -28,6 +29,37 @@ put_types(json_t *holder, const struct profile *profile, const struct type_sum *
    return records;
 }
 
+/* How much of the whole heap has a type. */
+static void
+put_named(struct document *document, struct table *table)
+{
+   const struct report *report = document->report;
+   const struct snapshot *snapshot = report->snapshot;
+   uint64_t named = 0, inferred = 0;
+   for (uint32_t i = 0; i < report->all_type_count; i++) {
+      const struct type_sum *sum = &report->all_types[i];
+      named += sum->type->kind != TYPE_UNTYPED ? sum->total_bytes : 0;
+      inferred += sum->type->inferred ? sum->total_bytes : 0;
+   }
+   json_t *record = json_object_get(document->json, "snapshot");
+   put_real(record, "named_percent",
+            snapshot->heap_bytes ? 100 * (double)named / (double)snapshot->heap_bytes : 0);
+   if (!profile_saw_ir(report->profile) || !snapshot->heap_bytes)
+      return;
+
+   const char *sentence =
+      FORMAT(table, "Named: %s of the heap", words_share(table, named, snapshot->heap_bytes));
+   if (inferred * 1000 >= snapshot->heap_bytes)
+      sentence = FORMAT(table, "%s, or %s without inferred types", sentence,
+                        words_share(table, named - inferred, snapshot->heap_bytes));
+   if (snapshot->ralloc_bytes && !document->is_brief)
+      sentence =
+         FORMAT(table, "%s; %.1f%% of the %s in ralloc blocks, or %.1f%% without overhead rows",
+                sentence, snapshot_named_percent(snapshot, true),
+                words_size(table, snapshot->ralloc_bytes), snapshot_named_percent(snapshot, false));
+   notes_add(table, &table->notes, STYLE_FAINT, words_sentence(table, sentence));
+}
+
 void
 view_types(struct document *document)
 {
@@ -43,6 +75,8 @@ view_types(struct document *document)
       {.type = COLUMN_SHARE, "total_bytes", "share"},
       {0},
    };
+   if (report->snapshot->metric != METRIC_LIVE)
+      return;
    json_t *records = NULL;
    if (profile->snapshot_count)
       records = put_types(document->json, profile, report->all_types, report->all_type_count);
@@ -51,14 +85,19 @@ view_types(struct document *document)
                           report->type_count);
 
    struct table *table = document_table(document, "Types", "Type", columns);
-   table->remainder_suffix = FORMAT(table, " under %g%%", report->options->threshold);
+   if (report->options->threshold_given)
+      table->remainder_suffix = FORMAT(table, " under %g%%", report->options->threshold);
+   bool only_top =
+      document->is_brief && document->topics & TOPIC_OVERVIEW && !report->options->threshold_given;
    bool any_inferred = false;
    for (size_t i = 0; i < json_array_size(records); i++) {
       const struct type *type = report->types[i].type;
       struct table_row *row = table_add_row(table, NULL, json_array_get(records, i));
       row->label = type_label(table, type->name, type->inferred);
       row->style = type->kind == TYPE_OBJECT ? STYLE_PLAIN : STYLE_FAINT;
-      row->minor = type->kind != TYPE_UNTYPED && report_folds(report, report->types[i].total_bytes);
+      row->minor =
+         type->kind != TYPE_UNTYPED &&
+         ((only_top && i >= TOP_TYPES) || report_folds(report, report->types[i].total_bytes));
       any_inferred |= type->inferred && !row->minor;
    }
 
@@ -66,12 +105,12 @@ view_types(struct document *document)
    if (any_inferred)
       notes_add(table, &table->notes, STYLE_FAINT,
                 "Inferred types come from function names, and are lower bounds.");
-   if (snapshot->ralloc_bytes && !report->focus)
+   if (snapshot->from_ledger)
       notes_add(
          table, &table->notes, STYLE_FAINT,
-         FORMAT(table, "Named: %.1f%% of the %s in ralloc blocks, or %.1f%% without overhead rows.",
-                snapshot_named_percent(snapshot, true), words_size(table, snapshot->ralloc_bytes),
-                snapshot_named_percent(snapshot, false)));
+         "These types are learned from other blocks of the same code; the bytes are counted.");
+   if (profile->format == PROFILE_IRMEM && profile->snapshot_count && !report->focus)
+      put_named(document, table);
 }
 
 void
@@ -84,19 +123,30 @@ view_owners(struct document *document)
       {.type = COLUMN_SHARE, "bytes", "share"},
       {0},
    };
-   const struct profile *profile = document->report->profile;
-   if (profile->format != PROFILE_IRMEM)
+   const struct report *report = document->report;
+   const struct profile *profile = report->profile;
+   if (profile->format != PROFILE_IRMEM || report->census->from_ledger)
       return;
 
-   struct usages owners = usage_by_owner(document, document->report);
+   bool is_shown = report->census == report->snapshot;
+   if (!is_shown)
+      report = report_at(document, report, report->census);
+   struct usages owners = usage_by_owner(document, report);
    json_t *records = put_array(document->json, "owners");
-   struct table *table = document_table(document, "Owners", "Owner", columns);
+   struct table *table = document_table(
+      document, "Owners",
+      is_shown ? "Owner"
+               : FORMAT(document, "Owner, in %s", snapshot_label(document, report->census)),
+      columns);
+   table->whole = report->bytes;
+   table->plain_numbers = false;
+   table->page_only = !is_shown && document->is_brief;
    for (uint32_t i = 0; i < owners.count; i++) {
       json_t *record = append_object(records);
       put_text(record, "owner", owners.items[i].name);
       put_number(record, "bytes", owners.items[i].bytes);
       put_number(record, "count", owners.items[i].count);
-      if (profile->owner_count > 1 && profile_saw_ir(profile))
+      if (profile->owner_count > 1 && profile_saw_ir(profile) && report->bytes)
          table_add_row(table, NULL, record);
    }
 }

@@ -2,112 +2,26 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "report/names.h"
 #include "report/views/views.h"
 #include "report/words.h"
 
 #define JSON_SCHEMA_VERSION 1
 
-static void
-put_moment(json_t *object, const struct snapshot *snapshot)
+/* What the ledger still knows of a run that did not reach its end. */
+static const char *
+what_survived(const void *context, const struct profile *profile)
 {
-   put_number(object, "index", snapshot->index);
-   put_text(object, "reason", snapshot->reason);
-   put_text(object, "label", snapshot->label);
-   put_real(object, "time", snapshot->time);
-   put_number(object, "heap_bytes", snapshot->heap_bytes);
-   put_flag(object, "ledger", snapshot->from_ledger);
-   if (snapshot->from_ledger)
-      put_nonzero(object, "milliseconds", snapshot->milliseconds);
-   else
-      put_number(object, "overhead_bytes", snapshot->overhead_bytes);
-   put_nonzero(object, "stack_bytes", snapshot->stack_bytes);
-   put_flag(object, "counts_blocks", snapshot->counts_blocks);
-   if (!snapshot->reason)
-      put_boolean(object, "has_tree", snapshot->has_rows);
-}
-
-static void
-put_snapshot(json_t *object, const struct profile *profile, const struct snapshot *snapshot)
-{
-   put_moment(object, snapshot);
-   put_nonzero(object, "hidden_bytes",
-               snapshot_bytes_with(profile, snapshot, FRAME_BELOW_THRESHOLD));
-   if (profile->format == PROFILE_IRMEM)
-      put_number(object, "blocks", snapshot->blocks);
-   if (profile->format == PROFILE_IRMEM && !snapshot->from_ledger) {
-      put_boolean(object, "at_rest", !snapshot->in_flight);
-      if (snapshot->has_resident)
-         put_number(object, "resident_bytes", snapshot->resident_bytes);
-      put_number(object, "shaders", snapshot->live_shaders);
-      put_number(object, "programs", snapshot->live_programs);
-   }
-   if (snapshot->ralloc_bytes) {
-      json_t *ralloc = put_object(object, "ralloc");
-      put_number(ralloc, "bytes", snapshot->ralloc_bytes);
-      put_number(ralloc, "untyped_bytes", snapshot->ralloc_untyped_bytes);
-      put_number(ralloc, "overhead_bytes", snapshot->ralloc_overhead_bytes);
-      put_real(ralloc, "named_percent", snapshot_named_percent(snapshot, true));
-      put_real(ralloc, "named_percent_without_overhead", snapshot_named_percent(snapshot, false));
-   }
-}
-
-static void
-put_variables(json_t *object, const struct type_sum *sum)
-{
-   put_number(object, "variable", sum->bytes);
-   put_number(object, "name", sum->name_bytes);
-   put_number(object, "total", sum->total_bytes);
-}
-
-void
-put_run(json_t *object, const struct report *report)
-{
-   const struct profile *profile = report->profile;
-   bool has_figures = profile->snapshot_count || !profile->ended_in_exec;
-   put_text(object, "file", profile->path);
-   put_text(object, "format", profile->format == PROFILE_IRMEM ? "irmem" : "massif");
-   put_boolean(object, "complete", !profile->incomplete);
-   put_text(object, "incomplete_reason", profile->incomplete);
-   put_flag(object, "exec", profile->ended_in_exec);
-   put_text(object, "hidden", profile->bypassed);
-   put_text(object, "scope", profile->scope);
-   put_text(object, "command", profile->command);
-   put_text(object, "compiler", profile->compiler);
-   put_text(object, "compiler_commit", profile->compiler_commit);
-   put_nonzero(object, "merged_files", profile->file_count > 1 ? profile->file_count : 0);
-   if (profile->parent_pid) {
-      put_number(object, "parent", profile->parent_pid);
-      put_number(object, "inherited_bytes", profile->inherited_bytes);
-   }
-   if (profile->format == PROFILE_IRMEM) {
-      put_boolean(object, "ir_seen", profile_saw_ir(profile));
-      put_boolean(object, "peak_is_exact", profile_peak_is_exact(profile));
-   }
-   if (profile->format == PROFILE_IRMEM && has_figures) {
-      put_number(object, "allocations", profile->allocations);
-      put_number(object, "allocated_bytes", profile->allocated_bytes);
-   }
-   if (!profile->is_xtree && has_figures)
-      put_number(object, "peak_heap_bytes", profile->peak_heap_bytes);
-   if (!profile->is_xtree)
-      put_number(object, "snapshot_count", profile->snapshot_count);
-
-   const struct snapshot *marked = profile_marked_peak(profile);
-   if (marked) {
-      json_t *peak = put_object(object, "marked_peak");
-      put_number(peak, "index", marked->index);
-      put_number(peak, "heap_bytes", marked->heap_bytes);
-   }
-   if (profile->snapshot_count)
-      put_snapshot(put_object(object, "snapshot"), profile, report->snapshot);
-   for (size_t ir = 0; ir < IR_COUNT; ir++) {
-      if (report->variables[ir].type)
-         put_variables(put_object(object, ir_kinds[ir].line_key), &report->variables[ir]);
-   }
-   if (report->library_bytes) {
-      put_number(put_object(object, "builtin_library"), "bytes", report->library_bytes);
-      put_variables(json_object_get(object, "builtin_library"), &report->library_variables);
-   }
+   const struct snapshot *last = profile_ledger(profile, "last");
+   if (profile->ledger_is_final)
+      return " The peak and --snapshot last were read after it ended, and miss nothing.";
+   if (!last)
+      return "";
+   return FORMAT(context,
+                 " Its figures are as of allocation %s, %s into the run; the heap may have "
+                 "gone higher since.",
+                 words_number(context, (uint64_t)last->time),
+                 words_duration(context, last->milliseconds));
 }
 
 static void
@@ -119,7 +33,11 @@ say_run(struct document *document, const struct profile *profile, const struct s
    document_add(document, BLOCK_TITLE, STYLE_BOLD, title);
 
    const char *lead = profile->compiler ? FORMAT(document, "%s   ", profile->compiler) : "";
-   if (profile->unit_count > 1)
+   if (profile->unit_count > 1 &&
+       (!snapshot->has_rows || snapshot->from_ledger || !snapshot->live_shaders))
+      lead = FORMAT(document, "%s%s in the run   ", lead,
+                    words_count(document, profile->unit_count - 1, "shader"));
+   else if (profile->unit_count > 1)
       lead = FORMAT(document, "%s%s, %s   ", lead,
                     words_count(document, snapshot->live_shaders, "shader"),
                     words_count(document, snapshot->live_programs, "program"));
@@ -127,9 +45,9 @@ say_run(struct document *document, const struct profile *profile, const struct s
       document_say(document, STYLE_PLAIN, "%s%s", lead,
                    words_count(document, profile->allocations, "allocation"));
    if (profile->incomplete)
-      document_say(document, STYLE_RED, "This profile is %s: %s.",
-                   profile->format == PROFILE_IRMEM ? "incomplete" : "partial",
-                   profile->incomplete);
+      document_say(document, STYLE_RED, "This profile is %s: %s.%s",
+                   profile->format == PROFILE_IRMEM ? "incomplete" : "partial", profile->incomplete,
+                   what_survived(document, profile));
    if (profile->bypassed)
       document_say(document, STYLE_YELLOW, "%s", words_sentence(document, profile->bypassed));
    if (profile->parent_pid)
@@ -166,6 +84,13 @@ say_moment(struct document *document, const struct profile *profile,
    if (profile->file_count > 1) {
       document_say(document, STYLE_PLAIN, "One snapshot of each, at %s of their summed peaks, %s",
                    share, words_size(document, peak));
+      return;
+   }
+   if (snapshot == profile_ledger(profile, "peak") && snapshot->heap_bytes == peak) {
+      document_say(document, STYLE_PLAIN, "The heap at the %s, %s: allocation %s, %s into the run",
+                   peak_name(document, profile), words_size(document, peak),
+                   words_number(document, (uint64_t)snapshot->time),
+                   words_duration(document, snapshot->milliseconds));
       return;
    }
 
@@ -210,8 +135,28 @@ say_heap(struct document *document, const struct report *report)
          FORMAT(document, "%s, %s resident", line, words_size(document, snapshot->resident_bytes));
    if (snapshot->stack_bytes)
       line = FORMAT(document, "%s, stacks %s", line, words_size(document, snapshot->stack_bytes));
+   if (snapshot->from_ledger)
+      line = FORMAT(document, "%s in %s", line, words_count(document, snapshot->blocks, "block"));
    document_say(document, STYLE_PLAIN, "%s", line);
+   if (process_sentence(document, profile))
+      document_say(document, STYLE_PLAIN, "%s", process_sentence(document, profile));
+}
 
+/* What only a census can tell. */
+static void
+say_census(struct document *document, const struct report *report)
+{
+   const struct profile *profile = report->profile;
+   const struct snapshot *census = report->census;
+   if (census != report->snapshot && !(document->topics & TOPIC_OVERVIEW))
+      return;
+   if (census != report->snapshot && census->has_rows && profile_saw_ir(profile))
+      document_say(document, STYLE_PLAIN, "%s from %s, at %s of the peak",
+                   report->variables[0].type || report->variables[1].type
+                      ? "The next lines and the findings are"
+                      : "The findings are",
+                   snapshot_label(document, census),
+                   words_share(document, census->heap_bytes, profile->peak_heap_bytes));
    for (size_t ir = 0; ir < IR_COUNT; ir++) {
       if (report->variables[ir].type)
          document_add(document, BLOCK_LINE, STYLE_PLAIN, variables_line(document, report, ir));
@@ -223,11 +168,28 @@ say_heap(struct document *document, const struct report *report)
                    words_size(document, report->library_variables.total_bytes), ir_kinds[0].line);
    if (profile->format == PROFILE_IRMEM && !profile_saw_ir(profile))
       document_say(document, STYLE_YELLOW, "No IR was seen, so this is an ordinary heap profile.");
-   if (report->focus)
-      document_say(document, STYLE_BOLD, "Focus on '%s': %s %s, %s of the whole",
-                   report->options->focus, words_number(document, report->bytes),
-                   snapshot->counts_blocks ? "blocks" : "bytes",
-                   words_share(document, report->bytes, snapshot->heap_bytes));
+}
+
+static void
+say_metric(struct document *document, const struct snapshot *snapshot)
+{
+   static const char *const words[METRIC_COUNT] = {
+      [METRIC_ALLOCATED] = "allocated",
+      [METRIC_ALLOCATIONS] = "allocations",
+      [METRIC_TEMPORARY] = "blocks that their thread freed before it allocated another",
+   };
+   document_say(document, STYLE_PLAIN, "Over the whole run: %s %s",
+                report_amount(document, document->report, snapshot->heap_bytes),
+                words[snapshot->metric]);
+}
+
+const char *
+focus_phrase(const void *context, const struct report *report)
+{
+   const char *focus = report->options->focus, *ignore = report->options->ignore;
+   return !ignore  ? FORMAT(context, "Focus on '%s'", focus)
+          : !focus ? FORMAT(context, "Without '%s'", ignore)
+                   : FORMAT(context, "Focus on '%s', without '%s'", focus, ignore);
 }
 
 void
@@ -250,31 +212,31 @@ view_summary(struct document *document)
    if (report->focus) {
       json_t *focus = put_object(document->json, "focus");
       put_text(focus, "pattern", report->options->focus);
+      put_text(focus, "ignored", report->options->ignore);
       put_number(focus, "bytes", report->bytes);
    }
    if (report->base)
       return;
 
-   say_run(document, profile, report->snapshot);
-   if (!profile->snapshot_count) {
+   say_run(document, profile, report->census);
+   if (!profile->snapshot_count && !report->snapshot->has_rows) {
       document_say(document, STYLE_PLAIN, "The run ended before its first snapshot%s.",
                    profile->ended_in_exec ? ": the process replaced itself by exec" : "");
       return;
    }
-   say_moment(document, profile, report->snapshot);
-   say_heap(document, report);
+   if (report->snapshot->metric != METRIC_LIVE) {
+      say_metric(document, report->snapshot);
+   } else {
+      say_moment(document, profile, report->snapshot);
+      say_heap(document, report);
+      say_census(document, report);
+   }
+   if (report->focus)
+      document_say(document, STYLE_BOLD, "%s: %s %s, %s of the whole",
+                   focus_phrase(document, report), words_number(document, report->bytes),
+                   report->snapshot->counts_blocks ? "blocks" : "bytes",
+                   words_share(document, report->bytes, report->snapshot->heap_bytes));
    struct table *table = document_table(document, "Run", NULL, figures);
    table->page_only = true;
    table_add_row(table, NULL, document->json);
-}
-
-void
-view_timeline(struct document *document)
-{
-   const struct profile *profile = document->report->profile;
-   put_text(document->json, "time_unit", profile->time_unit);
-   json_t *timeline = put_array(document->json, "timeline");
-   for (uint32_t i = 0; i < profile->snapshot_count; i++)
-      put_moment(append_object(timeline), &profile->snapshots[i]);
-   document_add(document, BLOCK_CHART, STYLE_PLAIN, NULL);
 }

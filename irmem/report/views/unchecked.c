@@ -116,7 +116,7 @@ add_cut_stacks(struct document *document, const struct report *report)
       if (bytes)
          add_note(document,
                   FORMAT(document, "The full stacks of %s (%s), which %s.",
-                         words_size(document, bytes),
+                         report_amount(document, report, bytes),
                          words_share(document, bytes, report->snapshot->heap_bytes), causes[kind]));
    }
 }
@@ -128,7 +128,8 @@ view_unchecked(struct document *document)
    const struct profile *profile = report->profile;
    const struct snapshot *snapshot = report->snapshot;
    put_array(document->json, "notes");
-   add_unchecked_rules(document, report->verdicts, report->verdict_count);
+   if (!report_is_since(report) && snapshot->metric == METRIC_LIVE)
+      add_unchecked_rules(document, report->verdicts, report->verdict_count);
    add_missing_symbols(document, report);
    if (profile->snapshot_count && !snapshot->has_rows)
       add_note(document, "Who allocated the heap: this snapshot has no tree.");
@@ -144,4 +145,12 @@ view_unchecked(struct document *document)
       add_note(document, snapshot->notes[i]);
    for (uint32_t i = 0; i < profile->note_count; i++)
       add_note(document, profile->notes[i]);
+}
+
+void
+view_hint(struct document *document)
+{
+   if (document->is_brief && document->report->profile->format == PROFILE_IRMEM)
+      document_add(document, BLOCK_REMARK, STYLE_FAINT,
+                   "--all unfolds this report, with the stacks of each finding.");
 }

@@ -9,11 +9,24 @@
 
 /* summary.c */
 void view_summary(struct document *document);
-void view_timeline(struct document *document);
-void put_run(json_t *object, const struct report *report);
+
+/* "Focus on 'a', without 'b'", for a report that has a focus. */
+const char *focus_phrase(const void *context, const struct report *report);
 
 /* "IR MEM: variable usage / name / total: ...", or NULL if the run had no such variables. */
 const char *variables_line(const void *context, const struct report *report, size_t ir);
+
+/* run.c: the same as JSON. */
+void put_run(json_t *object, const struct report *report);
+void put_moment(json_t *object, const struct snapshot *snapshot);
+
+/* peak.c, timeline.c and process.c */
+void view_peak(struct document *document);
+void view_timeline(struct document *document);
+void view_process(struct document *document);
+
+/* A sentence on the process's size, or NULL if that is not known. */
+const char *process_sentence(const void *context, const struct profile *profile);
 
 /* comparison.c and changes.c, which do nothing without a base. */
 void view_comparison(struct document *document);
@@ -51,9 +64,11 @@ void view_units(struct document *document);
 void view_passes(struct document *document);
 void view_regions(struct document *document);
 void view_functions(struct document *document);
+void view_threads(struct document *document);
 void view_counters(struct document *document);
 
 /* unchecked.c */
 void view_unchecked(struct document *document);
+void view_hint(struct document *document);
 
 #endif
