@@ -18,9 +18,13 @@ add_library(irmem-pprof-messages STATIC ${generated}/pprof.pb-c.c)
 target_include_directories(irmem-pprof-messages SYSTEM PUBLIC ${generated})
 target_link_libraries(irmem-pprof-messages PUBLIC PkgConfig::LIBPROTOBUF-C)
 
+# What it takes to write a profile's records from another process's ledger.
+list(APPEND tool_sources base/json.c base/output.c base/profile_file.c base/system.c base/utf8.c
+  ledger/copy.c ledger/definitions.c ledger/ledger.c ledger/records.c ledger/timeline_record.c)
+
 # Any further arguments are options for the compiler and the linker, also of what links the library.
 function(irmem_add_tools_library name)
-  add_library(${name} STATIC base/utf8.c ${tool_sources})
+  add_library(${name} STATIC ${tool_sources})
   add_dependencies(${name} irmem-page)
   target_include_directories(${name} PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
   target_compile_options(${name} PUBLIC ${ARGN})

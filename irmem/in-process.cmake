@@ -11,6 +11,13 @@ function(irmem_list_sources variable)
   set(${variable} ${sources} PARENT_SCOPE)
 endfunction()
 
+# irmem_list_recorder_sources(VARIABLE): those of libirmem.
+function(irmem_list_recorder_sources variable)
+  irmem_list_sources(sources base ledger record census decode check runtime assert)
+  list(FILTER sources EXCLUDE REGEX "/ledger/copy\\.c$")
+  set(${variable} ${sources} PARENT_SCOPE)
+endfunction()
+
 function(irmem_in_process target exports)
   set(script ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/${exports})
   target_include_directories(${target} PRIVATE ${CMAKE_CURRENT_FUNCTION_LIST_DIR})
@@ -26,7 +33,7 @@ endfunction()
 
 # irmem_add_libraries(RECORDER PRELOAD): the two, as targets of these names.
 function(irmem_add_libraries recorder preload)
-  irmem_list_sources(sources base record census decode check runtime assert)
+  irmem_list_recorder_sources(sources)
   add_library(${recorder} SHARED ${sources})
   irmem_in_process(${recorder} exports.map)
   target_link_libraries(${recorder} PUBLIC irmem-headers)

@@ -173,7 +173,7 @@ evaluate(void *data)
    decode_heap(&assertion->graph);
    if (!subject_find(&assertion->subject, &assertion->graph, assertion->pointer))
       assertion->obstacle = "its subject is neither an open scope nor a recorded ralloc context";
-   else if (!tables_sites.count)
+   else if (!ledger.sites.count)
       assertion->obstacle =
          "nothing has been recorded; is the code under test linked with libralloc?";
    else if (assertion->subject.scope && journal.has_gaps)

@@ -43,7 +43,7 @@ failure_save(struct failure *failure, const struct profile_snapshot *snapshot)
    struct output *output = &failure->profile.output;
 
    sprintf(output->path, "irmem.out.%d.assert%u", (int)getpid(), ++saved);
-   output_make_empty(output);
+   output_open(output, O_WRONLY | O_CREAT | O_TRUNC);
    profile_write_header(&failure->profile);
    profile_write_snapshot(&failure->profile, snapshot);
    profile_write_end(&failure->profile, NULL);

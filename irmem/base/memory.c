@@ -8,10 +8,6 @@
 #include <string.h>
 #include <sys/mman.h>
 
-#ifndef MADV_POPULATE_WRITE /* before glibc 2.35 */
-#define MADV_POPULATE_WRITE 23
-#endif
-
 enum {
    SMALLEST_SHIFT = 4,
    LARGEST_SHIFT = 16,
@@ -54,12 +50,18 @@ find_mapping(const void *start)
    return mapping;
 }
 
+static bool
+has_room_for(size_t size)
+{
+   return mapped + size <= limit && mapping_count < MAPPING_LIMIT;
+}
+
 /* Makes a mapping, or grows the one at `old`. */
 static void *
 map(void *old, size_t old_size, size_t size)
 {
    ASSERT(lock_is_mine(&memory_lock));
-   if (mapped + (size - old_size) > limit || mapping_count == MAPPING_LIMIT)
+   if (!has_room_for(size - old_size))
       return NULL;
 
    void *memory = old ? system_remap(old, old_size, size) : system_map(size);
@@ -72,6 +74,47 @@ map(void *old, size_t old_size, size_t size)
    struct range *mapping = old ? find_mapping(old) : &mappings[mapping_count++];
    *mapping = (struct range){(uintptr_t)memory, (uintptr_t)memory + size};
    return memory;
+}
+
+static void
+unmap(void *memory, size_t size)
+{
+   *find_mapping(memory) = mappings[mapping_count - 1];
+   mapping_count--;
+   mapped -= size;
+   system_unmap(memory, size);
+}
+
+void *
+memory_adopt(void *memory, size_t size)
+{
+   if (!memory)
+      return NULL;
+
+   lock_take(&memory_lock);
+   const bool fits = has_room_for(size);
+   if (fits) {
+      mapped += size;
+      mappings[mapping_count++] = (struct range){(uintptr_t)memory, (uintptr_t)memory + size};
+   } else {
+      system_unmap(memory, size);
+   }
+   lock_release(&memory_lock);
+   return fits ? memory : NULL;
+}
+
+void
+memory_unmap(void *memory, size_t size)
+{
+   lock_take(&memory_lock);
+   unmap(memory, size);
+   lock_release(&memory_lock);
+}
+
+size_t
+memory_mapped_bytes(void)
+{
+   return mapped;
 }
 
 static unsigned
@@ -114,7 +157,7 @@ void
 memory_populate(void *memory, size_t size)
 {
    if (size > LARGEST_SMALL)
-      system_advise(memory, size, MADV_POPULATE_WRITE);
+      system_populate(memory, size);
 }
 
 void *
@@ -144,10 +187,7 @@ memory_free(void *memory, size_t size)
       *(void **)memory = free_lists[size_shift(size)];
       free_lists[size_shift(size)] = memory;
    } else {
-      *find_mapping(memory) = mappings[mapping_count - 1];
-      mapping_count--;
-      mapped -= size;
-      system_unmap(memory, size);
+      unmap(memory, size);
    }
    lock_release(&memory_lock);
 }

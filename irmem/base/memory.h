@@ -35,6 +35,15 @@ void *memory_grow(void *old, size_t old_size, size_t size);
 
 void memory_free(void *memory, size_t size);
 
+/* Counts a new mapping as irmem's own, and returns it. Past the limit, unmaps it and returns NULL.
+ */
+void *memory_adopt(void *memory, size_t size);
+
+/* For a mapping that was adopted. */
+void memory_unmap(void *memory, size_t size);
+
+size_t memory_mapped_bytes(void);
+
 /* The lowest mapping of irmem's that ends above `address`, or an empty range at the very top. */
 struct range memory_next_mapping(uintptr_t address);
 

@@ -76,8 +76,9 @@ profile_file_inspect(int file)
       return (struct profile_file){.kind = PROFILE_FILE_OTHER};
 
    char *header_end = strchrnul(text, '\n');
-   struct profile_file profile = {PROFILE_FILE_OLD, *header_end && header_end[1], ""};
+   struct profile_file profile = {PROFILE_FILE_OLD, *header_end && header_end[1], 0, ""};
    *header_end = '\0';
+   profile.run = strtoll(value_after(",\"run\":"), NULL, 10);
 
    const pid_t pid = (pid_t)strtol(value_after(",\"pid\":"), NULL, 10);
    const int64_t started = strtoll(value_after(",\"started\":"), NULL, 10);

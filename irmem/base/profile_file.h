@@ -19,6 +19,9 @@ enum {
    PROFILE_SUFFIX_ROOM = 32,
 };
 
+/* The line that a program adds to the profile of the one that it has replaced by exec. */
+#define PROFILE_EXEC_RECORD "{\"record\":\"end\",\"complete\":true,\"exec\":true}\n"
+
 /* Makes a pattern with %p and %% absolute. False if there is no working folder. */
 bool profile_file_absolute_pattern(char absolute[PROFILE_PATTERN_LIMIT], const char *pattern);
 
@@ -36,6 +39,7 @@ enum profile_file_kind {
 struct profile_file {
    enum profile_file_kind kind;
    bool has_records; /* besides its header */
+   int64_t run;      /* the id of its ledger */
    char program[NAME_MAX + 1];
 };
 

@@ -8,6 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <sys/uio.h>
 #include <time.h>
@@ -18,12 +19,18 @@
 #define SYS_MMAP SYS_mmap2
 #define SYS_FCNTL SYS_fcntl64
 #define SYS_FTRUNCATE SYS_ftruncate64
+#define MAP_OFFSET(offset) (long)((offset) / SMALLEST_PAGE)
 #define OFFSET(offset) (long)(offset), (long)((offset) >> 32)
 #else
 #define SYS_MMAP SYS_mmap
 #define SYS_FCNTL SYS_fcntl
 #define SYS_FTRUNCATE SYS_ftruncate
+#define MAP_OFFSET(offset) (offset)
 #define OFFSET(offset) (offset)
+#endif
+
+#ifndef MADV_POPULATE_WRITE /* before glibc 2.35 */
+#define MADV_POPULATE_WRITE 23
 #endif
 
 enum {
@@ -169,6 +176,44 @@ system_remap(void *memory, size_t old_size, size_t size)
    return pointer_or_null(CALL(SYS_mremap, memory, old_size, size, (long)MREMAP_MAYMOVE));
 }
 
+void *
+system_map_shared(int file, uint64_t offset, size_t size)
+{
+   return pointer_or_null(CALL(SYS_MMAP, NULL, size, (long)(PROT_READ | PROT_WRITE),
+                               (long)MAP_SHARED, (long)file, MAP_OFFSET(offset)));
+}
+
+/* With an old size of 0, mremap makes a second mapping that starts at the same page. */
+void *
+system_map_following(void *page, size_t size)
+{
+   char *both = system_remap(page, 0, SMALLEST_PAGE + size);
+
+   if (both)
+      system_unmap(both, SMALLEST_PAGE);
+   return both ? both + SMALLEST_PAGE : NULL;
+}
+
+bool
+system_move_onto(void *memory, void *target, size_t size)
+{
+   return pointer_or_null(
+      CALL(SYS_mremap, memory, size, size, (long)(MREMAP_MAYMOVE | MREMAP_FIXED), target));
+}
+
+void *
+system_map_name(const char *name)
+{
+   const int file = (int)CALL(SYS_memfd_create, name, MFD_CLOEXEC);
+   void *page = pointer_or_null(CALL(SYS_MMAP, NULL, (long)SMALLEST_PAGE, (long)PROT_NONE,
+                                     (long)MAP_PRIVATE, (long)file, 0L));
+
+   system_close(file);
+   if (page)
+      system_advise(page, SMALLEST_PAGE, MADV_DONTFORK);
+   return page;
+}
+
 void
 system_unmap(void *memory, size_t size)
 {
@@ -179,6 +224,14 @@ int
 system_advise(void *memory, size_t size, int advice)
 {
    return (int)CALL(SYS_madvise, memory, size, advice);
+}
+
+/* Before Linux 5.14 the pages come as they are touched. */
+bool
+system_populate(void *memory, size_t size)
+{
+   const int result = system_advise(memory, size, MADV_POPULATE_WRITE);
+   return result != -ENOMEM && result != -EFAULT;
 }
 
 int
@@ -249,6 +302,21 @@ int
 system_membarrier(int command)
 {
    return (int)CALL(SYS_membarrier, command, 0, 0);
+}
+
+void
+system_thread_name(char name[16])
+{
+   CALL(SYS_prctl, PR_GET_NAME, name, 0L, 0L, 0L);
+}
+
+uint64_t
+system_nanoseconds(void)
+{
+   struct timespec now = {0};
+
+   CALL(SYS_clock_gettime, CLOCK_MONOTONIC, &now);
+   return now.tv_sec * UINT64_C(1000000000) + now.tv_nsec;
 }
 
 void

@@ -43,7 +43,22 @@ void system_working_folder(char *text, size_t room);
 /* Zero-filled private memory, or NULL. system_remap() may move it. */
 void *system_map(size_t size);
 void *system_remap(void *memory, size_t old_size, size_t size);
+/* Part of a file, or NULL. */
+void *system_map_shared(int file, uint64_t offset, size_t size);
+
+/* Maps what follows a page of a shared mapping in its file, without a descriptor. NULL on failure.
+ */
+void *system_map_following(void *page, size_t size);
+
+/* Moves a mapping onto another of that size. */
+bool system_move_onto(void *memory, void *target, size_t size);
+
+/* A page that cannot be touched and is not inherited, and has this name in /proc/PID/maps. */
+void *system_map_name(const char *name);
+
 void system_unmap(void *memory, size_t size);
+/* Gives writable memory its pages now. False if the system has none to give. */
+bool system_populate(void *memory, size_t size);
 int system_advise(void *memory, size_t size, int advice);
 int system_protect(uintptr_t start, size_t size, int protection);
 
@@ -65,6 +80,12 @@ int64_t system_process_start(pid_t pid);
 
 /* MEMBARRIER_CMD_... */
 int system_membarrier(int command);
+
+/* The calling thread's name. */
+void system_thread_name(char name[16]);
+
+/* Since some fixed moment. */
+uint64_t system_nanoseconds(void);
 
 void system_yield(void);
 void system_sleep(long nanoseconds);

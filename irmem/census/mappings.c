@@ -7,6 +7,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum {
+   GLIBC_HEAP_ALIGNMENT = sizeof(void *) == 8 ? 64 << 20 : 1 << 20
+};
+
 /* START-END PERMISSIONS OFFSET DEVICE INODE NAME */
 static struct mapping
 parse_line(char *line)
@@ -63,4 +67,40 @@ mappings_find(const struct mappings *mappings, uintptr_t address)
    return mappings->all.count && address >= mapping->range.start && address < mapping->range.end
              ? mapping
              : NULL;
+}
+
+/* A thread's heap starts with a pointer to its arena, which for the first lies just behind. */
+static size_t
+size_of_thread_heap(uintptr_t start)
+{
+   struct {
+      uintptr_t arena, previous, size, writable_size;
+   } head;
+
+   return system_peek(start, &head, sizeof(head)) == sizeof(head) && head.arena &&
+                head.arena % GLIBC_HEAP_ALIGNMENT < 128 && head.size <= head.writable_size &&
+                head.writable_size <= GLIBC_HEAP_ALIGNMENT
+             ? head.writable_size
+             : 0;
+}
+
+/* Heaps that are full have no gap between them, and the kernel lists them as one. */
+size_t
+mappings_glibc_heap_bytes(const struct mapping *mapping)
+{
+   const struct range range = mapping->range;
+   size_t bytes = 0;
+
+   if (!strcmp(mapping->name, "[heap]"))
+      return range.end - range.start;
+   if (*mapping->name == '/' || mapping->is_shared || !mapping->is_writable)
+      return 0;
+   for (uintptr_t at = range.start + -range.start % GLIBC_HEAP_ALIGNMENT;
+        at >= range.start && at < range.end; at += GLIBC_HEAP_ALIGNMENT) {
+      const size_t size = size_of_thread_heap(at);
+      if (!size)
+         break;
+      bytes += size <= range.end - at ? size : 0;
+   }
+   return bytes;
 }

@@ -22,4 +22,7 @@ void mappings_free(struct mappings *mappings);
 /* The one that covers an address, or NULL. */
 const struct mapping *mappings_find(const struct mappings *mappings, uintptr_t address);
 
+/* How much of it is glibc's heaps, from which malloc cuts all but large blocks. */
+size_t mappings_glibc_heap_bytes(const struct mapping *mapping);
+
 #endif

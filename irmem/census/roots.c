@@ -8,8 +8,7 @@
 #include <gnu/libc-version.h>
 
 enum {
-   COPY_PAGES = 16,
-   GLIBC_HEAP_ALIGNMENT = WORD == 8 ? 64 << 20 : 1 << 20,
+   COPY_PAGES = 16
 };
 
 typedef bool page_filter(uintptr_t address);
@@ -73,20 +72,10 @@ module_around(uintptr_t address)
 static bool
 is_recorded_heap(const struct mapping *mapping)
 {
-   const struct range range = mapping->range;
-
-   if (recorder_missed_blocks || modules_find((uintptr_t)blocks_allocator.malloc) !=
-                                    modules_find((uintptr_t)gnu_get_libc_version))
-      return false;
-   if (!strcmp(mapping->name, "[heap]"))
-      return true;
-
-   /* A thread's heap starts with a pointer to its arena, which for the first lies just behind. */
-   const uintptr_t arena =
-      range.start % GLIBC_HEAP_ALIGNMENT || *mapping->name == '/' ? 0 : peek_word(range.start);
-   return arena && arena % GLIBC_HEAP_ALIGNMENT < 128 &&
-          peek_word(range.start + 2 * WORD) <= range.end - range.start &&
-          range.end - range.start < GLIBC_HEAP_ALIGNMENT;
+   return !recorder_missed_blocks &&
+          modules_find((uintptr_t)blocks_allocator.malloc) ==
+             modules_find((uintptr_t)gnu_get_libc_version) &&
+          mappings_glibc_heap_bytes(mapping) == mapping->range.end - mapping->range.start;
 }
 
 static bool

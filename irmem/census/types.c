@@ -1,6 +1,7 @@
 #include "census/types.h"
 
 #include "base/must.h"
+#include "ledger/store.h"
 
 #include <string.h>
 
@@ -39,4 +40,17 @@ uint16_t
 types_untyped(void)
 {
    return types_intern("untyped", TYPE_UNTYPED);
+}
+
+void
+types_publish(void)
+{
+   const uint16_t untyped = types_untyped();
+
+   while (ledger.types.count < types_all.count) {
+      const struct type *type = types_get(ledger.types.count + 1);
+      const struct ledger_type entry = {must(ledger_add_text(type->name)), type->kind};
+      must(ledger_add(&ledger.types, &entry));
+   }
+   ledger.header->untyped = untyped;
 }

@@ -2,13 +2,7 @@
 #ifndef IRMEM_CENSUS_TYPES_H
 #define IRMEM_CENSUS_TYPES_H
 
-#include "base/containers.h"
-
-enum type_kind {
-   TYPE_OBJECT,
-   TYPE_OVERHEAD,
-   TYPE_UNTYPED
-};
+#include "ledger/ledger.h"
 
 struct type {
    const char *name;
@@ -36,5 +30,8 @@ uint32_t types_intern_owner_kind(const char *name);
 
 /* The row for objects whose type is 0. */
 uint16_t types_untyped(void);
+
+/* Gives the ledger the types that it lacks. Needs tables_lock. */
+void types_publish(void);
 
 #endif

@@ -32,7 +32,7 @@ static const char *
 validate_object(const struct graph *graph, const struct object *object)
 {
    REQUIRE(object->payload <= object->size || object->form == FORM_BUNDLE);
-   REQUIRE(object->type <= types_all.count && object->site <= tables_sites.count);
+   REQUIRE(object->type <= types_all.count && object->site <= ledger.sites.count);
    REQUIRE(object->parent <= graph->block_count);
    REQUIRE(object->owner && object->owner < graph->owners.count);
    if (graph_is_inner(graph, object))

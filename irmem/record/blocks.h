@@ -45,10 +45,12 @@ struct allocator {
 
 struct block {
    uintptr_t start;
-   size_t size;               /* as asked for */
-   size_t usable;             /* as malloc gave it, with the tail */
-   uint32_t site;             /* 0 if the program overwrote the tail: `size` is then a bound */
-   bool is_tripwire;          /* the runtime wants to hear of it before it is freed */
+   size_t size;      /* as asked for */
+   size_t usable;    /* as malloc gave it, with the tail */
+   uint32_t site;    /* 0 if the program overwrote the tail: `size` is then a bound */
+   bool is_tripwire; /* the runtime wants to hear of it before it is freed */
+   bool
+      is_worth_a_look; /* as it is freed: it is its maker's first to go, second, fourth and so on */
    struct carvings *carvings; /* of a linear buffer or gc slab from libralloc */
 };
 

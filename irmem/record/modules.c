@@ -31,7 +31,7 @@ read_build_id(struct module *module, uintptr_t at, size_t size, size_t alignment
       uintptr_t name = at + sizeof(*note), content = (name + note->n_namesz + mask) & ~mask;
       at = (content + note->n_descsz + mask) & ~mask;
       if (at <= end && note->n_type == NT_GNU_BUILD_ID && note->n_namesz == 4 &&
-          !memcmp((const void *)name, "GNU", 4) && note->n_descsz <= MODULE_BUILD_ID_LIMIT) {
+          !memcmp((const void *)name, "GNU", 4) && note->n_descsz <= LEDGER_BUILD_ID_LIMIT) {
          module->build_id_size = note->n_descsz;
          memcpy(module->build_id, (const void *)content, note->n_descsz);
       }
@@ -168,6 +168,24 @@ modules_find(uintptr_t address)
          return loaded.items[middle];
    }
    return 0;
+}
+
+bool
+modules_publish(void)
+{
+   ASSERT(lock_is_mine(&tables_lock));
+   while (ledger.modules.count < modules_all.count) {
+      const struct module *module = modules_get(ledger.modules.count + 1);
+      struct ledger_module entry = {.base = module->base,
+                                    .start = module->range.start,
+                                    .end = module->range.end,
+                                    .path = ledger_add_text(module->path),
+                                    .build_id_size = module->build_id_size};
+      memcpy(entry.build_id, module->build_id, sizeof(entry.build_id));
+      if (!entry.path || !ledger_add(&ledger.modules, &entry))
+         return false;
+   }
+   return true;
 }
 
 void

@@ -3,17 +3,13 @@
 #ifndef IRMEM_RECORD_MODULES_H
 #define IRMEM_RECORD_MODULES_H
 
-#include "base/containers.h"
-
-enum {
-   MODULE_BUILD_ID_LIMIT = 32
-};
+#include "ledger/ledger.h"
 
 struct module {
    const char *path;
    uintptr_t base; /* the load bias */
    struct range range;
-   uint8_t build_id[MODULE_BUILD_ID_LIMIT];
+   uint8_t build_id[LEDGER_BUILD_ID_LIMIT];
    uint8_t build_id_size;
    bool loaded, is_libralloc;
    atomic_bool is_compiler;        /* a census has found that it allocates with ralloc */
@@ -40,6 +36,9 @@ void modules_refresh(void);
 
 /* The loaded module that covers an address, or 0. Needs tables_lock. */
 uint32_t modules_find(uintptr_t address);
+
+/* Gives the ledger the modules that it lacks. Needs tables_lock. False when memory runs out. */
+bool modules_publish(void);
 
 /* A child that is forked while irmem has the loader's lock could never take it. These bracket
  * whatever may take it, and fork waits until nothing is between them. */

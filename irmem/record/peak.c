@@ -1,68 +1,37 @@
 #include "record/peak.h"
 
-PER_RUN _Atomic uint64_t peak_bytes;
-
-/* Guards the peak, and the passing of credit from one thread to another. */
-static struct lock peak_lock;
-
-static int64_t
-credit_of(const struct thread *thread)
-{
-   return thread->ceiling - __atomic_load_n(&thread->net, __ATOMIC_SEQ_CST);
-}
-
-/* Takes at least half, so that two threads do not pass small sums back and forth. */
-static int64_t
-take_credit(struct thread *from, int64_t debt)
-{
-   const int64_t credit = credit_of(from);
-   if (credit <= 0)
-      return 0;
-
-   const int64_t taken = credit <= debt ? credit : credit / 2 > debt ? credit / 2 : debt;
-   from->ceiling -= taken;
-
-   /* It may have spent some of that before it could see its new ceiling. */
-   const int64_t overdrawn = -credit_of(from);
-   if (overdrawn <= 0)
-      return taken;
-   const int64_t returned = overdrawn < taken ? overdrawn : taken;
-   from->ceiling += returned;
-   return taken - returned;
-}
-
+/* At least half of another thread's room is taken, so that two do not pass small sums back and
+ * forth.
+ */
 void
-peak_take_all_credit(struct thread *thread)
+peak_gather_room(struct thread *thread, uint64_t size)
 {
-   lock_take(&peak_lock);
+   thread->others_allocations = thread->others_allocated_bytes = 0;
    threads_foreach(other) {
-      if (other != thread)
-         thread->ceiling += take_credit(other, INT64_MAX);
-   }
-   lock_release(&peak_lock);
-}
+      ASSERT(lock_is_mine(&other->lock));
+      if (other == thread)
+         continue;
 
-__attribute__((noinline)) void
-peak_settle_debt(struct thread *thread)
-{
-   lock_take(&peak_lock);
-   int64_t credit = credit_of(thread);
-
-   for (struct thread *other = threads_all; other && credit < 0; other = other->next)
-      credit += take_credit(other, -credit);
-   if (credit < 0) {
-      peak_raise(-credit);
-      credit = 0;
+      const uint64_t own = thread->share.ceiling - thread->share.bytes;
+      const uint64_t room = other->share.ceiling - other->share.bytes;
+      const uint64_t lacking = size > own ? size - own : 0;
+      const uint64_t taken = !lacking             ? 0
+                             : room <= lacking    ? room
+                             : room / 2 > lacking ? room / 2
+                                                  : lacking;
+      other->share.ceiling -= (int64_t)taken;
+      thread->share.ceiling += (int64_t)taken;
+      thread->others_allocations += other->allocations;
+      thread->others_allocated_bytes += other->allocated_bytes;
    }
-   atomic_store_explicit(&thread->ceiling, thread->net + credit, memory_order_relaxed);
-   lock_release(&peak_lock);
 }
 
 uint64_t
 peak_live_bytes(void)
 {
-   int64_t live = (int64_t)peak_bytes;
+   int64_t live = 0;
+
    threads_foreach(thread)
-      live -= credit_of(thread);
+      live += __atomic_load_n(&thread->share.bytes, __ATOMIC_RELAXED);
    return live > 0 ? live : 0;
 }

@@ -1,58 +1,43 @@
 /* The exact peak of the heap, without a counter that all threads write.
  *
- * The room between the live heap and its peak is shared out among the threads as credit, which is
- * how far a thread's `net` is below its `ceiling`. A thread that runs out takes credit from the
- * others, and only when they have none left has the heap reached a new peak. So
- *
- *    live bytes = peak - the sum of all credit
- *
- * Only its own thread writes `net`, which therefore needs no atomic instruction.
+ * Each thread has a share of the live heap and a ceiling for it, and the ceilings add up to the
+ * peak. A thread that would go through its ceiling holds all threads, and takes room from the
+ * others. Only when they have none left has the heap reached a new peak. No other thread is then in
+ * the middle of a change, so the accounts add up to it.
  */
 #ifndef IRMEM_RECORD_PEAK_H
 #define IRMEM_RECORD_PEAK_H
 
 #include "record/threads.h"
 
-extern _Atomic uint64_t peak_bytes;
-
-/* For a thread whose solo begins, so that it need never ask the others. */
-void peak_take_all_credit(struct thread *thread);
-
-/* These are for between solo_open() and solo_close(). */
-void peak_settle_debt(struct thread *thread);
-
-static inline void
-peak_count(struct thread *thread, int64_t bytes)
+static inline bool
+peak_has_room(const struct thread *thread, size_t size)
 {
-   __atomic_store_n(&thread->net, thread->net + bytes, __ATOMIC_RELAXED);
+   return thread->share.bytes + (int64_t)size <= thread->share.ceiling;
 }
 
-/* For a debt that no other thread has credit for. */
-static inline void
-peak_raise(int64_t debt)
-{
-   const uint64_t peak = atomic_load_explicit(&peak_bytes, memory_order_relaxed);
-   atomic_store_explicit(&peak_bytes, peak + debt, memory_order_relaxed);
-}
+/* Raises the thread's ceiling until it has room for `size`, or the others have none. All threads
+ * must be held. */
+void peak_gather_room(struct thread *thread, uint64_t size);
 
-/* Follows peak_count() of an allocation. Unless the thread is alone, a full barrier has to lie
- * between the two: another may be lowering the ceiling, and one of them must see the other. */
+/* After an allocation by a thread that is alone, and has gathered room for it. */
 static inline void
-peak_cover(struct thread *thread, bool alone)
+peak_cover(struct thread *thread)
 {
-   const int64_t debt = thread->net - thread->ceiling;
-
-   if (likely(debt <= 0))
+   struct ledger_header *header = ledger.header;
+   const int64_t excess = thread->share.bytes - thread->share.ceiling;
+   if (likely(excess <= 0))
       return;
-   if (alone) {
-      peak_raise(debt);
-      atomic_store_explicit(&thread->ceiling, thread->net, memory_order_relaxed);
-   } else {
-      peak_settle_debt(thread);
-   }
+
+   thread->share.ceiling = thread->share.bytes;
+   header->peak = (struct ledger_moment){thread->allocations + thread->others_allocations,
+                                         thread->allocated_bytes + thread->others_allocated_bytes,
+                                         header->milliseconds, header->peak.heap_bytes + excess};
+   atomic_signal_fence(memory_order_seq_cst);
+   header->peak_number++;
 }
 
-/* Exact while threads are stopped, and close otherwise. */
+/* Exact while all threads are held, and close otherwise. */
 uint64_t peak_live_bytes(void);
 
 #endif

@@ -1,5 +1,6 @@
 #include "record/recorder.h"
 
+#include "record/accounts.h"
 #include "record/journal.h"
 #include "record/modules.h"
 #include "record/peak.h"
@@ -11,6 +12,7 @@ enum {
 };
 
 atomic_bool recorder_missed_blocks;
+PER_RUN atomic_bool recorder_lost_sites;
 
 /* The thread's caches have addresses in their keys, which another module may now be using. */
 __attribute__((noinline)) static void
@@ -25,11 +27,7 @@ catch_up_with_loader(struct thread *thread)
    threads_end_calls(thread);
    unwind_reset(&thread->unwinder);
    map_free(&thread->retagged_sites);
-   lock_take(&thread->lock);
-   lock_take(&tables_lock);
    routes_clear(&thread->routes);
-   lock_release(&tables_lock);
-   lock_release(&thread->lock);
 }
 
 /* Only the preloaded library sees the loader's own calls to free, which give every unload away.
@@ -58,12 +56,13 @@ intern_site(struct thread *thread, const struct origin *origin)
    if (origin->old_site)
       site = tables_site_like(origin->old_site);
    site.region = thread->regions.current;
+   site.thread = thread->ledger_id;
 
    lock_take(&tables_lock);
    site.stack = calls_intern(&thread->calls);
    if (origin->type && !(site.tag && tables_tag(site.tag)->described))
       site.tag = tables_intern_tag((struct tag){.name = origin->type});
-   uint32_t id = site.stack && (site.tag || !origin->type) ? tables_intern_site(site) : 0;
+   uint32_t id = site.stack && (site.tag || !origin->type) ? tables_intern_site(site, thread) : 0;
    lock_release(&tables_lock);
    return id;
 }
@@ -91,12 +90,14 @@ unwind_to_route(struct thread *thread, struct origin copy, uint64_t site_key)
    if (!unwind_capture(&thread->unwinder, &thread->calls, origin->caller, thread->net))
       return NULL;
 
-   lock_take(&thread->lock);
    struct route *route =
       routes_learn(&thread->routes, &thread->calls, origin->caller->sp, site_key);
-   if (route && !route->site)
+   if (route && !route->site) {
+      solo_lock(thread);
       route->site = intern_site(thread, origin);
-   lock_release(&thread->lock);
+      lock_release(&thread->lock);
+      route->account = route->site ? tables_account(route->site) : NULL;
+   }
    return route && route->site ? route : NULL;
 }
 
@@ -123,18 +124,25 @@ count_on_route(struct thread *thread, struct route *route, size_t size)
       route->makes_no_shaders =
          atomic_load_explicit(&tables_site(route->site)->makes_no_shaders, memory_order_relaxed);
    thread->last_site_makes_no_shaders = route->makes_no_shaders;
-   route->allocations++;
-   route->bytes += size;
+   route->account->allocations++;
+   route->account->allocated_bytes += size;
    return thread->last_site = route->site;
 }
 
+/* Unless the thread is alone, its share has room for the block. `account` is NULL if the block has
+ * lost its site. */
 __attribute__((always_inline)) static inline void
-put_in(struct thread *thread, block_word *word, const struct block *block, bool alone)
+put_in(struct thread *thread, struct account *account, struct thread *owner, block_word *word,
+       const struct block *block, bool alone)
 {
    blocks_write_tail(block);
-   peak_count(thread, (int64_t)block->size);
-   blocks_set_live(word, block->start, true, alone); /* the barrier that peak_cover() needs */
-   peak_cover(thread, alone);
+   blocks_set_live(word, block->start, true, alone);
+   if (account)
+      accounts_change(account, owner, 1, (int64_t)block->size);
+   accounts_add_to_share(&thread->share, block);
+   thread->net += (int64_t)block->size;
+   if (alone)
+      peak_cover(thread);
    if (journal_is_open() && block->site)
       journal_add(thread, block->start, block->size, block->site, 0);
 }
@@ -143,12 +151,29 @@ __attribute__((always_inline)) static inline void
 book(struct thread *thread, struct route *route, block_word *word, struct block *block, bool alone)
 {
    block->site = count_on_route(thread, route, block->size);
-   put_in(thread, word, block, alone);
    thread->allocations++;
    thread->allocated_bytes += block->size;
+   thread->last_block = block->start;
+   put_in(thread, route->account, thread, word, block, alone);
    calls_note_net(&thread->calls, thread->net);
    thread->regions.high = thread->net > thread->regions.high ? thread->net : thread->regions.high;
-   solo_close(thread, alone);
+}
+
+/* For a thread that is not alone. */
+__attribute__((noinline)) static void
+book_under_lock(struct thread *thread, struct route *route, block_word *word, struct block block)
+{
+   const bool has_room = peak_has_room(thread, block.size);
+
+   if (likely(has_room))
+      book(thread, route, word, &block, false);
+   solo_close(thread, false);
+   if (unlikely(!has_room)) {
+      threads_hold_all();
+      peak_gather_room(thread, block.size);
+      book(thread, route, word, &block, true);
+      threads_release_all();
+   }
 }
 
 __attribute__((noinline)) static void
@@ -175,11 +200,12 @@ add(struct thread *thread, uintptr_t start, size_t size, const struct origin *or
    if (!route || (carved && !(block.carvings = carvings_create())))
       return false;
 
-   /* Each case gets code of its own, with no further test of it. */
-   if (solo_open(thread))
+   if (solo_open(thread)) {
       book(thread, route, word, &block, true);
-   else
-      book(thread, route, word, &block, false);
+      solo_close(thread, true);
+   } else {
+      book_under_lock(thread, route, word, block);
+   }
    return true;
 }
 
@@ -207,30 +233,77 @@ remove_from_journal(uintptr_t start)
    journal_remove(block->start, block->site);
 }
 
+static inline struct thread *
+owner_of(struct thread *thread, const struct account *account)
+{
+   return likely(account->owner == thread->number) ? thread : threads_by_number(account->owner);
+}
+
+/* `holder` is the thread whose lock is held, or this one if it is alone. */
+__attribute__((always_inline)) static inline void
+take_out(struct thread *thread, struct thread *holder, struct block *block, bool alone)
+{
+   if (unlikely(block->is_tripwire)) {
+      blocks_set_tripwire(block->start, false);
+      return;
+   }
+   if (journal_is_open())
+      remove_from_journal(block->start);
+   blocks_set_live(blocks_word(block->start), block->start, false, alone);
+   accounts_take_from_share(&holder->share, block);
+   thread->net -= (int64_t)block->size;
+   if (unlikely(!block->site)) {
+      recorder_lost_sites = true;
+      return;
+   }
+
+   struct account *account = tables_account(block->site);
+   struct thread *owner = owner_of(thread, account);
+   accounts_change(account, owner, -1, -(int64_t)block->size);
+   account->temporary += block->start == thread->last_block && owner == thread;
+   const uint64_t frees = owner->makers.items[account->maker].frees++;
+   block->is_worth_a_look = !(frees & (frees + 1));
+}
+
+/* The thread has taken its own lock, which is most often the one that it needs. */
+__attribute__((noinline)) static struct block
+remove_under_lock(struct thread *thread, uintptr_t start)
+{
+   struct block block = blocks_read(start);
+   struct thread *owner = block.site ? owner_of(thread, tables_account(block.site)) : thread;
+
+   if (owner != thread) {
+      lock_release(&thread->lock);
+      solo_lock(owner);
+      block = blocks_read(start);
+   }
+   take_out(thread, owner, &block, false);
+   solo_unlock(thread, owner);
+   return block;
+}
+
 struct block
 recorder_remove(struct thread *thread, uintptr_t start)
 {
-   const bool alone = solo_open(thread);
-   const struct block block = blocks_read(start);
+   if (!solo_open(thread))
+      return remove_under_lock(thread, start);
 
-   if (unlikely(block.is_tripwire)) {
-      blocks_set_tripwire(start, false);
-   } else {
-      if (journal_is_open())
-         remove_from_journal(start);
-      blocks_set_live(blocks_word(start), start, false, alone);
-      peak_count(thread, -(int64_t)block.size);
-   }
-   solo_close(thread, alone);
+   struct block block = blocks_read(start);
+   take_out(thread, thread, &block, true);
+   solo_close(thread, true);
    return block;
 }
 
 void
 recorder_restore(struct thread *thread, const struct block *block)
 {
-   const bool alone = solo_open(thread);
-   put_in(thread, blocks_word(block->start), block, alone);
-   solo_close(thread, alone);
+   struct account *account = block->site ? tables_account(block->site) : NULL;
+
+   threads_hold_all();
+   peak_gather_room(thread, block->size);
+   put_in(thread, account, account ? owner_of(thread, account) : NULL, blocks_word(block->start),
+          block, true);
+   threads_release_all();
 }
 
 bool
@@ -242,7 +315,7 @@ recorder_carve(struct thread *thread, uintptr_t block, uintptr_t slot, size_t si
    if (!route)
       return false;
 
-   lock_take(&thread->lock);
+   solo_lock(thread);
    uint32_t site = count_on_route(thread, route, size);
    bool added = !carvings || carvings_add(carvings, (struct carving){slot - block, size, site});
    if (journal_is_open() && added && carvings)
@@ -278,9 +351,18 @@ retag_site(struct thread *thread, uint32_t old, const irmem_type *type, unsigned
    site.roles |= roles;
    if (type)
       site.tag = tables_intern_tag((struct tag){type->name, type->trace, 0, type->roles, true});
-   *id = site.tag || !type ? tables_intern_site(site) : 0;
+   *id = site.tag || !type ? tables_intern_site(site, owner_of(thread, tables_account(old))) : 0;
    lock_release(&tables_lock);
    return *id;
+}
+
+static void
+move_block(struct thread *thread, const struct block *block, uint32_t new_site)
+{
+   struct account *from = tables_account(block->site), *to = tables_account(new_site);
+
+   accounts_change(from, owner_of(thread, from), -1, -(int64_t)block->size);
+   accounts_change(to, owner_of(thread, to), 1, (int64_t)block->size);
 }
 
 bool
@@ -299,6 +381,8 @@ recorder_tag(struct thread *thread, uintptr_t address, const irmem_type *type, u
       uint32_t *site = carving ? &carving->site : &block.site;
       uint32_t new_site = *site ? retag_site(thread, *site, type, roles) : 0;
       tagged = new_site || !*site;
+      if (new_site && !carving)
+         move_block(thread, &block, new_site);
       if (new_site) {
          *site = new_site;
          blocks_write_tail(&block);

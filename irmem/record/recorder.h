@@ -21,6 +21,9 @@ struct origin {
 /* Blocks that went by unrecorded, so that the heap has live memory that the books do not know. */
 extern atomic_bool recorder_missed_blocks;
 
+/* A block was freed whose tail had been overwritten, so its site still has its bytes. */
+extern atomic_bool recorder_lost_sites;
+
 /* Brings the thread's stack up to date, as each of the functions that take an origin does. */
 bool recorder_capture(struct thread *thread, const struct caller *caller);
 

@@ -23,11 +23,10 @@ regions_enter(struct thread *thread, const char *name, const irmem_place *place)
    lock_take(&tables_lock);
    uint32_t id = map_get(&regions_all.ids, key);
    if (!id) {
-      struct region region = {.name = memory_strdup(name),
-                              .file = memory_strdup(place->file),
-                              .line = place->line,
-                              .parent = regions->current};
-      if (region.name && region.file)
+      const struct ledger_region entry = {ledger_add_text(name), ledger_add_text(place->file),
+                                          place->line, regions->current};
+      const struct region region = {.parent = regions->current};
+      if (entry.name && entry.file && ledger_add(&ledger.regions, &entry))
          id = pool_intern(&regions_all, key, &region, sizeof(region));
    }
    if (id)

@@ -10,9 +10,8 @@ enum {
    REGION_DEPTH_LIMIT = 64
 };
 
+/* Its name and place are in the ledger, under the same id. */
 struct region {
-   const char *name, *file;
-   unsigned line;
    uint32_t parent;
    uint64_t calls, allocations, bytes, peak;
    int64_t kept;

@@ -20,11 +20,8 @@ words_of(const struct route *route)
 static uint32_t
 add(struct routes *routes, const struct calls *calls, const struct route *new, uint64_t key)
 {
-   if (routes->words.count > MOST_WORDS) {
-      lock_take(&tables_lock);
+   if (routes->words.count > MOST_WORDS)
       routes_clear(routes);
-      lock_release(&tables_lock);
-   }
 
    const uint32_t id = routes->words.count ? routes->words.count : FIRST_ID;
    const size_t end = id + words_of(new);
@@ -76,23 +73,8 @@ routes_learn(struct routes *routes, const struct calls *calls, uintptr_t sp, uin
 }
 
 void
-routes_hand_in(struct routes *routes)
-{
-   for (size_t id = FIRST_ID; id < routes->words.count;) {
-      struct route *route = routes_get(routes, id);
-      if (route->allocations) {
-         tables_site(route->site)->allocations += route->allocations;
-         tables_site(route->site)->bytes += route->bytes;
-         route->allocations = route->bytes = 0;
-      }
-      id += words_of(route);
-   }
-}
-
-void
 routes_clear(struct routes *routes)
 {
-   routes_hand_in(routes);
    vector_free(&routes->words);
    map_free(&routes->index);
    routes->last = 0;

@@ -1,7 +1,7 @@
 /* One thread's memory of where it has allocated, and of where it went next.
  *
  * A compiler allocates in much the same order every time. A route is the inner part of a stack, as
- * far as it differed from the stack before, with its site and what the thread has allocated there.
+ * far as it differed from the stack before, with its site.
  * It remembers eight routes that have followed it. If the stack pointer is that of one of them, and
  * all frames are in place, the stack and its site are known with no unwinding and no search.
  * Routes lie in the order in which they were first met, and are fetched an allocation ahead.
@@ -22,10 +22,9 @@ struct route {
    uint64_t follower_tags; /* a few bits of each one's `sp`, the first one's lowest */
    uint32_t followers[ROUTE_FOLLOWERS];
    uint64_t key; /* its stack pointer, plus a hash of all that goes into a site besides the stack */
-   uint64_t bytes;
-   uint64_t site : 26;
-   uint64_t makes_no_shaders : 1; /* a copy of the site's flag, once that is set */
-   uint64_t allocations : 37;
+   _Alignas(8) struct account *account; /* of its site */
+   _Alignas(8) uint32_t site;
+   bool makes_no_shaders;            /* a copy of the site's flag, once that is set */
    uint16_t kept, kept_marks;        /* of the outer frames, which it shares with the one before */
    uint16_t frame_count, mark_count; /* of the others; 0 if the route cannot be a follower */
    struct mark marks[];              /* and then a position for each frame */
@@ -159,14 +158,11 @@ routes_follow(struct routes *routes, const struct calls *calls, uintptr_t sp, ui
 }
 
 /* The route to a stack that had to be unwound, which now follows the last one. Its site is 0 if it
- * is new. NULL when memory runs out. Needs the thread's lock. */
+ * is new. NULL when memory runs out. */
 struct route *routes_learn(struct routes *routes, const struct calls *calls, uintptr_t sp,
                            uint64_t site_key);
 
-/* Moves the counts into the shared sites. Needs the thread's lock and tables_lock. */
-void routes_hand_in(struct routes *routes);
-
-/* Hands in and forgets everything. For the thread itself, with its lock and tables_lock. */
+/* For the thread itself. */
 void routes_clear(struct routes *routes);
 
 #endif

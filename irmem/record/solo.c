@@ -48,36 +48,35 @@ others_were_quiet(struct thread *thread)
    return thread->writes_of_others == before;
 }
 
-/* Another thread that comes to write either sees the soloist, or is seen here. */
+/* Another thread that comes to write takes a lock, and then sees the soloist. */
 static void
 try_to_begin(struct thread *thread)
 {
    if (!has_barrier || !others_were_quiet(thread))
       return;
 
-   struct thread *expected = NULL;
+   threads_hold_all();
+   peak_gather_room(thread, INT64_MAX);
    thread->is_soloist = true;
-   bool is_alone = atomic_compare_exchange_strong(&soloist, &expected, thread);
-   threads_foreach(other)
-      is_alone &= other == thread || !other->lock.held;
-   if (is_alone) {
-      peak_take_all_credit(thread);
-   } else {
-      thread->is_soloist = false;
-      expected = thread;
-      atomic_compare_exchange_strong(&soloist, &expected, NULL);
-   }
+   soloist = thread;
+   threads_release_all();
 }
 
 __attribute__((noinline)) void
-solo_lock(struct thread *thread)
+solo_lock(struct thread *owner)
+{
+   lock_take(&owner->lock);
+   if (unlikely(soloist))
+      solo_end();
+}
+
+__attribute__((noinline)) void
+solo_unlock(struct thread *thread, struct thread *owner)
 {
    const unsigned writes = atomic_load_explicit(&thread->writes, memory_order_relaxed) + 1;
 
+   lock_release(&owner->lock);
    atomic_store_explicit(&thread->writes, writes, memory_order_relaxed);
-   lock_take(&thread->lock);
-   if (unlikely(soloist))
-      solo_end();
    if (unlikely(writes % QUIET_WRITES == 0))
       try_to_begin(thread);
 }

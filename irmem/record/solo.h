@@ -1,7 +1,7 @@
 /* Lets a thread do without atomic instructions while no other is allocating, as in most of a
  * replay. They are a fifth of the cost of an allocation.
  *
- * The soloist only raises a flag while it writes. Any other thread that is to write takes its own
+ * The soloist only raises a flag while it writes. Any other thread that is to write takes a
  * lock as ever, and then ends the solo: the kernel puts a memory barrier into all running threads,
  * after which the flag can be believed.
  */
@@ -13,7 +13,9 @@
 /* Call this early: it takes milliseconds once there are other threads. */
 void solo_allow(void);
 
-void solo_lock(struct thread *thread);
+/* For a thread that is not alone, to take and give back its own lock or another's. */
+void solo_lock(struct thread *owner);
+void solo_unlock(struct thread *thread, struct thread *owner);
 
 /* Stands in for taking the thread's lock, and has to wherever the map of blocks or the peak is
  * written. Returns whether the thread is alone until it calls solo_close(). */
@@ -36,7 +38,7 @@ solo_close(struct thread *thread, bool alone)
    if (likely(alone))
       atomic_store_explicit(&thread->is_writing_alone, false, memory_order_release);
    else
-      lock_release(&thread->lock);
+      solo_unlock(thread, thread);
 }
 
 /* Ends another thread's solo. None can begin while the caller holds a thread's lock. Keeps errno.

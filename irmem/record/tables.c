@@ -1,23 +1,23 @@
 #include "record/tables.h"
 
+#include "record/makers.h"
 #include "record/modules.h"
+#include "record/threads.h"
 
 bool tables_have_tagged_sites;
 struct lock tables_lock;
 struct pool tables_tags;
-PER_RUN struct pool tables_frames, tables_stacks, tables_sites;
 
 /* Most stacks are added right after their caller. They are found there, and need no index. */
 uint32_t
 tables_intern_stack(struct stack stack)
 {
    ASSERT(lock_is_mine(&tables_lock));
-   if (stack.caller == tables_stacks.count)
-      return pool_add(&tables_stacks, &stack, sizeof(stack));
+   if (stack.caller == ledger.stacks.count)
+      return ledger_add(&ledger.stacks, &stack);
    if (tables_is_stack(stack.caller + 1, stack))
       return stack.caller + 1;
-   return pool_intern(&tables_stacks, ((uint64_t)stack.caller << 32 | stack.frame) + 1, &stack,
-                      sizeof(stack));
+   return ledger_intern(&ledger.stacks, ((uint64_t)stack.caller << 32 | stack.frame) + 1, &stack);
 }
 
 uint32_t
@@ -36,17 +36,34 @@ tables_intern_tag(struct tag tag)
 void
 tables_drop_indexes(void)
 {
-   map_free(&tables_stacks.ids);
-   map_free(&tables_sites.ids);
+   map_free(&ledger.stacks.ids);
+   map_free(&ledger.sites.ids);
+}
+
+static uint32_t
+add_site(const struct site *site, struct thread *owner)
+{
+   const struct account account = {.saved_peak = ledger.header->peak_number,
+                                   .maker = makers_intern(site),
+                                   .owner = owner->number};
+
+   tables_have_tagged_sites |= site->tag || site->kind || site->roles;
+   if (!account.maker || !vector_reserve(&owner->makers, account.maker + 1) ||
+       ledger.sites.count != ledger.accounts.count || !ledger_add(&ledger.sites, site))
+      return 0;
+   return ledger_add(&ledger.accounts, &account);
 }
 
 uint32_t
-tables_intern_site(struct site site)
+tables_intern_site(struct site site, struct thread *owner)
 {
-   ASSERT(lock_is_mine(&tables_lock));
-   uint64_t key = hash_add(0, (uint64_t)site.stack << 32 | site.region);
+   ASSERT(lock_is_mine(&tables_lock) && lock_is_mine(&owner->lock));
+   uint64_t key = hash_add(site.thread, (uint64_t)site.stack << 32 | site.region);
    key = hash_add(key, (uint64_t)site.tag << 32 | (uint32_t)site.payload << 16 | site.kind << 8 |
                           site.roles);
-   tables_have_tagged_sites |= site.tag || site.kind || site.roles;
-   return pool_intern(&tables_sites, key, &site, sizeof(site));
+   uint32_t *id = map_at(&ledger.sites.ids, key);
+
+   if (id && !*id)
+      *id = add_site(&site, owner);
+   return id ? *id : 0;
 }

@@ -8,12 +8,60 @@ enum {
    REUSE_ATTEMPTS = 32
 };
 
+/* Each name has sites of its own. Past this many, a state keeps the name that it has. */
+enum {
+   MOST_NAMES = 256
+};
+
 PER_RUN struct thread *_Atomic threads_all;
 _Thread_local struct thread *threads_self;
 
 static _Thread_local bool adopting __attribute__((tls_model("initial-exec")));
 static struct lock list_lock;
 PER_RUN static struct thread *next_to_try;
+PER_RUN static struct pool by_number;
+
+struct thread *
+threads_by_number(uint32_t number)
+{
+   return *(struct thread **)pool_item(&by_number, number, sizeof(struct thread *));
+}
+
+void
+threads_note_name(struct thread *thread)
+{
+   struct ledger_thread entry = {0};
+
+   system_thread_name(entry.name);
+   if (thread->ledger_id &&
+       !memcmp(&entry, pool_item(&ledger.threads, thread->ledger_id, sizeof(entry)), sizeof(entry)))
+      return;
+
+   lock_take(&tables_lock);
+   ledger_start();
+   const uint64_t key = hash_add(hash_text(entry.name), thread->number);
+   const uint32_t id = thread->ledger_id && ledger.threads.count >= MOST_NAMES
+                          ? map_get(&ledger.threads.ids, key)
+                          : ledger_intern(&ledger.threads, key, &entry);
+   lock_release(&tables_lock);
+   if (id) {
+      thread->ledger_id = id;
+      routes_clear(&thread->routes);
+   }
+}
+
+static struct thread *
+make_state(void)
+{
+   struct thread *thread = memory_alloc(sizeof(*thread));
+   if (!thread || !(thread->number = pool_add(&by_number, &thread, sizeof(struct thread *))))
+      return NULL;
+
+   unwind_adopt(&thread->unwinder);
+   thread->next = threads_all;
+   threads_all = thread;
+   return thread;
+}
 
 /* Asking the kernel needs no thread-exit callback, after which libc would still call free. */
 bool
@@ -52,21 +100,20 @@ threads_adopt(void)
       threads_end_calls(thread);
       regions_leave(thread, 0);
       /* Its routes would have words confirmed where there may be no stack any more. */
-      if (unwind_adopt(&thread->unwinder)) {
-         lock_take(&tables_lock);
+      if (unwind_adopt(&thread->unwinder))
          routes_clear(&thread->routes);
-         lock_release(&tables_lock);
-      }
       thread->busy = false;
       lock_release(&thread->lock);
-   } else if ((thread = memory_alloc(sizeof(*thread)))) {
-      unwind_adopt(&thread->unwinder);
-      thread->next = threads_all;
-      threads_all = thread;
+   } else {
+      thread = make_state();
    }
    if (thread) {
       thread->id = system_thread_id();
       thread->poll_below = INT64_MIN;
+      thread->last_block = 0;
+      thread->tick_countdown = thread->tick_length = 0;
+      threads_note_name(thread);
+      thread = thread->ledger_id ? thread : NULL;
    }
 
    lock_release(&list_lock);

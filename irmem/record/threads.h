@@ -1,17 +1,26 @@
 /* What the recorder keeps for each thread, so that threads that allocate share no cache line.
  *
- * A thread changes the books only under its own lock, which nobody else wants until a snapshot or
- * a fork takes them all, or else as the soloist of solo.h. Locks are taken in this order: the
- * loader's, the list of threads, the threads', the peak's, tables_lock, memory_lock.
+ * Each site belongs to one thread, whose lock guards its account. That thread takes the lock to
+ * allocate, and whichever frees the block takes it too, unless it is the soloist of solo.h. A new
+ * peak, a snapshot and a fork take the locks of all threads. Locks are taken in this order: the
+ * loader's, the list of threads, the threads', tables_lock, memory_lock.
  */
 #ifndef IRMEM_RECORD_THREADS_H
 #define IRMEM_RECORD_THREADS_H
 
+#include "record/makers.h"
 #include "record/regions.h"
 #include "record/routes.h"
 #include "record/unwind/unwind.h"
 
 #include <sys/types.h>
+
+/* A thread's part of the live heap. Only the sums over all threads mean anything: see peak.h. */
+struct heap_share {
+   int64_t bytes, ceiling;
+   int64_t low, high;   /* of `bytes`, since the last point of the timeline */
+   int64_t arena_bytes; /* what the blocks take up in glibc's heaps */
+};
 
 /* What every allocation reads comes first. */
 /* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding) */
@@ -20,9 +29,15 @@ struct thread {
    atomic_bool is_soloist, is_writing_alone;
    bool last_site_makes_no_shaders;
    uint32_t last_site;
-   _Atomic int64_t ceiling; /* see peak.h */
-   int64_t net;             /* bytes that it allocated, less bytes that it freed */
+   uint32_t number;    /* from 1 */
+   uint32_t ledger_id; /* which its sites have: there is one for each name that it has had */
+   struct heap_share share;
+   int64_t net; /* bytes that it allocated, less bytes that it freed */
    uint64_t allocations, allocated_bytes;
+   uint64_t others_allocations, others_allocated_bytes; /* as of when it was last alone */
+   uintptr_t last_block;                                /* that it allocated */
+   VECTOR(struct maker_use) makers;
+   int64_t tick_countdown, tick_length; /* see runtime/ticks.h */
 
    /* The runtime wants to hear of an allocation when this reaches 0, and of any that shares fewer
     * than `poll_depth` outer frames with the one before. */
@@ -37,7 +52,7 @@ struct thread {
    struct calls calls;
 
    struct lock lock;
-   atomic_uint writes; /* under the lock, in solo_lock() */
+   atomic_uint writes; /* that it has made under a lock */
    unsigned writes_of_others;
    uint64_t allocations_reported, allocations_at_snapshot;
    atomic_uint scopes;      /* see journal.h */
@@ -59,6 +74,11 @@ extern struct thread *_Atomic threads_all;
 extern _Thread_local struct thread *threads_self __attribute__((tls_model("initial-exec")));
 
 struct thread *threads_adopt(void);
+
+struct thread *threads_by_number(uint32_t number);
+
+/* Looks whether the calling thread has a new name. No lock may be held. */
+void threads_note_name(struct thread *thread);
 
 /* Marks the calling thread as busy. NULL if it already is, or if there is no memory for it. */
 static inline struct thread *

@@ -10,6 +10,7 @@
 #include "runtime/postpone.h"
 #include "runtime/schedule.h"
 #include "runtime/state.h"
+#include "runtime/ticks.h"
 
 #include <irmem/hooks.h>
 
@@ -51,6 +52,7 @@ add(void *block, size_t size, const struct origin *origin, bool resized)
    else
       schedule_note_allocation(
          thread, (struct allocation){(uintptr_t)block, size, origin->caller, resized});
+   ticks_count(thread, size);
    threads_leave(thread);
 }
 
@@ -91,15 +93,29 @@ take_out(struct thread *thread, uintptr_t start, const struct caller *caller)
 
    if (schedule_note_free(thread, record.size) && caller && !journal_is_open())
       put_back_for_snapshot(thread, start, caller);
+   ticks_count(thread, record.size);
    threads_leave(thread);
    return record;
+}
+
+/* In a child that no fork handler has run in, the books are the parent's, and any lock may be held.
+ */
+static inline bool
+is_in_our_books(uintptr_t start)
+{
+   if (!blocks_is_live(start))
+      return false;
+   if (likely(atomic_load_explicit(&state_now, memory_order_relaxed) != STATE_OFF))
+      return true;
+   blocks_set_live(blocks_word(start), start, false, false);
+   return false;
 }
 
 /* Returns whether the caller is to free the block. */
 __attribute__((always_inline)) static inline bool
 release(void *block, const struct caller *caller)
 {
-   if (!blocks_is_live((uintptr_t)block))
+   if (!is_in_our_books((uintptr_t)block))
       return true;
 
    struct thread *thread = threads_enter();
@@ -132,7 +148,7 @@ resize(void *block, size_t size, struct origin *origin)
 {
    struct block old = {0};
 
-   if (blocks_is_live((uintptr_t)block)) {
+   if (is_in_our_books((uintptr_t)block)) {
       struct thread *thread = threads_enter();
       if (unlikely(!thread))
          return resize_by_copy(block, size);
@@ -279,7 +295,7 @@ irmem_hook_carve(void *block, void *slot, size_t bytes, size_t payload, const ch
 void
 irmem_hook_release(void *block, void *slot)
 {
-   struct thread *thread = blocks_is_live((uintptr_t)block) ? threads_enter() : NULL;
+   struct thread *thread = is_in_our_books((uintptr_t)block) ? threads_enter() : NULL;
 
    if (thread) {
       recorder_release(thread, (uintptr_t)block, (uintptr_t)slot);

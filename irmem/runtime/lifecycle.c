@@ -6,10 +6,12 @@
 #include "record/solo.h"
 #include "runtime/deferred.h"
 #include "runtime/message.h"
+#include "runtime/profile_name.h"
 #include "runtime/schedule.h"
 #include "runtime/settings.h"
 #include "runtime/snapshot.h"
 #include "runtime/state.h"
+#include "runtime/ticks.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -26,6 +28,7 @@ int __cxa_thread_atexit_impl(void (*destructor)(void *), void *object, void *add
 bool irmem_hook_active;
 
 static bool settings_are_read, has_assertions;
+static enum state state_at_fork;
 static pid_t own_pid; /* differs from getpid() in a child of vfork, which shares this memory */
 static _Thread_local bool locked_for_fork __attribute__((tls_model("initial-exec")));
 
@@ -39,6 +42,9 @@ before_fork(void)
    lock_take(&state_lock);
    modules_before_fork();
    threads_stop();
+   if (has_assertions && !ledger_make_private())
+      state_fail_for_memory();
+   state_at_fork = state_now;
    lock_take(&memory_lock);
 }
 
@@ -66,6 +72,7 @@ static void
 start_new_run(void)
 {
    profile_parent = (struct profile_parent){own_pid, peak_live_bytes() + profile_parent.heap_bytes};
+   ledger_forget();
    memory_forget_run();
    blocks_forget();
    threads_self = NULL;
@@ -76,13 +83,12 @@ static void
 after_fork_in_child(void)
 {
    solo_after_fork();
-   if (!locked_for_fork || settings.no_children)
-      state_now = STATE_STOPPED;
+   state_now = !locked_for_fork ? STATE_OFF : settings.no_children ? STATE_STOPPED : state_at_fork;
    if (!locked_for_fork)
       return;
 
    threads_after_fork();
-   threads_self->poll_countdown = 0;
+   threads_self->poll_countdown = threads_self->tick_countdown = 0;
    unlock_after_fork(true);
    /* A test that runs in a child makes assertions about what its parent has set up. */
    if (!has_assertions)
@@ -97,6 +103,8 @@ begin_recording(void)
    own_pid = getpid();
    message_start();
    solo_allow();
+   if (state_clear_in_children() && settings.ledgers)
+      ledger_use_file(settings.ledgers);
    pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);
    state_now = STATE_RECORDING;
    irmem_hook_active = true;
@@ -128,7 +136,7 @@ lifecycle_start_for_assertions(void)
    lifecycle_start(NULL);
    lock_take(&state_lock);
    has_assertions = true;
-   if (state_now == STATE_OFF)
+   if (!own_pid)
       begin_recording();
    lock_release(&state_lock);
 }
@@ -196,7 +204,7 @@ print_summary(void)
       has_variables |= snapshot_history.variables[ir].count;
    }
    /* A launcher has no IR of its own, and irmem-run names the profiles of its children. */
-   if (!state_saw_ir && !output_has_siblings(&snapshot_profile.output))
+   if (!state_saw_ir && !profile_name_has_siblings(&snapshot_profile.output))
       message("irmem: no IR was seen; %s is an ordinary heap profile",
               snapshot_profile.output.path);
    else if (state_saw_ir && !has_variables)
@@ -228,6 +236,8 @@ lifecycle_finish(void)
    lock_take(&state_lock);
    if (state_is_recording() && !is_on_signal_stack())
       snapshot_take(SNAPSHOT_EXIT, NULL, true);
+   if (state_is_recording())
+      ticks_take_last(!is_on_signal_stack());
    if (snapshot_end_profile())
       print_summary();
    state_now = STATE_STOPPED;

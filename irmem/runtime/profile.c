@@ -1,10 +1,12 @@
 #include "runtime/profile.h"
 
+#include "base/json.h"
 #include "base/system.h"
 #include "record/peak.h"
-#include "runtime/json.h"
+#include "record/recorder.h"
 #include "runtime/units.h"
 
+#include <stdio.h>
 #include <unistd.h>
 
 enum {
@@ -17,7 +19,7 @@ struct profile_parent profile_parent;
 struct run_totals
 profile_run_totals(void)
 {
-   struct run_totals totals = {.peak_bytes = peak_bytes};
+   struct run_totals totals = {.peak_bytes = ledger.header->peak.heap_bytes};
 
    threads_foreach(thread) {
       totals.allocations += thread->allocations;
@@ -59,6 +61,7 @@ profile_write_header(struct profile *profile)
    json_text("scope", blocks_only_ralloc ? "ralloc" : "heap");
    json_number("pid", getpid());
    json_number("started", system_process_start(getpid()));
+   json_number("run", ledger.header->run);
    if (profile_parent.pid) {
       json_number("parent", profile_parent.pid);
       json_number("inherited_bytes", (int64_t)profile_parent.heap_bytes);
@@ -185,18 +188,6 @@ profile_write_snapshot(struct profile *profile, const struct profile_snapshot *s
 }
 
 static void
-write_site_totals(const char *key, bool carved)
-{
-   json_open(key, '[');
-   for (uint32_t id = 1; id <= tables_sites.count; id++) {
-      const struct site *site = tables_site(id);
-      if (site->allocations && (site->kind == SITE_CARVED) == carved)
-         JSON_ROW(id, site->allocations, site->bytes);
-   }
-   json_close(']');
-}
-
-static void
 write_region_totals(void)
 {
    json_open("regions", '[');
@@ -221,27 +212,65 @@ write_region_totals(void)
    json_close(']');
 }
 
-void
-profile_write_totals(struct profile *profile)
+static void
+write_totals(struct profile *profile)
 {
-   threads_foreach(thread) {
-      routes_hand_in(&thread->routes);
+   threads_foreach(thread)
       regions_hand_in(thread);
-   }
-   profile->allocations_in_totals = profile_run_totals().allocations;
 
    json_begin_record(&profile->output, "totals");
-   write_site_totals("sites", false);
-   write_site_totals("carved", true);
+   records_put_site_totals(&ledger);
    json_open("calls", '[');
-   for (uint32_t id = 1; id <= tables_frames.count; id++) {
+   for (uint32_t id = 1; id <= ledger.frames.count; id++) {
       if (tables_frame(id)->peak)
          JSON_ROW(id, tables_frame(id)->peak);
    }
    json_close(']');
    write_region_totals();
    json_end_record();
+}
+
+void
+profile_publish_notes(const struct profile *profile)
+{
+   struct ledger_header *header = ledger.header;
+   const char *hidden = blocks_hidden ? blocks_hidden
+                        : recorder_lost_sites
+                           ? "The program wrote past the end of some blocks. Those that it has "
+                             "freed still count in the ledger."
+                           : NULL;
+
+   if (hidden && !*header->hidden)
+      snprintf(header->hidden, sizeof(header->hidden), "%s", hidden);
+   if (strcmp(header->profile, profile->output.path) != 0)
+      strcpy(header->profile, profile->output.path);
+}
+
+/* If the process is killed before this, irmem-run defines those ids again. */
+static void
+flush_and_note(struct profile *profile)
+{
    json_flush();
+   if (!profile->output.error)
+      ledger.header->written = profile->written;
+}
+
+void
+profile_write_code(struct profile *profile)
+{
+   records_write_code(&ledger, &profile->output, &profile->written);
+   flush_and_note(profile);
+}
+
+void
+profile_write_ledger(struct profile *profile, bool is_final)
+{
+   profile_publish_notes(profile);
+   records_write_definitions(&ledger, &profile->output, &profile->written);
+   records_write_state(&ledger, &profile->output, is_final);
+   if (is_final)
+      write_totals(profile);
+   flush_and_note(profile);
 }
 
 void

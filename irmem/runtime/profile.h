@@ -5,15 +5,15 @@
 
 #include "census/rows.h"
 #include "check/check.h"
-#include "runtime/output.h"
+#include "ledger/records.h"
 
 struct profile {
    struct output output;
    unsigned snapshots;
    /* How much of each table is in the file. */
-   uint32_t modules, frames, stacks, regions, sites, types, owner_kinds;
+   struct ledger_written written;
+   uint32_t owner_kinds;
    uint64_t units_revision;
-   uint64_t allocations_in_totals;
 };
 
 /* Of a forked child. */
@@ -45,8 +45,15 @@ void profile_write_header(struct profile *profile);
 /* With the definitions that it needs. */
 void profile_write_snapshot(struct profile *profile, const struct profile_snapshot *snapshot);
 
-/* After a snapshot, which has defined all that this refers to. */
-void profile_write_totals(struct profile *profile);
+/* For the run's own profile: the ledger's peak, last moment, timeline and process, with their
+ * definitions. If the run is over, the totals too. */
+void profile_write_ledger(struct profile *profile, bool is_final);
+
+/* The modules and frames that it lacks. Needs only tables_lock. */
+void profile_write_code(struct profile *profile);
+
+/* Tells the ledger where the run's profile is, and what went past irmem. Needs no lock. */
+void profile_publish_notes(const struct profile *profile);
 
 /* `failure` is NULL, or why the profile is incomplete. */
 void profile_write_end(struct profile *profile, const char *failure);

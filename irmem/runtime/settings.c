@@ -66,6 +66,7 @@ settings_read(void)
    settings.pattern = out_entry + strlen(OUT_ENTRY);
    profile_file_absolute_pattern(out_entry + strlen(OUT_ENTRY), out ? out : "irmem.out.%p");
    settings.list = list ? memory_strdup(list) : NULL;
+   settings.ledgers = variable("IR_MEM_LEDGERS");
    if (limit)
       memory_set_limit(strtoull(limit, NULL, 10));
    return true;

@@ -12,6 +12,7 @@ struct settings {
    bool no_children;    /* IR_MEM_NO_CHILDREN */
    const char *pattern; /* IR_MEM_OUT, made absolute */
    const char *list;    /* IR_MEM_LIST, which irmem-run sets, or NULL */
+   const char *ledgers; /* IR_MEM_LEDGERS, likewise, and only until the program starts */
    pid_t owner; /* IR_MEM_OUT_OWNER: the run's first process, which gets the name as it is */
 };
 

@@ -1,11 +1,14 @@
 #include "runtime/snapshot.h"
 
+#include "base/must.h"
 #include "census/peek.h"
 #include "decode/ralloc/ralloc.h"
 #include "record/modules.h"
 #include "record/peak.h"
 #include "runtime/idle.h"
 #include "runtime/judge.h"
+#include "runtime/learn.h"
+#include "runtime/profile_name.h"
 #include "runtime/state.h"
 
 #include <errno.h>
@@ -36,8 +39,8 @@ describe_error(int error)
    return strerror_l(error, newlocale(LC_ALL_MASK, "C", NULL));
 }
 
-static void
-fail_if_unwritten(void)
+void
+snapshot_fail_if_unwritten(void)
 {
    static char why[PATH_MAX + 128];
    const struct output *output = &snapshot_profile.output;
@@ -47,6 +50,13 @@ fail_if_unwritten(void)
                describe_error(output->error));
       state_fail(why);
    }
+}
+
+static void
+publish_types(void *unused)
+{
+   (void)unused;
+   types_publish();
 }
 
 void
@@ -59,9 +69,17 @@ snapshot_begin_profile(void)
    has_profile = true;
    snapshot_profile = (struct profile){0};
    snapshot_history.largest_bytes = 0;
-   output_create(&snapshot_profile.output);
+   profile_name_choose(&snapshot_profile.output);
+   lock_take(&tables_lock);
+   ledger_start();
+   ledger_begin_profile();
+   const bool has_types = must_attempt(publish_types, NULL);
+   lock_release(&tables_lock);
+   if (!has_types)
+      state_fail_for_memory();
+   profile_publish_notes(&snapshot_profile);
    profile_write_header(&snapshot_profile);
-   fail_if_unwritten();
+   snapshot_fail_if_unwritten();
    errno = saved_errno;
 }
 
@@ -85,9 +103,12 @@ snapshot_end_profile(void)
 
    has_ended = true;
    threads_stop();
+   if (ledger.header->untyped)
+      profile_write_ledger(&snapshot_profile, true);
    profile_write_end(&snapshot_profile, state_failure);
+   ledger.header->is_finished = true;
    threads_resume();
-   fail_if_unwritten();
+   snapshot_fail_if_unwritten();
    return !state_failure;
 }
 
@@ -140,7 +161,7 @@ remember(const struct graph *graph, const struct rows *rows)
 
    history->last_objects = graph->objects.count;
    if (rows->ralloc_bytes && !atomic_exchange(&state_saw_ir, true))
-      output_saw_ir(&snapshot_profile.output);
+      profile_name_saw_ir(&snapshot_profile.output);
    /* By the schedule's own measure, or one snapshot would follow another if the two differed. */
    if (peak_live_bytes() >= history->largest_bytes) {
       history->largest_bytes = peak_live_bytes();
@@ -185,6 +206,7 @@ take(void *data)
    judge(&judgement);
    rows_sum(&rows, graph, judgement.sightings.column.items);
    remember(graph, &rows);
+   learn_from_census(graph, &rows);
 
    profile_write_snapshot(&snapshot_profile,
                           &(struct profile_snapshot){reasons[request->reason], request->label, true,
@@ -193,8 +215,7 @@ take(void *data)
                                                      &judgement.findings});
    if (exiting)
       idle_end_all_calls();
-   if (exiting || profile_run_totals().allocations >= 4 * snapshot_profile.allocations_in_totals)
-      profile_write_totals(&snapshot_profile);
+   ledger.header->written = snapshot_profile.written;
    vector_free(&reach.lost);
    rows_free(&rows);
    judge_free(&judgement);
@@ -210,7 +231,7 @@ snapshot_take(enum snapshot_reason reason, const char *label, bool at_rest)
    snapshot_begin_profile();
    if (state_is_recording())
       snapshot_with_world_stopped(take, &request);
-   fail_if_unwritten();
+   snapshot_fail_if_unwritten();
 }
 
 struct shader_request {

@@ -34,7 +34,10 @@ void snapshot_begin_profile(void);
 bool snapshot_has_profile(void);
 void snapshot_after_fork(void);
 
-/* Writes the end record. True if the profile is complete. */
+/* Steps aside if the profile could not be written. */
+void snapshot_fail_if_unwritten(void);
+
+/* Writes the ledger and the end record. True if the profile is complete. */
 bool snapshot_end_profile(void);
 
 /* `at_rest`: the calling thread is known to have no compile in flight. If not, its stack decides.

@@ -1,10 +1,12 @@
 #include "runtime/state.h"
 
+#include "ledger/store.h"
 #include "runtime/message.h"
 
-#include <stddef.h>
+#include <stdio.h>
+#include <sys/mman.h>
 
-_Atomic enum state state_now;
+struct state_page state_page;
 const char *_Atomic state_failure;
 PER_RUN atomic_bool state_saw_ir;
 struct lock state_lock;
@@ -15,8 +17,17 @@ state_fail(const char *why)
    const char *none = NULL;
 
    state_now = STATE_STOPPED;
-   if (atomic_compare_exchange_strong(&state_failure, &none, why))
-      message("irmem: %s; profiling stops here, and the program goes on", why);
+   if (!atomic_compare_exchange_strong(&state_failure, &none, why))
+      return;
+   if (ledger.header)
+      snprintf(ledger.header->failure, sizeof(ledger.header->failure), "%s", why);
+   message("irmem: %s; profiling stops here, and the program goes on", why);
+}
+
+bool
+state_clear_in_children(void)
+{
+   return !system_advise(&state_page, sizeof(state_page), MADV_WIPEONFORK);
 }
 
 void

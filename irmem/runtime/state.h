@@ -3,6 +3,7 @@
 #define IRMEM_RUNTIME_STATE_H
 
 #include "base/memory.h"
+#include "base/system.h"
 
 enum state {
    STATE_OFF,
@@ -10,7 +11,15 @@ enum state {
    STATE_STOPPED, /* it failed, or the program is exiting: new blocks go by unrecorded */
 };
 
-extern _Atomic enum state state_now;
+/* It has a page to itself, which the kernel clears in a child. One that no fork handler has run in,
+ * as after a raw clone, thus stays out of its parent's ledger. */
+extern struct state_page {
+   _Alignas(SMALLEST_PAGE) _Atomic enum state now;
+} state_page;
+#define state_now state_page.now
+
+/* Asks for that clearing. False if the kernel cannot do it. */
+bool state_clear_in_children(void);
 
 /* Why it stepped aside, or NULL. */
 extern const char *_Atomic state_failure;

@@ -21,7 +21,7 @@ add_custom_command(OUTPUT ${bin}/irmem-run DEPENDS irmem-run
 add_custom_target(checked-tools ALL DEPENDS ${bin}/irmem-run)
 
 # The same sources to be linked into a test, which then has them under ASan or TSan.
-irmem_list_sources(sources base record census decode check runtime assert)
+irmem_list_recorder_sources(sources)
 get_target_property(definitions irmem-checked COMPILE_DEFINITIONS)
 include(CheckCSourceRuns)
 foreach(name_and_flags "asan;-fsanitize=address,undefined" "tsan;-fsanitize=thread")

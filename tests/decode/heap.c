@@ -17,20 +17,22 @@ static struct graph graph;
 static uint32_t
 add_site(uint32_t module)
 {
-   const uint32_t frame =
-      pool_add(&tables_frames, &(struct frame){.module = module}, sizeof(struct frame));
-   return tables_intern_site((struct site){.stack = tables_intern_stack((struct stack){0, frame})});
+   const uint32_t frame = ledger_add(&ledger.frames, &(struct frame){.module = module});
+   return tables_intern_site((struct site){.stack = tables_intern_stack((struct stack){0, frame})},
+                             threads_self);
 }
 
 void
 heap_begin_module(void)
 {
-   lock_take(&tables_lock);
+   if (!threads_self)
+      threads_adopt();
+   threads_stop();
    const uint32_t module =
       pool_add(&modules_all, &(struct module){.path = "made up"}, sizeof(struct module));
    malloc_site = add_site(module);
    ralloc_site = add_site(module);
-   lock_release(&tables_lock);
+   threads_resume();
 
    /* ralloc is recognised by its trees. */
    uintptr_t *root = heap_ralloc(NULL, 0);
@@ -44,7 +46,8 @@ add_block(size_t size, uint32_t site)
    const uintptr_t start = (uintptr_t)calloc(1, size + BLOCK_TAIL);
    block_word *word = blocks_word(start) ? blocks_word(start) : blocks_add_leaf(start);
 
-   blocks_write_tail(&(struct block){start, size, blocks_usable_size(start), site, false, NULL});
+   blocks_write_tail(&(struct block){
+      .start = start, .size = size, .usable = blocks_usable_size(start), .site = site});
    blocks_set_live(word, start, true, true);
    return (uintptr_t *)start;
 }

@@ -4,7 +4,7 @@
 . "$(dirname "$0")/../lib/script.sh"
 
 # Each folder may include itself and those before it.
-in_process=(base record census decode check runtime assert attach)
+in_process=(base ledger record census decode check runtime assert attach)
 afterwards=(base model symbols load report)
 
 # wrong_includes FOLDER ALLOWED_REGEX

@@ -11,7 +11,8 @@ def balanced:
   snapshots | length > 0 and all(.heap_bytes == ([.rows[] | .[5] + .[6]] | add // 0));
 
 # The rows of one kind of definition, indexed by id.
-def table($name): [null, (records($name)[] | .rows[])];
+def table($name): reduce records($name)[] as $record ([null];
+  .[:$record.first] + $record.rows + .[$record.first + ($record.rows | length):]);
 
 # A snapshot's rows as {type, count, bytes, stack}. A stack lists functions from the
 # innermost, with "?" for one that has no name and "<cut>" where it was cut.
@@ -32,10 +33,16 @@ def live: rows_of(snapshots[-1]);
 
 # [blocks, bytes] that are live and came through these functions, given from the innermost with no
 # other between them. Parameter lists are ignored.
-def kept_through($functions):
-  live
-  | map(select(.stack | map(split("(")[0]) | index($functions)))
+def through($functions):
+  map(select(.stack | map(split("(")[0]) | index($functions)))
   | [(map(.count) | add // 0), (map(.bytes) | add // 0)];
+
+def kept_through($functions): live | through($functions);
+
+# The ledger's latest record for a reason, with its rows in the form of a snapshot's.
+def ledger($reason):
+  records("ledger") | map(select(.reason == $reason))[-1] | .rows |= map(.[:2] + [0, 0] + .[2:] + [0]);
+def kept_in($reason; $functions): rows_of(ledger($reason)) | through($functions);
 
 def largest: snapshots | max_by(.heap_bytes);
 def at_exit($rule): snapshots[-1].findings[] | select(.rule == $rule);

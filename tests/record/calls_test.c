@@ -64,8 +64,7 @@ peaks_are_those_of_watching_every_call(void **state)
       const unsigned kept = calls.depth ? rand_r(&seed) % calls.depth : 0;
       calls_replace(&calls, kept, 1 + rand_r(&seed) % (DEEPEST - kept), net);
       for (unsigned depth = kept + 1; depth <= calls.depth; depth++) {
-         calls.all[depth].frame =
-            pool_add(&tables_frames, &(struct frame){0}, sizeof(struct frame));
+         calls.all[depth].frame = ledger_add(&ledger.frames, &(struct frame){0});
          bases[depth] = net;
       }
 
@@ -80,7 +79,7 @@ peaks_are_those_of_watching_every_call(void **state)
    calls_end(&calls, 0);
 
    assert_int_equal(calls.group_count, 0);
-   for (uint32_t id = 1; id <= tables_frames.count; id++)
+   for (uint32_t id = 1; id <= ledger.frames.count; id++)
       assert_int_equal(tables_frame(id)->peak, peaks[id] < CALLS_SMALLEST_PEAK ? 0 : peaks[id]);
 }
 
@@ -91,5 +90,7 @@ main(void)
       cmocka_unit_test(equal_stacks_have_equal_ids),
       cmocka_unit_test(peaks_are_those_of_watching_every_call),
    };
+
+   ledger_start();
    return cmocka_run_group_tests(tests, NULL, NULL);
 }

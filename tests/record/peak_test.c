@@ -1,76 +1,91 @@
-/* The peak stays exact when a thread spends its credit while another is taking it. */
+/* With threads that allocate at once and free one another's blocks, the accounts add up to the
+ * peak. */
 #include "record/peak.h"
+#include "record/recorder.h"
+#include "record/solo.h"
 
 #include <pthread.h>
 #include <setjmp.h>
 #include <stdarg.h>
+#include <stdlib.h>
 
 #include <cmocka.h>
 
 enum {
-   ROUNDS = 20000,
-   BLOCK = 100,
-   LONGEST_DELAY = 509
+   THREADS = 3,
+   ROUNDS = 60000,
+   PLACES = 4096,
+   LARGEST = 300,
+   CHECK_INTERVAL = 500,
 };
 
-static struct thread taker, spender = {.next = &taker};
-
-static atomic_int started, finished;
+static void *_Atomic places[PLACES];
+static atomic_int wrong_sums;
 
 static void
-allocate(struct thread *thread)
+check_sums(void)
 {
-   peak_count(thread, BLOCK);
-   atomic_thread_fence(memory_order_seq_cst);
-   peak_cover(thread, false);
+   uint64_t now = 0, at_peak = 0;
+
+   threads_hold_all();
+   lock_take(&tables_lock);
+   for (uint32_t id = 1; id <= ledger.accounts.count; id++) {
+      const struct account *account = tables_account(id);
+      now += account->bytes;
+      at_peak +=
+         account->saved_peak == ledger.header->peak_number ? account->saved_bytes : account->bytes;
+   }
+   wrong_sums +=
+      now != peak_live_bytes() || at_peak != ledger.header->peak.heap_bytes || now > at_peak;
+   threads_resume();
 }
 
-static void
-wait_for(const atomic_int *count, int round)
+__attribute__((noinline)) static void *
+allocate(struct thread *thread, size_t size)
 {
-   for (unsigned long turn = 0; *count < round; turn++)
-      lock_pause(turn);
+   void *block = malloc(size + BLOCK_TAIL);
+   return recorder_add_plain(thread, (uintptr_t)block, size, &CALLER) ? block : NULL;
 }
 
 static void *
-take(void *unused)
+churn(void *argument)
 {
+   unsigned seed = (uintptr_t)argument;
+   struct thread *thread = threads_enter();
+
    for (int round = 1; round <= ROUNDS; round++) {
-      wait_for(&started, round);
-      allocate(&taker);
-      finished = round;
+      /* Blocks get larger, so that there are new peaks all along. */
+      void *new = allocate(thread, 1 + rand_r(&seed) % LARGEST + round / 100);
+      void *old = atomic_exchange(&places[rand_r(&seed) % PLACES], new);
+      if (old)
+         recorder_remove(thread, (uintptr_t)old);
+      free(old);
+      if (round % CHECK_INTERVAL == 0)
+         check_sums();
    }
-   return unused;
+   threads_leave(thread);
+   return NULL;
 }
 
 static void
-credit_is_not_spent_twice(void **state)
+accounts_add_up(void **state)
 {
-   pthread_t other;
-   int wrong_peaks = 0;
+   pthread_t threads[THREADS];
 
    (void)state;
-   threads_all = &spender;
-   assert_int_equal(pthread_create(&other, NULL, take, NULL), 0);
-   for (int round = 1; round <= ROUNDS; round++) {
-      allocate(&spender);
-      peak_count(&spender, -BLOCK);
-
-      started = round;
-      for (volatile int delay = round % LONGEST_DELAY; delay > 0; delay--)
-         continue;
-      allocate(&spender);
-      wait_for(&finished, round);
-      wrong_peaks += peak_bytes != (uint64_t)round * 2 * BLOCK;
-   }
-   assert_int_equal(pthread_join(other, NULL), 0);
-   assert_int_equal(wrong_peaks, 0);
-   assert_int_equal(peak_live_bytes(), peak_bytes);
+   solo_allow();
+   for (uintptr_t i = 0; i < THREADS; i++)
+      assert_int_equal(pthread_create(&threads[i], NULL, churn, (void *)i), 0);
+   for (int i = 0; i < THREADS; i++)
+      assert_int_equal(pthread_join(threads[i], NULL), 0);
+   assert_int_equal(wrong_sums, 0);
+   assert_true(ledger.header->peak_number > PLACES);
+   assert_true(ledger.header->peak.heap_bytes > (uint64_t)PLACES * LARGEST);
 }
 
 int
 main(void)
 {
-   const struct CMUnitTest tests[] = {cmocka_unit_test(credit_is_not_spent_twice)};
+   const struct CMUnitTest tests[] = {cmocka_unit_test(accounts_add_up)};
    return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -81,7 +81,8 @@ test_exec_replaces_an_empty_profile() {
 test_exec_keeps_a_profile_with_a_snapshot() {
    alike safety-host exec after-a-snapshot
    expect_kept 'keep case_exec' 1 44
-   expect_profile profile 'records("end")' '[{"record":"end","complete":true,"exec":true}]'
+   expect_profile profile 'records("end") | map([.complete, .exec])' '[[true,true]]'
+   expect_profile profile 'kept_in("last"; ["keep", "case_exec"])' '[1,44]'
    expect_whole profile.*.1
    expect_kept 'keep case_child' 1 41 profile.*.1
 }
@@ -124,7 +125,7 @@ test_descriptor_numbers_are_unchanged() {
 
 test_exit_snapshot_follows_the_destructors_of_libraries() {
    survives leave_library_open "$build/tests/lib/libsafety-freeing.so"
-   expect_profile profile 'records("totals")[-1].sites | any(.[1:] == [1, 91])' true
+   expect_profile profile 'records("totals")[-1].sites | any(.[1:3] == [1, 91])' true
    expect_kept plugin_constructor 0 0
 }
 

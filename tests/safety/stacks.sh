@@ -66,7 +66,7 @@ test_stacks_that_differ_only_far_out() {
 
 test_more_stacks_than_a_thread_remembers() {
    survives many_stacks_twice
-   expect_profile profile 'records("totals")[-1].sites | map(select(.[1:] == [2, 2 * 33])) | length' \
+   expect_profile profile 'records("totals")[-1].sites | map(select(.[1:3] == [2, 2 * 33])) | length' \
       $((1 << 18))
 }
 

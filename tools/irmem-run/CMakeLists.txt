@@ -2,6 +2,6 @@ cmake_path(RELATIVE_PATH CMAKE_INSTALL_FULL_LIBDIR BASE_DIRECTORY ${CMAKE_INSTAL
   OUTPUT_VARIABLE bin_to_lib)
 
 add_executable(irmem-run child.c environment.c main.c profiles.c program.c progress.c symboliser.c
-  ${PROJECT_SOURCE_DIR}/irmem/base/profile_file.c ${PROJECT_SOURCE_DIR}/irmem/base/system.c)
+  ledgers.c)
 target_compile_definitions(irmem-run PRIVATE IRMEM_BIN_TO_LIB="${bin_to_lib}")
 target_link_libraries(irmem-run PRIVATE irmem-tools PkgConfig::LIBELF)

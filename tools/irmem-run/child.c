@@ -89,8 +89,8 @@ await_end(pid_t child, const sigset_t *awaited, struct profiles *profiles)
    return status;
 }
 
-struct child_result
-child_run(const char *path, char **argv, struct profiles *profiles)
+struct command_end
+child_run(const char *path, char **argv, struct profiles *profiles, struct symboliser symboliser)
 {
    const sigset_t awaited = awaited_signals();
    struct signal_state inherited;
@@ -102,9 +102,10 @@ child_run(const char *path, char **argv, struct profiles *profiles)
    const pid_t child = pipe2(failure, O_CLOEXEC) == 0 ? fork() : -1;
    if (child < 0) {
       warn("cannot start %s", argv[0]);
-      return (struct child_result){.status = W_EXITCODE(STATUS_FAILED, 0)};
+      return (struct command_end){.status = W_EXITCODE(STATUS_FAILED, 0)};
    }
    if (child == 0) {
+      symboliser_tell_command(symboliser);
       const int status = become_command(path, argv, profiles, &inherited);
       _exit(write(failure[1], "", 1) == 1 ? status : STATUS_FAILED);
    }
@@ -113,8 +114,8 @@ child_run(const char *path, char **argv, struct profiles *profiles)
    signal(SIGPIPE, SIG_IGN);
    signal(SIGXFSZ, SIG_IGN);
    close(failure[1]);
-   struct child_result result = {.status = await_end(child, &awaited, profiles)};
-   result.started = read(failure[0], &(char){0}, 1) == 0;
+   struct command_end result = {.status = await_end(child, &awaited, profiles)};
+   result.pid = read(failure[0], &(char){0}, 1) == 0 ? child : 0;
    close(failure[0]);
    profiles_release(profiles, child);
    sigprocmask(SIG_SETMASK, &inherited.mask, NULL);

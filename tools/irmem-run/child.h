@@ -2,19 +2,12 @@
 #ifndef IRMEM_RUN_CHILD_H
 #define IRMEM_RUN_CHILD_H
 
-#include "profiles.h"
+#include "symboliser.h"
 
-#include <stdbool.h>
-
-struct child_result {
-   /* False, after a message, if the command never began. */
-   bool started;
-   /* As from waitpid. */
-   int status;
-};
-
-/* Until the command ends, passes signals on to it and shows progress. */
-struct child_result child_run(const char *path, char **argv, struct profiles *profiles);
+/* Until the command ends, passes signals on to it and shows progress. The result's `pid` is 0,
+ * after a message, if the command never began. */
+struct command_end child_run(const char *path, char **argv, struct profiles *profiles,
+                             struct symboliser symboliser);
 
 /* Ends this process in the way that the child ended. */
 _Noreturn void child_exit_alike(int status);

@@ -118,9 +118,8 @@ main(int argc, char **argv)
    struct profiles *profiles = profiles_prepare(ctx, options.output, options.debuginfod);
    const struct symboliser symboliser = symboliser_start(profiles);
 
-   const struct child_result result = child_run(program, options.command, profiles);
-   if (result.started)
-      symboliser_finish(symboliser, profiles);
+   const struct command_end result = child_run(program, options.command, profiles, symboliser);
+   symboliser_finish(symboliser, profiles, result);
    talloc_free(ctx);
    child_exit_alike(result.status);
 }

@@ -29,9 +29,10 @@ intern_frame(uintptr_t ip, struct unwind_rule rule)
       modules_refresh();
 
    lock_take(&tables_lock);
-   const struct frame frame = {.address = ip, .module = modules_find(ip), .rule = rule};
+   struct frame frame = {.address = ip, .module = modules_find(ip)};
+   memcpy(&frame.unwind_rule, &rule, sizeof(frame.unwind_rule));
    const uint32_t id =
-      pool_intern(&tables_frames, hash_add(frame.module, ip), &frame, sizeof(frame));
+      modules_publish() ? ledger_intern(&ledger.frames, hash_add(frame.module, ip), &frame) : 0;
    lock_release(&tables_lock);
    return id;
 }
@@ -42,10 +43,13 @@ look_up_frame(uintptr_t ip)
 {
    lock_take(&tables_lock);
    const uint32_t module = modules_find(ip);
-   const uint32_t id = module ? map_get(&tables_frames.ids, hash_add(module, ip)) : 0;
+   const uint32_t id = module ? map_get(&ledger.frames.ids, hash_add(module, ip)) : 0;
    lock_release(&tables_lock);
-   if (id)
-      return (struct cached_frame){ip, tables_frame(id)->rule, id};
+   if (id) {
+      struct cached_frame known = {.ip = ip, .frame = id};
+      memcpy(&known.rule, &tables_frame(id)->unwind_rule, sizeof(known.rule));
+      return known;
+   }
 
    const struct unwind_rule rule = unwind_rule_for(ip);
    return (struct cached_frame){ip, rule, rule.kind == RULE_NO_MODULE ? 0 : intern_frame(ip, rule)};

@@ -1,9 +1,9 @@
 /* Writes JSON Lines with libc alone and no allocation. Commas are put in as needed. `key` is NULL
  * inside an array. One thread at a time. */
-#ifndef IRMEM_RUNTIME_JSON_H
-#define IRMEM_RUNTIME_JSON_H
+#ifndef IRMEM_BASE_JSON_H
+#define IRMEM_BASE_JSON_H
 
-#include "runtime/output.h"
+#include "base/output.h"
 
 #include <stdint.h>
 

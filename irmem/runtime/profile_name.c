@@ -1,4 +1,4 @@
-#include "runtime/output.h"
+#include "runtime/profile_name.h"
 
 #include "base/memory.h"
 #include "base/profile_file.h"
@@ -22,40 +22,6 @@ PER_RUN static char name_in_waiting[PATH_MAX];
 
 /* Reasons to keep a file that are not worth a message. */
 static const char from_before_exec[] = "", another_programs[] = "";
-
-static void
-open_locked(struct output *output, int flags)
-{
-   output->file = system_open(output->path, flags | O_APPEND);
-   output->is_open = output->file >= 0;
-   if (output->is_open)
-      system_lock_byte(output->file, PROFILE_LOCK_WRITE, true);
-   else
-      output->error = -output->file;
-}
-
-void
-output_append(struct output *output, const void *bytes, size_t size)
-{
-   if (!output->error && !output->is_open)
-      open_locked(output, O_WRONLY);
-   if (!output->error)
-      output->error = -system_write(output->file, bytes, size);
-}
-
-void
-output_close(struct output *output)
-{
-   if (output->is_open)
-      system_close(output->file);
-   output->is_open = false;
-}
-
-void
-output_make_empty(struct output *output)
-{
-   open_locked(output, O_WRONLY | O_CREAT | O_TRUNC);
-}
 
 static bool
 is_an_argument(const struct stat *file)
@@ -94,7 +60,7 @@ reason_to_keep_unclaimed(const struct output *output, const struct profile_file 
 static const char *
 reason_to_keep(struct output *output, const struct stat *status)
 {
-   static const char exec_record[] = "\n{\"record\":\"end\",\"complete\":true,\"exec\":true}\n";
+   static const char exec_record[] = "\n" PROFILE_EXEC_RECORD;
    const struct profile_file old = profile_file_inspect(output->file);
 
    if (old.kind == PROFILE_FILE_OTHER)
@@ -118,10 +84,10 @@ try_name(struct output *output)
    struct stat status;
 
    if (!stat(output->path, &status) && !S_ISREG(status.st_mode)) {
-      open_locked(output, O_WRONLY);
+      output_open(output, O_WRONLY);
       return NULL;
    }
-   open_locked(output, O_RDWR | O_CREAT);
+   output_open(output, O_RDWR | O_CREAT);
    if (output->error || fstat(output->file, &status))
       return NULL;
 
@@ -144,7 +110,7 @@ tell_launcher(const struct output *output)
 }
 
 void
-output_create(struct output *output)
+profile_name_choose(struct output *output)
 {
    const bool has_pid = profile_file_expand(output->path, settings.pattern, getpid());
    char *const end = strchr(output->path, '\0');
@@ -173,7 +139,7 @@ output_create(struct output *output)
 }
 
 void
-output_saw_ir(struct output *output)
+profile_name_saw_ir(struct output *output)
 {
    const int file = *name_in_waiting ? system_open(name_in_waiting, O_RDWR) : -1;
 
@@ -187,7 +153,7 @@ output_saw_ir(struct output *output)
 }
 
 bool
-output_has_siblings(const struct output *output)
+profile_name_has_siblings(const struct output *output)
 {
    static char list[4 * PATH_MAX];
    const size_t length = strlen(output->path);

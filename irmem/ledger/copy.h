@@ -1,0 +1,19 @@
+/* Another process's ledger, for irmem-run and irmem-live. */
+#ifndef IRMEM_LEDGER_COPY_H
+#define IRMEM_LEDGER_COPY_H
+
+#include "base/output.h"
+#include "ledger/ledger.h"
+
+/* False if there is no ledger of this version at that position of the file. */
+bool ledger_read_header(int file, uint64_t position, struct ledger_header *header);
+
+/* A copy of all of it, to be freed with talloc, or NULL. If the process is running, each account is
+ * of a slightly different moment. */
+struct ledger *ledger_copy(void *ctx, int file, uint64_t position);
+
+/* Opens the ledger's profile to add records, and drops a torn last line. False if the file is not
+ * that run's profile, or no longer; `error` then has an errno or 0. */
+bool ledger_open_profile(const struct ledger *ledger, struct output *output);
+
+#endif

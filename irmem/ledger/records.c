@@ -1,0 +1,239 @@
+/* Every sum here is taken from the accounts, and not from the header. A process can be killed
+ * between a change to one and to the other, and the rows must still add up. */
+#include "ledger/records.h"
+
+#include <string.h>
+
+struct holding {
+   uint64_t bytes, blocks;
+};
+
+static struct holding
+holding_of(const struct ledger *ledger, const struct account *account, bool at_peak)
+{
+   if (at_peak && account->saved_peak == ledger->header->peak_number)
+      return (struct holding){account->saved_bytes, account->saved_blocks};
+   return (struct holding){account->bytes, account->blocks};
+}
+
+struct ledger_moment
+records_now(const struct ledger *ledger)
+{
+   struct ledger_moment now = {.milliseconds = ledger->header->milliseconds};
+
+   for (uint32_t id = 1; id <= ledger->accounts.count; id++) {
+      const struct account *account = ledger_get(ledger, accounts, id);
+      now.heap_bytes += account->bytes;
+      if (((const struct site *)ledger_get(ledger, sites, id))->kind != SITE_CARVED) {
+         now.allocations += account->allocations;
+         now.allocated_bytes += account->allocated_bytes;
+      }
+   }
+   return now;
+}
+
+static uint64_t
+peak_of(const struct ledger *ledger, uint64_t heap_bytes_now)
+{
+   uint64_t bytes = 0;
+
+   for (uint32_t id = 1; id <= ledger->accounts.count; id++)
+      bytes += holding_of(ledger, ledger_get(ledger, accounts, id), true).bytes;
+   return bytes > heap_bytes_now ? bytes : heap_bytes_now;
+}
+
+unsigned
+records_divide(const struct ledger *ledger, uint32_t maker_id, uint64_t bytes, uint64_t blocks,
+               struct maker_share parts[LEDGER_MAKER_TYPES])
+{
+   const struct maker *maker = ledger_get(ledger, makers, maker_id);
+   uint64_t seen = 0, left = bytes;
+   unsigned count = 0, largest = 0;
+
+   for (int i = 0; i < LEDGER_MAKER_TYPES; i++) {
+      if (maker->shares[i].bytes && maker->shares[i].type - 1 < ledger->types.count) {
+         parts[count] = maker->shares[i];
+         largest = parts[count].bytes > parts[largest].bytes ? count : largest;
+         seen += parts[count++].bytes;
+      }
+   }
+   if (!count) {
+      parts[0] = (struct maker_share){bytes, blocks, ledger->header->untyped};
+      return 1;
+   }
+
+   const double blocks_seen = (double)(maker->blocks ? maker->blocks : 1);
+   for (struct maker_share *part = parts; part < parts + count; part++) {
+      const uint64_t share = (uint64_t)((double)part->bytes / (double)seen * (double)bytes);
+      const double objects = (double)blocks * part->objects / blocks_seen + 0.5;
+      part->bytes = share < left ? share : left;
+      part->objects = objects < UINT32_MAX ? (uint32_t)objects : UINT32_MAX;
+      left -= part->bytes;
+   }
+   parts[largest].bytes += left;
+   return count;
+}
+
+static void
+put_sentence(const char *key, const char *text, size_t room)
+{
+   if (*text)
+      json_bytes(key, text, strnlen(text, room));
+}
+
+static void
+put_rows(const struct ledger *ledger, bool at_peak)
+{
+   struct holding heap = {0};
+
+   json_open("rows", '[');
+   for (uint32_t id = 1; id <= ledger->accounts.count; id++) {
+      const struct account *account = ledger_get(ledger, accounts, id);
+      const struct holding held = holding_of(ledger, account, at_peak);
+      if (!held.bytes && !held.blocks)
+         continue;
+
+      struct maker_share parts[LEDGER_MAKER_TYPES];
+      const unsigned count = records_divide(ledger, account->maker, held.bytes, held.blocks, parts);
+      for (const struct maker_share *part = parts; part < parts + count; part++) {
+         if (part->bytes || part->objects)
+            JSON_ROW(part->type, id, part->objects, part->bytes);
+      }
+      heap.bytes += held.bytes;
+      heap.blocks += held.blocks;
+   }
+   json_close(']');
+   json_number("heap_bytes", (int64_t)heap.bytes);
+   json_number("blocks", (int64_t)heap.blocks);
+}
+
+struct request {
+   const char *reason, *label;
+   bool is_final, at_peak;
+   struct ledger_moment moment;
+   uint64_t peak_bytes;
+};
+
+static void
+write_moment(const struct ledger *ledger, struct output *output, const struct request *request)
+{
+   const struct ledger_header *header = ledger->header;
+
+   json_begin_record(output, "ledger");
+   json_text("reason", request->reason);
+   if (request->label)
+      json_text("label", request->label);
+   json_flag("final", request->is_final && !*header->failure);
+   json_number("allocations", (int64_t)request->moment.allocations);
+   json_number("allocated_bytes", (int64_t)request->moment.allocated_bytes);
+   json_number("milliseconds", (int64_t)request->moment.milliseconds);
+   json_number("peak_heap_bytes", (int64_t)request->peak_bytes);
+   put_sentence("compiler", header->compiler, sizeof(header->compiler));
+   put_sentence("hidden", header->hidden, sizeof(header->hidden));
+   json_open("allocator_frames", '[');
+   for (uint32_t id = 1; id <= ledger->allocator_frames.count; id++)
+      json_number(NULL, *(const uint32_t *)ledger_get(ledger, allocator_frames, id));
+   json_close(']');
+   put_rows(ledger, request->at_peak);
+   json_end_record();
+}
+
+void
+records_write_now(const struct ledger *ledger, struct output *output, const char *reason,
+                  const char *label, bool is_final)
+{
+   const struct ledger_moment now = records_now(ledger);
+
+   write_moment(
+      ledger, output,
+      &(struct request){reason, label, is_final, false, now, peak_of(ledger, now.heap_bytes)});
+}
+
+static void
+put_known(const char *key, int64_t bytes)
+{
+   if (bytes >= 0)
+      json_number(key, bytes);
+}
+
+static void
+put_sample(const char *key, const struct process_sample *sample)
+{
+   json_open(key, '{');
+   put_known("heap_bytes", sample->heap_bytes);
+   put_known("malloc_free_bytes", sample->malloc_free_bytes);
+   put_known("resident_bytes", sample->resident_bytes);
+   put_known("virtual_bytes", sample->virtual_bytes);
+   put_known("library_bytes", sample->library_bytes);
+   put_known("stack_bytes", sample->stack_bytes);
+   put_known("irmem_bytes", sample->irmem_bytes);
+   put_known("other_bytes", sample->other_bytes);
+   put_known("largest_free_range", sample->largest_free_range);
+   json_close('}');
+}
+
+static void
+write_process(const struct ledger_header *header, struct output *output)
+{
+   if (header->largest.virtual_bytes <= 0)
+      return;
+
+   json_begin_record(output, "process");
+   put_known("peak_resident_bytes", header->peak_resident_bytes);
+   put_known("peak_virtual_bytes", header->peak_virtual_bytes);
+   put_sample("largest", &header->largest);
+   put_sample("last", &header->last);
+   json_end_record();
+}
+
+void
+records_write_state(const struct ledger *ledger, struct output *output, bool is_final)
+{
+   const struct ledger_moment now = records_now(ledger);
+   const uint64_t peak = peak_of(ledger, now.heap_bytes);
+   /* A new peak is in an account before it is numbered. */
+   const bool is_numbered = peak_of(ledger, 0) == peak;
+
+   write_moment(ledger, output,
+                &(struct request){"peak", NULL, is_final, is_numbered,
+                                  is_numbered ? ledger->header->peak : now, peak});
+   if (!*ledger->header->failure)
+      write_moment(ledger, output, &(struct request){"last", NULL, is_final, false, now, peak});
+   records_write_timeline(ledger, output);
+   write_process(ledger->header, output);
+}
+
+static void
+put_totals_of(const struct ledger *ledger, const char *key, bool carved)
+{
+   json_open(key, '[');
+   for (uint32_t id = 1; id <= ledger->accounts.count; id++) {
+      const struct account *account = ledger_get(ledger, accounts, id);
+      const struct site *site = ledger_get(ledger, sites, id);
+      if (!account->allocations || (site->kind == SITE_CARVED) != carved)
+         continue;
+      if (carved)
+         JSON_ROW(id, account->allocations, account->allocated_bytes);
+      else
+         JSON_ROW(id, account->allocations, account->allocated_bytes, account->temporary);
+   }
+   json_close(']');
+}
+
+void
+records_put_site_totals(const struct ledger *ledger)
+{
+   put_totals_of(ledger, "sites", false);
+   put_totals_of(ledger, "carved", true);
+}
+
+void
+records_put_run_totals(const struct ledger *ledger)
+{
+   const struct ledger_moment now = records_now(ledger);
+
+   json_number("allocations", (int64_t)now.allocations);
+   json_number("allocated_bytes", (int64_t)now.allocated_bytes);
+   json_number("peak_heap_bytes", (int64_t)peak_of(ledger, now.heap_bytes));
+   put_sentence("hidden", ledger->header->hidden, sizeof(ledger->header->hidden));
+}

@@ -1,0 +1,140 @@
+#include "runtime/timeline.h"
+
+#include "record/peak.h"
+#include "runtime/state.h"
+
+enum {
+   FIRST_STEP = 32,
+   /* A maker with less than this part of the heap is left out of a point. */
+   SMALLEST_PART = 4096,
+};
+
+PER_RUN static _Atomic int64_t work_since_point;
+PER_RUN static atomic_uint doublings;
+PER_RUN static VECTOR(uint64_t) maker_bytes;
+
+static int64_t
+step(void)
+{
+   return (int64_t)FIRST_STEP << doublings;
+}
+
+int64_t
+timeline_count_work(int64_t work, int64_t longest)
+{
+   const int64_t left = step() - (work_since_point += work);
+   const int64_t next = left > 0 ? left : step();
+
+   return next < longest ? next : longest;
+}
+
+void
+timeline_make_point_due(void)
+{
+   work_since_point += step();
+}
+
+static struct point *
+point_at(uint32_t id)
+{
+   return pool_item(&ledger.points, id, sizeof(struct point));
+}
+
+static void
+thin_out(void)
+{
+   for (uint32_t id = 1; id <= LEDGER_MOST_POINTS / 2; id++) {
+      const struct point *first = point_at(2 * id - 1);
+      struct point *second = point_at(2 * id);
+      second->low = first->low < second->low ? first->low : second->low;
+      second->high = first->high > second->high ? first->high : second->high;
+      *point_at(id) = *second;
+   }
+   ledger.header->points = LEDGER_MOST_POINTS / 2;
+   doublings++;
+}
+
+static void
+sum_makers(void)
+{
+   memset(maker_bytes.items, 0, maker_bytes.count * sizeof(uint64_t));
+   threads_foreach(thread) {
+      const size_t room = thread->makers.bytes / sizeof(struct maker_use);
+      for (size_t id = 1; id < maker_bytes.count && id < room; id++)
+         maker_bytes.items[id] += thread->makers.items[id].bytes;
+   }
+}
+
+/* False if too many are that large. */
+static bool
+list_makers(struct point *point, uint64_t smallest)
+{
+   unsigned count = 0;
+
+   for (size_t id = 1; id < maker_bytes.count; id++) {
+      if (likely(maker_bytes.items[id] < smallest))
+         continue;
+      if (count == LEDGER_POINT_MAKERS - 1)
+         return false;
+      point->shares[count++] = (struct point_share){id, (float)maker_bytes.items[id]};
+   }
+   point->shares[count].maker = 0;
+   return true;
+}
+
+/* Threads need not have had their highs at the same moment, so with several these are bounds. */
+static void
+measure(struct point *point)
+{
+   const struct ledger_header *header = ledger.header;
+   int64_t low = 0, high = 0;
+
+   point->moment = (struct ledger_moment){0, 0, header->milliseconds, peak_live_bytes()};
+   threads_foreach(thread) {
+      point->moment.allocations += thread->allocations;
+      point->moment.allocated_bytes += thread->allocated_bytes;
+      low += thread->share.low;
+      high += thread->share.high;
+      thread->share.low = thread->share.high = thread->share.bytes;
+   }
+   point->low = low > 0 ? low : 0;
+   point->high = high > 0 && (uint64_t)high < header->peak.heap_bytes ? (uint64_t)high
+                                                                      : header->peak.heap_bytes;
+   sum_makers();
+   for (uint64_t smallest = point->moment.heap_bytes / SMALLEST_PART + 1;
+        !list_makers(point, smallest);)
+      smallest *= 2;
+}
+
+static bool
+add_point(void)
+{
+   static const struct point empty;
+   struct ledger_header *header = ledger.header;
+
+   if (header->points == LEDGER_MOST_POINTS)
+      thin_out();
+   if ((header->points == ledger.points.count && !ledger_add(&ledger.points, &empty)) ||
+       !vector_reserve(&maker_bytes, ledger.makers.count + 1))
+      return false;
+
+   maker_bytes.count = ledger.makers.count + 1;
+   measure(point_at(header->points + 1));
+   atomic_signal_fence(memory_order_seq_cst);
+   header->points++;
+   return true;
+}
+
+void
+timeline_add_point_if_due(void)
+{
+   if (work_since_point < step())
+      return;
+
+   work_since_point = 0;
+   lock_take(&tables_lock);
+   const bool added = add_point();
+   lock_release(&tables_lock);
+   if (!added)
+      state_fail_for_memory();
+}
