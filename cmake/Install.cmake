@@ -18,7 +18,7 @@ install(FILES README.md LICENSE DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/irmem)
 install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/irmem PATTERN man EXCLUDE)
 
 if(irmem_has_tools)
-  install(TARGETS irmem-run irmem-report)
+  install(TARGETS irmem-run irmem-report irmem-live)
   install(DIRECTORY docs/man/ DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
   install(DIRECTORY tools/completion/
     DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)

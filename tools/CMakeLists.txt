@@ -1,2 +1,3 @@
 add_subdirectory(irmem-run)
 add_subdirectory(irmem-report)
+add_subdirectory(irmem-live)

@@ -8,6 +8,10 @@
 #include <stdint.h>
 #include <sys/types.h>
 
+enum {
+   PROFILE_FORMAT_VERSION = 2
+};
+
 /* The bytes of a profile that are locked. */
 enum {
    PROFILE_LOCK_RUN,   /* by irmem-run, for as long as the run lasts */

@@ -7,6 +7,7 @@
 #include <string.h>
 #include <sys/stat.h>
 #include <talloc.h>
+#include <unistd.h>
 
 bool
 ledger_read_header(int file, uint64_t position, struct ledger_header *header)
@@ -17,6 +18,13 @@ ledger_read_header(int file, uint64_t position, struct ledger_header *header)
    header->profile[sizeof(header->profile) - 1] = '\0';
    header->failure[sizeof(header->failure) - 1] = '\0';
    return true;
+}
+
+int64_t
+ledger_next_slot(int file, int64_t position)
+{
+   const off_t data = lseek(file, position, SEEK_DATA);
+   return data < 0 ? -1 : data - data % LEDGER_SLOT_SIZE;
 }
 
 static bool
@@ -87,18 +95,18 @@ size_of_whole_lines(int file, uint64_t size)
 }
 
 bool
-ledger_open_profile(const struct ledger *ledger, struct output *output)
+ledger_open_profile(const struct ledger_header *header, struct output *output)
 {
    struct stat status;
 
    *output = (struct output){0};
-   strcpy(output->path, ledger->header->profile);
+   strcpy(output->path, header->profile);
    if (stat(output->path, &status) != 0 || !S_ISREG(status.st_mode))
       return false;
 
    output_open(output, O_RDWR);
    const bool is_its_own = !output->error && fstat(output->file, &status) == 0 &&
-                           profile_file_inspect(output->file).run == ledger->header->run;
+                           profile_file_inspect(output->file).run == header->run;
    if (is_its_own)
       output->error =
          -system_truncate(output->file, size_of_whole_lines(output->file, status.st_size));

@@ -26,6 +26,7 @@ enum {
 /* Under irmem-run, the ledgers of all processes are in slots of one sparse file in memory. */
 #define LEDGER_SLOT_SIZE (INT64_C(1) << 32)
 #define LEDGER_SLOTS 4000
+#define LEDGER_FILE_NAME "irmem-run-"
 
 /* A process has a mapping named like this, with the file and the position of its header. */
 #define LEDGER_SIGN "irmem-ledger"

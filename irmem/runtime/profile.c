@@ -1,6 +1,7 @@
 #include "runtime/profile.h"
 
 #include "base/json.h"
+#include "base/profile_file.h"
 #include "base/system.h"
 #include "record/peak.h"
 #include "record/recorder.h"
@@ -10,7 +11,6 @@
 #include <unistd.h>
 
 enum {
-   FORMAT_VERSION = 2,
    COMMAND_LIMIT = 4096
 };
 
@@ -57,7 +57,7 @@ profile_write_header(struct profile *profile)
 {
    json_begin_record(&profile->output, "header");
    json_text("format", "irmem");
-   json_number("version", FORMAT_VERSION);
+   json_number("version", PROFILE_FORMAT_VERSION);
    json_text("scope", blocks_only_ralloc ? "ralloc" : "heap");
    json_number("pid", getpid());
    json_number("started", system_process_start(getpid()));

@@ -2,6 +2,11 @@
 #include "model/profile.h"
 #include "symbols/symbols.h"
 
+struct symbols_cache {
+   struct symbols_module **modules; /* by id; NULL until a frame needs it */
+   uint32_t count;
+};
+
 static bool
 has_line(const struct frame *frame)
 {
@@ -23,17 +28,26 @@ name_frame(struct profile *profile, uint32_t id, struct symbols_module *module)
                         places[i].column);
 }
 
-void
-symbolise(struct profile *profile, const struct symbols_options *options)
+struct symbols_cache *
+symbols_cache_create(void *ctx)
 {
-   struct symbols_module **modules =
-      NEW_ARRAY(profile, struct symbols_module *, profile->module_count);
+   return NEW(ctx, struct symbols_cache);
+}
+
+void
+symbolise_with(struct symbols_cache *cache, struct profile *profile,
+               const struct symbols_options *options)
+{
+   while (cache->count < profile->module_count)
+      *APPEND(cache, cache->modules, cache->count) = NULL;
+
+   struct symbols_module **modules = cache->modules;
    for (uint32_t id = 1; id < profile->frame_count; id++) {
       uint32_t module = profile->frames[id].module;
       if (!module || has_line(&profile->frames[id]))
          continue;
       if (!modules[module])
-         modules[module] = symbols_open(modules, profile->modules[module].path,
+         modules[module] = symbols_open(cache, profile->modules[module].path,
                                         profile->modules[module].build_id, options);
       name_frame(profile, id, modules[module]);
    }
@@ -41,6 +55,14 @@ symbolise(struct profile *profile, const struct symbols_options *options)
       if (modules[i] && symbols_warning(modules[i]))
          profile_note(profile, "%s.", symbols_warning(modules[i]));
    }
-   talloc_free(modules);
    profile->has_symbols = true;
+}
+
+void
+symbolise(struct profile *profile, const struct symbols_options *options)
+{
+   struct symbols_cache *cache = symbols_cache_create(profile);
+
+   symbolise_with(cache, profile, options);
+   talloc_free(cache);
 }

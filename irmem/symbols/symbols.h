@@ -59,4 +59,9 @@ size_t symbols_lookup(struct symbols_module *module, uint64_t offset,
 struct profile;
 void symbolise(struct profile *profile, const struct symbols_options *options);
 
+/* The same for one profile after another of a growing run, whose modules stay open in the cache. */
+struct symbols_cache *symbols_cache_create(void *ctx);
+void symbolise_with(struct symbols_cache *cache, struct profile *profile,
+                    const struct symbols_options *options);
+
 #endif

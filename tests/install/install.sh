@@ -63,7 +63,7 @@ test_contents() {
    expect_equal "the headers" "$(cd "$prefix/include" && echo ./*.h irmem/*)" \
       "./ralloc.h irmem/assert.h irmem/irmem.h"
    local name
-   for name in irmem-run irmem-report; do
+   for name in irmem-run irmem-report irmem-live; do
       man --manpath "$prefix/share/man" $name >manual
       expect_line manual "^ *$name - "
       expect_line "$prefix/share/bash-completion/completions/$name" "^complete .* $name$"

@@ -29,7 +29,7 @@ ledgers_create(void)
    if (getrlimit(RLIMIT_FSIZE, &limit) != 0 || limit.rlim_cur != RLIM_INFINITY)
       return -1;
 
-   snprintf(name, sizeof(name), "irmem-%llx", (unsigned long long)system_nanoseconds());
+   snprintf(name, sizeof(name), LEDGER_FILE_NAME "%llx", (unsigned long long)system_nanoseconds());
    const int file = memfd_create(name, MFD_CLOEXEC);
    if (file < 0 || fchmod(file, S_IRUSR | S_IWUSR) != 0 ||
        ftruncate(file, LEDGER_SLOTS * LEDGER_SLOT_SIZE) != 0) {
@@ -77,7 +77,7 @@ static void
 complete_profile(struct ledger *ledger, struct command_end command)
 {
    struct output output;
-   if (ledger_open_profile(ledger, &output)) {
+   if (ledger_open_profile(ledger->header, &output)) {
       const bool called_exec = take_off_exec_record(&output) && !*ledger->header->failure;
 
       records_write_definitions(ledger, &output, &ledger->header->written);
@@ -128,8 +128,6 @@ collect(int ledgers, off_t slot, struct command_end command, bool is_over)
 void
 ledgers_collect(int ledgers, struct command_end command, bool is_over)
 {
-   for (off_t at = 0; (at = lseek(ledgers, at, SEEK_DATA)) >= 0; at += LEDGER_SLOT_SIZE) {
-      at -= at % LEDGER_SLOT_SIZE;
+   for (int64_t at = 0; (at = ledger_next_slot(ledgers, at)) >= 0; at += LEDGER_SLOT_SIZE)
       collect(ledgers, at, command, is_over);
-   }
 }
