@@ -10,6 +10,8 @@ endforeach()
 set_target_properties(irmem-preload ralloc PROPERTIES INSTALL_RPATH "$ORIGIN")
 install(TARGETS ${public_libraries} irmem-headers EXPORT irmem-targets)
 install(TARGETS irmem-preload)
+install(DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/irmem/vulkan
+  DESTINATION ${CMAKE_INSTALL_LIBDIR}/irmem OPTIONAL)
 
 install(FILES irmem/include/irmem/irmem.h irmem/include/irmem/assert.h
   DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/irmem)

@@ -4,6 +4,11 @@ include(CheckIPOSupported)
 check_ipo_supported(RESULT has_lto)
 set(IRMEM_HAS_LTO ${has_lto} CACHE INTERNAL "")
 
+find_path(IRMEM_VULKAN_INCLUDE vulkan/vk_layer.h)
+if(NOT IRMEM_VULKAN_INCLUDE)
+  message(NOTICE "irmem is built without its Vulkan layer, which needs Vulkan's headers")
+endif()
+
 # irmem_list_sources(VARIABLE FOLDER...): the C files in these folders and below.
 function(irmem_list_sources variable)
   list(TRANSFORM ARGN REPLACE "(.+)" "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/\\1/*.c")
@@ -50,13 +55,24 @@ function(irmem_add_libraries recorder preload)
 
   set(here ${CMAKE_CURRENT_FUNCTION_LIST_DIR})
   irmem_list_sources(sources attach)
-  add_library(${preload} SHARED ${sources} ${here}/base/system.c ${here}/base/assert.c)
+  if(NOT IRMEM_VULKAN_INCLUDE)
+    list(FILTER sources EXCLUDE REGEX /attach/vulkan/)
+  endif()
+  add_library(${preload} SHARED ${sources} ${here}/base/system.c ${here}/base/assert.c
+    ${here}/base/hash.c)
   irmem_in_process(${preload} attach/exports.map)
   target_link_libraries(${preload} PRIVATE ${recorder})
   # GCC would otherwise rewrite malloc's own body in terms of the functions that it defines.
   # std::bad_alloc is thrown through operator new.
   target_compile_options(${preload} PRIVATE -fno-builtin-malloc -fno-builtin-calloc -fexceptions)
   set_target_properties(${preload} PROPERTIES OUTPUT_NAME irmem-preload)
+
+  # It is the Vulkan layer too. irmem-run shows Vulkan's loader this folder.
+  if(IRMEM_VULKAN_INCLUDE)
+    target_compile_options(${preload} PRIVATE -idirafter ${IRMEM_VULKAN_INCLUDE})
+    configure_file(${here}/attach/vulkan/irmem.json
+      ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/irmem/vulkan/implicit_layer.d/irmem.json COPYONLY)
+  endif()
 endfunction()
 
 irmem_add_libraries(irmem irmem-preload)

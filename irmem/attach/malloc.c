@@ -1,6 +1,7 @@
 /* The malloc family. Without IR_MEM, each function only forwards. */
 #include "attach/malloc.h"
 
+#include "attach/gl/libraries.h"
 #include "attach/next.h"
 
 #include <errno.h>
@@ -13,6 +14,12 @@ recorded(void *block, size_t size, const struct caller *caller)
 {
    irmem_attach_add(block, size, caller, false);
    return block;
+}
+
+static inline bool
+is_loader(const void *code)
+{
+   return (uintptr_t)code - next.loader.start < next.loader.end - next.loader.start;
 }
 
 void *
@@ -30,6 +37,10 @@ own_calloc(size_t count, size_t size)
 
    if (!next_is_recording() || __builtin_mul_overflow(count, size, &total))
       return next.calloc(count, size);
+
+   /* The loader does so for a new library, once it has mapped it and before it binds anything. */
+   if (unlikely(is_loader(__builtin_return_address(0))))
+      gl_libraries_look_again();
 
    void *block = next.calloc(1, attach_padded(total));
    irmem_attach_add(block, total, &CALLER, true);
@@ -82,8 +93,7 @@ own_free(void *block)
    }
 
    /* This also catches the libraries that libc unloads by itself, as wrapping dlclose would not. */
-   uintptr_t from = (uintptr_t)__builtin_return_address(0);
-   if (unlikely(from - next.loader.start < next.loader.end - next.loader.start))
+   if (unlikely(is_loader(__builtin_return_address(0))))
       irmem_attach_loader_freed();
    irmem_attach_free(block, &CALLER);
 }

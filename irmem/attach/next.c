@@ -1,5 +1,6 @@
 #include "attach/next.h"
 
+#include "attach/gl/libraries.h"
 #include "attach/new_delete.h"
 #include "attach/side_doors.h"
 
@@ -101,8 +102,10 @@ next_start(void)
    const enum attach_answer answer = irmem_attach_start(&next.basic);
    if (answer == ATTACH_ASK_AGAIN)
       irmem_attach_missed_block();
-   if (answer == ATTACH_RECORD)
+   if (answer == ATTACH_RECORD) {
       side_doors_redirect();
+      gl_libraries_start();
+   }
    if (answer != ATTACH_ASK_AGAIN)
       new_delete_start(answer == ATTACH_RECORD);
    next_answer = answer;

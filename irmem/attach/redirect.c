@@ -1,9 +1,11 @@
 #include "attach/redirect.h"
 
+#include "base/memory.h"
 #include "base/system.h"
 
 #include <dlfcn.h>
 #include <link.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -105,6 +107,71 @@ dynamic_address(const struct dl_phdr_info *module, long tag)
    return value && value < module->dlpi_addr ? module->dlpi_addr + value : value;
 }
 
+static bool
+is_function_named(const struct dl_phdr_info *module, const ElfW(Sym) * symbol, const char *name)
+{
+   enum {
+      OLD_VERSION = 0x8000
+   };
+   const ElfW(Sym) *symbols = (const void *)dynamic_address(module, DT_SYMTAB);
+   const ElfW(Half) *versions = (const void *)dynamic_address(module, DT_VERSYM);
+
+   return symbol->st_shndx != SHN_UNDEF && ELF32_ST_TYPE(symbol->st_info) == STT_FUNC &&
+          !(versions && versions[symbol - symbols] & OLD_VERSION) &&
+          !strcmp((const char *)dynamic_address(module, DT_STRTAB) + symbol->st_name, name);
+}
+
+/* The indexes of the symbols that could have the name: one chain of GNU's hash table, or all. */
+static struct range
+candidates_for(const struct dl_phdr_info *module, const char *name)
+{
+   const struct {
+      uint32_t bucket_count, first_symbol, filter_words, filter_shift;
+      uintptr_t filter[];
+   } *table = (const void *)dynamic_address(module, DT_GNU_HASH);
+   const uint32_t *old_table = (const void *)dynamic_address(module, DT_HASH);
+   if (!table || !table->bucket_count)
+      return (struct range){0, old_table ? old_table[1] : 0};
+
+   uint32_t hash = 5381;
+   while (*name)
+      hash = hash * 33 + (unsigned char)*name++;
+   const uint32_t *buckets = (const void *)&table->filter[table->filter_words];
+   const uint32_t *chains = buckets + table->bucket_count;
+   const uint32_t first = buckets[hash % table->bucket_count];
+   uint32_t last = first;
+   while (first && !(chains[last - table->first_symbol] & 1))
+      last++;
+   return (struct range){first, first ? last + 1 : 0};
+}
+
+static const ElfW(Sym) * find_symbol(const struct dl_phdr_info *module, const char *name)
+{
+   const ElfW(Sym) *symbols = (const void *)dynamic_address(module, DT_SYMTAB);
+   const struct range candidates = candidates_for(module, name);
+
+   for (uintptr_t i = candidates.start; i < candidates.end; i++) {
+      if (is_function_named(module, &symbols[i], name))
+         return &symbols[i];
+   }
+   return NULL;
+}
+
+void *
+redirect_find(const struct dl_phdr_info *module, const char *name)
+{
+   const ElfW(Sym) *symbol = find_symbol(module, name);
+   return symbol ? (void *)(module->dlpi_addr + symbol->st_value) : NULL;
+}
+
+bool
+redirect_name(const struct dl_phdr_info *module, const char *name, const void *replacement)
+{
+   const ElfW(Sym) *symbol = find_symbol(module, name);
+   return symbol &&
+          write_word(module, &symbol->st_value, (uintptr_t)replacement - module->dlpi_addr);
+}
+
 /* Both forms of relocation start alike. */
 static void
 change_bound_calls(const struct dl_phdr_info *module, const struct request *request, long table_tag,
@@ -134,7 +201,7 @@ change_module(struct dl_phdr_info *module, size_t size, void *data)
    const struct request *request = data;
 
    (void)size;
-   if (protection_of(module, (uintptr_t)request->module)) {
+   if (request->module && protection_of(module, (uintptr_t)request->module)) {
       for (size_t i = 0; i < request->count; i++) {
          if (request->redirects[i].function)
             change_symbols(module, &request->redirects[i]);
@@ -152,4 +219,10 @@ void
 redirect_functions(const void *module, const struct redirect *redirects, size_t count)
 {
    dl_iterate_phdr(change_module, &(struct request){module, redirects, count});
+}
+
+void
+redirect_bound_calls(const struct redirect *redirects, size_t count)
+{
+   redirect_functions(NULL, redirects, count);
 }

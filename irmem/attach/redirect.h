@@ -8,6 +8,7 @@
 #ifndef IRMEM_ATTACH_REDIRECT_H
 #define IRMEM_ATTACH_REDIRECT_H
 
+#include <link.h>
 #include <stdbool.h>
 #include <stddef.h>
 
@@ -19,5 +20,15 @@ struct redirect {
 /* Redirects those of the functions that `module` defines, under each of their names, and the calls
  * that other modules have bound already. `module` is where that one is loaded. */
 void redirect_functions(const void *module, const struct redirect *redirects, size_t count);
+
+/* The function that a module exports under a name, or NULL. Unlike dlsym, this takes no lock, and
+ * works before the module has been relocated. */
+void *redirect_find(const struct dl_phdr_info *module, const char *name);
+
+/* Redirects that name alone, and only for look-ups from now on. False if it could not. */
+bool redirect_name(const struct dl_phdr_info *module, const char *name, const void *replacement);
+
+/* Redirects only the calls that modules have bound already. */
+void redirect_bound_calls(const struct redirect *redirects, size_t count);
 
 #endif

@@ -99,6 +99,7 @@ threads_adopt(void)
          thread->calls.depth = thread->calls.group_count = 0;
       threads_end_calls(thread);
       regions_leave(thread, 0);
+      spans_forget(thread);
       /* Its routes would have words confirmed where there may be no stack any more. */
       if (unwind_adopt(&thread->unwinder))
          routes_clear(&thread->routes);

@@ -11,6 +11,7 @@
 #include "record/makers.h"
 #include "record/regions.h"
 #include "record/routes.h"
+#include "record/spans.h"
 #include "record/unwind/unwind.h"
 
 #include <sys/types.h>
@@ -47,6 +48,7 @@ struct thread {
    unsigned suspicions_seen, unloads_seen;
    uint32_t site_to_examine;
    uintptr_t block_to_examine; /* at its next allocation, when the program has filled it in */
+   struct thread_spans spans;
    struct routes routes;
    struct open_regions regions;
    struct calls calls;

@@ -47,7 +47,8 @@ add(void *block, size_t size, const struct origin *origin, bool resized)
       state_fail("this malloc does not align its blocks to 16 bytes");
    else if (unlikely(!(origin->kind == SITE_MALLOC && !resized
                           ? recorder_add_plain(thread, (uintptr_t)block, size, origin->caller)
-                          : recorder_add(thread, (uintptr_t)block, size, origin))))
+                          : recorder_add(thread, (uintptr_t)block, size, origin)) ||
+                     !spans_note_block(&thread->spans, (uintptr_t)block, thread->last_site)))
       state_fail_for_memory();
    else
       schedule_note_allocation(

@@ -34,9 +34,8 @@ find_library_folder(void *ctx)
 }
 
 static void
-preload_recorder(void *ctx)
+preload_recorder(void *ctx, const char *folder)
 {
-   const char *folder = find_library_folder(ctx);
    const char *library = FORMAT(ctx, "%s/" PRELOAD_NAME, folder);
    if (access(library, R_OK) != 0)
       err(STATUS_FAILED, "cannot preload %s", library);
@@ -51,11 +50,28 @@ preload_recorder(void *ctx)
    prepend(ctx, "LD_PRELOAD", library);
 }
 
-void
-environment_prepare(void *ctx)
+/* Vulkan's loader looks for vulkan/implicit_layer.d in each of these folders. */
+static void
+show_vulkan_layer(void *ctx, const char *folder)
 {
-   preload_recorder(ctx);
+   const char *others = getenv("XDG_DATA_DIRS");
+
+   setenv("XDG_DATA_DIRS",
+          FORMAT(ctx, "%s:%s/irmem", others && *others ? others : "/usr/local/share:/usr/share",
+                 folder),
+          1);
+}
+
+void
+environment_prepare(void *ctx, bool keep_cache)
+{
+   const char *folder = find_library_folder(ctx);
+
+   preload_recorder(ctx, folder);
+   show_vulkan_layer(ctx, folder);
    setenv("IR_MEM", "1", 1);
+   if (keep_cache)
+      return;
 
    /* Mesa renamed this in 22.1. */
    setenv("MESA_SHADER_CACHE_DISABLE", "true", 1);

@@ -2,9 +2,12 @@
 #ifndef IRMEM_RUN_ENVIRONMENT_H
 #define IRMEM_RUN_ENVIRONMENT_H
 
-/* Turns the recorder on, and Mesa's shader cache off, for the programs that this process starts.
- * Exits with a message if the library to preload is missing.
+#include <stdbool.h>
+
+/* Turns the recorder and its Vulkan layer on, and Mesa's shader cache off unless it is to be kept,
+ * for the programs that this process starts. Exits with a message if the library to preload is
+ * missing.
  */
-void environment_prepare(void *ctx);
+void environment_prepare(void *ctx, bool keep_cache);
 
 #endif

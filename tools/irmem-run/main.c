@@ -21,6 +21,7 @@ static const char help[] =
    "  -o, --output FILE  write the profile to FILE, in which %p is the process id\n"
    "                     (default: irmem.out.%p)\n"
    "      --sources      put the sources of shaders into the profile\n"
+   "      --keep-cache   leave the shader cache as it is, and count the compiles that it skips\n"
    "      --no-children  profile COMMAND alone, and not the processes that it starts\n"
    "      --debuginfod   fetch missing debug files from the servers in DEBUGINFOD_URLS\n"
    "  -h, --help         show this help\n"
@@ -36,7 +37,7 @@ static const char help[] =
 
 struct options {
    const char *output;
-   bool sources, no_children, debuginfod;
+   bool sources, keep_cache, no_children, debuginfod;
    char **command;
 };
 
@@ -59,13 +60,10 @@ static struct options
 parse_options(int argc, char **argv)
 {
    static const struct option known[] = {
-      {"output", required_argument, NULL, 'o'},
-      {"sources", no_argument, NULL, 's'},
-      {"debuginfod", no_argument, NULL, 'd'},
-      {"help", no_argument, NULL, 'h'},
-      {"no-children", no_argument, NULL, 'c'},
-      {"version", no_argument, NULL, 'v'},
-      {0},
+      {"output", required_argument, NULL, 'o'}, {"sources", no_argument, NULL, 's'},
+      {"keep-cache", no_argument, NULL, 'k'},   {"debuginfod", no_argument, NULL, 'd'},
+      {"help", no_argument, NULL, 'h'},         {"no-children", no_argument, NULL, 'c'},
+      {"version", no_argument, NULL, 'v'},      {0},
    };
    const char *inherited = getenv("IR_MEM_OUT");
    struct options options = {.output = is_set(inherited) ? inherited : "irmem.out.%p"};
@@ -76,6 +74,9 @@ parse_options(int argc, char **argv)
          break;
       case 's':
          options.sources = true;
+         break;
+      case 'k':
+         options.keep_cache = true;
          break;
       case 'c':
          options.no_children = true;
@@ -110,7 +111,7 @@ main(int argc, char **argv)
    const struct options options = parse_options(argc, argv);
    void *ctx = NEW(NULL, char);
    const char *program = program_find(ctx, options.command[0]);
-   environment_prepare(ctx);
+   environment_prepare(ctx, options.keep_cache);
    if (options.sources)
       setenv("IR_MEM_SOURCES", "1", 1);
    if (options.no_children)
