@@ -28,6 +28,17 @@ is_call_slot(const ElfW(Rel) * relocation)
 #endif
 }
 
+/* That of a pointer to a function in a module's data. */
+static bool
+is_pointer(const ElfW(Rel) * relocation)
+{
+#ifdef __aarch64__
+   return TYPE_OF(relocation->r_info) == R_AARCH64_ABS64;
+#else
+   return TYPE_OF(relocation->r_info) == R_X86_64_64;
+#endif
+}
+
 struct request {
    const void *module;
    const struct redirect *redirects;
@@ -186,7 +197,8 @@ change_bound_calls(const struct dl_phdr_info *module, const struct request *requ
    for (uintptr_t at = table + without_symbols * step; at < end; at += step) {
       const ElfW(Rel) *relocation = (const void *)at;
       const void *const *slot = (const void *)(module->dlpi_addr + relocation->r_offset);
-      if (!is_call_slot(relocation))
+      if (!is_call_slot(relocation) &&
+          (request->module || !is_pointer(relocation) || (uintptr_t)slot % sizeof(*slot)))
          continue;
       for (size_t i = 0; i < request->count; i++) {
          if (*slot && *slot == request->redirects[i].function)

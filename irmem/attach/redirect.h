@@ -28,7 +28,8 @@ void *redirect_find(const struct dl_phdr_info *module, const char *name);
 /* Redirects that name alone, and only for look-ups from now on. False if it could not. */
 bool redirect_name(const struct dl_phdr_info *module, const char *name, const void *replacement);
 
-/* Redirects only the calls that modules have bound already. */
+/* Redirects only what modules have bound already, pointers in their data too. For start-up, before
+ * the program has copied those. */
 void redirect_bound_calls(const struct redirect *redirects, size_t count);
 
 #endif

@@ -19,9 +19,16 @@ struct entry {
    struct entry *next;
 };
 
+/* The last two carry batches of calls. */
+enum queue_kind {
+   QUEUE_OF_JOBS,
+   QUEUE_OF_GLTHREAD,
+   QUEUE_OF_THREADED_CONTEXT
+};
+
 struct queue {
    struct lock lock;
-   bool has_batches; /* of API calls, as the threaded context and glthread make them */
+   enum queue_kind kind;
    uint64_t added, taken;
    struct entry *first, *last; /* only jobs of which something is known */
 };
@@ -30,14 +37,15 @@ PER_RUN static const char *_Atomic conditions[QUEUE_LIMIT];
 PER_RUN static struct queue queues[QUEUE_LIMIT];
 PER_RUN static atomic_uint slots_used;
 
-static bool
-has_batches(const char *condition)
+static enum queue_kind
+kind_by_name(const char *condition)
 {
    char before[NAME_REACH];
    const size_t size = system_peek((uintptr_t)condition - sizeof(before), before, sizeof(before));
 
-   return memmem(before, size, "gdrv", sizeof("gdrv")) ||
-          memmem(before, size, ":gl", sizeof(":gl"));
+   if (memmem(before, size, "gdrv", sizeof("gdrv")))
+      return QUEUE_OF_THREADED_CONTEXT;
+   return memmem(before, size, ":gl", sizeof(":gl")) ? QUEUE_OF_GLTHREAD : QUEUE_OF_JOBS;
 }
 
 void
@@ -56,7 +64,7 @@ jobs_note_condition(const void *condition)
       const char *none = NULL;
       if (!atomic_compare_exchange_strong(&conditions[slot], &none, first))
          continue;
-      queues[slot] = (struct queue){.has_batches = has_batches(first)};
+      queues[slot] = (struct queue){.kind = kind_by_name(first)};
       for (unsigned used = slots_used;
            used <= slot && !atomic_compare_exchange_weak(&slots_used, &used, slot + 1);)
          continue;
@@ -94,7 +102,10 @@ static struct job
 describe_job(const struct queue *queue, struct thread_spans *spans)
 {
    const struct span *span = spans->current;
-   struct job job = {.is_batch = queue->has_batches};
+   /* glthread's queue was empty as such a span began, so the batch has only the span's own call. */
+   const bool is_own_call = queue->kind == QUEUE_OF_GLTHREAD && span && span->kind != SPAN_DRAW &&
+                            span->kind != SPAN_DELETE;
+   struct job job = {.is_batch = queue->kind != QUEUE_OF_JOBS && !is_own_call};
 
    if (job.is_batch) {
       job.program = spans->has_mixed_batch ? NULL : spans->batched;
@@ -130,7 +141,7 @@ jobs_take(struct queue *queue)
 {
    lock_take(&queue->lock);
    struct entry *entry = queue->first;
-   struct job job = {.is_batch = queue->has_batches};
+   struct job job = {.is_batch = queue->kind != QUEUE_OF_JOBS};
 
    queue->taken += queue->taken < queue->added;
    if (entry && entry->number == queue->taken) {

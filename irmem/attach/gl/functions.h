@@ -42,7 +42,7 @@
    X(glDeleteShader, delete) X(glDeleteProgram, delete) X(glDeleteObjectARB, delete)               \
    X(glObjectLabel, label) X(glObjectLabelKHR, label) X(glLabelObjectEXT, label)                   \
    X(glUseProgram, use) X(glUseProgramObjectARB, use) X(glUseProgramStages, use_stages)            \
-   X(glFlush, flush) X(glFinish, flush) X(glReadPixels, flush)                                     \
+   X(glFlush, flush) X(glFinish, flush)                                                            \
    X(glEnd, draw_inside) X(glCallList, draw_inside) X(glCallLists, draw_inside)                    \
    X(glDrawArrays, draw) X(glDrawElements, draw) X(glDrawRangeElements, draw)                      \
    X(glDrawArraysEXT, draw) X(glDrawRangeElementsEXT, draw)                                        \
