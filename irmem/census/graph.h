@@ -22,6 +22,7 @@
 enum container_kind {
    CONTAINER_LINEAR_BUFFER,
    CONTAINER_GC_SLAB,
+   CONTAINER_ARENA, /* like a linear buffer, but from malloc */
    CONTAINER_KINDS
 };
 
@@ -69,6 +70,8 @@ typedef void graph_tracer(struct graph *graph, const struct object *object, irme
 
 struct graph {
    bool whole;
+   bool is_sample;       /* a few blocks, to learn their types; nothing in it is judged */
+   uint32_t block_limit; /* of a sample */
    uint32_t block_count;
    VECTOR(struct object) objects;
    VECTOR(struct family) families; /* for blocks */

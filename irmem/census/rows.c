@@ -13,6 +13,7 @@ static const char *const part_names[][PART_COUNT] = {
    [CONTAINER_LINEAR_BUFFER] = {"linear buffer control", "linear buffer holes",
                                 "linear buffer tail"},
    [CONTAINER_GC_SLAB] = {"gc slab control", "gc slab holes", "gc slab tail"},
+   [CONTAINER_ARENA] = {"arena control", "arena holes", "arena tail"},
 };
 
 static uint16_t
@@ -99,19 +100,20 @@ add(struct rows *rows, struct row row, bool is_ralloc)
 }
 
 static void
-add_container(struct rows *rows, struct row row, const struct container *container, uint64_t size)
+add_container(struct rows *rows, struct row row, const struct container *container,
+              const struct object *block)
 {
    const uint64_t bytes[PART_COUNT] = {
       [PART_CONTROL] = container->control,
       [PART_HOLES] = container->top - container->control - container->used,
-      [PART_TAIL] = size - container->top,
+      [PART_TAIL] = block->size - container->top,
    };
 
    for (unsigned part = 0; part < PART_COUNT; part++) {
       row.type = part_type(container->kind, part);
       row.bytes = bytes[part];
       if (row.bytes)
-         add(rows, row, true);
+         add(rows, row, block->is_ralloc);
    }
 }
 
@@ -131,7 +133,7 @@ rows_sum(struct rows *rows, const struct graph *graph, const int32_t *unit_colum
                         0};
 
       if (object_is_container(object)) {
-         add_container(rows, row, graph_container(graph, object), object->size);
+         add_container(rows, row, graph_container(graph, object), object);
       } else {
          *(object->form == FORM_NAME ? &row.name_bytes : &row.bytes) = object->size;
          add(rows, row, object->is_ralloc);

@@ -28,6 +28,13 @@ types_owner_kind(uint32_t id)
 uint16_t types_intern(const char *name, enum type_kind kind);
 uint32_t types_intern_owner_kind(const char *name);
 
+/* For a type of object that is asked for often. `*id` starts as 0, and keeps the answer. */
+static inline uint16_t
+types_once(uint16_t *id, const char *name)
+{
+   return *id ? *id : (*id = types_intern(name, TYPE_OBJECT));
+}
+
 /* The row for objects whose type is 0. */
 uint16_t types_untyped(void);
 

@@ -23,10 +23,10 @@ describe_step(struct graph *graph, const struct object *object, char step[STEP_L
    const char *what = types_get(rows_type_of(graph, object))->name;
    if (object->roles & IRMEM_SYMTAB)
       what = "symbol table";
-   else if (object_is_container(object))
+   else if (object_is_container(object) && object->is_ralloc)
       what =
          graph_container(graph, object)->kind == CONTAINER_GC_SLAB ? "gc slab" : "linear buffer";
-   else if (!object->type)
+   else if (!object->type || object_is_container(object))
       what = object->is_ralloc ? "ralloc context" : "block from malloc";
    if (!step[0])
       snprintf(step, STEP_LIMIT, "%s", what);

@@ -3,6 +3,10 @@
 #include "census/compiler.h"
 #include "census/edges.h"
 #include "census/owners.h"
+#include "decode/arrays.h"
+#include "decode/cxx_objects.h"
+#include "decode/mesa/aco.h"
+#include "decode/mesa/intel.h"
 #include "decode/mesa/mesa.h"
 #include "decode/ralloc/ralloc.h"
 #include "decode/rtti.h"
@@ -17,7 +21,15 @@ const struct ir_traits decode_irs[IR_KINDS] = {
 
 const char decode_shared_library[] = "builtin function library";
 
-static const struct decoder *const decoders[] = {&tags_decoder, &rtti_decoder, &mesa_decoder};
+static const struct decoder *const decoders[] = {
+   &tags_decoder, &rtti_decoder,        &mesa_decoder,  &intel_decoder,
+   &aco_decoder,  &cxx_objects_decoder, &arrays_decoder};
+
+/* For each block of a sample, and for what the decoders pull into all of it. */
+enum {
+   MOST_ANCESTORS = 16,
+   MOST_NEIGHBOURS = 256
+};
 
 enum {
    DECODER_COUNT = sizeof(decoders) / sizeof(decoders[0]) /* NOLINT(bugprone-sizeof-expression) */
@@ -45,12 +57,11 @@ decode_note_block(struct graph *graph, struct object *block)
 }
 
 static void
-begin(struct graph *graph, bool whole)
+begin(struct graph *graph)
 {
-   graph_init(graph, whole);
    for (size_t i = 0; i < DECODER_COUNT; i++) {
       if (decoders[i]->begin)
-         decoders[i]->begin();
+         decoders[i]->begin(graph);
    }
 }
 
@@ -71,7 +82,8 @@ take_steps(struct graph *graph)
 void
 decode_heap(struct graph *graph)
 {
-   begin(graph, true);
+   graph_init(graph, true);
+   begin(graph);
    ralloc_load_heap(graph);
    take_steps(graph);
 }
@@ -79,7 +91,29 @@ decode_heap(struct graph *graph)
 void
 decode_tree(struct graph *graph, uintptr_t block)
 {
-   begin(graph, false);
+   graph_init(graph, false);
+   begin(graph);
    ralloc_pull_block(graph, block);
    take_steps(graph);
+}
+
+bool
+decode_sample(struct graph *graph, const uintptr_t *starts, size_t count, uint32_t tree_blocks)
+{
+   graph_init(graph, false);
+   graph->is_sample = true;
+   begin(graph);
+
+   graph->block_limit = tree_blocks;
+   for (size_t i = 0; i < count && graph->block_count < tree_blocks; i++)
+      ralloc_pull_tree(graph, starts[i]);
+   const bool has_trees = graph->block_count < tree_blocks;
+
+   for (size_t i = 0; i < count; i++) {
+      graph->block_limit = graph->block_count + MOST_ANCESTORS;
+      ralloc_pull_alone(graph, starts[i]);
+   }
+   graph->block_limit = graph->block_count + MOST_NEIGHBOURS + count;
+   take_steps(graph);
+   return has_trees;
 }

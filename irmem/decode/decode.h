@@ -29,6 +29,13 @@ void decode_heap(struct graph *graph);
 /* Only the block that starts here, and what it keeps. */
 void decode_tree(struct graph *graph, uintptr_t block);
 
+/* The blocks that start here, at any moment of a compile, with their ancestors and the few other
+ * blocks that show their types. NIR's control flow and variables, names, and the entries of a hash
+ * table have a type only as part of their tree. So up to `tree_blocks` of the trees are loaded too,
+ * without their slabs. Returns whether that was enough for all of them. */
+bool decode_sample(struct graph *graph, const uintptr_t *starts, size_t count,
+                   uint32_t tree_blocks);
+
 /* Gives a block its hints. Call this again if it turns out to be ralloc's. */
 void decode_note_block(struct graph *graph, struct object *block);
 

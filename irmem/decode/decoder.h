@@ -23,7 +23,7 @@ enum decode_step {
 /* Any of these can be NULL. */
 struct decoder {
    /* Before a graph is loaded. */
-   void (*begin)(void);
+   void (*begin)(const struct graph *graph);
    /* What a block could be, judged by itself, as bits from hints.h. It may also give it a type. */
    unsigned (*hints)(struct object *block);
    void (*steps[DECODE_STEPS])(struct graph *graph);

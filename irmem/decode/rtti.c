@@ -102,8 +102,9 @@ is_pointer(uintptr_t word)
 }
 
 static void
-forget_unloaded_classes(void)
+forget_unloaded_classes(const struct graph *graph)
 {
+   (void)graph;
    if (unloads_seen != modules_unloads)
       map_free(&classes);
    unloads_seen = modules_unloads;

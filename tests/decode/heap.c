@@ -58,6 +58,48 @@ heap_malloc(size_t size)
    return add_block(size, malloc_site);
 }
 
+static uint32_t
+add_frame(uint32_t caller, const char *library)
+{
+   static struct map modules;
+   uint32_t *module = map_at(&modules, hash_text(library));
+
+   if (!*module)
+      *module = pool_add(&modules_all, &(struct module){.path = library}, sizeof(struct module));
+   return tables_intern_stack((struct stack){
+      caller, pool_add(&tables_frames, &(struct frame){.module = *module}, sizeof(struct frame))});
+}
+
+static uintptr_t *
+add_block_in(const char *library, size_t size, bool is_new)
+{
+   lock_take(&tables_lock);
+   const uint32_t stack = add_frame(0, library);
+   const uint32_t site = tables_intern_site(
+      (struct site){.stack = is_new ? add_frame(stack, "/lib/libstdc++.so.6") : stack});
+   lock_release(&tables_lock);
+   return add_block(size, site);
+}
+
+uintptr_t *
+heap_malloc_in(const char *library, size_t size)
+{
+   return add_block_in(library, size, false);
+}
+
+uintptr_t *
+heap_new_in(const char *library, size_t size)
+{
+   return add_block_in(library, size, true);
+}
+
+void
+heap_set_destructor(uintptr_t *block)
+{
+   modules_refresh();
+   (block - HEADER_WORDS)[LINK_DESTRUCTOR] = (uintptr_t)heap_set_destructor;
+}
+
 uintptr_t *
 heap_ralloc(uintptr_t *parent, size_t words)
 {
@@ -105,6 +147,31 @@ heap_decode(void)
    assert_true(must_attempt(decode, NULL));
    threads_resume();
    return &graph;
+}
+
+struct sample {
+   uintptr_t start;
+   uint32_t tree_blocks;
+   bool has_trees;
+};
+
+static void
+take_sample(void *data)
+{
+   struct sample *sample = data;
+   sample->has_trees = decode_sample(&graph, &sample->start, 1, sample->tree_blocks);
+}
+
+bool
+heap_sample(const void *start, uint32_t tree_blocks)
+{
+   struct sample sample = {blocks_previous((uintptr_t)start, FULL_HEADER), tree_blocks, false};
+
+   graph_free(&graph);
+   threads_stop();
+   assert_true(must_attempt(take_sample, &sample));
+   threads_resume();
+   return sample.has_trees;
 }
 
 struct object *

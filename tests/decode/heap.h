@@ -16,12 +16,22 @@ void heap_begin_module(void);
 uintptr_t *heap_malloc(size_t size);
 uintptr_t *heap_ralloc(uintptr_t *parent, size_t words);
 
+/* From malloc, by a library of this name, or by operator new for it. */
+uintptr_t *heap_malloc_in(const char *library, size_t size);
+uintptr_t *heap_new_in(const char *library, size_t size);
+
+/* Gives a ralloc block a destructor. */
+void heap_set_destructor(uintptr_t *block);
+
 /* An empty exec_list, and a node at its end. */
 void heap_list(uintptr_t *list);
 void heap_append(uintptr_t *list, uintptr_t *node);
 
 /* Runs the decoders, with all threads taken to be idle. The graph lasts until heap_end(). */
 struct graph *heap_decode(void);
+
+/* The same for a sample of one block. Returns whether its tree fitted. */
+bool heap_sample(const void *start, uint32_t tree_blocks);
 
 struct object *heap_object(const void *pointer);
 const char *heap_type(const void *pointer);

@@ -8,6 +8,7 @@
 #include "census/inner.h"
 #include "decode/hints.h"
 #include "decode/mesa/layout.h"
+#include "decode/ralloc/ralloc.h"
 #include "decode/rtti.h"
 #include "record/modules.h"
 
@@ -182,6 +183,19 @@ could_be_buffer(const struct object *block)
 {
    return block->size >= SMALLEST_BUFFER && block->size <= UINT32_MAX && block->is_ralloc &&
           !object_is_container(block) && !block->type;
+}
+
+void
+linear_buffers_pull_latest(struct graph *graph)
+{
+   hints_foreach(graph, HINT_LINEAR_BUFFER, id) {
+      const struct object context = *graph_object(graph, id);
+      for (size_t i = 0; i < sizeof(new_layouts) / sizeof(new_layouts[0]); i++) {
+         const uintptr_t start = object_word(&context, new_layouts[i].latest) - context.payload;
+         if (!ralloc_pull_alone(graph, start))
+            ralloc_pull_alone(graph, start - DEBUG_RECORD);
+      }
+   }
 }
 
 void

@@ -4,6 +4,9 @@
 
 #include "census/graph.h"
 
+/* For a sample: a context is known by its latest buffer. */
+void linear_buffers_pull_latest(struct graph *graph);
+
 /* Makes each buffer a container of its objects. */
 void linear_buffers_decode(struct graph *graph);
 

@@ -10,15 +10,25 @@
 #include "decode/mesa/symbol_tables.h"
 #include "decode/mesa/utilities.h"
 #include "decode/mesa/version.h"
+#include "decode/mesa/vulkan_types.h"
 #include "decode/ralloc/links.h"
 
 const char mesa_glsl_variable[] = "ir_variable", mesa_nir_variable[] = "nir_variable";
 
+/* Samples are taken in the middle of a compile, and of parts of trees. What they seem to show must
+ * not mislead a graph that is judged. */
+static learned_by_module judged_layouts, sampled_layouts, *layouts = &judged_layouts;
+
+static void
+choose_layouts(const struct graph *graph)
+{
+   layouts = graph->is_sample ? &sampled_layouts : &judged_layouts;
+}
+
 struct mesa_layout *
 mesa_layout_of(const struct object *object)
 {
-   static learned_by_module layouts;
-   return decoder_learned(&layouts, object, sizeof(struct mesa_layout));
+   return decoder_learned(layouts, object, sizeof(struct mesa_layout));
 }
 
 static unsigned
@@ -31,6 +41,8 @@ container_hints(const struct object *block)
 static unsigned
 hints_of(struct object *block)
 {
+   if (!block->is_ralloc && !block->type)
+      block->type = vulkan_types_find(block);
    if (!block->is_ralloc)
       return block->size == VERSION_BUFFER_SIZE ? HINT_VERSION : 0;
    return (shaders_could_be_one(block) ? HINT_SHADER : 0) |
@@ -45,6 +57,8 @@ find_owners(struct graph *graph)
 {
    shaders_find(graph);
    symbol_tables_find(graph);
+   if (graph->is_sample)
+      linear_buffers_pull_latest(graph);
 }
 
 static void
@@ -66,7 +80,8 @@ describe_rest(struct graph *graph)
    version_find(graph);
 }
 
-const struct decoder mesa_decoder = {.hints = hints_of,
+const struct decoder mesa_decoder = {.begin = choose_layouts,
+                                     .hints = hints_of,
                                      .steps = {[DECODE_OWNERS] = find_owners,
                                                [DECODE_CONTAINERS] = linear_buffers_decode,
                                                [DECODE_IR] = describe_ir,

@@ -106,6 +106,18 @@ add_stray_context(struct graph *graph, uint32_t context)
    gc_slabs_decode(graph, context);
 }
 
+static void
+describe_lone_slots(struct graph *graph)
+{
+   vector_foreach(&graph->containers, slab) {
+      for (uint32_t i = 0; slab->kind == CONTAINER_GC_SLAB && i < slab->count; i++) {
+         struct object *slot = graph_object(graph, slab->first + i);
+         if (!slot->type)
+            nir_nodes_add_lone_slot(graph, slot);
+      }
+   }
+}
+
 void
 nir_describe(struct graph *graph)
 {
@@ -127,4 +139,6 @@ nir_describe(struct graph *graph)
       if (gc_slabs_is_waiting(graph, graph_object(graph, id)))
          add_stray_context(graph, graph_object(graph, id)->parent);
    }
+   if (graph->is_sample)
+      describe_lone_slots(graph);
 }

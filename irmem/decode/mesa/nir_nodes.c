@@ -6,6 +6,7 @@
 #include "census/trees.h"
 #include "decode/mesa/mesa.h"
 #include "decode/mesa/variables.h"
+#include "record/modules.h"
 
 enum {
    VARIABLE_TYPE = 2 * WORD,
@@ -364,4 +365,24 @@ nir_nodes_add_removed(struct graph *graph, struct mesa_layout *layout, struct ob
       if (!node->roles && !object_is_container(node) && node != context)
          describe_removed(graph, layout, node, true);
    }
+}
+
+/* Every release with slabs has the block first. The kind, the flags and their padding are small,
+ * where a phi's source has a pointer. */
+void
+nir_nodes_add_lone_slot(const struct graph *graph, struct object *slot)
+{
+   const uintptr_t third = object_word(slot, BLOCK_FIRST);
+   const uint32_t fourth = object_u32(slot, BLOCK_FIRST + WORD);
+   const bool has_block = blocks_is_live(third - graph_parent(graph, slot)->payload);
+
+   if ((has_block || is_blank(slot, BLOCK_FIRST)) && fourth >> 16 <= 1 &&
+       (fourth & 0xff) < INSTRUCTION_KINDS)
+      slot->type = types.instructions[fourth & 0xff];
+   else if (has_block)
+      slot->type = types.phi_source;
+   else if (object_word(slot, VARIABLE_NAME) - slot->start < slot->size || modules_find(third))
+      slot->type = types.variable;
+   else if (could_be_pointer(object_word(slot, 0)))
+      slot->type = types.tex_sources;
 }

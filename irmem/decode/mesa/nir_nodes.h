@@ -44,4 +44,7 @@ bool nir_nodes_add_instruction(struct graph *graph, struct mesa_layout *layout,
 void nir_nodes_add_removed(struct graph *graph, struct mesa_layout *layout, struct object *shader,
                            struct object *context);
 
+/* For a sample, which has slabs without their shader: types a slot by its own contents. */
+void nir_nodes_add_lone_slot(const struct graph *graph, struct object *slot);
+
 #endif

@@ -19,6 +19,7 @@ static const char *const part_names[][2] = {
    {"nir_function_impl", "nir_function_impl data"},
    {"glsl_symbol_table", "symbol table entry"},
    {"gl_shader_program_data", "link results"},
+   {"ra_graph", "ra_graph data"},
 };
 
 enum {

@@ -46,11 +46,16 @@ padding_of(uint32_t site)
    return decoder_learned(&paddings, &(struct object){.site = site}, sizeof(struct padding));
 }
 
+static unsigned
+size_by(const struct padding *padding)
+{
+   return padding->does_not_fit > padding->fits / 8 ? SHORT_HEADER : FULL_HEADER;
+}
+
 unsigned
 headers_likely_size(uint32_t site)
 {
-   const struct padding *padding = padding_of(site);
-   return padding->does_not_fit > padding->fits / 8 ? SHORT_HEADER : FULL_HEADER;
+   return size_by(padding_of(site));
 }
 
 static unsigned
@@ -89,17 +94,34 @@ tally_for(uint32_t frame)
    return &evidence.tallies.items[*id - 1];
 }
 
+/* Blocks start out cleared, and ralloc never writes to its padding. */
+static void
+note_padding(struct padding *padding, uintptr_t start, size_t size)
+{
+   const uintptr_t *links = links_at(start);
+   const bool fits = (uintptr_t)links != start || (size >= FULL_HEADER && !links[LINK_COUNT]);
+
+   *(fits ? &padding->fits : &padding->does_not_fit) += 1;
+}
+
+unsigned
+headers_size_of_linked(const struct block *block)
+{
+   static learned_by_module sampled;
+   struct padding *padding =
+      decoder_learned(&sampled, &(struct object){.site = block->site}, sizeof(struct padding));
+
+   note_padding(padding, block->start, block->size);
+   return size_by(padding);
+}
+
 void
 headers_examine(const struct graph *graph, struct object *block, const uintptr_t *links)
 {
    struct call_tally *tally = tally_for(innermost_frame(block->site));
 
    if (links && links_lead_back(block->start, links)) {
-      /* Blocks start out cleared, and ralloc never writes to its padding. */
-      const bool fits =
-         (uintptr_t)links != block->start || (block->size >= FULL_HEADER && !links[LINK_COUNT]);
-      struct padding *padding = padding_of(block->site);
-      *(fits ? &padding->fits : &padding->does_not_fit) += 1;
+      note_padding(padding_of(block->site), block->start, block->size);
       tally->linked++;
       block->is_ralloc = true;
    } else if (!links || !links_could_be_root(block->start, links)) {

@@ -23,6 +23,9 @@ headers_apply(struct object *block, unsigned size)
    block->payload = size < block->size ? size : block->size;
 }
 
+/* For a sample, which cannot wait for a whole graph: where the payload of a linked block starts. */
+unsigned headers_size_of_linked(const struct block *block);
+
 /* While a whole graph is loaded, for each block that is not known to be ralloc's. `links` is from
  * links_of(). */
 void headers_examine(const struct graph *graph, struct object *block, const uintptr_t *links);

@@ -6,6 +6,12 @@
 #include "decode/ralloc/headers.h"
 #include "decode/ralloc/links.h"
 
+enum {
+   SMALLEST_SLAB = 16 << 10,
+   MOST_SLABS = 64, /* that a sample passes over in one list of children */
+   MOST_CLIMBS = 64,
+};
+
 /* For each block of a whole graph. Reading them later would cost a cache miss each. */
 static VECTOR(uintptr_t) parent_links;
 
@@ -72,15 +78,32 @@ ralloc_read_block(uintptr_t start, struct object *block)
 
 /* The payload of a live block that is outside the graph: 0 unless it is ralloc's. */
 static unsigned
-payload_of(const struct block *record)
+payload_of(const struct graph *graph, const struct block *record)
 {
    if (record->size < SHORT_HEADER || peek_start_is_guarded(record->start, record->size))
       return 0;
    const unsigned payload = headers_known_size(record->site);
    const uintptr_t *links = links_at(record->start);
-   if (payload || !links[LINK_CHILD] || !links_could_be_root(record->start, links))
+   if (payload)
       return payload;
-   return headers_likely_size(record->site);
+   const bool is_root = links[LINK_CHILD] && links_could_be_root(record->start, links);
+   if (graph->is_sample && (is_root || links_lead_back(record->start, links)))
+      return headers_size_of_linked(record);
+   return is_root ? headers_likely_size(record->site) : 0;
+}
+
+static bool
+is_full(const struct graph *graph)
+{
+   return graph->is_sample && graph->block_count >= graph->block_limit;
+}
+
+/* One starts with a pointer to its parent, and costs as much to decode as hundreds of blocks. */
+static bool
+is_slab(const struct block *record, unsigned payload, const struct object *parent)
+{
+   return record->size >= SMALLEST_SLAB && !peek_start_is_guarded(record->start, record->size) &&
+          *(const uintptr_t *)(record->start + payload) == object_address(parent);
 }
 
 static uint32_t
@@ -99,15 +122,21 @@ pull_children(struct graph *graph, uint32_t parent)
 {
    const uintptr_t parent_start = graph_object(graph, parent)->start;
    const uintptr_t *links;
+   size_t slabs = 0;
 
    for (uintptr_t start = links_at(parent_start)[LINK_CHILD];
         (links = links_of_neighbour(start)) && links[LINK_PARENT] == parent_start &&
-        !graph_find_block(graph, start);
+        !graph_find_block(graph, start) && !is_full(graph) && slabs < MOST_SLABS;
         start = links[LINK_NEXT]) {
       const struct block record = blocks_read(start);
       const unsigned known = headers_known_size(record.site);
-      trees_adopt(graph, parent,
-                  add_block(graph, &record, known ? known : headers_likely_size(record.site)));
+      const unsigned payload = known              ? known
+                               : graph->is_sample ? headers_size_of_linked(&record)
+                                                  : headers_likely_size(record.site);
+      if (graph->is_sample && is_slab(&record, payload, graph_object(graph, parent)))
+         slabs++;
+      else
+         trees_adopt(graph, parent, add_block(graph, &record, payload));
    }
 }
 
@@ -119,7 +148,7 @@ ralloc_pull_block(struct graph *graph, uintptr_t start)
       return known ? graph_id(graph, known) : 0;
 
    const struct block record = blocks_read(start);
-   const unsigned payload = payload_of(&record);
+   const unsigned payload = payload_of(graph, &record);
    const uint32_t id = add_block(graph, &record, payload);
    for (uint32_t parent = id; payload && parent <= graph->block_count; parent++)
       pull_children(graph, parent);
@@ -137,8 +166,72 @@ ralloc_pull(struct graph *graph, uintptr_t address)
    if (!start || address - start > FULL_HEADER)
       return 0;
    const struct block record = blocks_read(start);
-   const unsigned payload = payload_of(&record);
+   const unsigned payload = payload_of(graph, &record);
    if (start + payload != address || (payload && links_at(start)[LINK_PARENT]))
       return 0;
    return ralloc_pull_block(graph, start);
+}
+
+/* A block that was freed behind irmem's back is still listed, and can be unmapped. */
+static bool
+read_listed_block(uintptr_t start, struct block *record)
+{
+   if (!blocks_is_live(start) || !system_is_readable(start - WORD))
+      return false;
+   const uintptr_t last = start + blocks_usable_size(start) - 1;
+   if (last - start < BLOCK_TAIL ||
+       (last / SMALLEST_PAGE != (start - WORD) / SMALLEST_PAGE && !system_is_readable(last)))
+      return false;
+   *record = blocks_read(start);
+   return record->site;
+}
+
+static uintptr_t
+parent_of(uintptr_t start)
+{
+   const uintptr_t parent = links_at(start)[LINK_PARENT];
+   return links_of_neighbour(parent) ? parent : 0;
+}
+
+uint32_t
+ralloc_pull_alone(struct graph *graph, uintptr_t start)
+{
+   if (!blocks_is_live(start))
+      return 0;
+   const struct object *known = graph_find_block(graph, start);
+   if (known && known->start == start)
+      return graph_id(graph, known);
+
+   struct block record;
+   if (!graph->is_sample || is_full(graph) || !read_listed_block(start, &record))
+      return 0;
+   const unsigned payload = payload_of(graph, &record);
+   const uint32_t id = add_block(graph, &record, payload);
+
+   for (uint32_t child = id; payload && !is_full(graph) && (start = parent_of(start));) {
+      known = graph_find_block(graph, start);
+      if (known) {
+         trees_adopt(graph, graph_id(graph, known), child);
+         break;
+      }
+      record = blocks_read(start);
+      const unsigned known_payload = headers_known_size(record.site);
+      const uint32_t parent = add_block(graph, &record, known_payload ? known_payload : payload);
+      trees_adopt(graph, parent, child);
+      child = parent;
+   }
+   return id;
+}
+
+void
+ralloc_pull_tree(struct graph *graph, uintptr_t start)
+{
+   struct block record;
+
+   if (graph_find_block(graph, start) || !read_listed_block(start, &record) ||
+       !payload_of(graph, &record))
+      return;
+   for (int i = 0; i < MOST_CLIMBS && parent_of(start); i++)
+      start = parent_of(start);
+   ralloc_pull_block(graph, start);
 }

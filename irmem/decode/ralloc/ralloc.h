@@ -15,6 +15,13 @@ uint32_t ralloc_pull(struct graph *graph, uintptr_t address);
 /* The same for a block known by its start, wherever in a tree it is. */
 uint32_t ralloc_pull_block(struct graph *graph, uintptr_t start);
 
+/* The id of the block that starts there, or 0. A sample loads it with its ancestors, while it has
+ * room. */
+uint32_t ralloc_pull_alone(struct graph *graph, uintptr_t start);
+
+/* For a sample: loads the tree that a block is in, from its root, while there is room. */
+void ralloc_pull_tree(struct graph *graph, uintptr_t start);
+
 /* Reads a block outside any graph. False unless it is live, and a whole graph has shown that its
  * site's blocks are ralloc's. */
 bool ralloc_read_block(uintptr_t start, struct object *block);

@@ -1,0 +1,196 @@
+/* The fields that own an array give its address and its size, and the size has to be that of the
+ * block there. They are looked for in blocks from malloc, and on this thread's stack, where a pass
+ * keeps most of its containers. */
+#include "decode/arrays.h"
+
+#include "census/peek.h"
+#include "decode/origin.h"
+#include "decode/ralloc/ralloc.h"
+
+enum {
+   /* Past its first two, a block is searched for as long as each stretch has an owner in it. */
+   STRETCH_WORDS = SMALLEST_PAGE / WORD,
+   STACK_STRETCHES = 6,
+   FIELDS_BEFORE = 2,
+   FIELDS_AFTER = 4,
+   LARGEST_BUCKET = 256,
+   LOAD_FACTOR_OF_ONE = 0x3f800000,
+};
+
+struct search {
+   struct graph *graph;
+   bool on_stack;
+};
+
+static uint32_t
+field_u32(const uintptr_t *fields, size_t index)
+{
+   uint32_t value;
+   memcpy(&value, (const char *)fields + index * sizeof(value), sizeof(value));
+   return value;
+}
+
+/* The block that starts there, if it has that origin and no type yet. */
+static struct object *
+untyped_block(struct graph *graph, uintptr_t start, unsigned origin)
+{
+   struct object *block = graph_object(graph, ralloc_pull_alone(graph, start));
+   return block->start && !block->is_ralloc && !block->type && origin_of(block->site) & origin
+             ? block
+             : NULL;
+}
+
+/* begin, end, and the end of the storage */
+static bool
+describe_vector(struct graph *graph, const uintptr_t *fields)
+{
+   static uint16_t type;
+
+   if (fields[2] <= fields[0] || fields[1] - fields[0] > fields[2] - fields[0])
+      return false;
+   struct object *block = untyped_block(graph, fields[0], ORIGIN_NEW);
+   return block && block->size == fields[2] - fields[0] &&
+          (block->type = types_once(&type, "std::vector"));
+}
+
+/* The buckets, their number, the first node, the number of nodes, and the highest load. */
+static bool
+describe_hashtable(struct graph *graph, const uintptr_t *fields)
+{
+   static uint16_t buckets_type, node_type;
+
+   if (field_u32(fields + 4, 0) != LOAD_FACTOR_OF_ONE || fields[3] > fields[1])
+      return false;
+   struct object *block = untyped_block(graph, fields[0], ORIGIN_NEW);
+   if (!block || block->size != fields[1] * WORD)
+      return false;
+
+   block->type = types_once(&buckets_type, "std::_Hashtable buckets");
+   for (uintptr_t node = fields[2], left = fields[3];
+        left && (block = untyped_block(graph, node, ORIGIN_NEW)) && block->size < SMALLEST_PAGE;
+        left--) {
+      block->type = types_once(&node_type, "std::_Hash_node");
+      node = object_word(block, 0);
+   }
+   return true;
+}
+
+/* The buckets, and the numbers of entries, of tombstones and of buckets. */
+static bool
+describe_dense_map(struct graph *graph, const uintptr_t *fields)
+{
+   static uint16_t type;
+   const uint32_t buckets = field_u32(fields + 1, 2);
+
+   if (buckets < 4 || buckets & (buckets - 1) ||
+       (uint64_t)field_u32(fields + 1, 0) + field_u32(fields + 1, 1) >= buckets)
+      return false;
+   struct object *block = untyped_block(graph, fields[0], ORIGIN_LLVM);
+   return block && origin_of(block->site) & ORIGIN_NEW && block->size % (buckets * 4ull) == 0 &&
+          block->size / buckets <= LARGEST_BUCKET &&
+          (block->type = types_once(&type, "llvm::DenseMap"));
+}
+
+/* The capacity in bytes and the number of items come before the pointer. */
+static bool
+describe_loader_list(struct graph *graph, const uintptr_t *fields)
+{
+   static uint16_t type;
+
+   if (fields[-2] - 1 >= 1 << 26 || field_u32(fields - 1, 0) >= fields[-2])
+      return false;
+   struct object *block = untyped_block(graph, fields[0], ORIGIN_VULKAN_LOADER);
+   return block && block->size == fields[-2] &&
+          (block->type = types_once(&type, "Vulkan loader list"));
+}
+
+/* Reads FIELDS_BEFORE and FIELDS_AFTER words beyond the ends. Returns whether any owns an array. */
+static bool
+search_words(const struct search *search, const uintptr_t *words, size_t count)
+{
+   struct graph *graph = search->graph;
+   bool found = false;
+
+   for (const uintptr_t *at = words; at < words + count; at++) {
+      if (*at % BLOCK_ALIGNMENT || !could_be_pointer(*at))
+         continue;
+      if (describe_vector(graph, at) || describe_hashtable(graph, at) ||
+          describe_dense_map(graph, at) || describe_loader_list(graph, at))
+         found = true;
+      else if (search->on_stack && graph->is_sample)
+         ralloc_pull_alone(graph, *at);
+   }
+   return found;
+}
+
+static uintptr_t copy[FIELDS_BEFORE + STRETCH_WORDS + FIELDS_AFTER];
+
+/* `size` bytes are in `copy`, after room for the fields before. */
+static bool
+search_copy(const struct search *search, size_t size)
+{
+   const size_t count = size / WORD < STRETCH_WORDS ? size / WORD : STRETCH_WORDS;
+
+   memset(&copy[FIELDS_BEFORE + size / WORD], 0, (count + FIELDS_AFTER - size / WORD) * WORD);
+   return search_words(search, &copy[FIELDS_BEFORE], count);
+}
+
+static void
+search_block(struct graph *graph, struct object block)
+{
+   const size_t room = sizeof(copy) - FIELDS_BEFORE * WORD;
+
+   for (size_t offset = 0; offset < block.size; offset += SMALLEST_PAGE) {
+      size_t size = block.size - offset < room ? block.size - offset : room;
+      /* Reading a page that was never touched would make it count as resident. */
+      const uintptr_t first = block.start + offset, last = first + size - 1;
+      const size_t in_page = SMALLEST_PAGE - first % SMALLEST_PAGE;
+      const bool is_last = block.size > 2 * SMALLEST_PAGE && !peek_is_resident(last);
+      size = is_last && in_page < size ? in_page : size;
+      size = peek_block(block.start, block.size, offset, &copy[FIELDS_BEFORE], size);
+      if ((!search_copy(&(struct search){graph, false}, size) && offset) || is_last)
+         return;
+   }
+}
+
+static void
+search_stack(struct graph *graph)
+{
+   const uintptr_t innermost = (uintptr_t)__builtin_frame_address(0);
+
+   for (size_t i = 0; i < STACK_STRETCHES; i++) {
+      const size_t size = system_peek(innermost + i * SMALLEST_PAGE, &copy[FIELDS_BEFORE],
+                                      sizeof(copy) - FIELDS_BEFORE * WORD);
+      search_copy(&(struct search){graph, true}, size);
+      if (size < SMALLEST_PAGE)
+         return;
+   }
+}
+
+static bool
+has_untyped_array(const struct graph *graph)
+{
+   graph_foreach_block(graph, block) {
+      if (!block->is_ralloc && !block->type &&
+          origin_of(block->site) & (ORIGIN_NEW | ORIGIN_VULKAN_LOADER))
+         return true;
+   }
+   return false;
+}
+
+static void
+describe_arrays(struct graph *graph)
+{
+   if ((!graph->whole && !graph->is_sample) || !has_untyped_array(graph))
+      return;
+
+   search_stack(graph);
+   /* A sample grows meanwhile, by the arrays that are found. */
+   for (uint32_t id = 1; id <= graph->block_count; id++) {
+      const struct object *block = graph_object(graph, id);
+      if (!block->is_ralloc && block->size >= 3 * WORD)
+         search_block(graph, *block);
+   }
+}
+
+const struct decoder arrays_decoder = {.steps[DECODE_OWNERS] = describe_arrays};
