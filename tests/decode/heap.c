@@ -66,18 +66,21 @@ add_frame(uint32_t caller, const char *library)
 
    if (!*module)
       *module = pool_add(&modules_all, &(struct module){.path = library}, sizeof(struct module));
-   return tables_intern_stack((struct stack){
-      caller, pool_add(&tables_frames, &(struct frame){.module = *module}, sizeof(struct frame))});
+   return tables_intern_stack(
+      (struct stack){caller, ledger_add(&ledger.frames, &(struct frame){.module = *module})});
 }
 
 static uintptr_t *
 add_block_in(const char *library, size_t size, bool is_new)
 {
-   lock_take(&tables_lock);
+   if (!threads_self)
+      threads_adopt();
+   threads_stop();
    const uint32_t stack = add_frame(0, library);
    const uint32_t site = tables_intern_site(
-      (struct site){.stack = is_new ? add_frame(stack, "/lib/libstdc++.so.6") : stack});
-   lock_release(&tables_lock);
+      (struct site){.stack = is_new ? add_frame(stack, "/lib/libstdc++.so.6") : stack},
+      threads_self);
+   threads_resume();
    return add_block(size, site);
 }
 
