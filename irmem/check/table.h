@@ -45,6 +45,7 @@ struct rule_traits {
    bool counts_units;  /* so the report does not add how many units have it */
    bool counts_copies; /* so the report names the functions that made them */
    bool blames_copier; /* within a copy of some IR, its site is whoever asked for the copy */
+   bool blames_caller; /* its site is the application's call, wherever that led */
    bool finds_carved;  /* its objects may lie in slabs or buffers, and carry their stacks */
 };
 
@@ -53,7 +54,7 @@ struct rule_traits {
 #define RULE_TABLE(X)                                                                              \
    X(RULE_LEAK, rule_leak, .name = "leak", .noun = "block",                                        \
      .severity = SEVERITY_ERROR, .fixer = FIXER_ALLOCATING_CODE,                                   \
-     .needs_whole_heap = true, .only_at_exit = true,                                               \
+     .needs_whole_heap = true, .only_at_exit = true, .blames_copier = true,                        \
      .summary = "blocks that nothing points to at exit",                                           \
      .advice = "Nothing points to these at exit. Free them, or give them a ralloc parent that is " \
                "freed.")                                                                           \
@@ -61,21 +62,20 @@ struct rule_traits {
      .severity = SEVERITY_ERROR, .fixer = FIXER_COMPILER,                                          \
      .needs_ir = true, .summed_over_run = true,                                                    \
      .summary = "builtin variables that no IR contains any more",                                  \
-     .advice = "These builtin variables left the IR and were never freed. Allocate them under "    \
-               "the parse state, not under what holds them now, so that they go when the compile " \
-               "ends.")                                                                            \
+     .advice = "These builtin variables left the IR and were never freed. Free them when they "    \
+               "are removed, or allocate them under something that goes when the compile ends.")   \
    X(RULE_UNUSED_BUILTIN, rule_unused_builtin, .name = "unused-builtin", .noun = "builtin",        \
      .severity = SEVERITY_WARNING, .fixer = FIXER_COMPILER,                                        \
      .needs_ir = true, .summed_over_run = true,                                                    \
      .summary = "builtin variables in the IR that nothing uses",                                   \
-     .advice = "Nothing uses these builtin variables. Remove them from the IR and the symbol "     \
-               "table when the compile ends, or declare them on first use.")                       \
+     .advice = "Nothing uses these builtin variables. Remove them from the IR when the compile "   \
+               "ends, or declare them on first use.")                                              \
    X(RULE_DEAD_IR, rule_dead_ir, .name = "dead-ir", .noun = "node",                                \
      .severity = SEVERITY_WARNING, .fixer = FIXER_COMPILER,                                        \
      .needs_ir = true, .summed_over_run = true, .finds_carved = true,                              \
      .summary = "other nodes that no IR contains",                                                 \
      .advice = "No IR contains these nodes. Free them when they are removed, or sweep after the "  \
-               "last pass (reparent_ir, nir_sweep).")                                              \
+               "last pass.")                                                                       \
    X(RULE_SYMBOL_TABLE, rule_symbol_table, .name = "symbol-table", .noun = "table",                \
      .severity = SEVERITY_WARNING, .fixer = FIXER_COMPILER,                                        \
      .needs_ir = true, .summed_over_run = true,                                                    \
@@ -99,10 +99,10 @@ struct rule_traits {
      .needs_ir = true, .summed_over_run = true, .blames_copier = true,                             \
      .summary = "gc slabs and linear buffers that are mostly empty",                               \
      .advice = "These gc slabs and linear buffers are mostly empty. Start them small and grow "    \
-               "them, or pack a shader once it is final.")                                         \
+               "them, and pack a shader once it is final.")                                        \
    X(RULE_FORGOTTEN_OBJECT, rule_outside_census, .name = "forgotten-object", .noun = "object",     \
      .severity = SEVERITY_WARNING, .fixer = FIXER_APPLICATION,                                     \
-     .needs_ir = true, .of_whole_run = true, .counts_units = true,                                 \
+     .needs_ir = true, .of_whole_run = true, .counts_units = true, .blames_caller = true,          \
      .summary = "API objects that the application should have deleted",                            \
      .advice = "The application never deleted these, and has no more use for them. Delete each "   \
                "when it is replaced, when it fails to build, and before its context or device.")   \

@@ -109,8 +109,8 @@ struct account {
    uint32_t saved_peak; /* a number */
    uint32_t maker;
    uint64_t allocations, allocated_bytes, temporary;
-   uint32_t owner; /* the state of the thread whose lock guards it */
-   uint32_t unused;
+   uint32_t owner;       /* the state of the thread whose lock guards it */
+   uint32_t small_steps; /* resizes that grew a block by under an eighth; it stops at its limit */
 };
 
 /* What has been seen in the blocks of one piece of code: see record/makers.h. */

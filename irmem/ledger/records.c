@@ -215,7 +215,8 @@ put_totals_of(const struct ledger *ledger, const char *key, bool carved)
       if (carved)
          JSON_ROW(id, account->allocations, account->allocated_bytes);
       else
-         JSON_ROW(id, account->allocations, account->allocated_bytes, account->temporary);
+         JSON_ROW(id, account->allocations, account->allocated_bytes, account->temporary,
+                  account->small_steps);
    }
    json_close(']');
 }

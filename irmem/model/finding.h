@@ -28,7 +28,9 @@ struct finding {
    const char *reason; /* why it is unchecked, or what was left out; may be NULL */
    bool inferred;      /* from function names: a lower bound with no counts, which fails no check */
    uint64_t count, bytes, resident_bytes, used_bytes;
-   uint64_t units; /* how many have it */
+   uint64_t units;    /* how many have it */
+   const char *cycle; /* what it rises with, such as "frame", or NULL */
+   uint64_t cycles;   /* over how many of those its bytes gathered */
    struct finding_group *groups;
    uint32_t group_count;
 };

@@ -105,8 +105,26 @@ add_findings(struct merge *merge, enum list list, struct findings *into,
       total->resident_bytes += finding->resident_bytes;
       total->used_bytes += finding->used_bytes;
       total->units += finding->units;
+      if (!total->cycle)
+         total->cycle = profile_text(sum, finding->cycle);
+      total->cycles += total->cycle == profile_text(sum, finding->cycle) ? finding->cycles : 0;
       for (uint32_t group = 0; group < finding->group_count; group++)
          add_group(merge, list, total, &finding->groups[group]);
+   }
+}
+
+/* A part from an older recorder has no word on some rules of a whole run, so the sum is not clean.
+ */
+static void
+add_missing_rules(struct merge *merge, const struct profile *part)
+{
+   for (enum rule_id id = 0; id < RULE_COUNT && profile_saw_ir(part); id++) {
+      const struct rule_traits *rule = rule_traits(id);
+      if (!rule->of_whole_run || rule->judged_afterwards ||
+          findings_find(&part->run_findings, rule->name))
+         continue;
+      struct finding missing = {.rule = rule->name};
+      add_findings(merge, LIST_RUN, &merge->sum->run_findings, &(struct findings){&missing, 1});
    }
 }
 
@@ -186,6 +204,7 @@ add_totals(struct merge *merge, const struct profile *part)
       sum->totals[*ordinal - 1].allocations += total->allocations;
       sum->totals[*ordinal - 1].bytes += total->bytes;
       sum->totals[*ordinal - 1].temporary += total->temporary;
+      sum->totals[*ordinal - 1].small_steps += total->small_steps;
    }
    sum->has_temporaries &= part->has_temporaries || !part->total_count;
 
@@ -261,6 +280,7 @@ merge_add(struct merge *merge, const struct profile *part, const struct snapshot
    if (at_exit)
       add_snapshot(merge, LIST_EXIT, at_exit);
    add_findings(merge, LIST_RUN, &sum->run_findings, &part->run_findings);
+   add_missing_rules(merge, part);
    add_totals(merge, part);
    return NULL;
 }

@@ -134,7 +134,8 @@ struct site_total {
    uint32_t stack, region, thread;
    bool carved; /* out of a linear buffer or gc slab, whose own allocation counts too */
    uint64_t allocations, bytes;
-   uint64_t temporary; /* blocks that their thread freed before it allocated another */
+   uint64_t temporary;   /* blocks that their thread freed before it allocated another */
+   uint64_t small_steps; /* resizes that grew a block by under an eighth */
 };
 
 enum metric {

@@ -103,3 +103,11 @@ text_pool_add(struct text_pool *pool, const char *text, size_t length)
       *FIND_OR_APPEND(pool, pool->texts, pool->count, id) = clean;
    return pool->texts[*id - 1];
 }
+
+const char *
+text_fit(const void *context, const char *text, unsigned width)
+{
+   if (text_width(text) <= width)
+      return text;
+   return FORMAT(context, "%.*s...", (int)text_prefix_length(text, MAX(width, 4) - 3), text);
+}

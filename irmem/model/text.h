@@ -17,6 +17,9 @@ unsigned text_width(const char *text);
 /* The number of bytes in the first `width` characters. */
 size_t text_prefix_length(const char *text, unsigned width);
 
+/* Cuts the end off, and marks the cut with "...". */
+const char *text_fit(const void *context, const char *text, unsigned width);
+
 struct text_pool;
 
 struct text_pool *text_pool_create(const void *context);

@@ -212,7 +212,15 @@ add(struct thread *thread, uintptr_t start, size_t size, const struct origin *or
 bool
 recorder_add(struct thread *thread, uintptr_t start, size_t size, const struct origin *origin)
 {
-   return add(thread, start, size, origin);
+   if (!add(thread, start, size, origin))
+      return false;
+   if (origin->is_small_step) {
+      const bool alone = solo_open(thread);
+      struct account *account = tables_account(thread->last_site);
+      account->small_steps += account->small_steps < UINT32_MAX;
+      solo_close(thread, alone);
+   }
+   return true;
 }
 
 bool

@@ -15,7 +15,8 @@ struct origin {
    const char *type;  /* from a macro, or NULL */
    uint32_t old_site; /* of the block that this one replaces, whose tag and roles it keeps */
    uint16_t payload;
-   uint8_t kind; /* enum site_kind */
+   uint8_t kind;       /* enum site_kind */
+   bool is_small_step; /* it is larger than the block that it replaces by under an eighth */
 };
 
 /* Blocks that went by unrecorded, so that the heap has live memory that the books do not know. */

@@ -4,9 +4,8 @@
 
 #include "model/memory.h"
 #include "model/schema.h"
+#include "report/choice.h"
 #include "report/words.h"
-
-#define WRITTEN_TOLERANCE_PERCENT 2
 
 /* Adds the number of limits in the section to *count. */
 static char *
@@ -35,15 +34,16 @@ char *
 budget_validate(const void *context, json_t *budget, const struct profile *profile)
 {
    json_t *ignored, *peak = NULL, *types = NULL, *findings = NULL;
-   const char *scope = profile->scope;
+   const char *scope = profile->scope, *snapshot = NULL;
    double tolerance = 0;
    size_t limits = 0;
 
    char *cause = schema_check_version(context, budget);
    if (!cause)
-      cause = schema_unpack(context, budget, "{so s?o s?s s?F s?o s?o s?o !}", "version", &ignored,
-                            "comment", &ignored, "scope", &scope, "tolerance_percent", &tolerance,
-                            "peak_heap_bytes", &peak, "types", &types, "findings", &findings);
+      cause = schema_unpack(context, budget, "{so s?o s?s s?s s?F s?o s?o s?o !}", "version",
+                            &ignored, "comment", &ignored, "scope", &scope, "snapshot", &snapshot,
+                            "tolerance_percent", &tolerance, "peak_heap_bytes", &peak, "types",
+                            &types, "findings", &findings);
    if (!cause)
       cause = validate_section(context, types, "types", "total_bytes", &limits);
    if (!cause)
@@ -70,13 +70,14 @@ compiled_anything(const struct profile *profile)
    return profile_saw_ir(profile);
 }
 
-static void
-need_complete_compile(struct judgement *judgement, const struct profile *profile)
+bool
+budget_need_real_run(struct judgement *judgement, const struct profile *profile)
 {
    judgement_need_complete(judgement, profile);
    if (!compiled_anything(profile))
       judgement_add(judgement, OUTCOME_CANNOT_TELL, "nothing was compiled in %s%s", profile->path,
                     profile_saw_ir(profile) ? " (is the shader cache on?)" : ": no IR was seen");
+   return !profile->incomplete && compiled_anything(profile);
 }
 
 struct checker {
@@ -113,11 +114,12 @@ find_variables(const struct report *report, const char *type)
    return NULL;
 }
 
-/* The figures that a limit on the type applies to. */
-static struct type_sum
-limited_sum(const struct report *report, const char *name)
+struct type_sum
+budget_type_sum(const struct report *report, const char *name)
 {
-   const struct type_sum *sum = find_variables(report, name);
+   const struct type_sum *sum = report->snapshot == report->census && !report->snapshot->from_ledger
+                                   ? find_variables(report, name)
+                                   : NULL;
    for (uint32_t i = 0; !sum && i < report->all_type_count; i++) {
       const struct type *type = report->all_types[i].type;
       if (!type->inferred && !strcmp(type->name, name))
@@ -130,7 +132,7 @@ static void
 check_type(const struct checker *checker, const struct report *report, const char *name,
            const json_t *limits)
 {
-   struct type_sum sum = limited_sum(report, name);
+   struct type_sum sum = budget_type_sum(report, name);
    compare(checker, name, limits, "count", sum.count);
    compare(checker, name, limits, "total_bytes", sum.total_bytes);
 
@@ -144,6 +146,29 @@ check_type(const struct checker *checker, const struct report *report, const cha
                     name, report->profile->path);
 }
 
+/* The report on the snapshot that the limits on types are for: the budget's own, or else the one
+ * that was asked for, or the largest census. NULL, with the reason added, if the profile lacks it.
+ */
+static const struct report *
+report_for_types(struct judgement *judgement, const struct report *report, const json_t *budget)
+{
+   const struct profile *profile = report->profile;
+   const char *name = json_string_value(json_object_get(budget, "snapshot"));
+   const struct snapshot *snapshot =
+      report->options->snapshot ? report->snapshot : choose_largest(profile);
+   bool is_chosen = name && report->options->snapshot && !strcmp(name, report->options->snapshot);
+   char *error = NULL;
+   if (name && !is_chosen)
+      snapshot = choose_named(judgement, profile, name, &error);
+   if (!snapshot) {
+      judgement_add(judgement, OUTCOME_CANNOT_TELL, "the limits on types: %s", error);
+      return NULL;
+   }
+   return snapshot == report->snapshot
+             ? report
+             : report_create(judgement, profile, snapshot, report->options, &error);
+}
+
 void
 budget_check(struct judgement *judgement, const struct report *report, json_t *budget)
 {
@@ -154,8 +179,9 @@ budget_check(struct judgement *judgement, const struct report *report, json_t *b
 
    const char *name;
    json_t *limits;
-   json_object_foreach(json_object_get(budget, "types"), name, limits)
-      check_type(&checker, report, name, limits);
+   const struct report *moment = report_for_types(judgement, report, budget);
+   json_object_foreach(moment ? json_object_get(budget, "types") : NULL, name, limits)
+      check_type(&checker, moment, name, limits);
    json_object_foreach(json_object_get(budget, "findings"), name, limits) {
       const struct verdict *verdict = verdict_for(report, name);
       if ((verdict->status == FINDING_UNCHECKED && !checker.compiled) ||
@@ -164,45 +190,5 @@ budget_check(struct judgement *judgement, const struct report *report, json_t *b
       compare(&checker, name, limits, "count", verdict_count(verdict));
       compare(&checker, name, limits, "bytes", verdict_bytes(verdict));
    }
-   need_complete_compile(judgement, report->profile);
-}
-
-static json_t *
-type_limits(const struct report *report)
-{
-   json_t *types = json_object();
-   for (uint32_t i = 0; report->profile->format == PROFILE_IRMEM && i < report->all_type_count;
-        i++) {
-      const struct type_sum *sum = &report->all_types[i];
-      const char *name = sum->type->name;
-      bool large = (double)sum->total_bytes * 100 >=
-                   report->options->threshold * (double)report->snapshot->heap_bytes;
-      if (!sum->type->inferred && (large || find_variables(report, name)))
-         json_object_set_new(
-            types, name,
-            json_pack("{sI}", "total_bytes", (json_int_t)limited_sum(report, name).total_bytes));
-   }
-   return types;
-}
-
-json_t *
-budget_from_report(struct judgement *judgement, const struct report *report)
-{
-   need_complete_compile(judgement, report->profile);
-   if (report->profile->incomplete || !compiled_anything(report->profile))
-      return NULL;
-
-   json_t *findings = json_object();
-   for (enum rule_id id = 0; id < RULE_COUNT; id++) {
-      const struct rule_traits *rule = rule_traits(id);
-      const struct verdict *verdict = verdict_for(report, rule->name);
-      if (verdict->status != FINDING_UNCHECKED && !verdict_shown(verdict)->inferred)
-         json_object_set_new(findings, rule->name,
-                             json_pack("{sI sI}", "count", (json_int_t)verdict_count(verdict),
-                                       "bytes", (json_int_t)verdict_bytes(verdict)));
-   }
-   return json_pack("{si ss si sI so so}", "version", SCHEMA_VERSION, "scope",
-                    report->profile->scope, "tolerance_percent", WRITTEN_TOLERANCE_PERCENT,
-                    "peak_heap_bytes", (json_int_t)report->profile->peak_heap_bytes, "types",
-                    type_limits(report), "findings", findings);
+   budget_need_real_run(judgement, report->profile);
 }

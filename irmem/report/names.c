@@ -6,6 +6,8 @@
 #include "model/memory.h"
 #include "model/text.h"
 
+#define LONGEST_WORD 56
+
 const char *
 path_base(const char *path)
 {
@@ -65,6 +67,21 @@ step_location(const void *context, const struct profile *profile, const struct s
    if (*step_function(step) && step->frame->module)
       return FORMAT(context, "in %s", path_base(profile->modules[step->frame->module].path));
    return NULL;
+}
+
+const char *
+step_word(const void *context, const struct step *step)
+{
+   return text_fit(context, name_shorten(context, step_function(step)), LONGEST_WORD);
+}
+
+const char *
+step_phrase(const void *context, const struct step *step)
+{
+   const struct place *place = step->place;
+   const char *name = step_word(context, step);
+   return place->line ? FORMAT(context, "%s (%s:%u)", name, path_base(place->file), place->line)
+                      : name;
 }
 
 bool

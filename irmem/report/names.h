@@ -17,6 +17,12 @@ const char *nameless_label(const void *context, const struct profile *profile,
 const char *step_location(const void *context, const struct profile *profile,
                           const struct step *step);
 
+/* Of a step with a name, in a sentence, so that a very long one is cut. */
+const char *step_word(const void *context, const struct step *step);
+
+/* The same with its line: "main (game.c:30)", or "main" if it has no line. */
+const char *step_phrase(const void *context, const struct step *step);
+
 bool step_is_inlined(const struct step *step);
 
 /* Its name, marked if it is a guess. */

@@ -104,6 +104,7 @@ report_create(const void *context, const struct profile *profile, const struct s
    select_rows(report, snapshot);
    report->census = choose_census(profile, snapshot);
    sum_variables(report);
+   report->blame = blame_create(report, profile);
    verdicts_decide(report);
    return report;
 }

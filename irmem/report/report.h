@@ -66,7 +66,9 @@ struct report {
    struct type_sum library_variables;
    uint64_t library_bytes;
 
-   struct verdict *verdicts; /* one a rule, largest saving first; the focus does not narrow them */
+   struct blame *blame;
+   struct verdict
+      *verdicts; /* one a rule, in the order to read them; the focus does not narrow them */
    uint32_t verdict_count;
    struct suppressed *suppressed; /* one for each entry of options->suppressions */
 };

@@ -15,7 +15,7 @@ add_entry(struct suppressions *list, json_t *object)
 {
    struct suppression entry = {0};
    const char *const *keys = suppression_keys, **patterns = entry.patterns;
-   json_t *comment;
+   json_t *comment = NULL;
    char *cause = schema_unpack(list, object, "{s?s s?s s?s s?s s?s s?o !}", keys[0], &patterns[0],
                                keys[1], &patterns[1], keys[2], &patterns[2], keys[3], &patterns[3],
                                keys[4], &patterns[4], "comment", &comment);
@@ -31,6 +31,7 @@ add_entry(struct suppressions *list, json_t *object)
    if (empty)
       return FORMAT(list, "it has no pattern, so it would hide every finding");
 
+   entry.comment = json_string_value(comment);
    *APPEND(list, list->entries, list->count) = entry;
    const char *rule = entry.patterns[SUPPRESS_RULE];
    return rule && !strpbrk(rule, "*?[") ? rule_check_name(list, rule) : NULL;

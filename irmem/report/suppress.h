@@ -21,6 +21,7 @@ extern const char *const suppression_keys[];
 /* Matches a group of a finding when all of its shell patterns do. */
 struct suppression {
    const char *patterns[SUPPRESS_FIELD_COUNT]; /* NULL matches anything */
+   const char *comment;                        /* or NULL */
 };
 
 struct suppressions {
@@ -38,5 +39,9 @@ char *suppressions_add(struct suppressions *suppressions, json_t *document);
 
 /* Takes matching groups out of both findings, charging each to the first entry that matches. */
 void suppressions_apply(struct report *report, struct verdict *verdict);
+
+/* A file that accepts every finding of the report, and what its own suppressions accept, as a new
+ * reference. It is in accept.c. */
+json_t *suppressions_from_report(const struct report *report);
 
 #endif

@@ -4,7 +4,11 @@
 
 #include "model/memory.h"
 #include "model/stack.h"
+#include "report/names.h"
+#include "report/run_rules.h"
 #include "report/suppress.h"
+
+#define COPIER_DEPTH 16 /* how far from the allocation a function that copies IR is looked for */
 
 static struct finding
 finding_or_unchecked(const struct findings *findings, const char *rule)
@@ -42,15 +46,18 @@ why_unchecked(const struct report *report, const struct verdict *verdict)
       return "a Massif file has stacks but no objects; record with irmem-run";
    if (verdict->out_of_scope)
       return "only ralloc was recorded, not the whole heap; record with irmem-run";
-   if (verdict->rule.of_whole_run && !verdict->run.reason && !profile_ledger(profile, "peak"))
+   if (verdict->rule.of_whole_run && !verdict->run.reason && !profile->incomplete &&
+       !profile_ledger(profile, "peak"))
       return "the profile is from an irmem that did not record what this needs";
+   if (verdict->rule.of_whole_run && !verdict->run.reason && profile->incomplete)
+      return "the run ended before it could be judged";
    if (verdict->rule.only_at_exit && profile->ended_in_exec)
       return "it is judged at exit, and the process replaced itself by exec";
    if (!profile->snapshot_count)
       return "the profile has no snapshot";
    if (verdict->rule.only_at_exit && !profile_find_snapshot(profile, "exit"))
       return "it is judged at exit, which the profile does not reach";
-   if (!report->census->has_rows && !verdict->run.reason)
+   if (!report->census->has_rows && !verdict->run.reason && !verdict->rule.of_whole_run)
       return "it needs a census, and the run ended before its first";
    if (verdict->rule.needs_ir && !profile_saw_ir(profile))
       return "no IR was seen";
@@ -59,48 +66,49 @@ why_unchecked(const struct report *report, const struct verdict *verdict)
    return verdict->run.reason ? verdict->run.reason : "not judged by the recorder";
 }
 
-/* The module that made most of the IR, or 0. */
-static uint32_t
-find_ir_module(struct trace *trace, const struct profile *profile)
+/* The party, and among libraries the one, that allocated most of the finding. */
+static void
+blame_allocating_code(const struct report *report, struct verdict *verdict)
 {
-   const struct snapshot *snapshot = profile_find_snapshot(profile, "largest");
-   uint64_t *bytes = NEW_ARRAY(trace, uint64_t, profile->module_count);
-   uint32_t most = 0;
-   for (uint32_t i = 0; snapshot && i < snapshot->row_count; i++) {
-      const struct row *row = &snapshot->rows[i];
-      const struct type *type = &profile->types[row->type];
-      trace_read(trace, profile, row->stack);
-      if (type->kind == TYPE_UNTYPED || type->inferred || !trace->count)
-         continue;
-      uint32_t module = trace->steps[trace->first].frame->module;
-      bytes[module] += row->bytes;
-      if (bytes[module] > bytes[most])
-         most = module;
-   }
-   return most;
-}
-
-/* The compiler is the module that holds ralloc or, where that is libralloc, calls it. */
-static bool
-allocated_by_compiler(const struct profile *profile, const struct finding *finding)
-{
+   const struct profile *profile = report->profile;
+   const struct finding *finding = verdict_shown(verdict);
    struct trace *trace = trace_create(NULL);
-   bool *is_compiler = NEW_ARRAY(trace, bool, profile->module_count);
-   for (uint32_t i = 0; i < profile->frame_count; i++)
-      is_compiler[profile->frames[i].module] |= profile->frames[i].allocator;
-   uint32_t ir_module = profile_saw_ir(profile) ? find_ir_module(trace, profile) : 0;
-   is_compiler[ir_module] |= ir_module != 0;
-
-   uint64_t bytes = 0;
+   uint64_t *libraries = NEW_ARRAY(trace, uint64_t, profile->module_count);
+   uint64_t parties[PARTY_LIBRARY] = {0}, most = 0;
    for (uint32_t i = 0; i < finding->group_count; i++) {
+      uint32_t module = 0;
       trace_read(trace, profile, finding->groups[i].stack);
-      uint32_t step = 0;
-      while (step < trace->count && !is_compiler[trace->steps[step].frame->module])
-         step++;
-      bytes += step < trace->count ? finding->groups[i].bytes : 0;
+      enum party party = blame_stack(report->blame, trace, &module);
+      uint64_t *sum = party == PARTY_LIBRARY ? &libraries[module] : &parties[party];
+      *sum += finding->groups[i].bytes;
+      if (*sum > most) {
+         most = *sum;
+         verdict->party = party;
+         verdict->library = module ? path_base(profile->modules[module].path) : NULL;
+      }
    }
    talloc_free(trace);
-   return bytes > finding->bytes / 2;
+}
+
+static enum gain
+gain_of(const struct verdict *verdict)
+{
+   if (verdict->rule.saves != SAVES_LASTING_HEAP)
+      return verdict->rule.saves == SAVES_PEAK ? GAIN_PEAK : GAIN_TIME;
+   return verdict_shown(verdict) == &verdict->run && !verdict->rule.of_whole_run
+             ? GAIN_EACH_SHADER
+             : GAIN_LASTING_HEAP;
+}
+
+static struct finding
+run_finding(struct report *report, const char *rule)
+{
+   switch (rule_find(rule, strlen(rule))) {
+   case RULE_CHURN:
+      return churn_judge(report, report->blame);
+   default:
+      return finding_or_unchecked(&report->profile->run_findings, rule);
+   }
 }
 
 static void
@@ -110,7 +118,7 @@ add_verdict(struct report *report, const struct rule_traits *rule)
    struct verdict *verdict = APPEND(report, report->verdicts, report->verdict_count);
    verdict->rule = *rule;
    verdict->out_of_scope = rule->needs_whole_heap && !strcmp(profile->scope, "ralloc");
-   verdict->run = finding_or_unchecked(&profile->run_findings, rule->name);
+   verdict->run = run_finding(report, rule->name);
    choose_snapshot(report, verdict);
    if (report->options->suppressions)
       suppressions_apply(report, verdict);
@@ -118,10 +126,10 @@ add_verdict(struct report *report, const struct rule_traits *rule)
    verdict->status = MAX(verdict->live.status, verdict->run.status);
    verdict->reason = verdict->status == FINDING_UNCHECKED ? why_unchecked(report, verdict)
                                                           : verdict_shown(verdict)->reason;
+   verdict->gain = gain_of(verdict);
+   verdict->party = rule->fixer == FIXER_COMPILER ? PARTY_COMPILER : PARTY_APPLICATION;
    if (rule->fixer == FIXER_ALLOCATING_CODE && verdict->status == FINDING_FOUND)
-      verdict->rule.fixer = allocated_by_compiler(profile, verdict_shown(verdict))
-                               ? FIXER_COMPILER
-                               : FIXER_APPLICATION;
+      blame_allocating_code(report, verdict);
 }
 
 /* A newer recorder may have rules that this reporter has never heard of. */
@@ -135,13 +143,21 @@ add_unknown_rules(struct report *report, const struct findings *findings)
    }
 }
 
+/* What lowers the heap or its peak comes first, and what saves only time last. */
+static uint64_t
+rank_of(const struct verdict *verdict)
+{
+   uint64_t tier = verdict->gain <= GAIN_PEAK ? 2 : verdict->gain == GAIN_EACH_SHADER;
+   return verdict->status == FINDING_FOUND ? tier << 60 | verdict_saving(verdict) : 0;
+}
+
 static int
 order_verdicts(const void *left, const void *right)
 {
    const struct verdict *a = left, *b = right;
    int order = DESCENDING(a->status, b->status);
    if (!order)
-      order = DESCENDING(verdict_shown(a)->bytes, verdict_shown(b)->bytes);
+      order = DESCENDING(rank_of(a), rank_of(b));
    if (!order)
       order = DESCENDING(b->rule.severity, a->rule.severity);
    return order ? order : strcmp(a->rule.name, b->rule.name);
@@ -158,6 +174,7 @@ verdicts_decide(struct report *report)
       add_verdict(report, rule_traits(rule));
    add_unknown_rules(report, &report->census->findings);
    add_unknown_rules(report, &report->profile->run_findings);
+   verdicts_find_overlaps(report);
    SORT(report->verdicts, report->verdict_count, order_verdicts);
 }
 
@@ -175,6 +192,38 @@ const struct finding *
 verdict_shown(const struct verdict *verdict)
 {
    return verdict->run.status > verdict->live.status ? &verdict->run : &verdict->live;
+}
+
+void
+verdict_read_stack(struct trace *trace, const struct report *report, const struct verdict *verdict,
+                   const struct finding_group *group)
+{
+   trace_read(trace, report->profile, group->stack);
+   const struct step *call =
+      verdict->rule.blames_caller ? blame_application_call(report->blame, trace) : NULL;
+   if (call)
+      trace->first = (uint32_t)(call - trace->steps);
+
+   uint32_t end = verdict->rule.blames_copier ? trace->first + COPIER_DEPTH : 0;
+   for (uint32_t i = trace->first; i + 1 < trace->count && i < end; i++) {
+      const char *function = step_function(&trace->steps[i]);
+      if (strstr(function, "nir_") &&
+          (strstr(function, "_clone") || strstr(function, "_deserialize")))
+         trace->first = i + 1;
+   }
+}
+
+bool
+verdict_has_resident(const struct report *report, const struct verdict *verdict)
+{
+   return verdict->rule.of_whole_run ? verdict_shown(verdict)->resident_bytes
+                                     : report->census->has_resident;
+}
+
+uint64_t
+verdict_saving(const struct verdict *verdict)
+{
+   return verdict_shown(verdict)->bytes - verdict->overlap_bytes;
 }
 
 uint64_t

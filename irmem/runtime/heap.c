@@ -160,6 +160,7 @@ resize(void *block, size_t size, struct origin *origin)
 
    if (resized) {
       origin->old_site = old.site;
+      origin->is_small_step = size > old.size && size - old.size < old.size / 8;
       add(resized, size, origin, true);
    } else if (old.start) {
       struct thread *thread = enter_to_add();
@@ -256,7 +257,7 @@ irmem_hook_alloc(size_t bytes, size_t payload, enum irmem_hook_kind kind, const 
       __atomic_store_n(&threads_self->freeing_below, 0, __ATOMIC_RELAXED);
    if (block) {
       clear(block, bytes);
-      add(block, bytes, &(struct origin){&CALLER, type, 0, payload, kind}, false);
+      add(block, bytes, &(struct origin){&CALLER, type, 0, payload, kind, false}, false);
    }
    return block;
 }
@@ -265,7 +266,7 @@ void *
 irmem_hook_resize(void *block, size_t bytes, const char *type)
 {
    return resize(block, bytes,
-                 &(struct origin){&CALLER, type, 0, IRMEM_HOOK_HEADER_SIZE, SITE_RALLOC});
+                 &(struct origin){&CALLER, type, 0, IRMEM_HOOK_HEADER_SIZE, SITE_RALLOC, false});
 }
 
 void
@@ -281,7 +282,7 @@ irmem_hook_free(void *block)
 void
 irmem_hook_carve(void *block, void *slot, size_t bytes, size_t payload, const char *type)
 {
-   const struct origin origin = {&CALLER, type, 0, payload, SITE_CARVED};
+   const struct origin origin = {&CALLER, type, 0, payload, SITE_CARVED, false};
    struct thread *thread = bytes && blocks_is_live((uintptr_t)block) ? enter_to_add() : NULL;
    if (!thread)
       return;

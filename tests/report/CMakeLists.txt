@@ -13,6 +13,9 @@ add_executable(report-subject subject.c)
 target_compile_options(report-subject PRIVATE -g)
 target_link_libraries(report-subject PRIVATE irmem)
 
-foreach(script reading version2 ledger views outputs pprof judging real manual)
+add_executable(churner churner.c)
+target_compile_options(churner PRIVATE -g)
+
+foreach(script reading version2 ledger views outputs pprof judging causes real manual)
   irmem_add_script_tests(report-${script} ${script}.sh)
 endforeach()

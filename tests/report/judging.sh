@@ -18,7 +18,7 @@ test_check_fails_on_errors_and_named_rules() {
 test_leak_comes_from_the_exit() {
    edit leaky "snapshot(2; rule(\"leak\"; $found))"
    expect_status 1 --check leaky
-   expect_line run.out '^ +Judged at exit'
+   expect_line run.out '^ +all from glretrace, under main '
    expect_json 'rule("leak") | [.bytes, .source, .fix]' '[600,"exit","application"]' --snapshot 0 leaky
    edit ours "snapshot(2; rule(\"leak\"; $found | .groups[0].site = 2))"
    expect_json 'rule("leak").fix' compiler ours
@@ -34,7 +34,7 @@ test_leak_comes_from_the_exit() {
 test_deleted_shaders_count() {
    edit deleted "on(\"run_findings\"; rule(\"dead-builtin\"; $found))"
    expect_status 1 --check deleted
-   expect_line run.out 'None is live in this snapshot'
+   expect_line run.out "^What to change in each shader +run's sum"
    expect_json 'rule("dead-builtin") | [.status, .count, .run.count]' '["found",0,1]' deleted
    expect_json 'rule("dead-builtin") | [.status, .count, .source]' '["found",1,"run"]' --snapshot 0 deleted
 }

@@ -22,7 +22,7 @@ test_leads_with_the_largest_saving() {
 test_a_copy_is_blamed_on_whoever_asked_for_it() {
    expect_json 'rule("duplicate-ir").by_site[0].stack[0].function' aaline_create_fs_state "$sample"
    expect_status 0 "$sample"
-   expect_line run.out '^ +Copied by aaline_create_fs_state\.$'
+   expect_line run.out ' Copied by aaline_create_fs_state\.$'
    edit bare 'on("symbols"; .rows = [])'
    expect_status 0 bare
    expect_no_line run.out 'Copied by'

@@ -38,6 +38,8 @@ static const char help[] =
    "  --check[=RULE,...]    fail on errors, or on the rules named; with --diff, only\n"
    "                        on those that grew\n"
    "  --suppress FILE       leave out findings that are accepted\n"
+   "  --write-suppressions FILE\n"
+   "                        write the suppressions that accept today's findings\n"
    "  --budget FILE         fail past the limits in FILE\n"
    "  --write-budget FILE   write the limits that this profile just meets\n"
    "\n"
@@ -62,17 +64,29 @@ static const char help[] =
    "  irmem-report --format html -o report.html irmem.out.1234\n";
 
 static const struct option options[] = {
-   {"by", required_argument, NULL, 'b'},        {"snapshot", required_argument, NULL, 's'},
-   {"focus", required_argument, NULL, 'f'},     {"threshold", required_argument, NULL, 't'},
-   {"diff", required_argument, NULL, 'd'},      {"source", required_argument, NULL, 'S'},
-   {"format", required_argument, NULL, 'F'},    {"output", required_argument, NULL, 'o'},
-   {"check", optional_argument, NULL, 'c'},     {"suppress", required_argument, NULL, 'x'},
-   {"budget", required_argument, NULL, 'B'},    {"write-budget", required_argument, NULL, 'W'},
-   {"debug-dir", required_argument, NULL, 'D'}, {"debuginfod", no_argument, NULL, 'I'},
-   {"rules", required_argument, NULL, 'r'},     {"help", no_argument, NULL, 'h'},
-   {"since", required_argument, NULL, 'e'},     {"metric", required_argument, NULL, 'm'},
-   {"ignore", required_argument, NULL, 'i'},    {"all", no_argument, NULL, 'a'},
-   {"version", no_argument, NULL, 'V'},         {0},
+   {"by", required_argument, NULL, 'b'},
+   {"snapshot", required_argument, NULL, 's'},
+   {"focus", required_argument, NULL, 'f'},
+   {"threshold", required_argument, NULL, 't'},
+   {"diff", required_argument, NULL, 'd'},
+   {"source", required_argument, NULL, 'S'},
+   {"format", required_argument, NULL, 'F'},
+   {"output", required_argument, NULL, 'o'},
+   {"check", optional_argument, NULL, 'c'},
+   {"suppress", required_argument, NULL, 'x'},
+   {"budget", required_argument, NULL, 'B'},
+   {"write-budget", required_argument, NULL, 'W'},
+   {"debug-dir", required_argument, NULL, 'D'},
+   {"debuginfod", no_argument, NULL, 'I'},
+   {"rules", required_argument, NULL, 'r'},
+   {"help", no_argument, NULL, 'h'},
+   {"write-suppressions", required_argument, NULL, 'X'},
+   {"since", required_argument, NULL, 'e'},
+   {"metric", required_argument, NULL, 'm'},
+   {"ignore", required_argument, NULL, 'i'},
+   {"all", no_argument, NULL, 'a'},
+   {"version", no_argument, NULL, 'V'},
+   {0},
 };
 
 void
@@ -210,6 +224,9 @@ take_option(struct arguments *arguments, int option, char *value)
       break;
    case 'x':
       add(arguments, &arguments->suppression_files, value);
+      break;
+   case 'X':
+      arguments->new_suppressions = value;
       break;
    case 'B':
       arguments->budget = value;

@@ -23,7 +23,7 @@ struct arguments {
    struct report_options report;
    struct symbols_options symbols;
    const struct format *format;
-   const char *since, *output, *source, *budget, *new_budget;
+   const char *since, *output, *source, *budget, *new_budget, *new_suppressions;
    enum metric metric;
    bool check;
    struct list checked_rules;

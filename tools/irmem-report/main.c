@@ -10,6 +10,7 @@
 #include "output.h"
 #include "report/budget.h"
 #include "report/source.h"
+#include "report/suppress.h"
 
 #define DEFAULT_WIDTH 100
 
@@ -49,19 +50,25 @@ write_report(const struct arguments *arguments, const struct report *report)
       warnx("%s is incomplete: %s", report->profile->path, report->profile->incomplete);
 }
 
+/* Drops the reference. */
+static void
+write_json(const void *context, const char *path, json_t *document)
+{
+   char *json = memory_check(json_dumps(document, JSON_INDENT(2)));
+   output_write(path, FORMAT(context, "%s\n", json), strlen(json) + 1);
+   free(json);
+   json_decref(document);
+}
+
 static void
 write_budget(const struct arguments *arguments, const struct report *report,
              struct judgement *judgement)
 {
    json_t *budget = budget_from_report(judgement, report);
-   if (!budget) {
+   if (budget)
+      write_json(judgement, arguments->new_budget, budget);
+   else
       judgement_add(judgement, OUTCOME_CANNOT_TELL, "%s was not written", arguments->new_budget);
-      return;
-   }
-   char *json = memory_check(json_dumps(budget, JSON_INDENT(2)));
-   output_write(arguments->new_budget, FORMAT(judgement, "%s\n", json), strlen(json) + 1);
-   free(json);
-   json_decref(budget);
 }
 
 static enum status
@@ -75,6 +82,10 @@ judge(const struct arguments *arguments, const struct report *report, json_t *bu
       budget_check(judgement, report, budget);
    if (arguments->new_budget)
       write_budget(arguments, report, judgement);
+   if (arguments->new_suppressions) {
+      write_json(judgement, arguments->new_suppressions, suppressions_from_report(report));
+      judgement_need_complete(judgement, report->profile);
+   }
 
    for (uint32_t i = 0; i < judgement->reason_count; i++)
       warnx("%s", judgement->reasons[i]);

@@ -14,8 +14,15 @@
 /* Regular expressions for the start of a file, like the signature of each format. */
 #define BUDGET_SIGNATURE                                                                           \
    "^[^{]{0,3}\\{.*\"version\".*\"(tolerance_percent|peak_heap_bytes|types|findings)\""
+#define SUPPRESSIONS_SIGNATURE "^[^{]{0,3}\\{.*\"suppressions\": \\[(]|.*\"accepted with )"
 #define SOURCE_SIGNATURE "#[ \t]*version|[;}][ \t]*(\n|$)"
 #define PROFILE_SIGNATURE "\"record\" *: *\"header\""
+
+/* One of the files that a run can write. */
+struct output {
+   const char *path, *noun;
+   const char *signature; /* NULL for the report, which has that of any format */
+};
 
 static bool
 matches(const char *signature, const char *text)
@@ -29,8 +36,9 @@ matches(const char *signature, const char *text)
 }
 
 static bool
-is_earlier_output(const struct arguments *arguments, const char *path, bool is_budget)
+is_earlier_output(const struct arguments *arguments, const struct output *output)
 {
+   const char *path = output->path;
    static char start[1 << 20]; /* a folded stack can be a very long line */
    FILE *file = fopen(path, "re");
    if (!file)
@@ -41,11 +49,11 @@ is_earlier_output(const struct arguments *arguments, const char *path, bool is_b
    bool is_binary = strlen(start) < size;
    for (char *nul = start; (nul = memchr(nul, '\0', (size_t)(start + size - nul)));)
       *nul = ' ';
-   if ((is_binary && is_budget) || matches(PROFILE_SIGNATURE, start))
+   if ((is_binary && output->signature) || matches(PROFILE_SIGNATURE, start))
       return false;
 
-   if (is_budget)
-      return matches(BUDGET_SIGNATURE, start);
+   if (output->signature)
+      return matches(output->signature, start);
    if (arguments->source && !is_binary && matches(SOURCE_SIGNATURE, start) &&
        !load_recognises(path))
       return true;
@@ -66,8 +74,9 @@ is_same_file(const char *path, const struct stat *file)
 }
 
 static void
-check_path(const struct arguments *arguments, const char *path, bool is_budget)
+check_path(const struct arguments *arguments, const struct output *output)
 {
+   const char *path = output->path;
    struct stat file;
    if (!path || stat(path, &file) != 0 || !S_ISREG(file.st_mode))
       return;
@@ -81,24 +90,36 @@ check_path(const struct arguments *arguments, const char *path, bool is_budget)
    }
    if (is_input)
       refuse("%s is one of the inputs, and will not be overwritten", path);
-   if (is_budget && is_same_file(arguments->output, &file))
-      refuse("%s cannot hold both the report and the budget", path);
-   if (file.st_size && !is_same_file("/dev/stdout", &file) &&
-       !is_earlier_output(arguments, path, is_budget))
+   if (file.st_size && !is_same_file("/dev/stdout", &file) && !is_earlier_output(arguments, output))
       refuse("%s is not an earlier %s, and will not be overwritten; remove it or name another file",
-             path, is_budget ? "budget" : "report");
+             path, output->noun);
+}
+
+static void
+check_apart(const struct output *first, const struct output *second)
+{
+   struct stat file;
+   if (first->path && second->path &&
+       (!strcmp(first->path, second->path) ||
+        (stat(first->path, &file) == 0 && S_ISREG(file.st_mode) &&
+         is_same_file(second->path, &file))))
+      refuse("%s cannot hold both the %s and the %s", second->path, first->noun, second->noun);
 }
 
 void
 output_check(const struct arguments *arguments)
 {
-   if (arguments->output && arguments->new_budget &&
-       !strcmp(arguments->output, arguments->new_budget))
-      refuse("%s cannot hold both the report and the budget", arguments->output);
-   if (arguments->format->is_binary && !arguments->output && isatty(STDOUT_FILENO))
-      refuse("--format %s is binary; name a file with -o", arguments->format->name);
-   check_path(arguments, arguments->output, false);
-   check_path(arguments, arguments->new_budget, true);
+   const struct output outputs[] = {
+      {arguments->output, "report", NULL},
+      {arguments->new_budget, "budget", BUDGET_SIGNATURE},
+      {arguments->new_suppressions, "list of accepted findings", SUPPRESSIONS_SIGNATURE},
+   };
+   for (size_t i = 0; i < ARRAY_SIZE(outputs); i++) {
+      for (size_t j = i + 1; j < ARRAY_SIZE(outputs); j++)
+         check_apart(&outputs[i], &outputs[j]);
+   }
+   for (size_t i = 0; i < ARRAY_SIZE(outputs); i++)
+      check_path(arguments, &outputs[i]);
 }
 
 /* An old file is written over in place, which keeps its links and its owner. Room for the new

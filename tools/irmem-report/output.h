@@ -5,7 +5,8 @@
 
 #include "arguments.h"
 
-/* Refuses unless the files of -o and --write-budget may be replaced. It changes neither. */
+/* Refuses unless the files of -o, --write-budget and --write-suppressions may be replaced. It
+ * changes none. */
 void output_check(const struct arguments *arguments);
 
 /* Makes `text` the whole content of `path`, or prints it if `path` is NULL. */

@@ -57,6 +57,8 @@ read_findings(struct reader *reader, const json_t *holder)
          .resident_bytes = reader_number(reader, object, "resident_bytes"),
          .used_bytes = reader_number(reader, object, "used_bytes"),
          .units = reader_number(reader, object, "shaders"),
+         .cycle = reader_text(reader, object, "cycle"),
+         .cycles = reader_number(reader, object, "cycles"),
       };
       read_groups(reader, finding, reader_array(reader, object, "groups"));
    }
@@ -170,8 +172,8 @@ read_site_totals(struct reader *reader, struct record_table *table, bool carved)
 {
    struct profile *profile = reader->profile;
    struct record *record = &reader->record;
-   uint64_t cells[4];
-   unsigned columns = reader->version > 1 ? 4 : 3;
+   uint64_t cells[5] = {0};
+   unsigned columns = reader->version > 1 ? 5 : 3;
    for (unsigned count; (count = record_next_cells(record, table, cells, 3, columns));) {
       struct site site = reader_site(reader, cells[0]);
       *APPEND(profile, profile->totals, profile->total_count) = (struct site_total){
@@ -181,7 +183,8 @@ read_site_totals(struct reader *reader, struct record_table *table, bool carved)
          .carved = carved,
          .allocations = record_amount(record, cells[1]),
          .bytes = record_amount(record, cells[2]),
-         .temporary = count > 3 ? record_amount(record, cells[3]) : 0,
+         .temporary = record_amount(record, cells[3]),
+         .small_steps = record_amount(record, cells[4]),
       };
       profile->has_temporaries |= count > 3;
    }

@@ -50,14 +50,6 @@ terminal_wrap(struct terminal *terminal, enum style style, unsigned indent, unsi
 }
 
 const char *
-text_fit(const void *context, const char *text, unsigned width)
-{
-   if (text_width(text) <= width)
-      return text;
-   return FORMAT(context, "%.*s...", (int)text_prefix_length(text, MAX(width, 4) - 3), text);
-}
-
-const char *
 site_fit(const void *context, const char *function, const char *location, unsigned width)
 {
    if (!location)

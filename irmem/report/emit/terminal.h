@@ -4,6 +4,7 @@
 
 #include <stdio.h>
 
+#include "model/text.h"
 #include "report/table.h"
 
 /* A talloc context, for all that is made while writing to it. */
@@ -20,9 +21,6 @@ void terminal_put(struct terminal *terminal, enum style style, const char *text)
  * is too long for a line stays whole. */
 void terminal_wrap(struct terminal *terminal, enum style style, unsigned indent, unsigned hang,
                    const char *text);
-
-/* Cuts the end off, and marks the cut with "...". */
-const char *text_fit(const void *context, const char *text, unsigned width);
 
 /* "function (location)" in `width` columns or little more. The location may be NULL. */
 const char *site_fit(const void *context, const char *function, const char *location,

@@ -117,7 +117,9 @@ static void
 write_notes(struct terminal *terminal, const struct notes *notes, unsigned indent)
 {
    for (uint32_t i = 0; i < notes->count; i++)
-      terminal_wrap(terminal, notes->items[i].style, indent, 0, notes->items[i].text);
+      terminal_wrap(terminal, notes->items[i].style, indent,
+                    indent && notes->items[i].style == STYLE_FAINT ? INDENT : 0,
+                    notes->items[i].text);
 }
 
 void

@@ -3,6 +3,7 @@
 
 #include "model/index.h"
 #include "report/names.h"
+#include "report/origin.h"
 #include "report/views/views.h"
 #include "report/words.h"
 
@@ -10,13 +11,15 @@
 #define TOP_SITES 4
 #define SITE_DEPTH 3        /* stacks that agree in this many calls are one site */
 #define SITES_WITH_STACK 50 /* more would swamp the JSON */
-#define COPIER_DEPTH 16 /* how far from the allocation a function that copies IR is looked for */
+#define NAMED_ORIGINS 2
+#define LEAST_ORIGIN_PERCENT 25 /* of a finding, for any origin but the largest */
 #define NAMED_COPIERS 4
 #define LONGEST_COPIER 48
 
 enum part_key {
    BY_NAME, /* a variable's, or else the type's */
    BY_SITE,
+   BY_ORIGIN, /* a site in a few words, with nameless frames folded */
    BY_FUNCTION,
 };
 
@@ -26,28 +29,16 @@ struct part {
    const struct finding_group *example; /* the largest */
 };
 
-/* Reads a group's stack with trace->first at the call that is to blame. */
-static void
-read_stack(struct trace *trace, const struct profile *profile, const struct verdict *verdict,
-           const struct finding_group *group)
-{
-   trace_read(trace, profile, group->stack);
-   uint32_t end = verdict->rule.blames_copier ? trace->first + COPIER_DEPTH : 0;
-   for (uint32_t i = trace->first; i + 1 < trace->count && i < end; i++) {
-      const char *function = step_function(&trace->steps[i]);
-      if (strstr(function, "nir_") &&
-          (strstr(function, "_clone") || strstr(function, "_deserialize")))
-         trace->first = i + 1;
-   }
-}
-
 static const char *
-group_label(struct trace *trace, const struct profile *profile, const struct verdict *verdict,
+group_label(struct trace *trace, const struct report *report, const struct verdict *verdict,
             const struct finding_group *group, enum part_key key)
 {
+   const struct profile *profile = report->profile;
    if (key == BY_NAME)
       return group->name ? group->name : profile->types[group->type].name;
-   read_stack(trace, profile, verdict, group);
+   verdict_read_stack(trace, report, verdict, group);
+   if (key == BY_ORIGIN)
+      return origin_phrase(trace, report->blame, trace);
    if (key == BY_FUNCTION)
       return trace->count ? step_function(&trace->steps[trace->first]) : "";
 
@@ -80,7 +71,7 @@ sum_groups(struct document *document, const struct verdict *verdict, enum part_k
    uint32_t count = 0;
    for (uint32_t i = 0; i < finding->group_count; i++) {
       const struct finding_group *group = &finding->groups[i];
-      const char *label = group_label(trace, document->report->profile, verdict, group, key);
+      const char *label = group_label(trace, document->report, verdict, group, key);
       uint32_t *ordinal = index_at_text(by_label, label, 0);
       if (!*ordinal) {
          parts[count++] = (struct part){.label = label, .example = group};
@@ -98,13 +89,14 @@ sum_groups(struct document *document, const struct verdict *verdict, enum part_k
 }
 
 static json_t *
-append_part(json_t *records, const char *key, const struct part *part, const struct report *report)
+append_part(json_t *records, const char *key, const struct part *part, const struct report *report,
+            const struct verdict *verdict)
 {
    json_t *record = append_object(records);
    put_text(record, key, part->label);
    put_nonzero(record, "count", part->count);
    put_number(record, "bytes", part->bytes);
-   if (report->census->has_resident)
+   if (verdict_has_resident(report, verdict))
       put_number(record, "resident_bytes", part->resident_bytes);
 
    json_t *path = part->example->path_length ? put_array(record, "path") : NULL;
@@ -136,6 +128,22 @@ put_stack(json_t *record, struct table *table, struct table_row *site,
    }
 }
 
+/* The pass, the library and the application's frame, each where the stack has one. */
+static void
+put_origin(json_t *record, const struct report *report, const struct trace *trace)
+{
+   uint32_t module = 0;
+   if (blame_stack(report->blame, trace, &module) == PARTY_LIBRARY)
+      put_text(record, "library", path_base(report->profile->modules[module].path));
+   put_text(record, "pass", trace_pass(trace, LEVEL_PASS));
+   const struct step *caller = blame_application_frame(report->blame, trace);
+   if (caller) {
+      json_t *frame = put_object(record, "application_frame");
+      put_text(frame, "function", step_function(caller));
+      put_text(frame, "location", step_location(trace, report->profile, caller));
+   }
+}
+
 struct table *
 put_evidence(struct document *document, json_t *record, const struct verdict *verdict)
 {
@@ -154,7 +162,8 @@ put_evidence(struct document *document, json_t *record, const struct verdict *ve
 
    table->rows.terminal_limit = TOP_NAMES;
    for (const struct part *part = sum_groups(document, verdict, BY_NAME); part->label; part++) {
-      struct table_row *row = table_add_row(table, NULL, append_part(names, "name", part, report));
+      struct table_row *row =
+         table_add_row(table, NULL, append_part(names, "name", part, report, verdict));
       for (uint32_t i = 0; i < part->example->path_length; i++)
          row->label = words_join(table, row->label, " <- ", part->example->path[i]);
       if (part->example->path_length < 2)
@@ -162,7 +171,8 @@ put_evidence(struct document *document, json_t *record, const struct verdict *ve
    }
 
    struct table_row *heading = table_add_row(table, NULL, NULL);
-   heading->label = verdict->rule.counts_copies ? "copied by"
+   heading->label = verdict->rule.counts_copies   ? "copied by"
+                    : verdict->rule.blames_caller ? "made by"
                     : verdict->rule.finds_carved && verdict->snapshot->shared_stacks
                        ? "they, or their slabs or buffers, were allocated by"
                        : "allocated by";
@@ -171,11 +181,12 @@ put_evidence(struct document *document, json_t *record, const struct verdict *ve
    heading->children.terminal_limit = TOP_SITES;
    struct trace *trace = trace_create(table);
    for (const struct part *part = sum_groups(document, verdict, BY_SITE); part->label; part++) {
-      json_t *site = append_part(sites, "site", part, report);
+      json_t *site = append_part(sites, "site", part, report, verdict);
       struct table_row *row = table_add_row(table, heading, site);
       if (row->position < SITES_WITH_STACK) {
-         read_stack(trace, report->profile, verdict, part->example);
+         verdict_read_stack(trace, report, verdict, part->example);
          put_stack(site, table, row, report->profile, trace);
+         put_origin(site, report, trace);
       }
    }
    return table;
@@ -195,6 +206,25 @@ copiers_sentence(struct document *document, const struct verdict *verdict)
       list = words_join(document, list, ", ", name);
    }
    return list ? FORMAT(document, "Copied by %s%s.", list, part->label ? " and others" : "") : NULL;
+}
+
+void
+add_origin_notes(struct document *document, struct notes *notes, const struct verdict *verdict)
+{
+   const struct finding *finding = verdict_shown(verdict);
+   const struct part *parts = sum_groups(document, verdict, BY_ORIGIN);
+   const char *verb = verdict->rule.blames_caller   ? "made by"
+                      : verdict->rule.counts_copies ? "copied by"
+                                                    : "from";
+   for (const struct part *part = parts; part->label && part < parts + NAMED_ORIGINS; part++) {
+      if (part > parts && part->bytes * 100 < finding->bytes * LEAST_ORIGIN_PERCENT)
+         break;
+      const char *amount = verdict->rule.blames_caller ? words_number(document, part->count)
+                           : parts[1].label            ? words_size(document, part->bytes)
+                                                       : "all";
+      notes_add(document, notes, STYLE_FAINT,
+                FORMAT(document, "%s %s %s", amount, verb, part->label));
+   }
 }
 
 void

@@ -1,16 +1,36 @@
 /* What to change, and what the suppressions took out. */
+#include <string.h>
+
+#include "model/text.h"
+#include "report/advice.h"
 #include "report/suppress.h"
 #include "report/views/views.h"
 #include "report/words.h"
 
+static const struct {
+   const char *key, *heading, *column;
+} gains[GAIN_COUNT] = {
+   [GAIN_LASTING_HEAP] = {"heap", "What to change for less heap", "heap"},
+   [GAIN_PEAK] = {"peak", "What to change for a lower peak", "peak"},
+   [GAIN_EACH_SHADER] = {"each-shader", "What to change in each shader", "run's sum"},
+   [GAIN_TIME] = {"time", "What to change for speed", "allocated"},
+};
+
 static void
-put_figures(json_t *object, const struct report *report, const struct finding *finding)
+put_figures(json_t *object, const struct report *report, const struct verdict *verdict,
+            const struct finding *finding)
 {
    if (!finding->inferred)
       put_number(object, "count", finding->count);
-   put_number(object, "bytes", finding->bytes);
-   if (report->census->has_resident)
-      put_number(object, "resident_bytes", finding->resident_bytes);
+   uint64_t bytes = finding == verdict_shown(verdict) ? verdict_saving(verdict) : finding->bytes;
+   put_number(object, "bytes", bytes);
+   if (verdict_has_resident(report, verdict))
+      put_number(object, "resident_bytes", MIN(finding->resident_bytes, bytes));
+   if (finding->cycle && finding->cycles) {
+      put_text(object, "cycle", finding->cycle);
+      put_number(object, "cycles", finding->cycles);
+      put_number(object, "bytes_per_cycle", finding->bytes / finding->cycles);
+   }
    put_nonzero(object, "used_bytes", finding->used_bytes);
    put_nonzero(object, "shaders", finding->units);
    put_flag(object, "inferred", finding->inferred);
@@ -27,13 +47,13 @@ put_verdict(json_t *record, const struct report *report, const struct verdict *v
       return;
 
    bool live = verdict->live.status != FINDING_UNCHECKED;
-   put_figures(record, report, live ? &verdict->live : &verdict->run);
+   put_figures(record, report, verdict, live ? &verdict->live : &verdict->run);
    put_text(record, "source",
             !live                                 ? "run"
             : verdict->snapshot == report->census ? "snapshot"
                                                   : "exit");
    if (verdict->run.status != FINDING_UNCHECKED)
-      put_figures(put_object(record, "run"), report, &verdict->run);
+      put_figures(put_object(record, "run"), report, verdict, &verdict->run);
    if (verdict->suppressed_bytes) {
       json_t *suppressed = put_object(record, "suppressed");
       put_number(suppressed, "count", verdict->suppressed_count);
@@ -47,6 +67,11 @@ summarise(const void *context, const struct verdict *verdict, const struct findi
 {
    if (finding->inferred)
       return "inferred; a lower bound";
+
+   if (finding->cycle && finding->cycles)
+      return FORMAT(context, "%s for each of %s",
+                    words_size(context, finding->bytes / finding->cycles),
+                    words_count(context, finding->cycles, finding->cycle));
 
    const char *count = words_count(context, finding->count, verdict->rule.noun);
    if (finding->used_bytes)
@@ -64,84 +89,152 @@ moment_sentence(const void *context, const struct report *report, const struct v
 {
    const struct finding *run = &verdict->run;
    if (verdict_shown(verdict) == run)
-      return verdict->live.status == FINDING_CLEAN
-                ? "None is live in this snapshot: the figures are for all shaders of the run."
-                : "This snapshot could not tell: the figures are for all shaders of the run.";
+      return NULL; /* the heading of its table says so */
 
    bool at_exit = verdict->snapshot != report->census;
    if (run->count <= verdict->live.count)
-      return at_exit ? "Judged at exit." : NULL;
+      return at_exit && !verdict->rule.only_at_exit ? "Judged at exit." : NULL;
    return FORMAT(context, "%sOver the whole run: %s, %s.", at_exit ? "Judged at exit. " : "",
                  summarise(context, verdict, run), words_size(context, run->bytes));
 }
 
+static const char *
+fixer_name(const struct report *report, const struct verdict *verdict)
+{
+   if (verdict->party == PARTY_COMPILER)
+      return report->blame->is_mesa ? "Mesa" : "Compiler";
+   return verdict->party == PARTY_LIBRARY ? verdict->library : "App";
+}
+
 static void
-add_advice(struct document *document, struct table *table, json_t *record,
-           const struct verdict *verdict)
+put_advice(struct document *document, json_t *record, const struct verdict *verdict)
+{
+   static const char *const parties[] = {[PARTY_APPLICATION] = "application",
+                                         [PARTY_COMPILER] = "compiler",
+                                         [PARTY_LIBRARY] = "library"};
+   put_text(record, "fix", parties[verdict->party]);
+   put_text(record, "library", verdict->library);
+   put_text(record, "saves", gains[verdict->gain].key);
+   put_text(record, "summary", summarise(document, verdict, verdict_shown(verdict)));
+   put_text(record, "advice", advice_for(document, document->report, verdict));
+   if (verdict->overlap_bytes) {
+      json_t *overlap = put_object(record, "overlap");
+      put_text(overlap, "rule", verdict->overlap_rule);
+      put_number(overlap, "bytes", verdict->overlap_bytes);
+   }
+}
+
+static void
+add_notes(struct document *document, struct table_row *row, const json_t *record,
+          const struct verdict *verdict)
+{
+   const char *sentences[] = {
+      copiers_sentence(document, verdict),
+      moment_sentence(document, document->report, verdict),
+      verdict->overlap_bytes
+         ? FORMAT(document, "Up to %s more is counted under %s, and goes when that is fixed.",
+                  words_size(document, verdict->overlap_bytes), verdict->overlap_rule)
+         : NULL,
+      verdict->reason ? words_sentence(document, verdict->reason) : NULL,
+   };
+   const char *text = json_string_value(json_object_get(record, "advice"));
+   for (size_t i = 0; i < ARRAY_SIZE(sentences); i++)
+      text = sentences[i] ? words_join(document, text, " ", sentences[i]) : text;
+   notes_add(document, &row->notes, STYLE_PLAIN, text);
+
+   const json_t *largest = json_array_get(json_object_get(record, "by_name"), 0);
+   if (json_array_size(json_object_get(largest, "path")) > 1)
+      notes_add(document, &row->notes, STYLE_FAINT, row->details->rows.items[0]->label);
+   if (document->is_text && !verdict_shown(verdict)->inferred)
+      add_origin_notes(document, &row->notes, verdict);
+}
+
+static void
+add_row(struct document *document, struct table *table, json_t *record,
+        const struct verdict *verdict, unsigned fixer_width)
 {
    static const enum style severity_styles[] = {STYLE_RED, STYLE_YELLOW, STYLE_CYAN};
-   const struct report *report = document->report;
-   bool is_application = verdict->rule.fixer == FIXER_APPLICATION;
-   put_text(record, "fix", is_application ? "application" : "compiler");
-   put_text(record, "summary", summarise(table, verdict, verdict_shown(verdict)));
-   put_text(record, "advice", verdict->rule.advice);
    struct table *evidence = put_evidence(document, record, verdict);
-
    json_t *shown = memory_own_json(table, json_copy(record));
    if (verdict_shown(verdict) == &verdict->run)
       json_object_update(shown, json_object_get(record, "run"));
-   const char *fixer = is_application                        ? "App"
-                       : profile_is_of_mesa(report->profile) ? "Mesa"
-                                                             : "Compiler";
+   const char *fixer = fixer_name(document->report, verdict);
    put_text(shown, "fixer", fixer);
 
    struct table_row *row = table_add_row(table, NULL, shown);
-   row->label = FORMAT(table, "%u  %-4s  %s", table->rows.count, fixer, verdict->rule.name);
-   row->style = severity_styles[verdict->rule.severity];
    row->details = *APPEND(document, document->evidence, document->evidence_count) = evidence;
-   evidence->heading = FORMAT(table, "%u  %s (%s)", table->rows.count, verdict->rule.name,
+   row->label = FORMAT(table, "%u  %-*s  %s", document->evidence_count, (int)fixer_width, fixer,
+                       verdict->rule.name);
+   row->style = severity_styles[verdict->rule.severity];
+   evidence->heading = FORMAT(table, "%u  %s (%s)", document->evidence_count, verdict->rule.name,
                               severity_name(verdict->rule.severity));
-
-   notes_add(table, &row->notes, STYLE_PLAIN, verdict->rule.advice);
-   notes_add(table, &row->notes, STYLE_PLAIN, copiers_sentence(document, verdict));
-   notes_add(table, &row->notes, STYLE_PLAIN, moment_sentence(table, report, verdict));
-   if (verdict->reason)
-      notes_add(table, &row->notes, STYLE_PLAIN, words_sentence(table, verdict->reason));
-   const json_t *largest = json_array_get(json_object_get(record, "by_name"), 0);
-   if (json_array_size(json_object_get(largest, "path")) > 1)
-      notes_add(table, &row->notes, STYLE_FAINT, evidence->rows.items[0]->label);
+   add_notes(document, row, record, verdict);
 }
 
-void
-view_findings(struct document *document)
+/* The findings that gain the same kind of thing, whose bytes therefore add up. */
+static void
+add_table(struct document *document, json_t *records, enum gain gain)
 {
-   static const struct column columns[] = {
+   const struct column columns[] = {
       {.type = COLUMN_TEXT, "rule"},
       {.type = COLUMN_NAME, "summary", ""},
-      {.type = COLUMN_BYTES, "bytes", "heap"},
+      {.type = COLUMN_BYTES, "bytes", gains[gain].column},
       {.type = COLUMN_BYTES, "resident_bytes", "resident"},
       {.type = COLUMN_TEXT, "severity", "severity", .min_width = PAGE_WIDTH},
       {.type = COLUMN_TEXT, "fixer", "fix", .min_width = PAGE_WIDTH},
       {0},
    };
    const struct report *report = document->report;
+   struct table *table =
+      document_table(document, gains[gain].heading, gains[gain].heading, columns);
+   table->plain_numbers = false;
+   unsigned fixer_width = strlen("Mesa");
+   for (const struct verdict *verdict = report->verdicts;
+        verdict < report->verdicts + report->verdict_count; verdict++) {
+      if (verdict->status == FINDING_FOUND && verdict->gain == gain &&
+          verdict->party != PARTY_LIBRARY)
+         fixer_width = MAX(fixer_width, text_width(fixer_name(report, verdict)));
+   }
+   for (uint32_t i = 0; i < report->verdict_count; i++) {
+      if (report->verdicts[i].status == FINDING_FOUND && report->verdicts[i].gain == gain)
+         add_row(document, table, json_array_get(records, i), &report->verdicts[i], fixer_width);
+   }
+}
+
+static const char *
+clean_label(const void *context, const struct report *report, const struct verdict *verdict)
+{
+   const char *remark = verdict->suppressed_bytes                   ? " (after suppressions)"
+                        : verdict->rule.of_whole_run                ? ""
+                        : verdict->live.status == FINDING_UNCHECKED ? " (over the run)"
+                        : verdict->snapshot != report->census       ? " (at exit)"
+                                                                    : "";
+   return FORMAT(context, "%s%s", verdict->rule.name, remark);
+}
+
+void
+view_findings(struct document *document)
+{
+   const struct report *report = document->report;
    json_t *records = put_array(document->json, "findings");
-   struct table *table = document_table(document, "What to change", "What to change", columns);
    const char *clean = NULL;
    for (uint32_t i = 0; i < report->verdict_count; i++) {
       const struct verdict *verdict = &report->verdicts[i];
       json_t *record = append_object(records);
       put_verdict(record, report, verdict);
       if (verdict->status == FINDING_FOUND)
-         add_advice(document, table, record, verdict);
-
-      const char *remark = verdict->suppressed_bytes                   ? " (after suppressions)"
-                           : verdict->live.status == FINDING_UNCHECKED ? " (over the run)"
-                           : verdict->snapshot != report->census       ? " (at exit)"
-                                                                       : "";
+         put_advice(document, record, verdict);
       if (verdict->status == FINDING_CLEAN)
-         clean =
-            words_join(document, clean, ", ", FORMAT(document, "%s%s", verdict->rule.name, remark));
+         clean = words_join(document, clean, ", ", clean_label(document, report, verdict));
+   }
+
+   /* Each table stands where its first finding does. */
+   bool has_table[GAIN_COUNT] = {0};
+   for (const struct verdict *verdict = report->verdicts;
+        verdict < report->verdicts + report->verdict_count; verdict++) {
+      if (verdict->status == FINDING_FOUND && !has_table[verdict->gain])
+         add_table(document, records, verdict->gain);
+      has_table[verdict->gain] = true;
    }
    if (clean)
       document_add(document, BLOCK_REMARK, STYLE_GREEN, FORMAT(document, "Clean: %s", clean));

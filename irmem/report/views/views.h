@@ -52,6 +52,10 @@ void view_evidence(struct document *document);
 struct table *put_evidence(struct document *document, json_t *record,
                            const struct verdict *verdict);
 
+/* A line for each of the few places that allocated most of it. */
+void add_origin_notes(struct document *document, struct notes *notes,
+                      const struct verdict *verdict);
+
 /* "Copied by f, g.", or NULL where the code has no names that fit a sentence. */
 const char *copiers_sentence(struct document *document, const struct verdict *verdict);
 

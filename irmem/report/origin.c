@@ -1,0 +1,59 @@
+#include "report/origin.h"
+
+#include <string.h>
+
+#include "report/names.h"
+#include "report/words.h"
+
+#define MOST_CALLS 3
+#define LONG_ENOUGH 44 /* for a phrase that has two calls already */
+
+static const char *
+pass_from(const struct step *step, const struct step *end)
+{
+   for (; step < end; step++) {
+      if (step->place && step->place->passes[LEVEL_PASS])
+         return step->place->passes[LEVEL_PASS];
+   }
+   return NULL;
+}
+
+/* A caller says nothing if it only starts the thread, or has no name and only passes the call on.
+ */
+static bool
+is_worth_naming(const struct blame *blame, const struct trace *trace, const struct step *step)
+{
+   if (*step_function(step))
+      return trace_named(trace, (uint32_t)(step - trace->steps));
+   return blame->parties[step->frame->module] < PARTY_LOADER;
+}
+
+const char *
+origin_phrase(const void *context, const struct blame *blame, const struct trace *trace)
+{
+   const struct step *first = blame_step(blame, trace), *end = trace->steps + trace->count;
+   if (!first || !first->frame->module)
+      return first ? step_label(context, blame->profile, first) : "no stack";
+
+   const struct step *caller = blame_application_frame(blame, trace);
+   const char *phrase = NULL, *previous = "", *pass = pass_from(first, end);
+   caller = caller == first ? NULL : caller;
+   unsigned count = 0;
+   for (const struct step *step = first; step < end && step != caller && step->frame->module;
+        step++) {
+      if (count == MOST_CALLS || (count > 1 && caller && strlen(phrase) > LONG_ENOUGH))
+         break;
+      bool is_named = *step_function(step);
+      const char *name =
+         is_named ? step_word(context, step) : nameless_label(context, blame->profile, step, NULL);
+      if (step != first && (!is_worth_naming(blame, trace, step) || !strcmp(name, previous)))
+         continue;
+      previous = name;
+      pass = is_named && step->place->passes[LEVEL_PASS] == pass ? NULL : pass;
+      phrase = words_join(context, phrase, " <- ",
+                          count++ || !is_named ? name : step_phrase(context, step));
+   }
+   if (pass)
+      phrase = FORMAT(context, "%s, in %s", phrase, pass);
+   return caller ? FORMAT(context, "%s, under %s", phrase, step_phrase(context, caller)) : phrase;
+}

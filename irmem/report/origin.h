@@ -1,0 +1,13 @@
+/* A stack in one line. */
+#ifndef IRMEM_REPORT_ORIGIN_H
+#define IRMEM_REPORT_ORIGIN_H
+
+#include "report/blame.h"
+
+/* "f (a.c:1) <- g <- libfoo.so, in some_pass, under load_level (game.c:24)": a few calls from
+ * trace->first outwards, their pass, and the application's nearest named frame. A module's name
+ * stands for all its nameless frames in a row. */
+const char *origin_phrase(const void *context, const struct blame *blame,
+                          const struct trace *trace);
+
+#endif

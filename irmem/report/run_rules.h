@@ -1,0 +1,14 @@
+/* The rules that the reporter judges, from figures of the whole run. Each gives a finding as the
+ * recorder would have written it, whose parts are talloc children of `context`. */
+#ifndef IRMEM_REPORT_RUN_RULES_H
+#define IRMEM_REPORT_RUN_RULES_H
+
+#include "report/blame.h"
+
+/* The names of churn's groups. */
+#define CHURN_BY_GROWING "grown in small steps"
+#define CHURN_BY_FREEING "freed at once"
+
+struct finding churn_judge(const void *context, const struct blame *blame);
+
+#endif
