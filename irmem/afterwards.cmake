@@ -20,7 +20,7 @@ target_link_libraries(irmem-pprof-messages PUBLIC PkgConfig::LIBPROTOBUF-C)
 
 # What it takes to write a profile's records from another process's ledger.
 list(APPEND tool_sources base/json.c base/output.c base/profile_file.c base/system.c base/utf8.c
-  ledger/copy.c ledger/definitions.c ledger/ledger.c ledger/records.c ledger/timeline_record.c)
+  ledger/compile_records.c ledger/copy.c ledger/definitions.c ledger/ledger.c ledger/records.c ledger/timeline_record.c)
 
 # Any further arguments are options for the compiler and the linker, also of what links the library.
 function(irmem_add_tools_library name)

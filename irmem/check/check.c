@@ -58,10 +58,16 @@ check_status(const struct finding *finding)
 }
 
 void
+check_free_finding(struct finding *finding)
+{
+   vector_free(&finding->groups);
+   map_free(&finding->group_ids);
+   *finding = (struct finding){0};
+}
+
+void
 check_free_findings(struct findings *findings)
 {
-   for (enum rule_id rule = 0; rule < RULE_COUNT; rule++) {
-      vector_free(&findings->rules[rule].groups);
-      map_free(&findings->rules[rule].group_ids);
-   }
+   for (enum rule_id rule = 0; rule < RULE_COUNT; rule++)
+      check_free_finding(&findings->rules[rule]);
 }

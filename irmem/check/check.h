@@ -30,6 +30,8 @@ struct finding {
    struct tally tally;
    uint64_t resident_bytes, used_bytes;
    unsigned units;
+   const char *cycle; /* for growth: what it rises with, and how many of those there have been */
+   uint64_t cycles;
    VECTOR(struct group) groups;
    struct map group_ids;
 };
@@ -77,6 +79,8 @@ void check_run(struct check *check);
 /* "found", "clean" or "unchecked". */
 const char *check_status(const struct finding *finding);
 
+/* These leave them empty. */
+void check_free_finding(struct finding *finding);
 void check_free_findings(struct findings *findings);
 
 #endif

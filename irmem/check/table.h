@@ -58,6 +58,12 @@ struct rule_traits {
      .summary = "blocks that nothing points to at exit",                                           \
      .advice = "Nothing points to these at exit. Free them, or give them a ralloc parent that is " \
                "freed.")                                                                           \
+   X(RULE_GROWTH, rule_growth, .name = "growth", .noun = "block",                                  \
+     .severity = SEVERITY_WARNING, .fixer = FIXER_ALLOCATING_CODE, .of_whole_run = true,           \
+     .blames_copier = true,                                                                        \
+     .summary = "memory that rises with each compile, context or frame",                           \
+     .advice = "This memory outlives the work that it was made for, and keeps rising. Free it "    \
+               "with the shader or frame that it serves, or give the cache a limit.")              \
    X(RULE_DEAD_BUILTIN, rule_dead_builtin, .name = "dead-builtin", .noun = "builtin",              \
      .severity = SEVERITY_ERROR, .fixer = FIXER_COMPILER,                                          \
      .needs_ir = true, .summed_over_run = true,                                                    \
@@ -106,13 +112,7 @@ struct rule_traits {
      .summary = "API objects that the application should have deleted",                            \
      .advice = "The application never deleted these, and has no more use for them. Delete each "   \
                "when it is replaced, when it fails to build, and before its context or device.")   \
-   X(RULE_GROWTH, rule_outside_census, .name = "growth", .noun = "block",                          \
-     .severity = SEVERITY_WARNING, .fixer = FIXER_ALLOCATING_CODE, .of_whole_run = true,           \
-     .blames_copier = true,                                                                        \
-     .summary = "memory that rises with each compile, context or frame",                           \
-     .advice = "This memory outlives the work that it was made for, and keeps rising. Free it "    \
-               "with the shader or frame that it serves, or give the cache a limit.")              \
-   X(RULE_UNTOUCHED, rule_outside_census, .name = "untouched", .noun = "block",                    \
+   X(RULE_UNTOUCHED, rule_untouched, .name = "untouched", .noun = "block",                         \
      .severity = SEVERITY_ADVICE, .fixer = FIXER_ALLOCATING_CODE, .of_whole_run = true,            \
      .summary = "blocks with a large part that is never written",                                  \
      .advice = "A large part of each of these blocks is never written. Size it by need, or "       \

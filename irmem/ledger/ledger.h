@@ -21,6 +21,8 @@ enum {
    LEDGER_POINT_MAKERS = 250,
    LEDGER_MOST_POINTS = 512,
    LEDGER_SENTENCE_LIMIT = 256,
+   LEDGER_WORST_COMPILES = 16,
+   LEDGER_COMPILE_ROWS = 4096,
 };
 
 /* Under irmem-run, the ledgers of all processes are in slots of one sparse file in memory. */
@@ -98,7 +100,7 @@ struct site {
    atomic_bool makes_no_shaders; /* so the runtime need not look at its blocks */
 };
 
-/* The figures of the site with the same id, in one cache line.
+/* The figures of the site with the same id.
  *
  * Nothing is copied when the heap reaches a new peak. Peaks are numbered, and an account that is
  * about to change, and has not since the last peak, first saves what it had then.
@@ -111,6 +113,13 @@ struct account {
    uint64_t allocations, allocated_bytes, temporary;
    uint32_t owner;       /* the state of the thread whose lock guards it */
    uint32_t small_steps; /* resizes that grew a block by under an eighth; it stops at its limit */
+
+   /* The same for the latest compile in which the site has allocated. */
+   struct compile_part {
+      uint64_t saved_peak; /* a number of that compile's */
+      uint64_t bytes, saved_bytes;
+      uint32_t blocks, saved_blocks;
+   } compile;
 };
 
 /* What has been seen in the blocks of one piece of code: see record/makers.h. */
@@ -120,6 +129,25 @@ struct maker {
       uint64_t bytes;
       uint32_t objects, type;
    } shares[LEDGER_MAKER_TYPES];
+};
+
+/* A call that compiles, or a worker's job. Its bytes are in the blocks that its thread allocates.
+ */
+struct compile {
+   uint64_t bytes, peak_bytes, allocations;
+   /* Peaks are numbered on from one compile of a thread's state to its next. */
+   uint64_t first_peak, peak_number;
+   uint32_t peak_site;
+   uint32_t call, noun, label, source_hashes; /* texts; the last has 16 digits for each */
+   uint32_t name;
+   uint32_t thread, owner; /* as for a site and its account */
+   uint32_t is_job, is_finished;
+};
+
+/* What one site had at a compile's peak. */
+struct compile_row {
+   uint64_t bytes;
+   uint32_t site, blocks;
 };
 
 struct ledger_moment {
@@ -155,6 +183,8 @@ struct process_sample {
    TABLE(makers, struct maker)                                                                     \
    TABLE(sites, struct site)                                                                       \
    TABLE(accounts, struct account)                                                                 \
+   TABLE(compiles, struct compile)                                                                 \
+   TABLE(compile_rows, struct compile_row)                                                         \
    TABLE(points, struct point)
 
 enum ledger_table {
@@ -165,6 +195,7 @@ enum ledger_table {
 /* How much of each table a profile has definitions for. */
 struct ledger_written {
    uint32_t modules, frames, stacks, regions, threads, types, sites;
+   uint32_t compiles; /* that were finished */
 };
 
 struct ledger_header {
@@ -179,6 +210,11 @@ struct ledger_header {
    struct process_sample largest, last;
    uint64_t positions[LEDGER_TABLE_COUNT][POOL_CHUNKS]; /* of the chunks, in the file of the sign */
    _Atomic uint32_t counts[LEDGER_TABLE_COUNT];
+
+   /* The compiles with the largest peaks. Each place has LEDGER_COMPILE_ROWS of that table. */
+   struct worst_compile {
+      uint32_t compile, row_count;
+   } worst[LEDGER_WORST_COMPILES];
 
    struct ledger_written written;
    uint32_t points;  /* how many of that table are in use */
@@ -207,6 +243,20 @@ ledger_item_size(enum ledger_table table)
 #define LEDGER_SIZE(name, item) sizeof(item),
    static const uint16_t sizes[] = {LEDGER_TABLES(LEDGER_SIZE)};
    return sizes[table];
+}
+
+/* What a site of the compile's thread had at its peak, for as long as that is the thread's latest.
+ */
+static inline struct compile_row
+ledger_row_at_peak(const struct compile *compile, uint32_t site, const struct account *account)
+{
+   const struct compile_part *part = &account->compile;
+
+   if (part->saved_peak == compile->peak_number)
+      return (struct compile_row){part->saved_bytes, site, part->saved_blocks};
+   return part->saved_peak < compile->first_peak
+             ? (struct compile_row){0}
+             : (struct compile_row){part->bytes, site, part->blocks};
 }
 
 /* An item, or one that is all zero if there is no such id. */

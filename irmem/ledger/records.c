@@ -74,6 +74,19 @@ records_divide(const struct ledger *ledger, uint32_t maker_id, uint64_t bytes, u
    return count;
 }
 
+void
+records_put_rows(const struct ledger *ledger, uint32_t site, uint64_t bytes, uint64_t blocks)
+{
+   const struct account *account = ledger_get(ledger, accounts, site);
+   struct maker_share parts[LEDGER_MAKER_TYPES];
+   const unsigned count = records_divide(ledger, account->maker, bytes, blocks, parts);
+
+   for (const struct maker_share *part = parts; part < parts + count; part++) {
+      if (part->bytes || part->objects)
+         JSON_ROW(part->type, site, part->objects, part->bytes);
+   }
+}
+
 static void
 put_sentence(const char *key, const char *text, size_t room)
 {
@@ -93,12 +106,7 @@ put_rows(const struct ledger *ledger, bool at_peak)
       if (!held.bytes && !held.blocks)
          continue;
 
-      struct maker_share parts[LEDGER_MAKER_TYPES];
-      const unsigned count = records_divide(ledger, account->maker, held.bytes, held.blocks, parts);
-      for (const struct maker_share *part = parts; part < parts + count; part++) {
-         if (part->bytes || part->objects)
-            JSON_ROW(part->type, id, part->objects, part->bytes);
-      }
+      records_put_rows(ledger, id, held.bytes, held.blocks);
       heap.bytes += held.bytes;
       heap.blocks += held.blocks;
    }
@@ -187,13 +195,15 @@ write_process(const struct ledger_header *header, struct output *output)
 }
 
 void
-records_write_state(const struct ledger *ledger, struct output *output, bool is_final)
+records_write_state(const struct ledger *ledger, struct output *output,
+                    struct ledger_written *written, bool is_final)
 {
    const struct ledger_moment now = records_now(ledger);
    const uint64_t peak = peak_of(ledger, now.heap_bytes);
    /* A new peak is in an account before it is numbered. */
    const bool is_numbered = peak_of(ledger, 0) == peak;
 
+   records_write_definitions(ledger, output, written);
    write_moment(ledger, output,
                 &(struct request){"peak", NULL, is_final, is_numbered,
                                   is_numbered ? ledger->header->peak : now, peak});
@@ -201,6 +211,7 @@ records_write_state(const struct ledger *ledger, struct output *output, bool is_
       write_moment(ledger, output, &(struct request){"last", NULL, is_final, false, now, peak});
    records_write_timeline(ledger, output);
    write_process(ledger->header, output);
+   records_write_compiles(ledger, output, &written->compiles);
 }
 
 static void

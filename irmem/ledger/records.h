@@ -18,8 +18,9 @@ void records_write_definitions(const struct ledger *ledger, struct output *outpu
 void records_write_now(const struct ledger *ledger, struct output *output, const char *reason,
                        const char *label, bool is_final);
 
-/* The peak, the last moment, the timeline and the process. */
-void records_write_state(const struct ledger *ledger, struct output *output, bool is_final);
+/* The peak, the last moment, the timeline, the process and the compiles, with their definitions. */
+void records_write_state(const struct ledger *ledger, struct output *output,
+                         struct ledger_written *written, bool is_final);
 
 /* The keys of a `totals` record that are by site. */
 void records_put_site_totals(const struct ledger *ledger);
@@ -30,6 +31,11 @@ void records_put_run_totals(const struct ledger *ledger);
 /* For use by the above. */
 struct ledger_moment records_now(const struct ledger *ledger);
 void records_write_timeline(const struct ledger *ledger, struct output *output);
+
+void records_write_compiles(const struct ledger *ledger, struct output *output, uint32_t *written);
+
+/* The rows, one for each type, of what a site holds. */
+void records_put_rows(const struct ledger *ledger, uint32_t site, uint64_t bytes, uint64_t blocks);
 
 /* Divides bytes among a maker's types, with nothing left over. Returns how many parts there are. */
 unsigned records_divide(const struct ledger *ledger, uint32_t maker, uint64_t bytes,

@@ -227,8 +227,8 @@ ledger_intern(struct pool *table, uint64_t key, const void *item)
    return id ? *id : 0;
 }
 
-uint32_t
-ledger_add_text(const char *text)
+static uint32_t
+add_text(const char *text)
 {
    const size_t length = strnlen(text, PATH_MAX - 1), piece = sizeof(struct ledger_text);
    struct pool *texts = &ledger.texts;
@@ -246,6 +246,16 @@ ledger_add_text(const char *text)
          return 0;
    }
    return id;
+}
+
+uint32_t
+ledger_add_text(const char *text)
+{
+   uint32_t *id = map_at(&ledger.texts.ids, hash_text(text));
+
+   if (id && !*id)
+      *id = add_text(text);
+   return id ? *id : 0;
 }
 
 static bool

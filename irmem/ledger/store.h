@@ -30,7 +30,7 @@ void ledger_begin_profile(void);
 uint32_t ledger_add(struct pool *table, const void *item);
 uint32_t ledger_intern(struct pool *table, uint64_t key, const void *item);
 
-/* Keeps up to PATH_MAX bytes. */
+/* Keeps up to PATH_MAX bytes, and each text once. */
 uint32_t ledger_add_text(const char *text);
 
 #endif

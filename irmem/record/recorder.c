@@ -139,6 +139,8 @@ put_in(struct thread *thread, struct account *account, struct thread *owner, blo
    blocks_set_live(word, block->start, true, alone);
    if (account)
       accounts_change(account, owner, 1, (int64_t)block->size);
+   if (account && owner == thread)
+      costs_add(&thread->costs, block->site, account, block->size);
    accounts_add_to_share(&thread->share, block);
    thread->net += (int64_t)block->size;
    if (alone)
@@ -268,7 +270,10 @@ take_out(struct thread *thread, struct thread *holder, struct block *block, bool
    struct account *account = tables_account(block->site);
    struct thread *owner = owner_of(thread, account);
    accounts_change(account, owner, -1, -(int64_t)block->size);
-   account->temporary += block->start == thread->last_block && owner == thread;
+   if (likely(owner == thread)) {
+      account->temporary += block->start == thread->last_block;
+      costs_remove(&thread->costs, account, block->size);
+   }
    const uint64_t frees = owner->makers.items[account->maker].frees++;
    block->is_worth_a_look = !(frees & (frees + 1));
 }
@@ -371,6 +376,8 @@ move_block(struct thread *thread, const struct block *block, uint32_t new_site)
 
    accounts_change(from, owner_of(thread, from), -1, -(int64_t)block->size);
    accounts_change(to, owner_of(thread, to), 1, (int64_t)block->size);
+   if (from->owner == thread->number && costs_remove(&thread->costs, from, block->size))
+      costs_add(&thread->costs, new_site, to, block->size);
 }
 
 bool

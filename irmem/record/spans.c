@@ -160,5 +160,6 @@ spans_forget(struct thread *thread)
 {
    struct thread_spans *spans = &thread->spans;
 
+   costs_abandon(thread);
    *spans = (struct thread_spans){.log = spans->log, .spare = spans->spare};
 }

@@ -49,6 +49,7 @@ add_site(const struct site *site, struct thread *owner)
 
    tables_have_tagged_sites |= site->tag || site->kind || site->roles;
    if (!account.maker || !vector_reserve(&owner->makers, account.maker + 1) ||
+       !vector_reserve(&owner->costs.sites, ++owner->costs.site_count) ||
        ledger.sites.count != ledger.accounts.count || !ledger_add(&ledger.sites, site))
       return 0;
    return ledger_add(&ledger.accounts, &account);

@@ -8,6 +8,7 @@
 #ifndef IRMEM_RECORD_THREADS_H
 #define IRMEM_RECORD_THREADS_H
 
+#include "record/costs.h"
 #include "record/makers.h"
 #include "record/regions.h"
 #include "record/routes.h"
@@ -38,6 +39,7 @@ struct thread {
    uint64_t others_allocations, others_allocated_bytes; /* as of when it was last alone */
    uintptr_t last_block;                                /* that it allocated */
    VECTOR(struct maker_use) makers;
+   struct thread_costs costs;
    int64_t tick_countdown, tick_length; /* see runtime/ticks.h */
 
    /* The runtime wants to hear of an allocation when this reaches 0, and of any that shares fewer

@@ -2,6 +2,7 @@
 #include "runtime/api.h"
 
 #include "record/modules.h"
+#include "record/trends.h"
 #include "runtime/compiles.h"
 #include "runtime/settings.h"
 #include "runtime/state.h"
@@ -244,7 +245,7 @@ irmem_api_present(void)
       return;
 
    spans_counts.frames++;
-   leave(thread, compiles_after_frame());
+   leave(thread, compiles_after_frame() && trends_sample_if_due());
 }
 
 void

@@ -3,6 +3,7 @@
 #include "runtime/api.h"
 
 #include "record/jobs.h"
+#include "record/trends.h"
 #include "runtime/compiles.h"
 #include "runtime/state.h"
 
@@ -18,7 +19,7 @@ begin(struct thread *thread, const char *call, enum span_kind kind, struct handl
 {
    const bool begun = spans_begin(thread, call, kind, subject, origin);
 
-   if (!begun)
+   if (!begun || !costs_begin(thread))
       state_fail_for_memory();
    return begun;
 }
@@ -33,6 +34,9 @@ is_of_interest(const struct span *origin)
 static void
 end(struct thread *thread, bool succeeded)
 {
+   if (!costs_end(thread))
+      state_fail_for_memory();
+
    const bool is_job = thread->spans.current->is_job;
    struct span *origin = spans_end(thread);
    bool is_over;
@@ -43,7 +47,7 @@ end(struct thread *thread, bool succeeded)
          origin->subject->has_failed = !succeeded;
       const bool had_memory = spans_hand_in(thread, origin);
       is_over = spans_release(origin);
-      if (!had_memory || (is_over && !compiles_finish(origin)))
+      if (!had_memory || (is_over && !compiles_finish(origin)) || !trends_sample_if_due())
          state_fail_for_memory();
       lock_release(&state_lock);
    } else {

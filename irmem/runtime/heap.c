@@ -3,6 +3,7 @@
 
 #include "record/journal.h"
 #include "record/modules.h"
+#include "record/probes.h"
 #include "record/recorder.h"
 #include "runtime/deferred.h"
 #include "runtime/lifecycle.h"
@@ -53,6 +54,9 @@ add(void *block, size_t size, const struct origin *origin, bool resized)
    else
       schedule_note_allocation(
          thread, (struct allocation){(uintptr_t)block, size, origin->caller, resized});
+   if (unlikely(size >= PROBES_SMALLEST_BLOCK) && !resized && state_is_recording() &&
+       !probes_note_new((uintptr_t)block, size, thread->last_site))
+      state_fail_for_memory();
    ticks_count(thread, size);
    threads_leave(thread);
 }
@@ -94,6 +98,8 @@ take_out(struct thread *thread, uintptr_t start, const struct caller *caller)
 
    if (schedule_note_free(thread, record.size) && caller && !journal_is_open())
       put_back_for_snapshot(thread, start, caller);
+   if (unlikely(record.size >= PROBES_SMALLEST_BLOCK))
+      probes_note_free(start, record.size);
    ticks_count(thread, record.size);
    threads_leave(thread);
    return record;

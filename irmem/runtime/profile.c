@@ -100,7 +100,9 @@ write_findings(const struct findings *findings, bool is_of_run)
    json_open("findings", '[');
    for (enum rule_id rule = 0; rule < RULE_COUNT; rule++) {
       const struct finding *finding = &findings->rules[rule];
-      if (is_of_run ? !rule_traits(rule)->summed_over_run : rule_traits(rule)->of_whole_run)
+      const struct rule_traits *traits = rule_traits(rule);
+      if (traits->of_whole_run ? !is_of_run || traits->judged_afterwards
+                               : is_of_run && !traits->summed_over_run)
          continue;
       json_open(NULL, '{');
       json_text("rule", rule_traits(rule)->name);
@@ -112,6 +114,10 @@ write_findings(const struct findings *findings, bool is_of_run)
          json_number("bytes", (int64_t)finding->tally.bytes);
          json_number("resident_bytes", (int64_t)finding->resident_bytes);
          json_number("shaders", finding->units);
+      }
+      if (finding->cycle) {
+         json_text("cycle", finding->cycle);
+         json_number("cycles", (int64_t)finding->cycles);
       }
       if (finding->used_bytes)
          json_number("used_bytes", (int64_t)finding->used_bytes);
@@ -178,7 +184,7 @@ profile_write_snapshot(struct profile *profile, const struct profile_snapshot *s
    write_findings(snapshot->findings, false);
    json_end_record();
 
-   if (units_all.count && snapshot->is_of_run) {
+   if (snapshot->is_of_run) {
       json_begin_record(&profile->output, "run_findings");
       json_number("shaders", units_judged);
       write_findings(&units_findings, true);
@@ -266,8 +272,7 @@ void
 profile_write_ledger(struct profile *profile, bool is_final)
 {
    profile_publish_notes(profile);
-   records_write_definitions(&ledger, &profile->output, &profile->written);
-   records_write_state(&ledger, &profile->output, is_final);
+   records_write_state(&ledger, &profile->output, &profile->written, is_final);
    if (is_final)
       write_totals(profile);
    flush_and_note(profile);

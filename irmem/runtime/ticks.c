@@ -115,6 +115,8 @@ ticks_take(struct thread *thread)
       return;
    thread->tick_countdown = thread->tick_length = timeline_count_work(work, LONGEST_COUNTDOWN);
    threads_note_name(thread);
+   if (!costs_catch_up(thread))
+      state_fail_for_memory();
    if (!lock_try(&state_lock))
       return;
 

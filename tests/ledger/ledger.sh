@@ -84,7 +84,7 @@ test_the_timeline_is_bounded_and_keeps_highs_and_lows() {
       expect_profile "$rounds" 'records("timeline")[-1].points | [length >= 256 and length <= 513,
          (.[2:] | map(select(.[5] >= 1500000)), map(select(.[4] < 1000000)) | length | IN(1, 2))]' \
          '[true,true,true]'
-      expect_profile "$rounds" "records(\"totals\")[-1].sites | max_by(.[1])[1:]" "[$rounds,$((rounds * 100)),$rounds]"
+      expect_profile "$rounds" "records(\"totals\")[-1].sites | max_by(.[1])[1:4]" "[$rounds,$((rounds * 100)),$rounds]"
    done
    [ "$(stat -c %s 1000000)" -lt $((2 * $(stat -c %s 100000))) ] || fail "the profile grows with the run"
 }

@@ -44,6 +44,8 @@ def ledger($reason):
   records("ledger") | map(select(.reason == $reason))[-1] | .rows |= map(.[:2] + [0, 0] + .[2:] + [0]);
 def kept_in($reason; $functions): rows_of(ledger($reason)) | through($functions);
 
+def run_finding($rule): records("run_findings")[-1].findings[] | select(.rule == $rule);
+
 def largest: snapshots | max_by(.heap_bytes);
 def at_exit($rule): snapshots[-1].findings[] | select(.rule == $rule);
 

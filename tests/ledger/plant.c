@@ -1,0 +1,72 @@
+/* Preloaded into the shader loader, this adds to each link the fault that PLANT names, or its fix.
+ */
+#include <dlfcn.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+   NOTE_SIZE = 16000,
+   CACHED_NOTES = 20,
+};
+
+struct note {
+   struct note *next;
+   char text[NOTE_SIZE - sizeof(void *)];
+};
+
+struct settings {
+   int first;
+   char names[64 << 10];
+   int last;
+};
+
+static struct note *notes;
+static int note_count;
+
+static int
+is_planted(const char *name)
+{
+   const char *plant = getenv("PLANT");
+   return plant && !strcmp(plant, name);
+}
+
+__attribute__((noinline)) static void
+keep_note(void)
+{
+   struct note *note = memset(malloc(sizeof(*note)), 'x', sizeof(*note));
+
+   note->next = notes;
+   notes = note;
+   note_count++;
+}
+
+__attribute__((noinline)) static void
+make_settings(size_t names_written)
+{
+   struct settings *volatile settings = malloc(sizeof(*settings));
+
+   settings->first = settings->last = 1;
+   memset(settings->names, 'x', names_written);
+   free(settings);
+}
+
+__attribute__((destructor)) static void
+free_notes(void)
+{
+   for (struct note *next; notes; notes = next) {
+      next = notes->next;
+      free(notes);
+   }
+}
+
+void glLinkProgram(unsigned program);
+
+void
+glLinkProgram(unsigned program)
+{
+   ((void (*)(unsigned))dlsym(RTLD_NEXT, "glLinkProgram"))(program);
+   if (is_planted("growth") || (is_planted("cache") && note_count < CACHED_NOTES))
+      keep_note();
+   if (is_planted("untouched") || is_planted("touched"))
+      make_settings(is_planted("touched") ? 48 << 10 : 0);
+}
