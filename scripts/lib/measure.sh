@@ -4,14 +4,15 @@
 met=0 missed=0 skipped=0
 
 # measure NAME COMMAND...: adds the wall time and the peak resident memory of one run to NAME's.
+# $setup can hold a script that prepares a driver, and that runs what follows it.
+setup=(env)
 measure() {
-   local start=$EPOCHREALTIME
-   if ! command time --format %M --output rss "${@:2}" >/dev/null 2>log; then
-      echo "bench: this failed: ${*:2}" >&2
+   if ! "${setup[@]}" time --format '%e %M' --output figures "${@:2}" >/dev/null 2>log; then
+      echo "bench: this failed: ${setup[*]} ${*:2}" >&2
       cat log >&2
       exit 2
    fi
-   echo "$(calculate "$EPOCHREALTIME - $start") $(calculate "$(<rss) * 1024 / 1e6")" >>"$1.runs"
+   awk '{ print $1, $2 * 1024 / 1e6 }' figures >>"$1.runs"
 }
 
 calculate() {
