@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # The ledger: the heap at the exact peak and at the last moment, however the run ends.
+# shellcheck disable=SC2016 # jq has variables too
 # shellcheck source=tests/ledger/lib.sh
 . "$(dirname "$0")/lib.sh"
 

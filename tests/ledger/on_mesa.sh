@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # What the ledger knows of compiles on real drivers, and the rules that rest on it.
+# shellcheck disable=SC2016 # jq has variables too
 # shellcheck source=tests/ledger/lib.sh
 . "$(dirname "$0")/lib.sh"
 
