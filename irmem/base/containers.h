@@ -3,6 +3,7 @@
 #ifndef IRMEM_BASE_CONTAINERS_H
 #define IRMEM_BASE_CONTAINERS_H
 
+#include "base/hash.h"
 #include "base/memory.h"
 
 /* Folds a value into a hash. A 64-bit hash is used as the identity of what it covers: among a
@@ -14,11 +15,6 @@ hash_add(uint64_t hash, uint64_t value)
    hash = (hash ^ (hash >> 32) ^ value) * 0xd6e8feb86659fd93;
    return hash ^ (hash >> 29);
 }
-
-/* 64-bit FNV-1a. Start with HASH_BYTES_START, or go on from an earlier result. */
-#define HASH_BYTES_START 0xcbf29ce484222325
-uint64_t hash_bytes(uint64_t hash, const void *bytes, size_t size);
-uint64_t hash_text(const char *text);
 
 /* An array that moves as it grows. */
 #define VECTOR(type)                                                                               \

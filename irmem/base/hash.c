@@ -1,4 +1,4 @@
-#include "base/containers.h"
+#include "base/hash.h"
 
 #include <string.h>
 

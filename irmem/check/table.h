@@ -46,6 +46,7 @@ struct rule_traits {
    bool counts_copies; /* so the report names the functions that made them */
    bool blames_copier; /* within a copy of some IR, its site is whoever asked for the copy */
    bool blames_caller; /* its site is the application's call, wherever that led */
+   bool path_is_prose; /* a path is an example and what is wrong with it, and not what holds it */
    bool finds_carved;  /* its objects may lie in slabs or buffers, and carry their stacks */
 };
 
@@ -109,6 +110,7 @@ struct rule_traits {
    X(RULE_FORGOTTEN_OBJECT, rule_outside_census, .name = "forgotten-object", .noun = "object",     \
      .severity = SEVERITY_WARNING, .fixer = FIXER_APPLICATION,                                     \
      .needs_ir = true, .of_whole_run = true, .counts_units = true, .blames_caller = true,          \
+     .path_is_prose = true,                                                                        \
      .summary = "API objects that the application should have deleted",                            \
      .advice = "The application never deleted these, and has no more use for them. Delete each "   \
                "when it is replaced, when it fails to build, and before its context or device.")   \
@@ -120,6 +122,7 @@ struct rule_traits {
    X(RULE_BLOW_UP, rule_outside_census, .name = "blow-up", .noun = "compile",                      \
      .severity = SEVERITY_WARNING, .fixer = FIXER_COMPILER, .saves = SAVES_PEAK,                   \
      .needs_ir = true, .of_whole_run = true, .judged_afterwards = true, .blames_copier = true,     \
+     .path_is_prose = true,                                                                        \
      .summary = "compiles that peak far above what they keep",                                     \
      .advice = "These compiles need far more than they keep, and far more than the usual one. "    \
                "Free as the pass goes, or bound what it builds for a large shader.")               \

@@ -26,7 +26,8 @@ struct finding {
    const char *rule;
    enum finding_status status;
    const char *reason; /* why it is unchecked, or what was left out; may be NULL */
-   bool inferred;      /* from function names: a lower bound with no counts, which fails no check */
+   bool partial;  /* of the run: it did not look at every unit, so no snapshot makes it clean */
+   bool inferred; /* from function names: a lower bound with no counts, which fails no check */
    uint64_t count, bytes, resident_bytes, used_bytes;
    uint64_t units;    /* how many have it */
    const char *cycle; /* what it rises with, such as "frame", or NULL */

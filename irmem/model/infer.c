@@ -1,5 +1,6 @@
 #include "model/infer.h"
 
+#include <fnmatch.h>
 #include <string.h>
 
 #include "model/index.h"
@@ -20,6 +21,21 @@ struct inference {
    uint32_t *stack_types; /* by stack: its type plus 1, or 0 if not yet asked for */
 };
 
+/* Whether it is irmem's wrapper of a GL or Vulkan function, or the Vulkan loader's entry to one.
+ * Those have names where the driver has none. */
+static bool
+is_api_call(const struct profile *profile, const struct frame *frame, const char *function)
+{
+   static const char *const calls[] = {"gl[A-Z]*", "egl[A-Z]*", "vk[A-Z]*", "OSMesa[A-Z]*"};
+   const char *module = basename(profile->modules[frame->module].path);
+   bool is_entry = strstr(module, "irmem") || fnmatch("libvulkan.so*", module, 0) == 0;
+   for (size_t i = 0; is_entry && i < ARRAY_SIZE(calls); i++) {
+      if (fnmatch(calls[i], function, 0) == 0)
+         return true;
+   }
+   return false;
+}
+
 static void
 mark_places(struct inference *inference)
 {
@@ -31,6 +47,8 @@ mark_places(struct inference *inference)
          place->allocator = meaning.allocator;
          place->passes[LEVEL_PASS] = profile_text(profile, meaning.pass);
          place->passes[LEVEL_PHASE] = profile_text(profile, meaning.phase);
+         if (!meaning.phase && is_api_call(profile, &profile->frames[i], place->function))
+            place->passes[LEVEL_PHASE] = place->function;
          inference->has_types |= inference->hints[i].has_type |= meaning.type != NULL;
          inference->has_findings |= inference->hints[i].has_finding |= meaning.finding != NULL;
       }
@@ -57,11 +75,11 @@ find_type(struct inference *inference, uint32_t stack)
 }
 
 static void
-infer_types(struct inference *inference, struct snapshot *snapshot)
+infer_types(struct inference *inference, struct row *rows, uint32_t count)
 {
    struct profile *profile = inference->profile;
-   for (uint32_t i = 0; i < snapshot->row_count; i++) {
-      struct row *row = &snapshot->rows[i];
+   for (uint32_t i = 0; i < count; i++) {
+      struct row *row = &rows[i];
       if (profile->types[row->type].kind != TYPE_UNTYPED)
          continue;
       uint32_t *known = &inference->stack_types[row->stack];
@@ -138,10 +156,12 @@ infer_apply(struct infer_rules *rules, struct profile *profile)
    for (uint32_t i = 0; i < profile->snapshot_count; i++) {
       struct snapshot *snapshot = &profile->snapshots[i];
       if (inference->has_types)
-         infer_types(inference, snapshot);
+         infer_types(inference, snapshot->rows, snapshot->row_count);
       if (inference->has_findings && profile->format == PROFILE_MASSIF &&
           is_live_heap(profile, snapshot))
          infer_findings(inference, snapshot);
    }
+   for (uint32_t i = 0; inference->has_types && i < profile->compile_count; i++)
+      infer_types(inference, profile->compiles[i].rows, profile->compiles[i].row_count);
    talloc_free(inference);
 }

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "model/compiles.h"
 #include "model/index.h"
 #include "model/memory.h"
 #include "model/translate.h"
@@ -99,6 +100,7 @@ add_findings(struct merge *merge, enum list list, struct findings *into,
       else if (!total->reason)
          total->reason = profile_text(sum, finding->reason);
 
+      total->partial |= finding->partial;
       total->inferred |= finding->inferred;
       total->count += finding->count;
       total->bytes += finding->bytes;
@@ -131,16 +133,9 @@ add_missing_rules(struct merge *merge, const struct profile *part)
 static void
 add_row(struct merge *merge, enum list list, const struct row *row)
 {
-   struct translation *ids = merge->ids;
    struct snapshot *snapshot = &merge->sum->snapshots[list];
-   struct row key = {
-      .type = ids->types[row->type],
-      .stack = translate_stack(ids, row->stack),
-      .region = ids->regions[row->region],
-      .thread = ids->threads[row->thread],
-      .owner = ids->owners[row->owner],
-      .unit = translate_unit(ids, row->unit),
-   };
+   struct row key = translate_row(merge->ids, row);
+   key.count = key.bytes = key.name_bytes = 0;
    uint32_t holder =
       index_pair(merge->pairs, pack_ids(key.region, key.owner), pack_ids(key.thread, list));
    uint32_t *ordinal =
@@ -245,6 +240,10 @@ add_run(struct merge *merge, const struct profile *part, const struct snapshot *
    sum->allocations += part->allocations;
    sum->allocated_bytes += part->allocated_bytes;
    sum->judged_units += part->judged_units;
+   sum->units_uncounted |= part->units_uncounted;
+   sum->used_api |= part->used_api;
+   for (enum made_count i = 0; i < MADE_COUNT; i++)
+      sum->made[i] += part->made[i];
    for (uint32_t i = 0; i < part->note_count; i++)
       profile_add_note(sum, part->notes[i]);
    for (uint32_t i = 0; chosen && i < chosen->note_count; i++)
@@ -282,6 +281,7 @@ merge_add(struct merge *merge, const struct profile *part, const struct snapshot
    add_findings(merge, LIST_RUN, &sum->run_findings, &part->run_findings);
    add_missing_rules(merge, part);
    add_totals(merge, part);
+   translate_compiles(merge->ids);
    return NULL;
 }
 
@@ -316,6 +316,7 @@ merge_finish(struct merge *merge)
    sum->file_count = merge->part_count;
    sum->path = profile_text(sum, FORMAT(merge, "%s and %u more", sum->path, merge->part_count - 1));
    sum->has_symbols = true;
+   compiles_find_job_phases(sum);
    if (sum->format == PROFILE_IRMEM) {
       sum->snapshots[LIST_CHOSEN].reason =
          profile_text(sum, merge->exit_differs ? "merged" : "exit");

@@ -220,6 +220,12 @@ profile_find_snapshot(const struct profile *profile, const char *name)
    return found;
 }
 
+const char *
+profile_source_file(const struct profile *profile, const char *hash)
+{
+   return hash ? json_string_value(json_object_get(profile->source_files, hash)) : NULL;
+}
+
 const struct snapshot *
 profile_marked_peak(const struct profile *profile)
 {
@@ -300,5 +306,6 @@ profile_saw_ir(const struct profile *profile)
       if (profile->frames[i].allocator)
          return true;
    }
-   return profile->unit_count > 1 || (profile->format == PROFILE_MASSIF && profile->type_count > 1);
+   return profile->unit_count > 1 || profile->compile_count ||
+          (profile->format == PROFILE_MASSIF && profile->type_count > 1);
 }

@@ -11,6 +11,7 @@
 #ifndef IRMEM_MODEL_PROFILE_H
 #define IRMEM_MODEL_PROFILE_H
 
+#include "model/compile.h"
 #include "model/finding.h"
 #include "model/ir.h"
 #include "model/memory.h"
@@ -117,6 +118,7 @@ struct unit {
       uint64_t bytes, copies;
    } irs[IR_COUNT]; /* the part in each of ir_kinds */
    bool judged;
+   bool failed, cached;      /* its compile failed, or a cache skipped it */
    const char *file;         /* after a merge, the profile that it came from; else NULL */
    struct findings findings; /* counts and bytes only */
 };
@@ -126,6 +128,7 @@ struct unit {
 
 struct row {
    uint32_t type, stack, region, thread, owner, unit;
+   uint32_t compile; /* its place among the profile's plus 1, in a snapshot of compiles; else 0 */
    uint64_t count, bytes, name_bytes; /* count is 0 in a Massif file */
 };
 
@@ -155,8 +158,10 @@ struct snapshot {
    bool marked_peak;   /* by Massif */
    bool counts_blocks; /* a metric whose "bytes" are numbers of blocks */
    bool in_flight;     /* taken in the middle of a compile */
-   enum metric metric; /* METRIC_LIVE unless it is from metric_snapshot() */
-   bool shared_stacks; /* some objects carry the stack of their buffer or slab */
+   bool of_compiles;   /* it is from compiles_snapshot(), and no moment of the heap */
+   const struct compile *compile; /* if it is of just one */
+   enum metric metric;            /* METRIC_LIVE unless it is from metric_snapshot() */
+   bool shared_stacks;            /* some objects carry the stack of their buffer or slab */
 
    uint64_t heap_bytes;
    uint64_t overhead_bytes; /* malloc's overhead: Massif's mem_heap_extra_B */
@@ -219,15 +224,21 @@ struct profile {
    struct snapshot *snapshots; /* in the order of time */
    struct site_total *totals;
    struct counter *counters;
-   const char **notes; /* sentences for the reader, on the file as a whole */
-   uint32_t snapshot_count, total_count, counter_count, note_count;
+   struct compile *compiles; /* in the order in which they began */
+   const char **notes;       /* sentences for the reader, on the file as a whole */
+   uint32_t snapshot_count, total_count, counter_count, compile_count, note_count;
 
    struct timeline timeline;
    struct process process;
 
    struct findings run_findings; /* over every unit judged, alive or not */
    uint64_t judged_units;
-   bool has_symbols; /* the file came with names, or an attempt was made to find them */
+   bool units_uncounted; /* there may have been more than the profile has */
+   bool used_api;        /* GL or Vulkan, so that `made` and the compiles are known */
+   uint64_t made[MADE_COUNT];
+   const char **job_phases; /* by thread, for one that only runs a driver's jobs; may be NULL */
+   json_t *source_files;    /* from source hashes to the names of files, or NULL */
+   bool has_symbols;        /* the file came with names, or an attempt was made to find them */
 
    struct text_pool *texts;
    struct index *module_index, *type_index, *owner_index;
@@ -278,6 +289,9 @@ const struct snapshot *profile_find_snapshot(const struct profile *profile, cons
 
 /* The ledger's moment with that reason, "peak" or "last", or NULL. */
 const struct snapshot *profile_ledger(const struct profile *profile, const char *reason);
+
+/* The file that has this source, if --shaders found it, or NULL. The hash may be NULL. */
+const char *profile_source_file(const struct profile *profile, const char *hash);
 
 /* The snapshot that Massif marked as the peak, or NULL. */
 const struct snapshot *profile_marked_peak(const struct profile *profile);

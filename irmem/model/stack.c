@@ -59,6 +59,13 @@ trace_pass(const struct trace *trace, enum pass_level level)
    return NULL;
 }
 
+const char *
+trace_phase(const struct trace *trace, const struct profile *profile, uint32_t thread)
+{
+   const char *phase = trace_pass(trace, LEVEL_PHASE);
+   return phase || !profile->job_phases ? phase : profile->job_phases[thread];
+}
+
 static bool
 only_starts(const char *function)
 {

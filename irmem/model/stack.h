@@ -25,6 +25,9 @@ void trace_read(struct trace *trace, const struct profile *profile, uint32_t sta
 /* The innermost pass of that level, or NULL. */
 const char *trace_pass(const struct trace *trace, enum pass_level level);
 
+/* The phase of what that thread allocated with this stack, or NULL. */
+const char *trace_phase(const struct trace *trace, const struct profile *profile, uint32_t thread);
+
 /* The first step from `from` outwards that has a name, or NULL. Those that start a thread or the
  * program say nothing, and do not count. */
 const struct step *trace_named(const struct trace *trace, uint32_t from);

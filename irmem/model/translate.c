@@ -173,8 +173,39 @@ translate_stack(struct translation *translation, uint32_t id)
    return *known;
 }
 
-uint32_t
-translate_unit(const struct translation *translation, uint32_t unit)
+struct row
+translate_row(struct translation *translation, const struct row *row)
 {
-   return unit && unit != UNIT_OTHERS ? unit + translation->unit_offset : unit;
+   struct row copy = *row;
+   copy.type = translation->types[row->type];
+   copy.stack = translate_stack(translation, row->stack);
+   copy.region = translation->regions[row->region];
+   copy.thread = translation->threads[row->thread];
+   copy.owner = translation->owners[row->owner];
+   copy.unit += row->unit && row->unit != UNIT_OTHERS ? translation->unit_offset : 0;
+   return copy;
+}
+
+void
+translate_compiles(struct translation *translation)
+{
+   struct profile *into = translation->into;
+   const struct profile *from = translation->from;
+   for (uint32_t i = 0; i < from->compile_count; i++) {
+      const struct compile *compile = &from->compiles[i];
+      struct compile copy = *compile;
+      copy.call = profile_text(into, compile->call);
+      copy.noun = profile_text(into, compile->noun);
+      copy.label = profile_text(into, compile->label);
+      copy.file = profile_text(into, from->path);
+      copy.thread = translation->threads[compile->thread];
+      copy.stack = translate_stack(translation, compile->stack);
+      copy.source_hashes = NEW_ARRAY(into, const char *, compile->source_count);
+      for (uint32_t j = 0; j < compile->source_count; j++)
+         copy.source_hashes[j] = profile_text(into, compile->source_hashes[j]);
+      copy.rows = compile->row_count ? NEW_ARRAY(into, struct row, compile->row_count) : NULL;
+      for (uint32_t j = 0; j < compile->row_count; j++)
+         copy.rows[j] = translate_row(translation, &compile->rows[j]);
+      *APPEND(into, into->compiles, into->compile_count) = copy;
+   }
 }

@@ -20,6 +20,9 @@ struct translation *translation_create(const void *context, struct profile *into
 void translation_begin(struct translation *translation, const struct profile *from);
 
 uint32_t translate_stack(struct translation *translation, uint32_t stack);
-uint32_t translate_unit(const struct translation *translation, uint32_t unit);
+struct row translate_row(struct translation *translation, const struct row *row);
+
+/* Adds copies of them all. */
+void translate_compiles(struct translation *translation);
 
 #endif

@@ -65,8 +65,11 @@ budget_validate(const void *context, json_t *budget, const struct profile *profi
 static bool
 compiled_anything(const struct profile *profile)
 {
+   bool has_unit = !profile->used_api && profile->judged_units;
+   for (uint32_t i = 1; i < profile->unit_count; i++)
+      has_unit |= !profile->units[i].cached;
    if (profile->format == PROFILE_IRMEM && profile_is_of_mesa(profile))
-      return profile->unit_count > 1 || profile->judged_units;
+      return has_unit;
    return profile_saw_ir(profile);
 }
 

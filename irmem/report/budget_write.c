@@ -41,12 +41,31 @@ lasting_heap(const struct profile *profile)
    return MIN(bytes, profile->peak_heap_bytes);
 }
 
-/* The peak if every thread were at its worst at once. */
+static int
+order_descending(const void *left, const void *right)
+{
+   return DESCENDING(*(const uint64_t *)left, *(const uint64_t *)right);
+}
+
+/* The peak if every thread were at its worst at once: in one of the largest compiles or, where
+ * those are not known, as far above the lasting heap as the peak was. */
 static uint64_t
 worst_peak(const struct profile *profile, unsigned threads)
 {
    uint64_t lasting = lasting_heap(profile);
-   return lasting + threads * (profile->peak_heap_bytes - lasting);
+   if (!profile->compile_count)
+      return lasting + threads * (profile->peak_heap_bytes - lasting);
+
+   const struct compile *compiles = profile->compiles;
+   uint64_t *rises = NEW_ARRAY(NULL, uint64_t, profile->compile_count);
+   for (uint32_t i = 0; i < profile->compile_count; i++)
+      rises[i] = compiles[i].peak_bytes - MIN(compiles[i].kept_bytes, compiles[i].peak_bytes);
+   SORT(rises, profile->compile_count, order_descending);
+   uint64_t peak = profile->peak_heap_bytes;
+   for (uint32_t i = 0; i < MIN(threads, profile->compile_count); i++)
+      peak += rises[i];
+   talloc_free(rises);
+   return peak;
 }
 
 static bool

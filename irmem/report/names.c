@@ -5,6 +5,7 @@
 
 #include "model/memory.h"
 #include "model/text.h"
+#include "report/words.h"
 
 #define LONGEST_WORD 56
 
@@ -102,8 +103,9 @@ label_in_its_run(const void *context, const struct unit *unit)
    const struct unit_name *named = unit->self.name >= 0 ? &unit->self : &unit->parent;
    const char *name = named->name >= 0 ? FORMAT(context, "%s %" PRId64, named->kind, named->name)
                                        : FORMAT(context, "unnamed %s", unit->self.kind);
-   return unit->self.label ? FORMAT(context, "%s '%s' (%s)", name, unit->self.label, unit->stage)
-                           : FORMAT(context, "%s (%s)", name, unit->stage);
+   const char *label = unit->self.label ? unit->self.label : unit->parent.label;
+   return label ? FORMAT(context, "%s '%s' (%s)", name, label, unit->stage)
+                : FORMAT(context, "%s (%s)", name, unit->stage);
 }
 
 const char *
@@ -118,6 +120,49 @@ unit_identity(const void *context, const struct unit *unit)
 {
    return unit->source_hash ? FORMAT(context, "%s %s", unit->stage, unit->source_hash)
                             : label_in_its_run(context, unit);
+}
+
+const char *
+compile_label(const void *context, const struct compile *compile)
+{
+   const char *label =
+      compile->is_job ? FORMAT(context, "job of %s", compile->call) : compile->call;
+   if (compile->noun && compile->name)
+      label = FORMAT(context, "%s, %s %" PRIu64, label, compile->noun, compile->name);
+   if (compile->label)
+      label = FORMAT(context, "%s '%s'", label, compile->label);
+   return compile->file ? FORMAT(context, "%s of %s", label, path_base(compile->file)) : label;
+}
+
+const char *
+compile_sources(const void *context, const struct profile *profile, const struct compile *compile)
+{
+   const char *list = NULL, *previous = "";
+   for (uint32_t i = 0; i < compile->source_count; i++) {
+      const char *file = profile_source_file(profile, compile->source_hashes[i]);
+      const char *name = file ? file : compile->source_hashes[i];
+      if (strcmp(name, previous) != 0)
+         list = words_join(context, list, " ", name);
+      previous = name;
+   }
+   return list;
+}
+
+const char *
+compile_phrase(const void *context, const struct profile *profile, const struct compile *compile)
+{
+   bool has_file = compile->source_count && profile_source_file(profile, compile->source_hashes[0]);
+   return FORMAT(context, "compile %" PRIu64 " (%s%s%s)", compile->index,
+                 compile_label(context, compile), has_file ? ", from " : "",
+                 has_file ? compile_sources(context, profile, compile) : "");
+}
+
+const char *
+compile_identity(const void *context, const struct profile *profile, const struct compile *compile)
+{
+   const char *sources = compile_sources(context, profile, compile);
+   return FORMAT(context, "%s%s %s", compile->is_job ? "job of " : "", compile->call,
+                 sources ? sources : "with no source");
 }
 
 const char *
@@ -156,6 +201,9 @@ snapshot_label(const void *context, const struct snapshot *snapshot)
 {
    if (snapshot->metric != METRIC_LIVE)
       return "the whole run";
+   if (snapshot->of_compiles)
+      return snapshot->compile ? FORMAT(context, "compile %" PRIu64, snapshot->compile->index)
+                               : "its largest compiles";
    if (snapshot->label)
       return FORMAT(context, "snapshot %" PRIu64 " ('%s')", snapshot->index, snapshot->label);
    if (snapshot->from_ledger && !strcmp(snapshot->reason, "peak"))

@@ -34,6 +34,21 @@ const char *unit_label(const void *context, const struct unit *unit);
 /* The same in every run of one source: "vertex 9f2c41d07be35a18". */
 const char *unit_identity(const void *context, const struct unit *unit);
 
+/* "glLinkProgram, program 61 'water'" or "job of glLinkProgram, program 61" */
+const char *compile_label(const void *context, const struct compile *compile);
+
+/* The files of its sources, or else their hashes; NULL if it has none. */
+const char *compile_sources(const void *context, const struct profile *profile,
+                            const struct compile *compile);
+
+/* "compile 183 (glLinkProgram, program 61, from water.shader_test)" */
+const char *compile_phrase(const void *context, const struct profile *profile,
+                           const struct compile *compile);
+
+/* The same in every run of the same sources: its call and those. */
+const char *compile_identity(const void *context, const struct profile *profile,
+                             const struct compile *compile);
+
 /* "thread 2 (gdrv0)". Numbers differ from run to run, so `across_runs` gives the name alone. */
 const char *thread_label(const void *context, const struct profile *profile, uint32_t thread,
                          bool across_runs);

@@ -5,7 +5,7 @@
 #include "report/names.h"
 #include "report/words.h"
 
-#define MOST_CALLS 3
+#define MOST_CALLS 3u
 #define LONG_ENOUGH 44 /* for a phrase that has two calls already */
 
 static const char *
@@ -29,7 +29,8 @@ is_worth_naming(const struct blame *blame, const struct trace *trace, const stru
 }
 
 const char *
-origin_phrase(const void *context, const struct blame *blame, const struct trace *trace)
+origin_phrase(const void *context, const struct blame *blame, const struct trace *trace,
+              bool is_long)
 {
    const struct step *first = blame_step(blame, trace), *end = trace->steps + trace->count;
    if (!first || !first->frame->module)
@@ -41,7 +42,8 @@ origin_phrase(const void *context, const struct blame *blame, const struct trace
    unsigned count = 0;
    for (const struct step *step = first; step < end && step != caller && step->frame->module;
         step++) {
-      if (count == MOST_CALLS || (count > 1 && caller && strlen(phrase) > LONG_ENOUGH))
+      if (count == MOST_CALLS + is_long ||
+          (!is_long && count > 1 && caller && strlen(phrase) > LONG_ENOUGH))
          break;
       bool is_named = *step_function(step);
       const char *name =

@@ -8,8 +8,8 @@
 #include "report/verdict.h"
 #include "report/words.h"
 
-const char *const report_key_names[KEY_COUNT] = {"type", "site",   "owner", "shader",
-                                                 "pass", "region", "thread"};
+const char *const report_key_names[KEY_COUNT] = {"type", "site",   "owner",  "shader",
+                                                 "pass", "region", "thread", "compile"};
 
 static int
 order_types(const void *left, const void *right)
@@ -99,8 +99,8 @@ report_create(const void *context, const struct profile *profile, const struct s
       if (!report->focus)
          return NULL;
    }
-   report->has_totals =
-      profile->total_count && !focus_has_type(report->focus) && snapshot->metric == METRIC_LIVE;
+   report->has_totals = profile->total_count && !focus_has_type(report->focus) &&
+                        snapshot->metric == METRIC_LIVE && !snapshot->of_compiles;
    select_rows(report, snapshot);
    report->census = choose_census(profile, snapshot);
    sum_variables(report);

@@ -12,6 +12,7 @@ enum report_key {
    KEY_PASS,
    KEY_REGION,
    KEY_THREAD,
+   KEY_COMPILE,
    KEY_COUNT,
 };
 

@@ -11,4 +11,8 @@
 
 struct finding churn_judge(const void *context, const struct blame *blame);
 
+/* It has a group for each compile, and the bytes of the largest, since they peak at different
+ * times. */
+struct finding blow_up_judge(const void *context, const struct profile *profile);
+
 #endif

@@ -103,6 +103,15 @@ find_entry(const struct report *report, const char *rule, const struct finding_g
    return list->count;
 }
 
+static uint64_t
+largest_group(const struct finding_group *groups, uint32_t count)
+{
+   uint64_t bytes = 0;
+   for (uint32_t i = 0; i < count; i++)
+      bytes = MAX(bytes, groups[i].bytes);
+   return bytes;
+}
+
 /* Gives what each entry took, and their sum after the last. */
 static struct suppressed *
 filter(struct report *report, struct finding *finding)
@@ -132,6 +141,8 @@ filter(struct report *report, struct finding *finding)
    if (kept_count < finding->group_count) {
       /* Groups do not say which shaders they are in, or how full their slabs are. */
       finding->units = finding->used_bytes = 0;
+      if (rule_traits_by_name(finding->rule).saves == SAVES_PEAK)
+         finding->bytes = largest_group(kept, kept_count);
       if (!finding->count && !finding->bytes)
          finding->status = finding->inferred ? FINDING_UNCHECKED : FINDING_CLEAN;
    }

@@ -1,5 +1,6 @@
 #include "report/table.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 #include "model/cxx_name.h"
@@ -184,6 +185,8 @@ table_cell_text(const void *context, const struct table *table, const struct tab
       return row->pinned ? NULL : column->absent;
    if (column->dash_for_zero && !cell->number)
       return "-";
+   if (column->is_name)
+      return FORMAT(context, "%" PRId64, cell->number);
 
    uint64_t number = (uint64_t)cell->number;
    const char *(*spell)(const void *, uint64_t) =

@@ -45,6 +45,7 @@ struct column {
    const char *heading; /* NULL makes this the column of labels, under the table's heading */
    const char *absent;  /* shown for a record that lacks the key */
    bool dash_for_zero;
+   bool is_name;       /* a number that names its row, so it is written as a user would type it */
    bool is_maximum;    /* so a remainder takes the largest value and not the sum */
    unsigned min_width; /* of the output, for the column to be shown; may be PAGE_WIDTH */
 };

@@ -121,6 +121,23 @@ push_unit(struct tree_labels *labels, const struct profile *profile, uint32_t un
    push(labels, *id);
 }
 
+static void
+push_compile(struct tree_labels *labels, const struct profile *profile, const struct row *row)
+{
+   if (!row->compile) {
+      push_text(labels, KEY_COMPILE, "no compile", false);
+      return;
+   }
+   const struct compile *compile = &profile->compiles[row->compile - 1];
+   uint32_t *id = index_at(labels->by_address, (uintptr_t)compile, 0);
+   if (!*id) {
+      const char *label = labels->across_builds ? compile_identity(labels, profile, compile)
+                                                : compile_phrase(labels, profile, compile);
+      *id = define(labels, label, &(struct tree_node){.label = label, .key = KEY_COMPILE});
+   }
+   push(labels, *id);
+}
+
 /* Outermost first. */
 static void
 push_regions(struct tree_labels *labels, const struct profile *profile, uint32_t region_id,
@@ -139,9 +156,10 @@ push_regions(struct tree_labels *labels, const struct profile *profile, uint32_t
 }
 
 static void
-push_pass(struct tree_labels *labels, const struct profile *profile, uint32_t region)
+push_pass(struct tree_labels *labels, const struct profile *profile, const struct row *row)
 {
-   const char *phase = trace_pass(labels->trace, LEVEL_PHASE);
+   uint32_t region = row->region;
+   const char *phase = trace_phase(labels->trace, profile, row->thread);
    const char *pass = trace_pass(labels->trace, LEVEL_PASS);
    push_regions(labels, profile, region, KEY_PASS);
    if (phase)
@@ -171,11 +189,13 @@ tree_labels_read(struct tree_labels *labels, const struct profile *profile, cons
          push_text(labels, key, profile->owners[row->owner], false);
       else if (key == KEY_SHADER)
          push_unit(labels, profile, row->unit);
+      else if (key == KEY_COMPILE)
+         push_compile(labels, profile, row);
       else if (key == KEY_THREAD)
          push_text(labels, key, thread_label(labels, profile, row->thread, labels->across_builds),
                    false);
       else if (key == KEY_PASS)
-         push_pass(labels, profile, row->region);
+         push_pass(labels, profile, row);
       else if (row->region)
          push_regions(labels, profile, row->region, key);
       else

@@ -15,7 +15,11 @@ struct tally {
    struct index *by_step;
    struct trace *trace;
    enum pass_level level;
-   uint32_t *by_stack; /* the ordinal of its usage, NOT_CHARGED, or 0 until it is met */
+   uint32_t thread; /* of the stack in `trace` */
+   struct known_stack {
+      uint32_t ordinal; /* of its usage, NOT_CHARGED, or 0 until it is met */
+      uint32_t thread;
+   } * by_stack;
 };
 
 #define NOT_CHARGED UINT32_MAX
@@ -65,15 +69,17 @@ usage_named(struct tally *tally, const char *name, const char *phase)
 }
 
 static struct usage *
-usage_of_stack(struct tally *tally, uint32_t stack, struct usage *(*find)(struct tally *))
+usage_of_stack(struct tally *tally, uint32_t stack, uint32_t thread,
+               struct usage *(*find)(struct tally *))
 {
-   uint32_t *ordinal = &tally->by_stack[stack];
-   if (!*ordinal) {
+   struct known_stack *known = &tally->by_stack[stack];
+   if (!known->ordinal || known->thread != thread) {
       trace_read(tally->trace, tally->profile, stack);
+      tally->thread = known->thread = thread;
       const struct usage *usage = find(tally);
-      *ordinal = usage ? (uint32_t)(usage - tally->usages.items) + 1 : NOT_CHARGED;
+      known->ordinal = usage ? (uint32_t)(usage - tally->usages.items) + 1 : NOT_CHARGED;
    }
-   return *ordinal == NOT_CHARGED ? NULL : &tally->usages.items[*ordinal - 1];
+   return known->ordinal == NOT_CHARGED ? NULL : &tally->usages.items[known->ordinal - 1];
 }
 
 /* Charges the live rows and the run's totals to whatever `find` makes of their stacks. */
@@ -81,10 +87,10 @@ static void
 charge(struct tally *tally, const struct report *report, struct usage *(*find)(struct tally *))
 {
    const struct profile *profile = report->profile;
-   tally->by_stack = NEW_ARRAY(tally, uint32_t, profile->stack_count);
+   tally->by_stack = NEW_ARRAY(tally, struct known_stack, profile->stack_count);
    for (uint32_t i = 0; i < report->row_count; i++) {
       const struct row *row = &report->rows[i];
-      struct usage *usage = usage_of_stack(tally, row->stack, find);
+      struct usage *usage = usage_of_stack(tally, row->stack, row->thread, find);
       if (usage) {
          usage->bytes += row->bytes + row->name_bytes;
          usage->count += row->count;
@@ -95,7 +101,7 @@ charge(struct tally *tally, const struct report *report, struct usage *(*find)(s
       const struct site_total *total = &profile->totals[i];
       if (!focus_includes(report->focus, total->stack, 0))
          continue;
-      struct usage *usage = usage_of_stack(tally, total->stack, find);
+      struct usage *usage = usage_of_stack(tally, total->stack, total->thread, find);
       if (usage) {
          usage->allocations += total->allocations;
          *(total->carved ? &usage->carved_bytes : &usage->allocated_bytes) += total->bytes;
@@ -181,8 +187,9 @@ static struct usage *
 find_pass(struct tally *tally)
 {
    const struct trace *trace = tally->trace;
-   const char *name = trace_pass(trace, tally->level);
-   const char *phase = tally->level == LEVEL_PASS ? trace_pass(trace, LEVEL_PHASE) : NULL;
+   const char *phase = trace_phase(trace, tally->profile, tally->thread);
+   const char *name = tally->level == LEVEL_PASS ? trace_pass(trace, LEVEL_PASS) : phase;
+   phase = tally->level == LEVEL_PASS ? phase : NULL;
    if (!name)
       return tally->level == LEVEL_PASS ? usage_named(tally, NO_PASS, phase) : NULL;
 

@@ -106,6 +106,8 @@ run_finding(struct report *report, const char *rule)
    switch (rule_find(rule, strlen(rule))) {
    case RULE_CHURN:
       return churn_judge(report, report->blame);
+   case RULE_BLOW_UP:
+      return blow_up_judge(report, report->profile);
    default:
       return finding_or_unchecked(&report->profile->run_findings, rule);
    }
@@ -124,8 +126,12 @@ add_verdict(struct report *report, const struct rule_traits *rule)
       suppressions_apply(report, verdict);
 
    verdict->status = MAX(verdict->live.status, verdict->run.status);
+   if (verdict->run.partial && verdict->status == FINDING_CLEAN)
+      verdict->status = FINDING_UNCHECKED;
    verdict->reason = verdict->status == FINDING_UNCHECKED ? why_unchecked(report, verdict)
                                                           : verdict_shown(verdict)->reason;
+   if (verdict->run.partial && verdict->run.reason)
+      verdict->reason = verdict->run.reason;
    verdict->gain = gain_of(verdict);
    verdict->party = rule->fixer == FIXER_COMPILER ? PARTY_COMPILER : PARTY_APPLICATION;
    if (rule->fixer == FIXER_ALLOCATING_CODE && verdict->status == FINDING_FOUND)

@@ -16,6 +16,6 @@ target_link_libraries(report-subject PRIVATE irmem)
 add_executable(churner churner.c)
 target_compile_options(churner PRIVATE -g)
 
-foreach(script reading version2 ledger views outputs pprof judging causes real manual)
+foreach(script reading version2 ledger views outputs pprof judging causes compiles real manual)
   irmem_add_script_tests(report-${script} ${script}.sh)
 endforeach()

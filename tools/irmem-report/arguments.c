@@ -20,9 +20,10 @@ static const char help[] =
    "not. A FILE of - is standard input. Several files are added up.\n"
    "\n"
    "What to show\n"
-   "  --by KEY[,KEY...]     a tree by type, site, owner, shader, pass, region or\n"
-   "                        thread\n"
+   "  --by KEY[,KEY...]     a tree by type, site, owner, shader, pass, region,\n"
+   "                        thread or compile\n"
    "  --snapshot WHICH      peak, last, largest, exit, a number or a label\n"
+   "  --compile N           one compile, at its own peak\n"
    "  --metric METRIC       live (the default), allocated, allocations or temporary\n"
    "  --focus REGEX         only memory with a matching function or type\n"
    "  --ignore REGEX        leave out memory with a matching function or type\n"
@@ -46,6 +47,7 @@ static const char help[] =
    "Names\n"
    "  --debug-dir DIR       look there too for separate debug files\n"
    "  --debuginfod          ask the servers in DEBUGINFOD_URLS for debug files\n"
+   "  --shaders DIR         name shaders after the files there that hold them\n"
    "  --rules FILE          more rules from function names to types and passes\n"
    "\n"
    "  -h, --help            show this help\n"
@@ -81,6 +83,8 @@ static const struct option options[] = {
    {"rules", required_argument, NULL, 'r'},
    {"help", no_argument, NULL, 'h'},
    {"write-suppressions", required_argument, NULL, 'X'},
+   {"compile", required_argument, NULL, 'C'},
+   {"shaders", required_argument, NULL, 'H'},
    {"since", required_argument, NULL, 'e'},
    {"metric", required_argument, NULL, 'm'},
    {"ignore", required_argument, NULL, 'i'},
@@ -165,6 +169,14 @@ parse_threshold(struct report_options *report, const char *text)
       refuse("--threshold takes a percentage from 0 to 100, not '%s'", text);
 }
 
+static void
+parse_compile(struct arguments *arguments, const char *text)
+{
+   arguments->compile = text[strspn(text, "0123456789")] ? 0 : strtoull(text, NULL, 10);
+   if (!arguments->compile)
+      refuse("--compile takes a number from the table of --by compile, not '%s'", text);
+}
+
 /* The shell's completion takes the names of the formats and the rules from here. */
 static void
 print_help(void)
@@ -197,6 +209,12 @@ take_option(struct arguments *arguments, int option, char *value)
       break;
    case 'a':
       arguments->report.whole = true;
+      break;
+   case 'C':
+      parse_compile(arguments, value);
+      break;
+   case 'H':
+      add(arguments, &arguments->shader_folders, value);
       break;
    case 'e':
       arguments->since = value;
@@ -289,12 +307,30 @@ check_metric(const struct arguments *arguments)
       refuse("--metric %s is of the whole run, so it takes no --snapshot or --since", name);
    if (arguments->format == &commit_format || arguments->budget || arguments->new_budget)
       refuse("budgets and --format commit are of the live heap, so they take no --metric %s", name);
-   static const enum report_key unknown[] = {KEY_TYPE, KEY_OWNER, KEY_SHADER};
+   static const enum report_key unknown[] = {KEY_TYPE, KEY_OWNER, KEY_SHADER, KEY_COMPILE};
    for (size_t i = 0; i < ARRAY_SIZE(unknown); i++) {
       if (arguments_have_key(arguments, unknown[i]))
          refuse("--metric %s is known by site, pass, region and thread, and not by %s", name,
                 report_key_names[unknown[i]]);
    }
+}
+
+static void
+check_compile(const struct arguments *arguments)
+{
+   const char *option = arguments->compile ? "--compile" : "--by compile";
+   if (!arguments->compile && !arguments_have_key(arguments, KEY_COMPILE))
+      return;
+   if (arguments->report.snapshot || arguments->since || arguments->metric != METRIC_LIVE)
+      refuse("%s shows a compile's own peak, so it takes no --snapshot, --since or --metric",
+             option);
+   if (arguments->format == &commit_format || arguments->new_budget)
+      refuse("--write-budget and --format commit are of the whole heap, so they take no %s",
+             option);
+   if (arguments_have_key(arguments, KEY_OWNER) || arguments_have_key(arguments, KEY_SHADER))
+      refuse("only a census knows owners and shaders, so those keys do not go with %s", option);
+   if (arguments->compile && (arguments->files.count > 1 || arguments->bases.count > 1))
+      refuse("--compile needs one profile, since each numbers its own compiles");
 }
 
 struct arguments *
@@ -319,6 +355,7 @@ arguments_parse(int argc, char **argv)
       refuse("%s", format->refusal(is_diff));
    check_since(arguments);
    check_metric(arguments);
+   check_compile(arguments);
    if (arguments->symbols.debuginfod && symbols_debuginfod_refusal())
       refuse("%s", symbols_debuginfod_refusal());
    return arguments;

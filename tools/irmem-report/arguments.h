@@ -19,12 +19,13 @@ struct list {
 
 /* A talloc context. A string is NULL if its option was not given. */
 struct arguments {
-   struct list files, bases, rule_files, suppression_files;
+   struct list files, bases, rule_files, suppression_files, shader_folders;
    struct report_options report;
    struct symbols_options symbols;
    const struct format *format;
    const char *since, *output, *source, *budget, *new_budget, *new_suppressions;
    enum metric metric;
+   uint64_t compile; /* its number, or 0 */
    bool check;
    struct list checked_rules;
 };

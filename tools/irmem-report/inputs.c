@@ -1,16 +1,21 @@
 #include "inputs.h"
 
 #include <fnmatch.h>
+#include <inttypes.h>
 #include <sys/stat.h>
 
 #include "load/load.h"
+#include "load/source_files.h"
+#include "model/compiles.h"
 #include "model/infer.h"
 #include "model/memory.h"
 #include "model/merge.h"
 #include "model/metric.h"
 #include "report/budget.h"
 #include "report/choice.h"
+#include "report/names.h"
 #include "report/suppress.h"
+#include "report/words.h"
 
 static void
 refuse_if(const char *path, const char *cause)
@@ -112,11 +117,53 @@ read_sum(struct arguments *arguments, struct infer_rules *rules, const struct li
    return merge_finish(merge);
 }
 
-static const struct profile *
-read_profiles(struct arguments *arguments, struct infer_rules *rules, const struct list *files)
+static json_t *
+read_source_files(struct arguments *arguments)
 {
-   return files->count > 1 ? read_sum(arguments, rules, files)
-                           : read_profile(arguments, rules, files->items[0]);
+   const struct list *folders = &arguments->shader_folders;
+   json_t *names = folders->count ? memory_own_json(arguments, json_object()) : NULL;
+   for (uint32_t i = 0; i < folders->count; i++)
+      refuse_if(FORMAT(arguments, "--shaders %s", folders->items[i]),
+                source_files_add(arguments, names, folders->items[i]));
+   return names;
+}
+
+static const struct profile *
+read_profiles(struct arguments *arguments, struct infer_rules *rules, json_t *source_files,
+              const struct list *files)
+{
+   struct profile *profile = files->count > 1 ? read_sum(arguments, rules, files)
+                                              : read_profile(arguments, rules, files->items[0]);
+   profile->source_files = source_files;
+   uint32_t nameless = 0;
+   for (uint32_t i = 1; source_files && i < profile->unit_count; i++)
+      nameless += !profile_source_file(profile, profile->units[i].source_hash);
+   if (nameless)
+      profile_note(profile,
+                   "The files of %u of the %u shaders: nothing under --shaders has their hashes.",
+                   nameless, profile->unit_count - 1);
+   return profile;
+}
+
+static const struct snapshot *
+find_compiles(struct arguments *arguments, const struct profile *profile)
+{
+   if (!profile->compile_count)
+      refuse("%s has no compiles: %s", profile->path,
+             profile_ledger(profile, "peak")
+                ? "irmem knows them from calls into GL and Vulkan, and saw none that compiled"
+                : "they are known only in a profile from this release of irmem-run");
+   if (arguments->compile > profile->compile_count)
+      refuse("%s: no compile %" PRIu64 "; there are 1 to %u", profile->path, arguments->compile,
+             profile->compile_count);
+   const struct compile *only =
+      arguments->compile ? &profile->compiles[arguments->compile - 1] : NULL;
+   if (only && !only->row_count && only->peak_bytes)
+      refuse("%s: %s peaked at %s, and the profile has the detail of only the largest; see --by "
+             "compile",
+             profile->path, compile_phrase(arguments, profile, only),
+             words_size(arguments, only->peak_bytes));
+   return compiles_snapshot(arguments, profile, only);
 }
 
 /* Only a census knows who keeps the bytes. */
@@ -145,6 +192,8 @@ choose_snapshot(struct arguments *arguments, const struct profile *profile, bool
       refuse_if(profile->path, metric_refusal(profile, arguments->metric));
       return metric_snapshot(arguments, profile, arguments->metric);
    }
+   if (arguments->compile || arguments_have_key(arguments, KEY_COMPILE))
+      return find_compiles(arguments, profile);
    if (!arguments->report.snapshot)
       return peak ? profile_ledger(profile, "peak") : choose_largest(profile);
    return profile->file_count > 1 ? profile->snapshots
@@ -171,9 +220,11 @@ struct report *
 read_report(struct arguments *arguments)
 {
    struct infer_rules *rules = read_rules(arguments);
-   const struct profile *profile = read_profiles(arguments, rules, &arguments->files);
+   json_t *source_files = read_source_files(arguments);
+   const struct profile *profile = read_profiles(arguments, rules, source_files, &arguments->files);
    const struct profile *base =
-      arguments->bases.count ? read_profiles(arguments, rules, &arguments->bases) : NULL;
+      arguments->bases.count ? read_profiles(arguments, rules, source_files, &arguments->bases)
+                             : NULL;
    bool peak = shows_peak(arguments, profile, base);
    const struct snapshot *since =
       arguments->since ? find_snapshot(arguments, profile, arguments->since) : NULL;

@@ -195,11 +195,16 @@ read_shader(struct reader *reader, const json_t *object)
    uint32_t *slot = id_slot(reader, ID_UNIT, object);
    struct unit *unit = FIND_OR_APPEND(profile, profile->units, profile->unit_count, slot);
    const char *source = record_string(&reader->record, json_object_get(object, "source"), "source");
+   bool is_in_pipeline = json_object_get(object, "pipeline");
+   const char *parent = is_in_pipeline ? "pipeline" : "program";
    talloc_free(unit->findings.items);
    *unit = (struct unit){
       .stage = reader_name_at(reader, object, "stage"),
       .self = {"shader", api_name(reader, object, "name"), reader_text(reader, object, "label")},
-      .parent = {"program", api_name(reader, object, "program"), NULL},
+      .parent = {parent, api_name(reader, object, parent),
+                 reader_text(reader, object, is_in_pipeline ? "pipeline_label" : "program_label")},
+      .failed = json_is_true(json_object_get(object, "failed")),
+      .cached = json_is_true(json_object_get(object, "cached")),
       .source_hash = reader_text(reader, object, "source_hash"),
       .source = source ? text_clean_lines(profile, source) : unit->source,
       .bytes = reader_number(reader, object, "bytes"),

@@ -3,7 +3,7 @@
 
 #include "load/irmem/reader.h"
 #include "load/readers.h"
-#include "model/memory.h"
+#include "model/compiles.h"
 
 struct profile *
 irmem_profile_read(const void *context, struct input *input)
@@ -24,6 +24,7 @@ irmem_profile_read(const void *context, struct input *input)
    }
 
    reader_place_ledger(reader);
+   compiles_find_job_phases(profile);
    if (reader->torn_line && reader->has_end)
       profile_note(profile,
                    "Line %" PRIu64 " of %s, which is cut off or damaged. The run is whole, but "

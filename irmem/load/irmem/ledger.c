@@ -20,11 +20,13 @@ new_moment(struct reader *reader, const char *reason)
    return APPEND(reader, reader->moments, reader->moment_count);
 }
 
-static void
-read_rows(struct reader *reader, struct snapshot *moment)
+struct row *
+read_ledger_rows(struct reader *reader, uint64_t bytes, uint32_t *count)
 {
    struct record *record = &reader->record;
+   struct row *rows = NULL;
    uint64_t cells[4], sum = 0;
+   *count = 0;
    while (sum <= RECORD_MAX_NUMBER && record_next_row(record, &record->rows, cells, 4)) {
       struct site site = reader_site(reader, cells[1]);
       struct row row = {
@@ -35,12 +37,14 @@ read_rows(struct reader *reader, struct snapshot *moment)
          .count = record_amount(record, cells[2]),
          .bytes = record_amount(record, cells[3]),
       };
-      profile_add_row(reader->profile, moment, &row);
+      *APPEND(reader->profile, rows, *count) = row;
+      reader->profile->types[row.type].seen = true;
       sum += row.bytes;
    }
-   if (sum != moment->heap_bytes)
+   if (sum != bytes)
       record_fail(record, "the ledger's rows add up to %" PRIu64 " bytes, not to its %" PRIu64, sum,
-                  moment->heap_bytes);
+                  bytes);
+   return rows;
 }
 
 void
@@ -61,7 +65,7 @@ read_ledger(struct reader *reader, const json_t *object)
          record_number(record, record_require(record, object, "heap_bytes"), "heap_bytes"),
       .blocks = reader_number(reader, object, "blocks"),
    };
-   read_rows(reader, moment);
+   moment->rows = read_ledger_rows(reader, moment->heap_bytes, &moment->row_count);
    read_run_so_far(reader, object);
    read_compiler(reader, object);
    if (!strcmp(reason, "peak"))

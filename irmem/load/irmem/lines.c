@@ -75,6 +75,8 @@ static const struct record_kind {
    {"ledger", read_ledger, false},
    {"timeline", read_timeline, false},
    {"process", read_process, false},
+   {"compiles", read_compiles, false},
+   {"compile_peak", read_compile_peak, false},
 };
 
 static bool

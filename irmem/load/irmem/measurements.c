@@ -57,6 +57,7 @@ read_findings(struct reader *reader, const json_t *holder)
          .resident_bytes = reader_number(reader, object, "resident_bytes"),
          .used_bytes = reader_number(reader, object, "used_bytes"),
          .units = reader_number(reader, object, "shaders"),
+         .partial = json_is_true(json_object_get(object, "partial")),
          .cycle = reader_text(reader, object, "cycle"),
          .cycles = reader_number(reader, object, "cycles"),
       };
@@ -165,6 +166,11 @@ read_run_findings(struct reader *reader, const json_t *object)
 {
    reader->profile->judged_units = reader_number(reader, object, "shaders");
    reader->profile->run_findings = read_findings(reader, object);
+   reader->profile->units_uncounted = json_is_true(json_object_get(object, "uncounted"));
+   const json_t *made = json_object_get(object, "made");
+   reader->profile->used_api = made;
+   for (enum made_count i = 0; i < MADE_COUNT; i++)
+      reader->profile->made[i] = reader_number(reader, made, made_counts[i].key);
 }
 
 static void

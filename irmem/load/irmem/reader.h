@@ -79,6 +79,13 @@ void read_ledger(struct reader *reader, const json_t *object);
 void read_timeline(struct reader *reader, const json_t *object);
 void read_process(struct reader *reader, const json_t *object);
 
+/* Reads rows as the ledger has them, which must add up to `bytes`. */
+struct row *read_ledger_rows(struct reader *reader, uint64_t bytes, uint32_t *count);
+
+/* compiles.c */
+void read_compiles(struct reader *reader, const json_t *object);
+void read_compile_peak(struct reader *reader, const json_t *object);
+
 /* Adds the ledger's moments to the profile's snapshots, once the last line is read. */
 void reader_place_ledger(struct reader *reader);
 

@@ -86,7 +86,8 @@ is_one_snapshot(const struct report *report)
 {
    const struct profile *profile = report->profile;
    return report->options->snapshot || profile->snapshot_count < 2 || profile->is_xtree ||
-          profile->file_count > 1 || report->snapshot->metric != METRIC_LIVE;
+          profile->file_count > 1 || report->snapshot->metric != METRIC_LIVE ||
+          report->snapshot->of_compiles;
 }
 
 /* The ledger's peak if the export has it, and otherwise the snapshot shown. */

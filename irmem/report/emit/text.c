@@ -56,13 +56,15 @@ write_topics(const struct report *report, unsigned topics, struct terminal setti
    talloc_free(document);
 }
 
-static enum topic
+static unsigned
 choose_topic(const struct report *report)
 {
    const struct report_options *options = report->options;
    const struct profile *profile = report->profile;
    if (report->snapshot->metric != METRIC_LIVE)
       return report->base && !options->key_count ? TOPIC_CHANGES : TOPIC_TREE;
+   if (report->snapshot->compile && !options->key_count && !report->base)
+      return TOPIC_TYPES | TOPIC_PASSES | TOPIC_TREE;
    if (!profile->snapshot_count)
       return TOPIC_RUN;
    if (!options->key_count)
@@ -72,6 +74,8 @@ choose_topic(const struct report *report)
    enum report_key key = options->key_count == 1 && !report->base ? options->keys[0] : KEY_COUNT;
    if (key == KEY_TYPE)
       return TOPIC_TYPES;
+   if (key == KEY_COMPILE && !report->focus)
+      return TOPIC_COMPILES;
    if (key == KEY_THREAD)
       return TOPIC_THREADS;
    if (key == KEY_SHADER && !report->focus && profile->unit_count > 1)
@@ -100,7 +104,7 @@ const struct format text_format = {
    .write = write_text,
    .signature =
       "^(Before: |([^\n]+\n)+(Snapshot [0-9]+ \\(|One snapshot of|Metric |The run ended before|"
-      "The heap at the |Over the whole run: ))",
+      "The heap at the |Over the whole run: |Compile [0-9]+ at|Compiles, each))",
 };
 
 static void
@@ -113,7 +117,7 @@ const struct format tree_format = {
    .name = "tree",
    .summary = "the tree of --by as text, and nothing else",
    .write = write_tree,
-   .signature = "^(By|Changes by) (type|site|owner|shader|pass|region|thread)",
+   .signature = "^(By|Changes by) (type|site|owner|shader|pass|region|thread|compile)",
    .is_export = true,
 };
 

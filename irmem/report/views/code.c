@@ -190,6 +190,14 @@ add_no_pass(struct document *document, struct table *table, struct usages outsid
    }
 }
 
+/* Under a hundredth, both of the heap and of the run's allocations. */
+static bool
+is_slight(const struct report *report, const struct usage *usage)
+{
+   return MAX(usage->bytes, usage->peak_bytes) < report->bytes / 100 &&
+          usage->allocations <= report->profile->allocations / 100;
+}
+
 void
 view_passes(struct document *document)
 {
@@ -215,7 +223,8 @@ view_passes(struct document *document)
 
    struct table *table = document_table(document, "Passes (inferred)", "Pass (inferred)", columns);
    for (uint32_t i = 0; i < phases.count; i++)
-      phase_row(table, phases.items[i].name, json_array_get(phase_records, i));
+      phase_row(table, phases.items[i].name, json_array_get(phase_records, i))->minor =
+         is_overview && document->is_brief && is_slight(report, &phases.items[i]);
    for (uint32_t i = 0; i < passes.count; i++) {
       const struct usage *pass = &passes.items[i];
       struct table_row *row =

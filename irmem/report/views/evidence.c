@@ -38,7 +38,8 @@ group_label(struct trace *trace, const struct report *report, const struct verdi
       return group->name ? group->name : profile->types[group->type].name;
    verdict_read_stack(trace, report, verdict, group);
    if (key == BY_ORIGIN)
-      return origin_phrase(trace, report->blame, trace);
+      return origin_phrase(trace, report->blame, trace,
+                           verdict->rule.of_whole_run || verdict->rule.only_at_exit);
    if (key == BY_FUNCTION)
       return trace->count ? step_function(&trace->steps[trace->first]) : "";
 
@@ -79,7 +80,8 @@ sum_groups(struct document *document, const struct verdict *verdict, enum part_k
       }
       struct part *part = &parts[*ordinal - 1];
       part->count += group->count;
-      part->bytes += group->bytes;
+      part->bytes = verdict->rule.saves == SAVES_PEAK ? MAX(part->bytes, group->bytes)
+                                                      : part->bytes + group->bytes;
       part->resident_bytes += group->resident_bytes;
       if (group->bytes > part->example->bytes)
          part->example = group;
@@ -160,12 +162,14 @@ put_evidence(struct document *document, json_t *record, const struct verdict *ve
    if (!verdict_shown(verdict)->group_count)
       return table;
 
+   table->no_sums = verdict->rule.saves == SAVES_PEAK;
    table->rows.terminal_limit = TOP_NAMES;
    for (const struct part *part = sum_groups(document, verdict, BY_NAME); part->label; part++) {
       struct table_row *row =
          table_add_row(table, NULL, append_part(names, "name", part, report, verdict));
       for (uint32_t i = 0; i < part->example->path_length; i++)
-         row->label = words_join(table, row->label, " <- ", part->example->path[i]);
+         row->label = words_join(table, row->label, verdict->rule.path_is_prose ? ": " : " <- ",
+                                 part->example->path[i]);
       if (part->example->path_length < 2)
          row->label = part->label;
    }
@@ -220,8 +224,9 @@ add_origin_notes(struct document *document, struct notes *notes, const struct ve
       if (part > parts && part->bytes * 100 < finding->bytes * LEAST_ORIGIN_PERCENT)
          break;
       const char *amount = verdict->rule.blames_caller ? words_number(document, part->count)
-                           : parts[1].label            ? words_size(document, part->bytes)
-                                                       : "all";
+                           : parts[1].label || verdict->rule.saves == SAVES_PEAK
+                              ? words_size(document, part->bytes)
+                              : "all";
       notes_add(document, notes, STYLE_FAINT,
                 FORMAT(document, "%s %s %s", amount, verb, part->label));
    }

@@ -43,6 +43,13 @@ put_verdict(json_t *record, const struct report *report, const struct verdict *v
    put_text(record, "status", finding_status_name(verdict->status));
    put_text(record, "severity", severity_name(verdict->rule.severity));
    put_text(record, "reason", verdict->reason);
+   if (verdict->rule.summed_over_run && report->profile->unit_count > 1) {
+      json_t *coverage = put_object(record, "coverage");
+      put_number(coverage, "judged", report->profile->judged_units);
+      if (!report->profile->units_uncounted)
+         put_number(coverage, "shaders", report->profile->unit_count - 1);
+      put_flag(coverage, "partial", verdict->run.partial);
+   }
    if (verdict->status == FINDING_UNCHECKED)
       return;
 
@@ -205,8 +212,7 @@ static const char *
 clean_label(const void *context, const struct report *report, const struct verdict *verdict)
 {
    const char *remark = verdict->suppressed_bytes                   ? " (after suppressions)"
-                        : verdict->rule.of_whole_run                ? ""
-                        : verdict->live.status == FINDING_UNCHECKED ? " (over the run)"
+                        : verdict->live.status == FINDING_UNCHECKED ? ""
                         : verdict->snapshot != report->census       ? " (at exit)"
                                                                     : "";
    return FORMAT(context, "%s%s", verdict->rule.name, remark);
@@ -218,12 +224,15 @@ view_findings(struct document *document)
    const struct report *report = document->report;
    json_t *records = put_array(document->json, "findings");
    const char *clean = NULL;
+   bool judged_shaders = false;
    for (uint32_t i = 0; i < report->verdict_count; i++) {
       const struct verdict *verdict = &report->verdicts[i];
       json_t *record = append_object(records);
       put_verdict(record, report, verdict);
       if (verdict->status == FINDING_FOUND)
          put_advice(document, record, verdict);
+      judged_shaders |= verdict->status == FINDING_CLEAN && verdict->rule.summed_over_run &&
+                        report->profile->unit_count > 1;
       if (verdict->status == FINDING_CLEAN)
          clean = words_join(document, clean, ", ", clean_label(document, report, verdict));
    }
@@ -237,7 +246,11 @@ view_findings(struct document *document)
       has_table[verdict->gain] = true;
    }
    if (clean)
-      document_add(document, BLOCK_REMARK, STYLE_GREEN, FORMAT(document, "Clean: %s", clean));
+      document_add(document, BLOCK_REMARK, STYLE_GREEN,
+                   FORMAT(document, "Clean: %s%s", clean,
+                          judged_shaders ? FORMAT(document, "; %s judged",
+                                                  coverage_phrase(document, report->profile))
+                                         : ""));
 }
 
 void

@@ -87,8 +87,8 @@ view_types(struct document *document)
    struct table *table = document_table(document, "Types", "Type", columns);
    if (report->options->threshold_given)
       table->remainder_suffix = FORMAT(table, " under %g%%", report->options->threshold);
-   bool only_top =
-      document->is_brief && document->topics & TOPIC_OVERVIEW && !report->options->threshold_given;
+   bool only_top = document->is_brief && document->topics & (TOPIC_OVERVIEW | TOPIC_TREE) &&
+                   !report->options->threshold_given;
    bool any_inferred = false;
    for (size_t i = 0; i < json_array_size(records); i++) {
       const struct type *type = report->types[i].type;
@@ -164,13 +164,18 @@ order_units(const void *left, const void *right)
 }
 
 static json_t *
-put_unit(json_t *record, const struct unit *unit)
+put_unit(json_t *record, const struct profile *profile, const struct unit *unit)
 {
    if (unit->self.name >= 0)
       put_number(record, "name", (uint64_t)unit->self.name);
    put_text(record, "label", unit->self.label);
    if (unit->parent.name >= 0)
       put_number(record, unit->parent.kind, (uint64_t)unit->parent.name);
+   put_text(record, !strcmp(unit->parent.kind, "pipeline") ? "pipeline_label" : "program_label",
+            unit->parent.label);
+   put_flag(record, "failed", unit->failed);
+   put_flag(record, "cached", unit->cached);
+   put_text(record, "source_file", profile_source_file(profile, unit->source_hash));
    put_text(record, "stage", unit->stage);
    put_text(record, "source_hash", unit->source_hash);
    put_text(record, "file", unit->file);
@@ -199,9 +204,13 @@ put_unit(json_t *record, const struct unit *unit)
 static struct table *
 create_unit_table(struct document *document, bool only_worst)
 {
-   static const struct column first[] = {
+   static const struct column by_hash = {
+      .type = COLUMN_TEXT, "source_hash", "source hash", .absent = "-"};
+   static const struct column by_file = {
+      .type = COLUMN_SOURCE, "source_file", "source", .absent = "-"};
+   const struct column first[] = {
       {.type = COLUMN_NAME, "name"},
-      {.type = COLUMN_TEXT, "source_hash", "source hash", .absent = "-"},
+      json_object_size(document->report->profile->source_files) ? by_file : by_hash,
       {.type = COLUMN_BYTES, "bytes", "keeps"},
       {0},
    };
@@ -234,7 +243,8 @@ view_units(struct document *document)
    bool only_worst = document->topics & TOPIC_OVERVIEW && count > WORST_UNITS;
    struct table *table = create_unit_table(document, only_worst);
    for (const struct unit *unit = units; unit < units + count; unit++) {
-      struct table_row *row = table_add_row(table, NULL, put_unit(append_object(records), unit));
+      struct table_row *row =
+         table_add_row(table, NULL, put_unit(append_object(records), profile, unit));
       row->label = unit_label(table, unit);
       row->minor = report_folds(document->report, unit->bytes);
       judged += unit->judged;
@@ -247,9 +257,13 @@ view_units(struct document *document)
       median->label = "the median shader";
       median->pinned = true;
    }
+   const char *tally =
+      profile->units_uncounted
+         ? FORMAT(table, "irmem could not count the shaders. It saw %s and judged %s",
+                  words_number(table, count), words_number(table, judged))
+         : FORMAT(table, "%s in the run, %s judged", words_count(table, count, "shader"),
+                  judged == count ? "all" : words_number(table, judged));
    notes_add(table, &table->notes, STYLE_FAINT,
-             FORMAT(table, "%s in the run, %s judged, each in its worst state%s.",
-                    words_count(table, count, "shader"),
-                    judged == count ? "all" : words_number(table, judged),
+             FORMAT(table, "%s, each in its worst state%s.", tally,
                     only_worst ? "; see --by shader" : ""));
 }

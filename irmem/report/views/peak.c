@@ -62,11 +62,15 @@ add_types(struct part part, const struct report *peak)
 static void
 add_passes(struct part part, struct usages passes)
 {
+   bool has_pass = false;
+   for (uint32_t i = 0; i < passes.count; i++)
+      has_pass |= strcmp(passes.items[i].name, NO_PASS) != 0;
    for (const struct usage *pass = passes.items; pass < passes.items + passes.count; pass++) {
       bool is_none = !strcmp(pass->name, NO_PASS);
       if (is_none && !pass->phase)
          continue;
-      const char *label = is_none       ? FORMAT(part.table, "%s, in no known pass", pass->phase)
+      const char *label = is_none && !has_pass ? pass->phase
+                          : is_none     ? FORMAT(part.table, "%s, in no known pass", pass->phase)
                           : pass->phase ? FORMAT(part.table, "%s, in %s", pass->name, pass->phase)
                                         : pass->name;
       json_t *record = add_entry(&part, pass->name, label, pass->bytes);
@@ -75,21 +79,44 @@ add_passes(struct part part, struct usages passes)
    }
 }
 
-static void
-add_usages(struct part part, struct usages usages, bool are_functions)
+/* On a stripped driver, the code under an API call is just that call's phase again. */
+static bool
+repeats_a_phase(const struct document *document, const struct usage *function)
 {
-   for (const struct usage *usage = usages.items; usage < usages.items + usages.count; usage++) {
-      bool shortens = are_functions && !usage->nameless;
-      add_entry(&part, usage->name, shortens ? name_shorten(part.table, usage->name) : usage->name,
-                usage->bytes);
+   const json_t *passes = json_object_get(json_object_get(document->json, "at_peak"), "passes");
+   for (size_t i = 0; function->nameless && i < json_array_size(passes); i++) {
+      uint64_t bytes = get_number(json_array_get(passes, i), "bytes");
+      if (MAX(bytes, function->bytes) - MIN(bytes, function->bytes) <= bytes / 50)
+         return true;
    }
+   return false;
+}
+
+static void
+add_functions(const struct document *document, struct part part, struct usages functions)
+{
+   for (const struct usage *usage = functions.items; usage < functions.items + functions.count;
+        usage++) {
+      if (!document->is_brief || !repeats_a_phase(document, usage))
+         add_entry(&part, usage->name,
+                   usage->nameless ? usage->name : name_shorten(part.table, usage->name),
+                   usage->bytes);
+   }
+}
+
+static void
+add_threads(struct part part, struct usages threads)
+{
+   for (const struct usage *usage = threads.items; usage < threads.items + threads.count; usage++)
+      add_entry(&part, usage->name, usage->name, usage->bytes);
 }
 
 /* A report on the peak needs this only where it is the default: it then fills the first screen. */
 static bool
 is_needed(const struct report *report, const struct snapshot *peak)
 {
-   if (!peak || !peak->heap_bytes || report->snapshot->metric != METRIC_LIVE)
+   if (!peak || !peak->heap_bytes || report->snapshot->metric != METRIC_LIVE ||
+       report->snapshot->of_compiles)
       return false;
    if (report->snapshot == peak)
       return !report->options->snapshot && profile_saw_ir(report->profile);
@@ -120,11 +147,11 @@ view_peak(struct document *document)
    add_types(begin_part(document, table, "types", "type"), peak);
    add_passes(begin_part(document, table, "passes", "pass"),
               usage_by_pass(table, peak, LEVEL_PASS));
-   add_usages(begin_part(document, table, "functions", "function"),
-              usage_by_named_function(table, peak), true);
+   add_functions(document, begin_part(document, table, "functions", "function"),
+                 usage_by_named_function(table, peak));
    struct usages threads = usage_by_thread(table, peak);
    if (threads.count > 1 && threads.items[1].bytes * 100 >= peak->bytes * LEAST_PERCENT)
-      add_usages(begin_part(document, table, "threads", "thread"), threads, false);
+      add_threads(begin_part(document, table, "threads", "thread"), threads);
    notes_add(
       table, &table->notes, STYLE_FAINT,
       report->snapshot == snapshot

@@ -5,10 +5,12 @@
 void
 put_moment(json_t *object, const struct snapshot *snapshot)
 {
-   put_number(object, "index", snapshot->index);
+   if (!snapshot->of_compiles)
+      put_number(object, "index", snapshot->index);
    put_text(object, "reason", snapshot->reason);
    put_text(object, "label", snapshot->label);
-   put_real(object, "time", snapshot->time);
+   if (!snapshot->of_compiles)
+      put_real(object, "time", snapshot->time);
    put_number(object, "heap_bytes", snapshot->heap_bytes);
    put_flag(object, "ledger", snapshot->from_ledger);
    if (snapshot->from_ledger)
@@ -100,6 +102,15 @@ put_run(json_t *object, const struct report *report)
    } else if (profile->snapshot_count) {
       put_snapshot(put_object(object, "snapshot"), profile, report->snapshot);
    }
+   if (report->snapshot->compile) {
+      struct trace *trace = trace_create(report);
+      put_compile(put_object(object, "compile"), trace, profile, report->snapshot->compile);
+      talloc_free(trace);
+   }
+   json_t *made = profile->used_api ? put_object(object, "made") : NULL;
+   for (enum made_count i = 0; made && i < MADE_COUNT; i++)
+      put_number(made, made_counts[i].key, profile->made[i]);
+   put_flag(object, "shaders_uncounted", profile->units_uncounted);
    if (report->census != report->snapshot && report->census->has_rows)
       put_snapshot(put_object(object, "census"), profile, report->census);
    for (size_t ir = 0; ir < IR_COUNT; ir++) {

@@ -24,6 +24,31 @@ what_survived(const void *context, const struct profile *profile)
                  words_duration(context, last->milliseconds));
 }
 
+const char *
+coverage_phrase(const void *context, const struct profile *profile)
+{
+   uint64_t count = profile->unit_count - 1;
+   uint64_t judged = MIN(profile->judged_units, count);
+   if (profile->units_uncounted)
+      return FORMAT(context, "%s, of a number that irmem could not count",
+                    words_count(context, judged, "shader"));
+   return FORMAT(context, "%s of %s", words_number(context, judged),
+                 words_count(context, count, "shader"));
+}
+
+/* "120 shaders, 60 programs", over the whole run, or NULL. */
+static const char *
+made_phrase(const void *context, const struct profile *profile)
+{
+   const char *list = NULL;
+   for (enum made_count i = 0; i <= MADE_FRAMES; i++) {
+      if (profile->made[i] > (i >= MADE_CONTEXTS))
+         list = words_join(context, list, ", ",
+                           words_count(context, profile->made[i], made_counts[i].noun));
+   }
+   return list;
+}
+
 static void
 say_run(struct document *document, const struct profile *profile, const struct snapshot *snapshot)
 {
@@ -33,8 +58,10 @@ say_run(struct document *document, const struct profile *profile, const struct s
    document_add(document, BLOCK_TITLE, STYLE_BOLD, title);
 
    const char *lead = profile->compiler ? FORMAT(document, "%s   ", profile->compiler) : "";
-   if (profile->unit_count > 1 &&
-       (!snapshot->has_rows || snapshot->from_ledger || !snapshot->live_shaders))
+   if (profile->used_api && made_phrase(document, profile))
+      lead = FORMAT(document, "%s%s   ", lead, made_phrase(document, profile));
+   else if (profile->unit_count > 1 &&
+            (!snapshot->has_rows || snapshot->from_ledger || !snapshot->live_shaders))
       lead = FORMAT(document, "%s%s in the run   ", lead,
                     words_count(document, profile->unit_count - 1, "shader"));
    else if (profile->unit_count > 1)
@@ -48,6 +75,8 @@ say_run(struct document *document, const struct profile *profile, const struct s
       document_say(document, STYLE_RED, "This profile is %s: %s.%s",
                    profile->format == PROFILE_IRMEM ? "incomplete" : "partial", profile->incomplete,
                    what_survived(document, profile));
+   if (document->topics & (TOPIC_OVERVIEW | TOPIC_COMPILES))
+      say_unfinished_compiles(document);
    if (profile->bypassed)
       document_say(document, STYLE_YELLOW, "%s", words_sentence(document, profile->bypassed));
    if (profile->parent_pid)
@@ -68,6 +97,13 @@ peak_name(const void *context, const struct profile *profile)
    return profile_peak_is_exact(profile) ? "exact peak" : "peak that irmem saw";
 }
 
+static bool
+is_the_peak(const struct profile *profile, const struct snapshot *snapshot)
+{
+   return snapshot == profile_ledger(profile, "peak") && profile->file_count == 1 &&
+          snapshot->heap_bytes == profile->peak_heap_bytes;
+}
+
 static void
 say_moment(struct document *document, const struct profile *profile,
            const struct snapshot *snapshot)
@@ -86,10 +122,10 @@ say_moment(struct document *document, const struct profile *profile,
                    share, words_size(document, peak));
       return;
    }
-   if (snapshot == profile_ledger(profile, "peak") && snapshot->heap_bytes == peak) {
-      document_say(document, STYLE_PLAIN, "The heap at the %s, %s: allocation %s, %s into the run",
+   if (is_the_peak(profile, snapshot)) {
+      document_say(document, STYLE_PLAIN, "The heap at the %s: %s in %s, %s into the run",
                    peak_name(document, profile), words_size(document, peak),
-                   words_number(document, (uint64_t)snapshot->time),
+                   words_count(document, snapshot->blocks, "block"),
                    words_duration(document, snapshot->milliseconds));
       return;
    }
@@ -137,7 +173,8 @@ say_heap(struct document *document, const struct report *report)
       line = FORMAT(document, "%s, stacks %s", line, words_size(document, snapshot->stack_bytes));
    if (snapshot->from_ledger)
       line = FORMAT(document, "%s in %s", line, words_count(document, snapshot->blocks, "block"));
-   document_say(document, STYLE_PLAIN, "%s", line);
+   if (!is_the_peak(profile, snapshot) || strcmp(profile->scope, "heap") != 0)
+      document_say(document, STYLE_PLAIN, "%s", line);
    if (process_sentence(document, profile))
       document_say(document, STYLE_PLAIN, "%s", process_sentence(document, profile));
 }
@@ -226,6 +263,8 @@ view_summary(struct document *document)
    }
    if (report->snapshot->metric != METRIC_LIVE) {
       say_metric(document, report->snapshot);
+   } else if (report->snapshot->of_compiles) {
+      say_compile(document);
    } else {
       say_moment(document, profile, report->snapshot);
       say_heap(document, report);

@@ -121,6 +121,20 @@ add_cut_stacks(struct document *document, const struct report *report)
    }
 }
 
+static void
+add_cached(struct document *document, const struct profile *profile)
+{
+   const char *list = NULL;
+   for (enum made_count i = MADE_CACHED_SHADERS; i <= MADE_CACHED_LINKS; i++) {
+      if (profile->made[i])
+         list = words_join(document, list, " and ",
+                           words_count(document, profile->made[i], made_counts[i].noun));
+   }
+   if (list)
+      add_note(document,
+               FORMAT(document, "What it takes to compile %s, which a cache skipped.", list));
+}
+
 void
 view_unchecked(struct document *document)
 {
@@ -128,8 +142,9 @@ view_unchecked(struct document *document)
    const struct profile *profile = report->profile;
    const struct snapshot *snapshot = report->snapshot;
    put_array(document->json, "notes");
-   if (!report_is_since(report) && snapshot->metric == METRIC_LIVE)
+   if (!report_is_since(report) && snapshot->metric == METRIC_LIVE && !snapshot->of_compiles)
       add_unchecked_rules(document, report->verdicts, report->verdict_count);
+   add_cached(document, profile);
    add_missing_symbols(document, report);
    if (profile->snapshot_count && !snapshot->has_rows)
       add_note(document, "Who allocated the heap: this snapshot has no tree.");

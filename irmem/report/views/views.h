@@ -16,6 +16,9 @@ const char *focus_phrase(const void *context, const struct report *report);
 /* "IR MEM: variable usage / name / total: ...", or NULL if the run had no such variables. */
 const char *variables_line(const void *context, const struct report *report, size_t ir);
 
+/* "98 of 120 shaders" or "2 shaders, of an unknown number": those that were judged. */
+const char *coverage_phrase(const void *context, const struct profile *profile);
+
 /* run.c: the same as JSON. */
 void put_run(json_t *object, const struct report *report);
 void put_moment(json_t *object, const struct snapshot *snapshot);
@@ -63,6 +66,13 @@ const char *copiers_sentence(struct document *document, const struct verdict *ve
 void view_types(struct document *document);
 void view_owners(struct document *document);
 void view_units(struct document *document);
+
+/* compiles.c */
+void view_compiles(struct document *document);
+void say_compile(struct document *document); /* of a report on compiles */
+void say_unfinished_compiles(struct document *document);
+json_t *put_compile(json_t *record, struct trace *trace, const struct profile *profile,
+                    const struct compile *compile);
 
 /* code.c and counters.c: which code allocated it. */
 void view_passes(struct document *document);
