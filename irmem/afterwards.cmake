@@ -19,8 +19,10 @@ target_include_directories(irmem-pprof-messages SYSTEM PUBLIC ${generated})
 target_link_libraries(irmem-pprof-messages PUBLIC PkgConfig::LIBPROTOBUF-C)
 
 # What it takes to write a profile's records from another process's ledger.
-list(APPEND tool_sources base/hash.c base/json.c base/output.c base/profile_file.c base/system.c base/utf8.c
-  ledger/compile_records.c ledger/copy.c ledger/definitions.c ledger/ledger.c ledger/records.c ledger/timeline_record.c)
+file(GLOB ledger_sources CONFIGURE_DEPENDS ledger/*.c)
+list(FILTER ledger_sources EXCLUDE REGEX "/store\\.c$")
+list(APPEND tool_sources ${ledger_sources}
+  base/hash.c base/json.c base/output.c base/profile_file.c base/system.c base/utf8.c)
 
 # Any further arguments are options for the compiler and the linker, also of what links the library.
 function(irmem_add_tools_library name)

@@ -98,11 +98,35 @@ write_worst(const struct ledger *ledger, struct output *output)
    }
 }
 
-void
-records_write_compiles(const struct ledger *ledger, struct output *output, uint32_t *written)
+static void
+ask_for_sites(struct records *records, uint32_t first)
 {
+   const struct ledger *ledger = records->ledger;
+
+   for (uint32_t id = 1; id <= ledger->compile_rows.count; id++)
+      records_ask_for_site(
+         records, ((const struct compile_row *)ledger_get(ledger, compile_rows, id))->site);
+   for (uint32_t id = first; id <= ledger->compiles.count; id++) {
+      const struct compile *compile = ledger_get(ledger, compiles, id);
+      records_ask_for_site(records, compile->peak_site);
+      for (uint32_t site = is_under_way(ledger, id) ? ledger->accounts.count : 0; site; site--) {
+         const struct account *account = ledger_get(ledger, accounts, site);
+         if (account->owner == compile->owner && ledger_row_at_peak(compile, site, account).blocks)
+            records_ask_for_site(records, site);
+      }
+   }
+}
+
+void
+records_write_compiles(struct records *records)
+{
+   const struct ledger *ledger = records->ledger;
+   struct output *output = records->output;
+   uint32_t *written = &records->written.compiles;
    const uint32_t first = *written + 1, count = ledger->compiles.count;
 
+   ask_for_sites(records, first);
+   records_write_definitions(records);
    for (uint32_t id = first; id <= count;) {
       json_begin_record(output, "compiles");
       json_number("first", id);

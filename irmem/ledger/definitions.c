@@ -1,11 +1,21 @@
 /* The records that give a ledger's ids their meaning. */
 #include "ledger/records.h"
 
+#include "base/system.h"
+
+#include <errno.h>
 #include <stdio.h>
 #include <string.h>
 
 enum {
-   ROWS_PER_RECORD = 1 << 14
+   ROWS_PER_RECORD = 1 << 14,
+   MOST_FRAMES_IN_ROW = 64,
+};
+
+enum {
+   MARK_NONE,
+   MARK_ASKED_FOR,
+   MARK_WRITTEN
 };
 
 typedef void item_writer(const struct ledger *ledger, uint32_t id);
@@ -71,22 +81,6 @@ put_frame(const struct ledger *ledger, uint32_t id)
 }
 
 static void
-put_stack(const struct ledger *ledger, uint32_t id)
-{
-   const struct stack *stack = ledger_get(ledger, stacks, id);
-
-   JSON_ROW(stack->caller, stack->frame);
-}
-
-static void
-put_site(const struct ledger *ledger, uint32_t id)
-{
-   const struct site *site = ledger_get(ledger, sites, id);
-
-   JSON_ROW(site->stack, site->region, site->thread);
-}
-
-static void
 write_each(const struct ledger *ledger, struct output *output, const char *kind, uint32_t count,
            uint32_t *written, item_writer *put_keys)
 {
@@ -98,37 +92,157 @@ write_each(const struct ledger *ledger, struct output *output, const char *kind,
    }
 }
 
-static void
-write_rows(const struct ledger *ledger, struct output *output, const char *kind, uint32_t count,
-           uint32_t *written, item_writer *put_row)
+void
+records_write_code(struct records *records)
 {
-   while (*written < count) {
-      json_begin_record(output, kind);
+   const struct ledger *ledger = records->ledger;
+   uint32_t *written = &records->written.frames;
+
+   write_each(ledger, records->output, "module", ledger->modules.count, &records->written.modules,
+              put_module);
+   while (*written < ledger->frames.count) {
+      json_begin_record(records->output, "frames");
       json_number("first", *written + 1);
       json_open("rows", '[');
-      for (int i = 0; i < ROWS_PER_RECORD && *written < count; i++)
-         put_row(ledger, ++*written);
+      for (int i = 0; i < ROWS_PER_RECORD && *written < ledger->frames.count; i++)
+         put_frame(ledger, ++*written);
+      json_close(']');
+      json_end_record();
+   }
+}
+
+static uint8_t
+mark_of(const struct id_marks *marks, uint32_t id)
+{
+   return id < marks->size ? marks->marks[id] : MARK_NONE;
+}
+
+/* Returns whether the id is one of `count`, and had no mark. */
+static bool
+ask_for(struct records *records, struct id_marks *marks, uint32_t id, uint32_t count)
+{
+   if (id - 1 >= count || mark_of(marks, id) || records->output->error)
+      return false;
+   if (id >= marks->size) {
+      const size_t size = 2 * (size_t)count + 1;
+      uint8_t *grown =
+         marks->size ? system_remap(marks->marks, marks->size, size) : system_map(size);
+      if (!grown) {
+         records->output->error = ENOMEM;
+         return false;
+      }
+      *marks = (struct id_marks){grown, size};
+   }
+   marks->marks[id] = MARK_ASKED_FOR;
+   return true;
+}
+
+void
+records_free(struct records *records)
+{
+   if (records->sites.size)
+      system_unmap(records->sites.marks, records->sites.size);
+   if (records->stacks.size)
+      system_unmap(records->stacks.marks, records->stacks.size);
+   records->sites = records->stacks = (struct id_marks){0};
+}
+
+void
+records_ask_for_stack(struct records *records, uint32_t id)
+{
+   while (ask_for(records, &records->stacks, id, records->ledger->stacks.count))
+      id = ((const struct stack *)ledger_get(records->ledger, stacks, id))->caller;
+}
+
+void
+records_ask_for_site(struct records *records, uint32_t id)
+{
+   if (ask_for(records, &records->sites, id, records->ledger->sites.count))
+      records_ask_for_stack(records,
+                            ((const struct site *)ledger_get(records->ledger, sites, id))->stack);
+}
+
+bool
+records_have_site(const struct records *records, uint32_t site)
+{
+   return mark_of(&records->sites, site);
+}
+
+/* Each of these writes a row that starts at an id, and returns how many it has defined. A stack is
+ * mostly the caller of the next, and such a path is one row. */
+static uint32_t
+put_stacks(const struct records *records, uint32_t id)
+{
+   const struct stack *stack = ledger_get(records->ledger, stacks, id);
+   int64_t cells[1 + MOST_FRAMES_IN_ROW] = {stack->caller};
+   uint32_t count = 0;
+
+   do {
+      cells[++count] = stack->frame;
+      stack = ledger_get(records->ledger, stacks, id + count);
+   } while (count < MOST_FRAMES_IN_ROW && stack->caller == id + count - 1 &&
+            mark_of(&records->stacks, id + count) == MARK_ASKED_FOR);
+   json_numbers(cells, 1 + count);
+   return count;
+}
+
+static uint32_t
+put_site(const struct records *records, uint32_t id)
+{
+   const struct site *site = ledger_get(records->ledger, sites, id);
+
+   JSON_ROW(site->stack, site->region, site->thread);
+   return 1;
+}
+
+static uint32_t
+next_asked_for(const struct id_marks *marks, uint32_t from)
+{
+   const uint8_t *next =
+      from < marks->size ? memchr(marks->marks + from, MARK_ASKED_FOR, marks->size - from) : NULL;
+   return next ? next - marks->marks : 0;
+}
+
+static void
+write_asked_for(struct records *records, const char *kind, struct id_marks *marks,
+                uint32_t (*put_row)(const struct records *records, uint32_t id))
+{
+   for (uint32_t id = next_asked_for(marks, 1); id;) {
+      json_begin_record(records->output, kind);
+      json_number("first", id);
+      json_open("rows", '[');
+      for (uint32_t i = 0, end = id; i < ROWS_PER_RECORD && id;
+           i++, id = next_asked_for(marks, end)) {
+         if (id > end)
+            JSON_ROW(id - end);
+         end = id + put_row(records, id);
+         memset(marks->marks + id, MARK_WRITTEN, end - id);
+      }
       json_close(']');
       json_end_record();
    }
 }
 
 void
-records_write_code(const struct ledger *ledger, struct output *output,
-                   struct ledger_written *written)
+records_write_definitions(struct records *records)
 {
-   write_each(ledger, output, "module", ledger->modules.count, &written->modules, put_module);
-   write_rows(ledger, output, "frames", ledger->frames.count, &written->frames, put_frame);
-}
+   const struct ledger *ledger = records->ledger;
+   struct ledger_written *written = &records->written;
+   struct output *output = records->output;
 
-void
-records_write_definitions(const struct ledger *ledger, struct output *output,
-                          struct ledger_written *written)
-{
-   records_write_code(ledger, output, written);
-   write_rows(ledger, output, "stacks", ledger->stacks.count, &written->stacks, put_stack);
+   for (uint32_t id = 1; id <= ledger->sites.count; id++) {
+      const struct account *account = ledger_get(ledger, accounts, id);
+      const struct site *site = ledger_get(ledger, sites, id);
+      if (ledger->sites.count <= RECORDS_MOST_SITES || site->kind == SITE_CARVED ||
+          account->blocks || account->bytes ||
+          (account->saved_peak == ledger->header->peak_number &&
+           (account->saved_blocks || account->saved_bytes)))
+         records_ask_for_site(records, id);
+   }
+   records_write_code(records);
+   write_asked_for(records, "stacks", &records->stacks, put_stacks);
    write_each(ledger, output, "region", ledger->regions.count, &written->regions, put_region);
    write_each(ledger, output, "thread", ledger->threads.count, &written->threads, put_thread);
-   write_rows(ledger, output, "sites", ledger->sites.count, &written->sites, put_site);
+   write_asked_for(records, "sites", &records->sites, put_site);
    write_each(ledger, output, "type", ledger->types.count, &written->types, put_type);
 }

@@ -17,6 +17,7 @@
 enum {
    LEDGER_MAGIC = 0x1ed6e201, /* changes with the layout */
    LEDGER_BUILD_ID_LIMIT = 32,
+   LEDGER_MAKER_FRAMES = 5, /* enough to get out of an allocator and of a node's constructor */
    LEDGER_MAKER_TYPES = 12,
    LEDGER_POINT_MAKERS = 250,
    LEDGER_MOST_POINTS = 512,
@@ -194,7 +195,7 @@ enum ledger_table {
 
 /* How much of each table a profile has definitions for. */
 struct ledger_written {
-   uint32_t modules, frames, stacks, regions, threads, types, sites;
+   uint32_t modules, frames, regions, threads, types;
    uint32_t compiles; /* that were finished */
 };
 

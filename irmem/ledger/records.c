@@ -147,14 +147,15 @@ write_moment(const struct ledger *ledger, struct output *output, const struct re
 }
 
 void
-records_write_now(const struct ledger *ledger, struct output *output, const char *reason,
-                  const char *label, bool is_final)
+records_write_now(struct records *records, const char *reason, const char *label)
 {
+   const struct ledger *ledger = records->ledger;
    const struct ledger_moment now = records_now(ledger);
 
+   records_write_definitions(records);
    write_moment(
-      ledger, output,
-      &(struct request){reason, label, is_final, false, now, peak_of(ledger, now.heap_bytes)});
+      ledger, records->output,
+      &(struct request){reason, label, false, false, now, peak_of(ledger, now.heap_bytes)});
 }
 
 static void
@@ -195,15 +196,16 @@ write_process(const struct ledger_header *header, struct output *output)
 }
 
 void
-records_write_state(const struct ledger *ledger, struct output *output,
-                    struct ledger_written *written, bool is_final)
+records_write_state(struct records *records, bool is_final)
 {
+   const struct ledger *ledger = records->ledger;
+   struct output *output = records->output;
    const struct ledger_moment now = records_now(ledger);
    const uint64_t peak = peak_of(ledger, now.heap_bytes);
    /* A new peak is in an account before it is numbered. */
    const bool is_numbered = peak_of(ledger, 0) == peak;
 
-   records_write_definitions(ledger, output, written);
+   records_write_definitions(records);
    write_moment(ledger, output,
                 &(struct request){"peak", NULL, is_final, is_numbered,
                                   is_numbered ? ledger->header->peak : now, peak});
@@ -211,32 +213,7 @@ records_write_state(const struct ledger *ledger, struct output *output,
       write_moment(ledger, output, &(struct request){"last", NULL, is_final, false, now, peak});
    records_write_timeline(ledger, output);
    write_process(ledger->header, output);
-   records_write_compiles(ledger, output, &written->compiles);
-}
-
-static void
-put_totals_of(const struct ledger *ledger, const char *key, bool carved)
-{
-   json_open(key, '[');
-   for (uint32_t id = 1; id <= ledger->accounts.count; id++) {
-      const struct account *account = ledger_get(ledger, accounts, id);
-      const struct site *site = ledger_get(ledger, sites, id);
-      if (!account->allocations || (site->kind == SITE_CARVED) != carved)
-         continue;
-      if (carved)
-         JSON_ROW(id, account->allocations, account->allocated_bytes);
-      else
-         JSON_ROW(id, account->allocations, account->allocated_bytes, account->temporary,
-                  account->small_steps);
-   }
-   json_close(']');
-}
-
-void
-records_put_site_totals(const struct ledger *ledger)
-{
-   put_totals_of(ledger, "sites", false);
-   put_totals_of(ledger, "carved", true);
+   records_write_compiles(records);
 }
 
 void

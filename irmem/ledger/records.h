@@ -1,29 +1,49 @@
 /* Writes the records of a profile that come from a ledger, as docs/profile-format.md describes
- * them. The caller flushes them. Nothing here allocates, or trusts an id. One thread at a time. */
+ * them. The caller flushes them. Nothing here calls malloc, or trusts an id. One thread at a time.
+ */
 #ifndef IRMEM_LEDGER_RECORDS_H
 #define IRMEM_LEDGER_RECORDS_H
 
 #include "base/json.h"
 #include "ledger/ledger.h"
 
-/* Modules and frames, which are all that it takes to look up symbols. */
-void records_write_code(const struct ledger *ledger, struct output *output,
-                        struct ledger_written *written);
+/* A compiler such as LLVM allocates on a million paths. Past this many sites, a profile defines
+ * only those that it shows, and sums the totals of rare paths. */
+enum {
+   RECORDS_MOST_SITES = 100000
+};
 
-/* Those and all other definitions that `written` lacks. The records below need them. */
-void records_write_definitions(const struct ledger *ledger, struct output *output,
-                               struct ledger_written *written);
+/* One ledger's way into one profile. Fill in the first three, and leave the rest zero. */
+struct records {
+   const struct ledger *ledger;
+   struct output *output;
+   struct ledger_written written;
+   struct id_marks {
+      uint8_t *marks;
+      size_t size;
+   } sites, stacks;
+};
+
+void records_free(struct records *records);
+
+/* Modules and frames, which are all that it takes to look up symbols. */
+void records_write_code(struct records *records);
+
+/* Those and the other definitions that are new. Of sites, it takes those that are asked for, and
+ * those with blocks now or at the peak, or with carved objects. */
+void records_ask_for_site(struct records *records, uint32_t site);
+void records_write_definitions(struct records *records);
+
+/* The rest write the definitions that they need. */
 
 /* The heap as it is now, for `last` or for a `request`. `label` may be NULL. */
-void records_write_now(const struct ledger *ledger, struct output *output, const char *reason,
-                       const char *label, bool is_final);
+void records_write_now(struct records *records, const char *reason, const char *label);
 
-/* The peak, the last moment, the timeline, the process and the compiles, with their definitions. */
-void records_write_state(const struct ledger *ledger, struct output *output,
-                         struct ledger_written *written, bool is_final);
+/* The peak, the last moment, the timeline, the process and the compiles. */
+void records_write_state(struct records *records, bool is_final);
 
-/* The keys of a `totals` record that are by site. */
-void records_put_site_totals(const struct ledger *ledger);
+/* `put_more` is NULL, or adds keys to the `totals` record. */
+void records_write_totals(struct records *records, void (*put_more)(void));
 
 /* The keys that sum up the run so far, as an `end` record has them. */
 void records_put_run_totals(const struct ledger *ledger);
@@ -32,7 +52,9 @@ void records_put_run_totals(const struct ledger *ledger);
 struct ledger_moment records_now(const struct ledger *ledger);
 void records_write_timeline(const struct ledger *ledger, struct output *output);
 
-void records_write_compiles(const struct ledger *ledger, struct output *output, uint32_t *written);
+void records_write_compiles(struct records *records);
+void records_ask_for_stack(struct records *records, uint32_t stack);
+bool records_have_site(const struct records *records, uint32_t site);
 
 /* The rows, one for each type, of what a site holds. */
 void records_put_rows(const struct ledger *ledger, uint32_t site, uint64_t bytes, uint64_t blocks);

@@ -206,6 +206,8 @@ struct profile {
    uint64_t peak_heap_bytes;              /* at least the heap of every snapshot */
    uint64_t allocations, allocated_bytes; /* irmem profiles only */
 
+   uint64_t rare_allocations; /* those whose totals lack their middle frames */
+
    /* Of a forked child, whose profile has only what it allocated itself. */
    uint64_t parent_pid, inherited_bytes;
 

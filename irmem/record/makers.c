@@ -1,10 +1,5 @@
 #include "record/makers.h"
 
-/* Enough to get out of an allocator and of the function that creates a node. */
-enum {
-   MAKER_FRAMES = 5
-};
-
 uint32_t
 makers_intern(const struct site *site)
 {
@@ -13,7 +8,7 @@ makers_intern(const struct site *site)
    uint32_t stack = site->stack;
 
    ASSERT(lock_is_mine(&tables_lock));
-   for (int i = 0; i < MAKER_FRAMES && stack; i++, stack = tables_stack(stack)->caller)
+   for (int i = 0; i < LEDGER_MAKER_FRAMES && stack; i++, stack = tables_stack(stack)->caller)
       key = hash_add(key, tables_stack(stack)->frame);
    return ledger_intern(&ledger.makers, key, &unknown);
 }

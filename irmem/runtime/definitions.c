@@ -73,7 +73,7 @@ void
 profile_write_definitions(struct profile *profile)
 {
    types_publish();
-   records_write_definitions(&ledger, &profile->output, &profile->written);
+   records_write_definitions(&profile->records);
    while (profile->owner_kinds < types_owner_kinds.count)
       write_owner_kind(profile, ++profile->owner_kinds);
 

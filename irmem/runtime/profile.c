@@ -55,6 +55,7 @@ write_command(void)
 void
 profile_write_header(struct profile *profile)
 {
+   profile->records = (struct records){.ledger = &ledger, .output = &profile->output};
    json_begin_record(&profile->output, "header");
    json_text("format", "irmem");
    json_number("version", PROFILE_FORMAT_VERSION);
@@ -168,9 +169,22 @@ write_heap(const struct profile_snapshot *snapshot)
    json_close(']');
 }
 
+static void
+ask_for_sites(struct profile *profile, const struct findings *findings)
+{
+   for (enum rule_id rule = 0; rule < RULE_COUNT; rule++) {
+      vector_foreach(&findings->rules[rule].groups, group)
+         records_ask_for_site(&profile->records, group->site);
+   }
+}
+
 void
 profile_write_snapshot(struct profile *profile, const struct profile_snapshot *snapshot)
 {
+   vector_foreach(&snapshot->rows->all, row)
+      records_ask_for_site(&profile->records, row->site);
+   ask_for_sites(profile, snapshot->findings);
+   ask_for_sites(profile, &units_findings);
    profile_write_definitions(profile);
 
    json_begin_record(&profile->output, "snapshot");
@@ -219,13 +233,11 @@ write_region_totals(void)
 }
 
 static void
-write_totals(struct profile *profile)
+put_more_totals(void)
 {
    threads_foreach(thread)
       regions_hand_in(thread);
 
-   json_begin_record(&profile->output, "totals");
-   records_put_site_totals(&ledger);
    json_open("calls", '[');
    for (uint32_t id = 1; id <= ledger.frames.count; id++) {
       if (tables_frame(id)->peak)
@@ -233,7 +245,6 @@ write_totals(struct profile *profile)
    }
    json_close(']');
    write_region_totals();
-   json_end_record();
 }
 
 void
@@ -258,13 +269,13 @@ flush_and_note(struct profile *profile)
 {
    json_flush();
    if (!profile->output.error)
-      ledger.header->written = profile->written;
+      ledger.header->written = profile->records.written;
 }
 
 void
 profile_write_code(struct profile *profile)
 {
-   records_write_code(&ledger, &profile->output, &profile->written);
+   records_write_code(&profile->records);
    flush_and_note(profile);
 }
 
@@ -272,9 +283,9 @@ void
 profile_write_ledger(struct profile *profile, bool is_final)
 {
    profile_publish_notes(profile);
-   records_write_state(&ledger, &profile->output, &profile->written, is_final);
+   records_write_state(&profile->records, is_final);
    if (is_final)
-      write_totals(profile);
+      records_write_totals(&profile->records, put_more_totals);
    flush_and_note(profile);
 }
 
@@ -288,4 +299,5 @@ profile_write_end(struct profile *profile, const char *failure)
    write_run_totals();
    json_end_record();
    json_flush();
+   records_free(&profile->records);
 }

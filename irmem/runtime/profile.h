@@ -11,7 +11,7 @@ struct profile {
    struct output output;
    unsigned snapshots;
    /* How much of each table is in the file. */
-   struct ledger_written written;
+   struct records records;
    uint32_t owner_kinds;
    uint64_t units_revision;
 };

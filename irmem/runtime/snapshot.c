@@ -215,7 +215,7 @@ take(void *data)
                                                      &judgement.findings});
    if (exiting)
       idle_end_all_calls();
-   ledger.header->written = snapshot_profile.written;
+   ledger.header->written = snapshot_profile.records.written;
    vector_free(&reach.lost);
    rows_free(&rows);
    judge_free(&judgement);

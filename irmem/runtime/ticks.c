@@ -99,7 +99,8 @@ do_what_is_due(struct mark_of_run now)
    /* irmem-run looks up symbols while the program runs. */
    lock_take(&tables_lock);
    if (now.peak_bytes >= CODE_SMALLEST_HEAP &&
-       has_grown(ledger.frames.count, snapshot_profile.written.frames, CODE_GROWTH_PERCENT, 1))
+       has_grown(ledger.frames.count, snapshot_profile.records.written.frames, CODE_GROWTH_PERCENT,
+                 1))
       profile_write_code(&snapshot_profile);
    lock_release(&tables_lock);
    snapshot_fail_if_unwritten();

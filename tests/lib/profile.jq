@@ -11,8 +11,15 @@ def balanced:
   snapshots | length > 0 and all(.heap_bytes == ([.rows[] | .[5] + .[6]] | add // 0));
 
 # The rows of one kind of definition, indexed by id.
-def table($name): reduce records($name)[] as $record ([null];
-  .[:$record.first] + $record.rows + .[$record.first + ($record.rows | length):]);
+def table($name):
+  reduce (records($name)[] as $record
+          | foreach $record.rows[] as $row ({next: $record.first};
+              if ($row | length) == 1 then {next: (.next + $row[0])}
+              else {id: .next, next: (.next + if $name == "stacks" then ($row | length) - 1 else 1 end)} end;
+              select(.id) | .id as $id
+              | if $name != "stacks" then [$id, $row]
+                else range(1; $row | length) as $i | [$id + $i - 1, [if $i == 1 then $row[0] else $id + $i - 2 end, $row[$i]]] end))
+    as [$id, $row] ([null]; .[$id] = $row);
 
 # A snapshot's rows as {type, count, bytes, stack}. A stack lists functions from the
 # innermost, with "?" for one that has no name and "<cut>" where it was cut.

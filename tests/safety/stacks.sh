@@ -66,8 +66,12 @@ test_stacks_that_differ_only_far_out() {
 
 test_more_stacks_than_a_thread_remembers() {
    survives many_stacks_twice
-   expect_profile profile 'records("totals")[-1].sites | map(select(.[1:3] == [2, 2 * 33])) | length' \
-      $((1 << 18))
+   expect_profile profile 'records("rare_totals") | [length > 0, (map(.frames | length) | unique)]' '[true,[5]]'
+   expect_profile profile '([records("totals")[-1].sites[], records("rare_totals")[].rows[]] | map(.[1]) | add)
+      == records("end")[0].allocations' true
+   irmem-report --metric allocations --focus '^branch$' --format json profile >report
+   expect_equal "the allocations in branch" "$(jq .focus.bytes report)" $((2 << 18))
+   expect_line report 'lack their middle frames'
 }
 
 test_coroutines() {

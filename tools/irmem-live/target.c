@@ -135,9 +135,11 @@ write_now(struct target *target, struct output *output, const char *label)
    if (*ledger->header->failure)
       return talloc_asprintf(target, "irmem has stepped aside in it: %s", ledger->header->failure);
 
-   records_write_definitions(ledger, output,
-                             label ? &ledger->header->written : &(struct ledger_written){0});
-   records_write_now(ledger, output, label ? "request" : "last", label, false);
+   struct records records = {.ledger = ledger, .output = output};
+   if (label)
+      records.written = ledger->header->written;
+   records_write_now(&records, label ? "request" : "last", label);
+   records_free(&records);
    json_flush();
    talloc_free(ledger);
    return output->error

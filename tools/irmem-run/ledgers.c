@@ -80,10 +80,11 @@ complete_profile(struct ledger *ledger, struct command_end command)
    if (ledger_open_profile(ledger->header, &output)) {
       const bool called_exec = take_off_exec_record(&output) && !*ledger->header->failure;
 
-      records_write_state(ledger, &output, &ledger->header->written, true);
-      json_begin_record(&output, "totals");
-      records_put_site_totals(ledger);
-      json_end_record();
+      struct records records = {
+         .ledger = ledger, .output = &output, .written = ledger->header->written};
+      records_write_state(&records, true);
+      records_write_totals(&records, NULL);
+      records_free(&records);
 
       json_begin_record(&output, "end");
       json_flag("complete", called_exec);

@@ -7,6 +7,11 @@
 #include "model/memory.h"
 #include "model/text.h"
 
+enum {
+   MOST_SPARSE_IDS = 1 << 26,
+   MOST_ROW_FRAMES = 64,
+};
+
 /* Holds the model's id plus one, or 0 while the record's id is undefined. */
 static uint32_t *
 id_slot(struct reader *reader, enum id_kind kind, const json_t *object)
@@ -75,30 +80,73 @@ read_frames(struct reader *reader, const json_t *object)
    }
 }
 
-static uint32_t
-known_stack(struct reader *reader, uint64_t id)
+/* Grows an array with zeroes until it has that index. */
+static void *
+make_room(struct reader *reader, void *array, uint32_t *count, uint64_t index, size_t item_size)
 {
-   if (id < reader->profile->stack_count)
-      return (uint32_t)id;
-   return record_fail(&reader->record, "stack %" PRId64 " is used but not defined", (int64_t)id);
+   const size_t old_size = talloc_get_size(array);
+
+   *count = (uint32_t)index + 1;
+   if (*count * item_size <= old_size)
+      return array;
+   const size_t size = MIN(2 * *count, MOST_SPARSE_IDS + MOST_ROW_FRAMES) * item_size;
+   array = memory_check(talloc_realloc_size(reader, array, size));
+   memset((char *)array + old_size, 0, size - old_size);
+   return array;
+}
+
+/* Stacks and sites can have gaps since version 2. */
+static uint64_t
+first_of_sparse(struct reader *reader, const json_t *object, uint32_t next)
+{
+   return first_id(reader, object, reader->version > 1 ? MOST_SPARSE_IDS : MAX(next, 1));
+}
+
+/* Reads the next row that defines ids, from `*id` on. A row of one number skips that many. */
+static unsigned
+next_sparse_row(struct reader *reader, uint64_t *id, uint64_t *row, unsigned columns)
+{
+   struct record *record = &reader->record;
+   const unsigned needed = reader->version > 1 ? 1 : 2;
+   unsigned count;
+
+   while ((count = record_next_cells(record, &record->rows, row, needed,
+                                     reader->version > 1 ? columns : 2)) == 1)
+      *id += MIN(row[0], MOST_SPARSE_IDS);
+   return count && *id >= MOST_SPARSE_IDS
+             ? record_fail(record, "an id is above %d", MOST_SPARSE_IDS)
+             : count;
+}
+
+static uint32_t
+define_stack(struct reader *reader, uint64_t id, uint32_t caller, uint64_t frame_id)
+{
+   struct profile *profile = reader->profile;
+   const uint32_t frame = frame_id              ? reader_frame(reader, frame_id)
+                          : caller              ? FRAME_GAP
+                          : reader->version > 1 ? FRAME_NOT_UNWOUND
+                                                : FRAME_PAST_LIMIT;
+   if (id >= reader->stack_count)
+      reader->stacks =
+         make_room(reader, reader->stacks, &reader->stack_count, id, sizeof(uint32_t));
+
+   uint32_t *stack = &reader->stacks[id];
+   if (*stack)
+      check_repeated(reader, profile->stacks[*stack].base == caller &&
+                                profile->stacks[*stack].frame == frame);
+   else if (!(*stack = profile_add_callee(profile, caller, frame)))
+      record_fail(&reader->record, "a stack has more than %d frames", PROFILE_MAX_DEPTH);
+   return *stack;
 }
 
 void
 read_stacks(struct reader *reader, const json_t *object)
 {
-   struct profile *profile = reader->profile;
-   uint64_t row[2], id = first_id(reader, object, profile->stack_count);
-   for (; record_next_row(&reader->record, &reader->record.rows, row, 2); id++) {
-      uint32_t caller = known_stack(reader, row[0]);
-      uint32_t frame = row[1]                ? reader_frame(reader, row[1])
-                       : caller              ? FRAME_GAP
-                       : reader->version > 1 ? FRAME_NOT_UNWOUND
-                                             : FRAME_PAST_LIMIT;
-      if (id < profile->stack_count)
-         check_repeated(reader,
-                        profile->stacks[id].base == caller && profile->stacks[id].frame == frame);
-      else if (!profile_add_callee(profile, caller, frame))
-         record_fail(&reader->record, "a stack has more than %d frames", PROFILE_MAX_DEPTH);
+   uint64_t row[1 + MOST_ROW_FRAMES], id = first_of_sparse(reader, object, reader->stack_count);
+   for (unsigned count; (count = next_sparse_row(reader, &id, row, ARRAY_SIZE(row)));) {
+      uint32_t stack = reader_stack(reader, row[0]);
+      for (unsigned i = 1; i < count; i++)
+         stack = define_stack(reader, id++, stack, row[i]);
    }
 }
 
@@ -136,15 +184,18 @@ read_thread(struct reader *reader, const json_t *object)
 void
 read_sites(struct reader *reader, const json_t *object)
 {
-   uint64_t row[3], id = first_id(reader, object, reader->site_count);
-   unsigned columns = reader->version > 1 ? 3 : 2;
-   for (; record_next_cells(&reader->record, &reader->record.rows, row, 2, columns); id++) {
-      struct site site = {known_stack(reader, row[0]), reader_id(reader, ID_REGION, row[1]),
-                          columns > 2 ? reader_id(reader, ID_THREAD, row[2]) : 0};
-      if (id < reader->site_count)
-         check_repeated(reader, !memcmp(&reader->sites[id], &site, sizeof(site)));
-      else
-         *APPEND(reader, reader->sites, reader->site_count) = site;
+   uint64_t row[3] = {0}, id = first_of_sparse(reader, object, reader->site_count);
+   for (; next_sparse_row(reader, &id, row, ARRAY_SIZE(row)); id++) {
+      const struct site site = {reader_stack(reader, row[0]), reader_id(reader, ID_REGION, row[1]),
+                                reader_id(reader, ID_THREAD, row[2]), true};
+      if (id >= reader->site_count)
+         reader->sites = make_room(reader, reader->sites, &reader->site_count, id, sizeof(site));
+
+      const struct site *old = &reader->sites[id];
+      check_repeated(reader,
+                     !old->is_defined || (old->stack == site.stack && old->region == site.region &&
+                                          old->thread == site.thread));
+      reader->sites[id] = site;
    }
 }
 

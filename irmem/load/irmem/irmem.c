@@ -25,6 +25,12 @@ irmem_profile_read(const void *context, struct input *input)
 
    reader_place_ledger(reader);
    compiles_find_job_phases(profile);
+   if (profile->rare_allocations)
+      profile_note(
+         profile,
+         "The run had very many stacks. In totals over the run, the rarest lack their middle "
+         "frames: %.0f%% of the allocations. Live bytes have whole stacks.",
+         100.0 * (double)profile->rare_allocations / (double)MAX(profile->allocations, 1));
    if (reader->torn_line && reader->has_end)
       profile_note(profile,
                    "Line %" PRIu64 " of %s, which is cut off or damaged. The run is whole, but "

@@ -72,6 +72,7 @@ static const struct record_kind {
    {"type", read_type, false},
    {"symbols", read_symbols, false},
    {"totals", read_totals, false},
+   {"rare_totals", read_rare_totals, false},
    {"ledger", read_ledger, false},
    {"timeline", read_timeline, false},
    {"process", read_process, false},

@@ -173,26 +173,67 @@ read_run_findings(struct reader *reader, const json_t *object)
       reader->profile->made[i] = reader_number(reader, made, made_counts[i].key);
 }
 
-static void
-read_site_totals(struct reader *reader, struct record_table *table, bool carved)
+enum {
+   MOST_RARE_FRAMES = 8
+};
+
+/* Reads the next row of totals, and gives its first cell. The caller fills in where it was. */
+static struct site_total *
+next_total(struct reader *reader, struct record_table *table, uint64_t *id)
 {
    struct profile *profile = reader->profile;
    struct record *record = &reader->record;
    uint64_t cells[5] = {0};
-   unsigned columns = reader->version > 1 ? 5 : 3;
-   for (unsigned count; (count = record_next_cells(record, table, cells, 3, columns));) {
-      struct site site = reader_site(reader, cells[0]);
-      *APPEND(profile, profile->totals, profile->total_count) = (struct site_total){
-         .stack = site.stack,
-         .region = site.region,
-         .thread = site.thread,
-         .carved = carved,
-         .allocations = record_amount(record, cells[1]),
-         .bytes = record_amount(record, cells[2]),
-         .temporary = record_amount(record, cells[3]),
-         .small_steps = record_amount(record, cells[4]),
-      };
-      profile->has_temporaries |= count > 3;
+   if (!record_next_cells(record, table, cells, 3, reader->version > 1 ? 5 : 3))
+      return NULL;
+
+   struct site_total *total = APPEND(profile, profile->totals, profile->total_count);
+   *total = (struct site_total){
+      .allocations = record_amount(record, cells[1]),
+      .bytes = record_amount(record, cells[2]),
+      .temporary = record_amount(record, cells[3]),
+      .small_steps = record_amount(record, cells[4]),
+   };
+   profile->has_temporaries = reader->version > 1;
+   *id = cells[0];
+   return total;
+}
+
+static void
+read_site_totals(struct reader *reader, struct record_table *table, bool carved)
+{
+   uint64_t id;
+   for (struct site_total *total; (total = next_total(reader, table, &id));) {
+      const struct site site = reader_site(reader, id);
+      total->stack = site.stack;
+      total->region = site.region;
+      total->thread = site.thread;
+      total->carved = carved;
+   }
+}
+
+void
+read_rare_totals(struct reader *reader, const json_t *object)
+{
+   struct profile *profile = reader->profile;
+   const json_t *frames = reader_array(reader, object, "frames");
+   const uint32_t region = reader_id(reader, ID_REGION, reader_number(reader, object, "region"));
+   const uint32_t thread = reader_id(reader, ID_THREAD, reader_number(reader, object, "thread"));
+
+   if (json_array_size(frames) > MOST_RARE_FRAMES)
+      record_fail(&reader->record, "`frames` has more than %d", MOST_RARE_FRAMES);
+
+   uint64_t id;
+   for (struct site_total *total; (total = next_total(reader, &reader->record.rows, &id));) {
+      total->stack = profile_add_callee(profile, reader_stack(reader, id), FRAME_GAP);
+      for (size_t i = json_array_size(frames); i--;) {
+         const uint64_t frame = record_number(&reader->record, json_array_get(frames, i), "frames");
+         total->stack = profile_add_callee(profile, total->stack,
+                                           frame ? reader_frame(reader, frame) : FRAME_GAP);
+      }
+      profile->rare_allocations += total->allocations;
+      total->region = region;
+      total->thread = thread;
    }
 }
 
@@ -245,6 +286,7 @@ read_totals(struct reader *reader, const json_t *object)
    struct profile *profile = reader->profile;
    struct record *record = &reader->record;
    profile->total_count = profile->counter_count = 0;
+   profile->rare_allocations = 0;
 
    read_site_totals(reader, &record->sites, false);
    read_site_totals(reader, &record->carved, true);

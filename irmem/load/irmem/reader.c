@@ -28,10 +28,19 @@ reader_frame(struct reader *reader, uint64_t id)
    return id ? (uint32_t)id + FRAME_ID_SHIFT : 0;
 }
 
+uint32_t
+reader_stack(struct reader *reader, uint64_t id)
+{
+   if (id < reader->stack_count && reader->stacks[id])
+      return reader->stacks[id];
+   return id ? undefined(reader, "stack", id) : 0;
+}
+
 struct site
 reader_site(struct reader *reader, uint64_t id)
 {
-   return reader->sites[id < reader->site_count ? id : undefined(reader, "site", id)];
+   const bool is_known = !id || (id < reader->site_count && reader->sites[id].is_defined);
+   return reader->sites[is_known ? id : undefined(reader, "site", id)];
 }
 
 uint64_t

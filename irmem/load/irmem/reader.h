@@ -5,7 +5,7 @@
 #include "load/irmem/record.h"
 #include "model/profile.h"
 
-/* These get the model's ids through reader_id(). Stacks keep the file's. */
+/* These get the model's ids through reader_id(). */
 enum id_kind {
    ID_MODULE,
    ID_REGION,
@@ -20,14 +20,17 @@ enum id_kind {
 
 struct site {
    uint32_t stack, region, thread;
+   bool is_defined;
 };
 
 struct reader {
    struct profile *profile;
    struct record record; /* the current one */
    struct index *ids;
+   /* By the file's ids, which can have gaps. */
+   uint32_t *stacks; /* the model's ids, or 0 */
    struct site *sites;
-   uint32_t site_count;
+   uint32_t stack_count, site_count;
    struct snapshot *moments; /* the ledger's */
    uint32_t moment_count;
    uint64_t version, pid;
@@ -44,6 +47,7 @@ const char *reader_add_line(struct reader *reader, const char *line, size_t leng
 /* Each gives the placeholder, and records an error, for an id that has not been defined. */
 uint32_t reader_id(struct reader *reader, enum id_kind kind, uint64_t id);
 uint32_t reader_frame(struct reader *reader, uint64_t id);
+uint32_t reader_stack(struct reader *reader, uint64_t id);
 struct site reader_site(struct reader *reader, uint64_t id);
 
 /* A value of `object`, or 0 or NULL if it has none. */
@@ -71,6 +75,7 @@ void read_symbols(struct reader *reader, const json_t *object);
 void read_snapshot(struct reader *reader, const json_t *object);
 void read_run_findings(struct reader *reader, const json_t *object);
 void read_totals(struct reader *reader, const json_t *object);
+void read_rare_totals(struct reader *reader, const json_t *object);
 void read_run_so_far(struct reader *reader, const json_t *object);
 void read_compiler(struct reader *reader, const json_t *object);
 
