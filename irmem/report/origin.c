@@ -6,7 +6,7 @@
 #include "report/words.h"
 
 #define MOST_CALLS 3u
-#define LONG_ENOUGH 44 /* for a phrase that has two calls already */
+#define LONG_ENOUGH 44 /* for the names of two calls */
 
 static const char *
 pass_from(const struct step *step, const struct step *end)
@@ -30,7 +30,7 @@ is_worth_naming(const struct blame *blame, const struct trace *trace, const stru
 
 const char *
 origin_phrase(const void *context, const struct blame *blame, const struct trace *trace,
-              bool is_long)
+              unsigned style)
 {
    const struct step *first = blame_step(blame, trace), *end = trace->steps + trace->count;
    if (!first || !first->frame->module)
@@ -39,11 +39,15 @@ origin_phrase(const void *context, const struct blame *blame, const struct trace
    const struct step *caller = blame_application_frame(blame, trace);
    const char *phrase = NULL, *previous = "", *pass = pass_from(first, end);
    caller = caller == first ? NULL : caller;
+   const char *(*name_call)(const void *, const struct step *) =
+      style & ORIGIN_LINES ? step_phrase : step_word;
+   bool is_long = style & ORIGIN_LONG;
+   size_t length = 0;
    unsigned count = 0;
    for (const struct step *step = first; step < end && step != caller && step->frame->module;
         step++) {
       if (count == MOST_CALLS + is_long ||
-          (!is_long && count > 1 && caller && strlen(phrase) > LONG_ENOUGH))
+          (!is_long && count > 1 && caller && length > LONG_ENOUGH))
          break;
       bool is_named = *step_function(step);
       const char *name =
@@ -51,11 +55,12 @@ origin_phrase(const void *context, const struct blame *blame, const struct trace
       if (step != first && (!is_worth_naming(blame, trace, step) || !strcmp(name, previous)))
          continue;
       previous = name;
+      length += strlen(name);
       pass = is_named && step->place->passes[LEVEL_PASS] == pass ? NULL : pass;
       phrase = words_join(context, phrase, " <- ",
-                          count++ || !is_named ? name : step_phrase(context, step));
+                          count++ || !is_named ? name : name_call(context, step));
    }
    if (pass)
       phrase = FORMAT(context, "%s, in %s", phrase, pass);
-   return caller ? FORMAT(context, "%s, under %s", phrase, step_phrase(context, caller)) : phrase;
+   return caller ? FORMAT(context, "%s, under %s", phrase, name_call(context, caller)) : phrase;
 }

@@ -7,6 +7,7 @@
 #include "report/names.h"
 #include "report/run_rules.h"
 #include "report/suppress.h"
+#include "report/words.h"
 
 #define COPIER_DEPTH 16 /* how far from the allocation a function that copies IR is looked for */
 
@@ -125,6 +126,14 @@ add_verdict(struct report *report, const struct rule_traits *rule)
    if (report->options->suppressions)
       suppressions_apply(report, verdict);
 
+   /* Shaders that were compiled after the last findings were written are in none of them. */
+   if (rule->summed_over_run && profile->incomplete && profile->compile_count &&
+       !verdict->run.partial) {
+      verdict->run.partial = true;
+      verdict->run.reason =
+         FORMAT(report, "it had looked at %s when its findings were last written",
+                words_count(report, profile->judged_units, "shader"));
+   }
    verdict->status = MAX(verdict->live.status, verdict->run.status);
    if (verdict->run.partial && verdict->status == FINDING_CLEAN)
       verdict->status = FINDING_UNCHECKED;
@@ -149,12 +158,25 @@ add_unknown_rules(struct report *report, const struct findings *findings)
    }
 }
 
-/* What lowers the heap or its peak comes first, and what saves only time last. */
-static uint64_t
-rank_of(const struct verdict *verdict)
+/* A real saving of memory comes first, then one of time, and then what is under a hundredth of the
+ * peak. Findings that gain the same kind of thing stay together, at the place of their best. */
+static void
+rank_verdicts(struct report *report)
 {
-   uint64_t tier = verdict->gain <= GAIN_PEAK ? 2 : verdict->gain == GAIN_EACH_SHADER;
-   return verdict->status == FINDING_FOUND ? tier << 60 | verdict_saving(verdict) : 0;
+   uint64_t best[GAIN_COUNT] = {0};
+   struct verdict *end = report->verdicts + report->verdict_count;
+   for (const struct verdict *verdict = report->verdicts; verdict < end; verdict++) {
+      uint64_t bytes = verdict_saving(verdict);
+      bool is_large = bytes >= report->profile->peak_heap_bytes / 100;
+      uint64_t tier = verdict->gain == GAIN_TIME          ? 1
+                      : !is_large                         ? 0
+                      : verdict->gain == GAIN_EACH_SHADER ? 2
+                                                          : 3;
+      if (verdict->status == FINDING_FOUND)
+         best[verdict->gain] = MAX(best[verdict->gain], tier << 60 | bytes << 2 | verdict->gain);
+   }
+   for (struct verdict *verdict = report->verdicts; verdict < end; verdict++)
+      verdict->rank = verdict->status == FINDING_FOUND ? best[verdict->gain] : 0;
 }
 
 static int
@@ -163,7 +185,9 @@ order_verdicts(const void *left, const void *right)
    const struct verdict *a = left, *b = right;
    int order = DESCENDING(a->status, b->status);
    if (!order)
-      order = DESCENDING(rank_of(a), rank_of(b));
+      order = DESCENDING(a->rank, b->rank);
+   if (!order)
+      order = DESCENDING(verdict_saving(a), verdict_saving(b));
    if (!order)
       order = DESCENDING(b->rule.severity, a->rule.severity);
    return order ? order : strcmp(a->rule.name, b->rule.name);
@@ -181,6 +205,7 @@ verdicts_decide(struct report *report)
    add_unknown_rules(report, &report->census->findings);
    add_unknown_rules(report, &report->profile->run_findings);
    verdicts_find_overlaps(report);
+   rank_verdicts(report);
    SORT(report->verdicts, report->verdict_count, order_verdicts);
 }
 

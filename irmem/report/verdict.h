@@ -31,6 +31,7 @@ struct verdict {
    enum party party;    /* whose fix it is */
    const char *library; /* its file's name, for PARTY_LIBRARY */
    enum gain gain;
+   uint64_t rank;            /* the same for all with that gain; the highest is read first */
    const char *overlap_rule; /* a finding of another moment that has some of these bytes, or NULL */
    uint64_t overlap_bytes;   /* which reports leave to that one; checks and budgets do not */
 };

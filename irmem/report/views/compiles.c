@@ -49,7 +49,7 @@ where_it_peaked(const void *context, const struct report *report, const struct c
    const char *pass = trace_pass(trace, LEVEL_PASS);
    if (pass || !trace->count)
       return pass ? FORMAT(context, "in %s", pass) : NULL;
-   return FORMAT(context, "at %s", origin_phrase(context, report->blame, trace, false));
+   return FORMAT(context, "at %s", origin_phrase(context, report->blame, trace, ORIGIN_LINES));
 }
 
 void

@@ -29,6 +29,12 @@ struct part {
    const struct finding_group *example; /* the largest */
 };
 
+static unsigned
+origin_style(const struct verdict *verdict)
+{
+   return verdict->rule.of_whole_run || verdict->rule.only_at_exit ? ORIGIN_LONG : 0;
+}
+
 static const char *
 group_label(struct trace *trace, const struct report *report, const struct verdict *verdict,
             const struct finding_group *group, enum part_key key)
@@ -38,8 +44,7 @@ group_label(struct trace *trace, const struct report *report, const struct verdi
       return group->name ? group->name : profile->types[group->type].name;
    verdict_read_stack(trace, report, verdict, group);
    if (key == BY_ORIGIN)
-      return origin_phrase(trace, report->blame, trace,
-                           verdict->rule.of_whole_run || verdict->rule.only_at_exit);
+      return origin_phrase(trace, report->blame, trace, origin_style(verdict));
    if (key == BY_FUNCTION)
       return trace->count ? step_function(&trace->steps[trace->first]) : "";
 
@@ -217,18 +222,21 @@ add_origin_notes(struct document *document, struct notes *notes, const struct ve
 {
    const struct finding *finding = verdict_shown(verdict);
    const struct part *parts = sum_groups(document, verdict, BY_ORIGIN);
+   struct trace *trace = trace_create(document);
    const char *verb = verdict->rule.blames_caller   ? "made by"
                       : verdict->rule.counts_copies ? "copied by"
                                                     : "from";
    for (const struct part *part = parts; part->label && part < parts + NAMED_ORIGINS; part++) {
       if (part > parts && part->bytes * 100 < finding->bytes * LEAST_ORIGIN_PERCENT)
          break;
+      verdict_read_stack(trace, document->report, verdict, part->example);
+      const char *phrase = origin_phrase(document, document->report->blame, trace,
+                                         origin_style(verdict) | ORIGIN_LINES);
       const char *amount = verdict->rule.blames_caller ? words_number(document, part->count)
                            : parts[1].label || verdict->rule.saves == SAVES_PEAK
                               ? words_size(document, part->bytes)
                               : "all";
-      notes_add(document, notes, STYLE_FAINT,
-                FORMAT(document, "%s %s %s", amount, verb, part->label));
+      notes_add(document, notes, STYLE_FAINT, FORMAT(document, "%s %s %s", amount, verb, phrase));
    }
 }
 
