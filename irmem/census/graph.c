@@ -28,6 +28,8 @@ graph_free(struct graph *graph)
    vector_free(&graph->tracers);
    vector_free(&graph->notes);
    vector_free(&graph->allocator_frames);
+   map_free(&graph->handle_ids);
+   map_free(&graph->unit_ids);
    block_index_free(&graph->index);
 }
 

@@ -46,8 +46,9 @@ enum owner_state {
 /* A tree, less the trees of other owners inside it. */
 struct owner {
    uint32_t root;
-   uint32_t kind; /* see types.h */
-   uint32_t unit; /* whose memory this is */
+   uint32_t kind;   /* see types.h */
+   uint32_t unit;   /* whose memory this is */
+   uint32_t handle; /* the API object that it was made for, or 0 */
    enum owner_state state;
    const char *why;
 
@@ -66,6 +67,7 @@ struct family {
 };
 
 struct graph;
+struct span;
 typedef void graph_tracer(struct graph *graph, const struct object *object, irmem_walk *walk);
 
 struct graph {
@@ -81,6 +83,10 @@ struct graph {
    VECTOR(struct unit) units;
    VECTOR(graph_tracer *) tracers; /* by type */
    struct block_index index;
+
+   /* See attribution.h. */
+   const struct span *span; /* if the graph has only what this left alive */
+   struct map handle_ids, unit_ids;
 
    /* For the profile. */
    VECTOR(const char *) notes;

@@ -1,5 +1,6 @@
 #include "census/owners.h"
 
+#include "census/attribution.h"
 #include "census/edges.h"
 #include "census/validate.h"
 
@@ -115,10 +116,11 @@ owners_settle(struct graph *graph, struct idleness idle)
 
    for (size_t i = 1; i < graph->owners.count; i++) {
       struct owner *owner = &graph->owners.items[i];
-      if (owner->state == OWNER_UNSURE && !(idle.this_thread && idle.other_threads))
-         owner->state = OWNER_IN_FLIGHT;
-      else if (owner->state == OWNER_UNSURE)
-         owner->state = owner->why ? OWNER_UNREADABLE : OWNER_AT_REST;
+      if (owner->state != OWNER_UNSURE)
+         continue;
+      const bool is_busy = owner->handle ? attribution_is_busy(graph, handles_get(owner->handle))
+                                         : !(idle.this_thread && idle.other_threads);
+      owner->state = is_busy ? OWNER_IN_FLIGHT : owner->why ? OWNER_UNREADABLE : OWNER_AT_REST;
    }
    edges_follow(graph);
 

@@ -23,6 +23,7 @@ struct unit {
    uint32_t parent_name; /* likewise */
    const char *stage;
    uint64_t source_hash; /* 0 if the source is not known */
+   uint32_t record;      /* if the API has told of it: its id for the whole run */
 
    /* These hold only during the census that has found it. */
    uintptr_t address; /* of its block; 0 if it is only a part of its parent */

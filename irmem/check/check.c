@@ -1,5 +1,7 @@
 #include "check/check.h"
 
+#include "census/attribution.h"
+#include "check/forgotten_object.h"
 #include "check/rule.h"
 
 #define RULE_FUNCTION(id, function, ...) [id] = (function),
@@ -19,7 +21,8 @@ pass_status_to_run(const struct check *check, const struct finding *finding)
 {
    struct finding *run = &check->run_findings->rules[check->rule];
 
-   if (!rule_traits(check->rule)->summed_over_run || check->graph->units.count == 1)
+   if (!rule_traits(check->rule)->summed_over_run || check->graph->units.count == 1 ||
+       attribution_is_known())
       return;
    if (!run->checked)
       run->unchecked_reason = finding->unchecked_reason;
@@ -41,6 +44,9 @@ void
 check_run(struct check *check)
 {
    list_suspects(check);
+   /* What the application should have deleted is its fault, whatever is inside. */
+   check->rule = RULE_FORGOTTEN_OBJECT;
+   forgotten_object_claim(check);
    for (check->rule = 0; check->rule < RULE_COUNT; check->rule++) {
       rule_functions[check->rule](check);
       if (check->run_findings)
@@ -55,6 +61,29 @@ check_status(const struct finding *finding)
    if (finding->tally.count)
       return "found";
    return finding->checked && !finding->unchecked_reason ? "clean" : "unchecked";
+}
+
+void
+check_add_group(struct finding *finding, uint64_t key, const struct group *more)
+{
+   uint32_t *id = must(map_at(&finding->group_ids, key));
+
+   if (*id) {
+      struct group *group = &finding->groups.items[*id - 1];
+      group->tally.count += more->tally.count;
+      group->tally.bytes += more->tally.bytes;
+      group->resident_bytes += more->resident_bytes;
+      if (more->example_rank < group->example_rank) {
+         group->example_rank = more->example_rank;
+         memcpy(group->path, more->path, sizeof(group->path));
+      }
+   } else {
+      *must(vector_push(&finding->groups)) = *more;
+      *id = finding->groups.count;
+   }
+   finding->tally.count += more->tally.count;
+   finding->tally.bytes += more->tally.bytes;
+   finding->resident_bytes += more->resident_bytes;
 }
 
 void

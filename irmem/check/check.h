@@ -26,6 +26,7 @@ struct group {
 
 struct finding {
    bool checked;
+   bool is_partial;              /* for the run: some units were not judged */
    const char *unchecked_reason; /* what was left out: a finding with one is never clean */
    struct tally tally;
    uint64_t resident_bytes, used_bytes;
@@ -52,6 +53,7 @@ struct rule_verdict {
    struct tally tally;
    bool was_counted[UNIT_PARTS]; /* for the run, by an earlier check */
    bool is_counted[UNIT_PARTS];  /* by this one */
+   bool was_found;               /* the run's finding has the unit among its `units` */
 };
 
 struct verdict {
@@ -64,6 +66,7 @@ struct check {
    struct findings *run_findings; /* also gets what is new in a unit; may be NULL */
    struct verdict *verdicts;      /* one for each of the graph's units, from 0 */
    bool exiting;
+   bool is_last;              /* the application will delete nothing more */
    const struct reach *reach; /* NULL unless its exit handlers have run */
 
    /* If set, only objects that it accepts are findings. */
@@ -78,6 +81,10 @@ void check_run(struct check *check);
 
 /* "found", "clean" or "unchecked". */
 const char *check_status(const struct finding *finding);
+
+/* Adds `more` to the finding's group that has the key, and to its sums. Of two examples, that with
+ * the lower rank stays. */
+void check_add_group(struct finding *finding, uint64_t key, const struct group *more);
 
 /* These leave them empty. */
 void check_free_finding(struct finding *finding);

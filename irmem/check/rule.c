@@ -5,10 +5,6 @@
 #include "census/rows.h"
 #include "check/path.h"
 
-struct claim {
-   uint64_t bytes, resident_bytes, used_bytes;
-};
-
 void
 rule_needs_ir(struct check *check)
 {
@@ -58,6 +54,12 @@ take(const struct graph *graph, struct object *object, unsigned spare, struct cl
                                   : peek_resident_bytes(object->start, object->size);
    }
    object->marks |= OBJECT_CLAIMED;
+}
+
+void
+rule_take(const struct graph *graph, struct object *object, struct claim *claim)
+{
+   take(graph, object, 0, claim);
 }
 
 static void
@@ -146,10 +148,10 @@ count_claim(struct check *check, const struct object *object, const struct claim
       add_to_group(graph, rule_finding(check), object, name, key, claim);
 
    const struct owner *owner = graph_owner(graph, object);
-   if (!owner->unit)
+   if (!owner->unit && !(graph->span && owner->handle))
       return;
    struct rule_verdict *verdict = &check->verdicts[owner->unit].rules[check->rule];
-   const bool first = !verdict->tally.count++;
+   const bool first = !verdict->tally.count++ && owner->unit;
    verdict->tally.bytes += claim->bytes;
    rule_finding(check)->units += first;
 
@@ -158,7 +160,8 @@ count_claim(struct check *check, const struct object *object, const struct claim
        !verdict->was_counted[part]) {
       struct finding *run = &check->run_findings->rules[check->rule];
       add_to_group(graph, run, object, name, key, claim);
-      run->units += first && !verdict->was_counted[PART_OWN] && !verdict->was_counted[PART_COPIES];
+      run->units += owner->unit && !verdict->was_found;
+      verdict->was_found = true;
       verdict->is_counted[part] = true;
    }
 }

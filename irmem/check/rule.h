@@ -41,6 +41,13 @@ enum {
    SPARE_SLACK = 1 << 3, /* the bytes of containers that are in no object */
 };
 
+struct claim {
+   uint64_t bytes, resident_bytes, used_bytes;
+};
+
+/* Adds what is not yet claimed of one object to a claim that the caller counts itself. */
+void rule_take(const struct graph *graph, struct object *object, struct claim *claim);
+
 /* Counts one finding, with the bytes of the object, its name and its tree. Does nothing if the
  * object is claimed already. */
 void rule_claim(struct check *check, struct object *object, unsigned spare);

@@ -1,5 +1,6 @@
 #include "decode/decode.h"
 
+#include "census/attribution.h"
 #include "census/compiler.h"
 #include "census/edges.h"
 #include "census/owners.h"
@@ -76,6 +77,7 @@ take_steps(struct graph *graph)
             decoders[i]->steps[step](graph);
       }
    }
+   attribution_add_owners(graph);
    owners_spread(graph);
 }
 
@@ -85,6 +87,7 @@ decode_heap(struct graph *graph)
    graph_init(graph, true);
    begin(graph);
    ralloc_load_heap(graph);
+   attribution_load(graph);
    take_steps(graph);
 }
 
@@ -116,4 +119,14 @@ decode_sample(struct graph *graph, const uintptr_t *starts, size_t count, uint32
    graph->block_limit = graph->block_count + MOST_NEIGHBOURS + count;
    take_steps(graph);
    return has_trees;
+}
+
+void
+decode_span(struct graph *graph, const struct span *span)
+{
+   graph_init(graph, false);
+   graph->span = span;
+   begin(graph);
+   ralloc_load_entries(graph, span->left.items, span->left.count);
+   take_steps(graph);
 }

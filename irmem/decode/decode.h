@@ -36,6 +36,9 @@ void decode_tree(struct graph *graph, uintptr_t block);
 bool decode_sample(struct graph *graph, const uintptr_t *starts, size_t count,
                    uint32_t tree_blocks);
 
+/* Only what a span has left alive. */
+void decode_span(struct graph *graph, const struct span *span);
+
 /* Gives a block its hints. Call this again if it turns out to be ralloc's. */
 void decode_note_block(struct graph *graph, struct object *block);
 

@@ -19,18 +19,6 @@ block_word *_Atomic blocks_leaves[BLOCK_LEAVES];
 static uint32_t used_leaves[LEAF_LIMIT];
 static atomic_uint used_leaf_count;
 
-__attribute__((noinline)) bool
-blocks_set_tripwire(uintptr_t start, bool is_tripwire)
-{
-   struct block block = blocks_is_live(start) ? blocks_read(start) : (struct block){0};
-   if (!block.site || block.is_tripwire == is_tripwire)
-      return false;
-
-   block.is_tripwire = is_tripwire;
-   blocks_write_tail(&block);
-   return true;
-}
-
 __attribute__((noinline)) void
 blocks_drop_freed(uintptr_t start)
 {

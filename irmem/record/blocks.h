@@ -30,8 +30,7 @@ enum {
    TAIL_SITE_SHIFT = 16,
    TAIL_SITE_MASK = (1 << POOL_ID_BITS) - 1,
    TAIL_CARVED_SHIFT = 42,
-   TAIL_TRIPWIRE_SHIFT = 43,
-   TAIL_CHECK_SHIFT = 44,
+   TAIL_CHECK_SHIFT = 43,
 };
 
 /* The malloc that the blocks come from. */
@@ -45,10 +44,9 @@ struct allocator {
 
 struct block {
    uintptr_t start;
-   size_t size;      /* as asked for */
-   size_t usable;    /* as malloc gave it, with the tail */
-   uint32_t site;    /* 0 if the program overwrote the tail: `size` is then a bound */
-   bool is_tripwire; /* the runtime wants to hear of it before it is freed */
+   size_t size;   /* as asked for */
+   size_t usable; /* as malloc gave it, with the tail */
+   uint32_t site; /* 0 if the program overwrote the tail: `size` is then a bound */
    bool
       is_worth_a_look; /* as it is freed: it is its maker's first to go, second, fourth and so on */
    struct carvings *carvings; /* of a linear buffer or gc slab from libralloc */
@@ -126,8 +124,7 @@ blocks_write_tail(const struct block *block)
 {
    char *end = (char *)block->start + block->usable;
    uint64_t slack = block->usable - BLOCK_TAIL - block->size;
-   uint64_t fields = (uint64_t)block->site << TAIL_SITE_SHIFT | (uint64_t)block->is_tripwire
-                                                                   << TAIL_TRIPWIRE_SHIFT;
+   uint64_t fields = (uint64_t)block->site << TAIL_SITE_SHIFT;
 
    if (unlikely(slack >= TAIL_LONG_SLACK || block->carvings)) {
       slack = TAIL_LONG_SLACK;
@@ -160,7 +157,6 @@ blocks_read(uintptr_t start)
          memcpy(&block.carvings, end - 24, sizeof(void *));
    }
    block.site = fields >> TAIL_SITE_SHIFT & TAIL_SITE_MASK;
-   block.is_tripwire = fields >> TAIL_TRIPWIRE_SHIFT;
 
    if (unlikely(tail >> TAIL_CHECK_SHIFT != blocks_check_bits(&block, fields) ||
                 block.size > block.usable))
@@ -168,10 +164,6 @@ blocks_read(uintptr_t start)
          .start = start, .size = block.usable - BLOCK_TAIL, .usable = block.usable};
    return block;
 }
-
-/* For a block that no other thread can free meanwhile. Returns whether that changed anything: it
- * does not unless the block is live and its tail is whole. */
-bool blocks_set_tripwire(uintptr_t start, bool is_tripwire);
 
 /* For a block that has turned out to be freed already. */
 void blocks_drop_freed(uintptr_t start);

@@ -21,16 +21,10 @@ handles_stage_name(enum stage stage)
    return names[stage];
 }
 
-static bool
-is_a_group(enum handle_kind kind)
-{
-   return kind == HANDLE_CONTEXT || kind == HANDLE_DEVICE;
-}
-
 static uint64_t
 map_key(enum handle_kind kind, const struct handle *group, uint64_t key)
 {
-   return hash_add((uint64_t)(group && !is_a_group(kind) ? group->id : 0) << 8 | kind, key);
+   return hash_add((uint64_t)(group && !handles_is_group(kind) ? group->id : 0) << 8 | kind, key);
 }
 
 struct handle *
@@ -46,7 +40,7 @@ handles_add(enum handle_kind kind, struct handle *group)
    handle->name = ++handles_made[kind];
    handle->group = group ? group->group : handle;
    handle->stage = STAGE_UNKNOWN;
-   handle->group->live_contexts += is_a_group(kind);
+   handle->group->live_contexts += handles_is_group(kind);
    handles_alive[kind]++;
    return handle;
 }
@@ -134,7 +128,7 @@ go(struct handle *handle)
    vector_free(&handle->blocks);
    if (handle->program)
       handles_release(atomic_exchange(&handle->program, NULL));
-   if (is_a_group(handle->kind) && !--handle->group->live_contexts)
+   if (handles_is_group(handle->kind) && !--handle->group->live_contexts)
       end_group(handle->group);
 }
 

@@ -45,6 +45,8 @@ struct sources {
       uint64_t hash; /* 64-bit FNV-1a of the GLSL or SPIR-V; 0 if it is not known */
       uint32_t unit; /* the id of its `shader` record */
       enum stage stage;
+      bool is_from_library;
+      struct handle *shader; /* NULL for a program binary */
    } items[];
 };
 
@@ -57,7 +59,7 @@ struct part {
 /* A block that one of the handle's spans left alive. */
 struct kept_block {
    uint64_t entry; /* see spans.h */
-   uint64_t span;  /* rises with time, so that the later of two claims on an address is known */
+   uint64_t time;  /* of two claims on an address, the later one holds */
 };
 
 struct handle {
@@ -69,7 +71,9 @@ struct handle {
 
    /* The device that it belongs to, or the first of the contexts that share it. */
    struct handle *group;
-   uint64_t key; /* the application's value for it */
+   uint64_t key;     /* the application's value for it */
+   const char *call; /* that made it */
+   uint32_t site;    /* of some block that this call allocated, or 0 */
    VECTOR(struct part) parts;
    VECTOR(struct kept_block) blocks;
 
@@ -77,6 +81,9 @@ struct handle {
    unsigned users;
    bool is_deleted; /* by the application. It goes once it has no users */
    bool is_gone;
+   bool is_ending;            /* a group whose last context or device is about to be destroyed */
+   bool is_counted_forgotten; /* in the run's findings */
+   atomic_bool is_stuck;      /* waiting for its jobs came to nothing */
    bool has_failed;           /* its latest compile or link */
    bool has_outlived_group;   /* the application destroyed its device first */
    _Atomic uint64_t last_use; /* `handles_all.count` when it was last made current, or 0 */
@@ -86,6 +93,8 @@ struct handle {
    enum stage stage;
    uint64_t source_hash;
    const char *text;
+   struct handle *consumer; /* the latest program to have linked it since its compile */
+   bool is_retained;        /* the application has gone on to other things, and still has it */
 
    /* Of a program or pipeline. */
    uint64_t settings;     /* a hash of what else than its sources it is made from; 0 if not known */
@@ -108,6 +117,25 @@ handles_get(uint32_t id)
 {
    return pool_item(&handles_all, id, sizeof(struct handle));
 }
+
+static inline bool
+handles_is_group(enum handle_kind kind)
+{
+   return kind == HANDLE_CONTEXT || kind == HANDLE_DEVICE;
+}
+
+/* Whether it is made from shaders. */
+static inline bool
+handles_is_parent(enum handle_kind kind)
+{
+   return kind >= HANDLE_PROGRAM;
+}
+
+/* NOLINTBEGIN(bugprone-macro-parentheses): `item` is being declared. */
+#define handles_foreach(item)                                                                      \
+   for (struct handle *item = handles_all.count ? handles_get(1) : NULL; item;                     \
+        item = item->id < handles_all.count ? handles_get(item->id + 1) : NULL)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 const char *handles_noun(enum handle_kind kind);
 const char *handles_stage_name(enum stage stage);

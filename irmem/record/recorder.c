@@ -253,10 +253,6 @@ owner_of(struct thread *thread, const struct account *account)
 __attribute__((always_inline)) static inline void
 take_out(struct thread *thread, struct thread *holder, struct block *block, bool alone)
 {
-   if (unlikely(block->is_tripwire)) {
-      blocks_set_tripwire(block->start, false);
-      return;
-   }
    if (journal_is_open())
       remove_from_journal(block->start);
    blocks_set_live(blocks_word(block->start), block->start, false, alone);

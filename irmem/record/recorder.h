@@ -35,7 +35,7 @@ bool recorder_add(struct thread *thread, uintptr_t start, size_t size, const str
 bool recorder_add_plain(struct thread *thread, uintptr_t start, size_t size,
                         const struct caller *caller);
 
-/* `start` must be live. A tripwire is returned as one, but stays, as an ordinary block. */
+/* `start` must be live. */
 struct block recorder_remove(struct thread *thread, uintptr_t start);
 
 /* Undoes recorder_remove(), as when a resize has failed. */

@@ -74,12 +74,25 @@ spans_end(struct thread *thread)
 
    if (has_allocated_enough(thread, span))
       origin->has_compiled = true;
+   if (span->subject && !span->is_job && !span->subject->site && span->kind != SPAN_DRAW &&
+       span->kind != SPAN_DELETE && thread->allocations != span->allocations_before) {
+      span->subject->site = thread->last_site;
+      span->subject->call = span->call;
+   }
    spans->log.count = spans->next ? spans->next - spans->log.items : 0;
    spans->next = spans->end = NULL;
    atomic_store_explicit(&spans->current, NULL, memory_order_release);
    if (span != origin)
       spans->spare = span;
    return origin;
+}
+
+bool
+spans_entry_is_of(uint64_t entry, uint32_t site)
+{
+   return spans_entry(spans_entry_start(entry), site) == entry ||
+          (site && (tables_site(site)->roles ||
+                    (tables_site(site)->tag && tables_tag(tables_site(site)->tag)->described)));
 }
 
 /* Leaves the latest entry of each live block. A compile uses the same addresses again and again. */
@@ -134,6 +147,7 @@ void
 spans_hold(struct span *origin)
 {
    origin->unfinished++;
+   spans_counts.jobs_queued++;
 }
 
 bool

@@ -46,6 +46,7 @@ struct thread_spans {
    struct span *spare;
 
    struct handle *context; /* that is current */
+   struct handle *latest_link;
    const void *queue;      /* that its job is from; see jobs.h */
    struct handle *batched; /* the program of its draws since it last queued a batch of them */
    bool has_mixed_batch;
@@ -54,6 +55,7 @@ struct thread_spans {
 /* For the run so far. `compiles` leaves out jobs and draws, and `contexts` includes devices. */
 struct span_counts {
    _Atomic uint64_t compiles, contexts, frames;
+   _Atomic uint64_t jobs_queued, jobs_done; /* of those that belong to a span */
 };
 
 extern struct span_counts spans_counts;
@@ -101,6 +103,9 @@ spans_entry_start(uint64_t entry)
 {
    return entry & (((uint64_t)1 << ENTRY_SITE_SHIFT) - 1);
 }
+
+/* Whether the block is the one that the entry was made for. irmem_tag() changes a site. */
+bool spans_entry_is_of(uint64_t entry, uint32_t site);
 
 bool spans_grow_log(struct thread_spans *spans);
 

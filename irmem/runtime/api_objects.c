@@ -4,8 +4,11 @@
 #include "record/modules.h"
 #include "record/trends.h"
 #include "runtime/compiles.h"
+#include "runtime/retention.h"
 #include "runtime/settings.h"
 #include "runtime/state.h"
+#include "runtime/teardown.h"
+#include "runtime/units.h"
 
 #include <string.h>
 
@@ -36,8 +39,7 @@ leave(struct thread *thread, bool had_memory)
 struct handle *
 irmem_api_create(enum handle_kind kind, struct handle *group, enum stage stage)
 {
-   const bool is_group = kind == HANDLE_CONTEXT || kind == HANDLE_DEVICE;
-   struct thread *thread = enter(group || is_group);
+   struct thread *thread = enter(group || handles_is_group(kind));
    if (!thread)
       return NULL;
 
@@ -57,7 +59,7 @@ irmem_api_identify(struct handle *handle, uint64_t key, uint32_t name)
 
    if (name)
       handle->name = name;
-   spans_counts.contexts += handle->kind == HANDLE_CONTEXT || handle->kind == HANDLE_DEVICE;
+   spans_counts.contexts += handles_is_group(handle->kind);
    leave(thread, handles_set_key(handle, key));
 }
 
@@ -133,7 +135,7 @@ irmem_api_set_label(struct handle *handle, const char *label, int length)
       strncat(text, label, length < 0 || length > LONGEST_LABEL ? LONGEST_LABEL : length);
    if (strcmp(text, handle->label ? handle->label : "") != 0) {
       handle->label = *text ? memory_strdup(text) : NULL;
-      compiles_note_label(handle);
+      units_note_label(handle);
    }
    leave(thread, handle->label || !*text);
 }
@@ -163,13 +165,12 @@ void
 irmem_api_delete(struct handle *handle)
 {
    if (handle)
-      compiles_await(handle);
+      compiles_await(handles_is_group(handle->kind) ? NULL : handle);
    struct thread *thread = enter(handle);
    if (!thread)
       return;
 
-   compiles_before_delete(handle);
-   handles_delete(handle);
+   teardown_delete(handle);
    leave(thread, true);
 }
 
@@ -181,13 +182,7 @@ irmem_api_close_display(uint64_t display)
    if (!thread)
       return;
 
-   for (uint32_t id = 1; handles_alive[HANDLE_CONTEXT] && id <= handles_all.count; id++) {
-      struct handle *context = handles_get(id);
-      if (context->kind == HANDLE_CONTEXT && context->display == display && !context->is_deleted) {
-         compiles_before_delete(context);
-         handles_delete(context);
-      }
-   }
+   teardown_close_display(display);
    leave(thread, true);
 }
 
@@ -245,7 +240,7 @@ irmem_api_present(void)
       return;
 
    spans_counts.frames++;
-   leave(thread, compiles_after_frame() && trends_sample_if_due());
+   leave(thread, retention_after_frame(thread) && trends_sample_if_due());
 }
 
 void

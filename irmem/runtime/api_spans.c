@@ -38,14 +38,14 @@ end(struct thread *thread, bool succeeded)
       state_fail_for_memory();
 
    const bool is_job = thread->spans.current->is_job;
+   const bool was_queued = thread->spans.current->origin != thread->spans.current;
    struct span *origin = spans_end(thread);
    bool is_over;
 
    if (is_of_interest(origin) && state_is_recording()) {
       lock_take(&state_lock);
-      if (!is_job && (origin->kind == SPAN_COMPILE || origin->kind == SPAN_LINK))
-         origin->subject->has_failed = !succeeded;
-      const bool had_memory = spans_hand_in(thread, origin);
+      const bool had_memory =
+         spans_hand_in(thread, origin) && (is_job || compiles_note_result(origin, succeeded));
       is_over = spans_release(origin);
       if (!had_memory || (is_over && !compiles_finish(origin)) || !trends_sample_if_due())
          state_fail_for_memory();
@@ -55,6 +55,8 @@ end(struct thread *thread, bool succeeded)
    }
    if (is_over)
       spans_free(thread, origin);
+   if (was_queued)
+      spans_counts.jobs_done++;
 }
 
 bool
@@ -83,11 +85,16 @@ irmem_api_begin(const char *call, enum span_kind kind, struct handle *subject)
 bool
 irmem_api_begin_draw(const char *call, bool is_new_draw)
 {
+   const struct handle *context = irmem_api_current_context();
+   struct handle *program = context ? context->program : NULL;
+
+   /* A first draw can change what the link has left. */
+   if (is_new_draw && program && unlikely(program->open_spans))
+      compiles_await(program);
    struct thread *thread = enter();
    if (!thread)
       return false;
 
-   struct handle *program = thread->spans.context ? thread->spans.context->program : NULL;
    const bool begun = !thread->spans.current && begin(thread, call, SPAN_DRAW, program, NULL);
    if (is_new_draw || (program && !thread->spans.batched))
       jobs_note_draw(&thread->spans, program);

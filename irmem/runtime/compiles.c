@@ -1,51 +1,90 @@
 #include "runtime/compiles.h"
 
 #include "base/system.h"
+#include "runtime/retention.h"
+#include "runtime/span_census.h"
 #include "runtime/state.h"
+#include "runtime/units.h"
 
 enum {
-   WAIT_STEP = 200000, /* nanoseconds */
-   MOST_STEPS = 50000,
-   MOST_IDLE_STEPS = 1000,
+   WAIT_STEP = 100000, /* nanoseconds */
+   MOST_STEPS = 100000,
+   MOST_IDLE_STEPS = 10000,
 };
 
-static void
-add_sources(struct sources *sources, struct part part)
+static struct source
+source_of(struct handle *shader, enum stage stage)
 {
-   const struct handle *shader = part.handle;
-   const struct sources *compiled = shader->sources;
+   struct source source = {.hash = shader->source_hash, .stage = stage, .shader = shader};
 
-   for (size_t i = 0; compiled && i < compiled->count; i++)
-      sources->items[sources->count++] = compiled->items[i];
-   if (!compiled && shader->kind == HANDLE_SHADER)
-      sources->items[sources->count++] = (struct source){shader->source_hash, 0, part.stage};
+   source.unit = units_add(&source);
+   return source;
+}
+
+/* A shader that was never compiled by itself is SPIR-V, or is compiled in this very call. */
+static void
+add_part(struct sources *sources, struct part part)
+{
+   const struct sources *compiled = part.handle->sources;
+
+   if (!compiled && part.handle->kind == HANDLE_SHADER)
+      sources->items[sources->count++] = source_of(part.handle, part.stage);
+   for (size_t i = 0; compiled && i < compiled->count; i++) {
+      sources->items[sources->count] = compiled->items[i];
+      sources->items[sources->count++].is_from_library = part.handle->kind != HANDLE_SHADER;
+   }
+}
+
+static void
+prepare(void *data)
+{
+   struct handle *subject = data;
+   size_t room = 1;
+
+   vector_foreach(&subject->parts, part)
+      room += part->handle->sources ? part->handle->sources->count : 1;
+   struct sources *sources = must(memory_alloc(sizeof(*sources) + room * sizeof(struct source)));
+
+   if (subject->kind == HANDLE_SHADER) {
+      sources->items[sources->count++] = source_of(subject, subject->stage);
+      subject->consumer = NULL;
+   } else if (subject->source_hash) {
+      sources->items[sources->count++] =
+         (struct source){.hash = subject->source_hash, .stage = STAGE_UNKNOWN};
+   } else {
+      vector_foreach(&subject->parts, part)
+         add_part(sources, *part);
+   }
+
+   for (size_t i = 0; subject->kind != HANDLE_SHADER && i < sources->count; i++)
+      units_begin_link(sources->items[i].unit, subject);
+   if (subject->kind == HANDLE_PROGRAM)
+      subject->settings = 1;
+   subject->sources = sources;
+   subject->draws = 0;
 }
 
 bool
 compiles_prepare(struct handle *subject)
 {
-   size_t room = 1;
+   return must_attempt(prepare, subject);
+}
 
-   vector_foreach(&subject->parts, part)
-      room += part->handle->sources ? part->handle->sources->count : 1;
-   struct sources *sources = memory_alloc(sizeof(*sources) + room * sizeof(struct source));
-   if (!sources)
-      return false;
+bool
+compiles_note_result(const struct span *span, bool succeeded)
+{
+   if (span->kind != SPAN_COMPILE && span->kind != SPAN_LINK)
+      return true;
 
-   if (subject->kind == HANDLE_SHADER)
-      sources->items[sources->count++] = (struct source){subject->source_hash, 0, subject->stage};
-   vector_foreach(&subject->parts, part)
-      add_sources(sources, *part);
-   subject->sources = sources;
-   subject->draws = 0;
-   return true;
+   span->subject->has_failed = !succeeded;
+   return !succeeded || span->subject->kind != HANDLE_PROGRAM ||
+          retention_after_link(threads_self, span->subject);
 }
 
 bool
 compiles_finish(struct span *span)
 {
-   (void)span;
-   return true;
+   return span->kind == SPAN_CREATE ? span_census_keep_all(span) : span_census_take(span);
 }
 
 static bool
@@ -59,32 +98,22 @@ any_job_is_running(void)
 }
 
 void
-compiles_await(const struct handle *handle)
+compiles_await(struct handle *handle)
 {
-   if (threads_self && threads_self->spans.current)
+   PER_RUN static _Atomic uint64_t jobs_given_up;
+   const uint64_t queued = spans_counts.jobs_queued;
+
+   if ((threads_self && threads_self->spans.current) || (handle && handle->is_stuck))
       return;
    for (int steps = 0, idle = 0; steps < MOST_STEPS && idle < MOST_IDLE_STEPS; steps++) {
-      if (!state_is_recording() || !(handle ? handle->open_spans : any_job_is_running()))
+      if (!state_is_recording() ||
+          (handle ? !handle->open_spans : spans_counts.jobs_done + jobs_given_up >= queued))
          return;
       idle = any_job_is_running() ? 0 : idle + 1;
       system_sleep(WAIT_STEP);
    }
-}
-
-void
-compiles_note_label(const struct handle *handle)
-{
-   (void)handle;
-}
-
-void
-compiles_before_delete(const struct handle *handle)
-{
-   (void)handle;
-}
-
-bool
-compiles_after_frame(void)
-{
-   return true;
+   if (handle)
+      handle->is_stuck = true;
+   else
+      jobs_given_up = queued - spans_counts.jobs_done;
 }

@@ -5,18 +5,17 @@
 
 #include "record/threads.h"
 
-/* Before the span begins: gives the subject its `sources`. */
+/* Before the span begins: gives the subject its `sources`, and those their records. */
 bool compiles_prepare(struct handle *subject);
 
-/* The span and all its jobs are over. */
+/* The application's call has returned. */
+bool compiles_note_result(const struct span *span, bool succeeded);
+
+/* The span and all its jobs are over: judges what they have left, and notes whose it is. */
 bool compiles_finish(struct span *span);
 
-/* Waits until the jobs for a handle, or for all if it is NULL, are done, unless they seem stuck.
- * The caller holds no lock. */
-void compiles_await(const struct handle *handle);
-
-void compiles_note_label(const struct handle *handle);
-void compiles_before_delete(const struct handle *handle);
-bool compiles_after_frame(void);
+/* Waits until the jobs for a handle are done, or with NULL all that are queued by now, unless they
+ * seem stuck. The caller holds no lock. */
+void compiles_await(struct handle *handle);
 
 #endif

@@ -32,6 +32,25 @@ write_holdings(const struct holdings *holdings)
    }
 }
 
+/* To the application, a shader object is the shader itself. */
+static void
+write_names(const struct unit_record *record)
+{
+   const struct handle *parent = record->parent;
+   const bool is_part = parent && parent->kind != HANDLE_SHADER_OBJECT;
+   const char *label = parent && !is_part ? parent->label : record->shader->label;
+   char key[32];
+
+   if (label)
+      json_text("label", label);
+   if (!is_part)
+      return;
+   json_number(handles_noun(parent->kind), parent->name);
+   snprintf(key, sizeof(key), "%s_label", handles_noun(parent->kind));
+   if (parent->label)
+      json_text(key, parent->label);
+}
+
 static void
 write_unit(struct profile *profile, uint32_t id)
 {
@@ -43,7 +62,9 @@ write_unit(struct profile *profile, uint32_t id)
    json_text("stage", unit->stage);
    if (unit->name)
       json_number("name", unit->name);
-   if (unit->parent_name)
+   if (record->shader)
+      write_names(record);
+   else if (unit->parent_name)
       json_number(unit->kind->parent->noun, unit->parent_name);
    if (unit->source_hash) {
       char hash[17];
@@ -53,7 +74,11 @@ write_unit(struct profile *profile, uint32_t id)
    if (record->source && record->added_in > profile->units_revision)
       json_text("source", record->source);
    write_holdings(&record->worst);
-   json_flag("judged", record->judged);
+   json_flag("judged", units_is_judged(record));
+   if (record->has_failed)
+      json_flag("failed", true);
+   if (record->is_cached)
+      json_flag("cached", true);
 
    json_open("findings", '{');
    for (enum rule_id rule = 0; rule < RULE_COUNT; rule++) {

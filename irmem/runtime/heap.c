@@ -8,7 +8,6 @@
 #include "runtime/deferred.h"
 #include "runtime/lifecycle.h"
 #include "runtime/message.h"
-#include "runtime/postpone.h"
 #include "runtime/schedule.h"
 #include "runtime/state.h"
 #include "runtime/ticks.h"
@@ -67,17 +66,6 @@ clear(void *block, size_t size)
    memset(block, 0, size <= CLEARED_WHOLE ? size : CLEARED_START);
 }
 
-__attribute__((always_inline)) static inline struct block
-remove_block(struct thread *thread, uintptr_t start)
-{
-   for (;;) {
-      const struct block record = recorder_remove(thread, start);
-      if (likely(!record.is_tripwire))
-         return record;
-      postpone_no_longer(start);
-   }
-}
-
 /* The caller has yet to free it. */
 __attribute__((noinline)) static void
 put_back_for_snapshot(struct thread *thread, uintptr_t start, const struct caller *caller)
@@ -87,14 +75,14 @@ put_back_for_snapshot(struct thread *thread, uintptr_t start, const struct calle
    recorder_restore(thread, &record);
    if (state_is_recording() && recorder_capture(thread, caller))
       schedule_before_decline(thread, start);
-   remove_block(thread, start);
+   recorder_remove(thread, start);
 }
 
 /* Leaves the thread. `caller` is NULL for a resize. */
 __attribute__((always_inline)) static inline struct block
 take_out(struct thread *thread, uintptr_t start, const struct caller *caller)
 {
-   const struct block record = remove_block(thread, start);
+   const struct block record = recorder_remove(thread, start);
 
    if (schedule_note_free(thread, record.size) && caller && !journal_is_open())
       put_back_for_snapshot(thread, start, caller);

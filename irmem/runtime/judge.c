@@ -1,5 +1,10 @@
 #include "runtime/judge.h"
 
+#include "census/attribution.h"
+#include "runtime/coverage.h"
+#include "runtime/retention.h"
+#include "runtime/watch.h"
+
 void
 judge(struct judgement *judgement)
 {
@@ -13,13 +18,17 @@ judge(struct judgement *judgement)
                              .run_findings = &units_findings,
                              .verdicts = sightings->verdicts.items,
                              .exiting = judgement->exiting,
+                             .is_last = judgement->is_last,
                              .reach = judgement->reach});
    units_update(sightings, graph);
 
-   /* See postpone.h. */
-   for (size_t i = 1; i < graph->units.count; i++) {
+   if (judgement->is_last)
+      retention_at_the_end(true);
+   if (graph->whole)
+      coverage_note_forgotten(&judgement->findings.rules[RULE_FORGOTTEN_OBJECT]);
+   for (size_t i = 1; !attribution_is_known() && i < graph->units.count; i++) {
       if (sightings->all.items[i].id && sightings->all.items[i].judged)
-         blocks_set_tripwire(graph->units.items[i].source, false);
+         watch_forget(graph->units.items[i].address);
    }
 }
 

@@ -9,7 +9,7 @@ struct judgement {
    /* For the caller to fill in. */
    struct graph graph;
    struct idleness idle;
-   bool exiting;
+   bool exiting, is_last;
    const struct reach *reach;
 
    struct sightings sightings;

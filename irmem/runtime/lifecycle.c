@@ -4,6 +4,7 @@
 #include "record/peak.h"
 #include "record/recorder.h"
 #include "record/solo.h"
+#include "runtime/compiles.h"
 #include "runtime/deferred.h"
 #include "runtime/message.h"
 #include "runtime/profile_name.h"
@@ -149,6 +150,7 @@ before_exit(void *unused)
       return;
 
    (void)unused;
+   compiles_await(NULL);
    lock_take(&state_lock);
    schedule_before_exit();
    lock_release(&state_lock);

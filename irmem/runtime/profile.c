@@ -3,8 +3,10 @@
 #include "base/json.h"
 #include "base/profile_file.h"
 #include "base/system.h"
+#include "census/attribution.h"
 #include "record/peak.h"
 #include "record/recorder.h"
+#include "runtime/coverage.h"
 #include "runtime/units.h"
 
 #include <stdio.h>
@@ -110,6 +112,8 @@ write_findings(const struct findings *findings, bool is_of_run)
       json_text("status", check_status(finding));
       if (finding->unchecked_reason)
          json_text("reason", finding->unchecked_reason);
+      if (finding->is_partial)
+         json_flag("partial", true);
       if (finding->checked || finding->tally.count) {
          json_number("count", (int64_t)finding->tally.count);
          json_number("bytes", (int64_t)finding->tally.bytes);
@@ -197,13 +201,6 @@ profile_write_snapshot(struct profile *profile, const struct profile_snapshot *s
    write_heap(snapshot);
    write_findings(snapshot->findings, false);
    json_end_record();
-
-   if (snapshot->is_of_run) {
-      json_begin_record(&profile->output, "run_findings");
-      json_number("shaders", units_judged);
-      write_findings(&units_findings, true);
-      json_end_record();
-   }
    json_flush();
 }
 
@@ -270,6 +267,39 @@ flush_and_note(struct profile *profile)
    json_flush();
    if (!profile->output.error)
       ledger.header->written = profile->records.written;
+}
+
+static void
+write_counts(const struct coverage *coverage)
+{
+   json_open("made", '{');
+   json_number("shaders", coverage->made[HANDLE_SHADER]);
+   json_number("programs", coverage->made[HANDLE_PROGRAM]);
+   json_number("pipelines", coverage->made[HANDLE_PIPELINE]);
+   json_number("shader_objects", coverage->made[HANDLE_SHADER_OBJECT]);
+   json_number("contexts", (int64_t)spans_counts.contexts);
+   json_number("frames", (int64_t)spans_counts.frames);
+   json_number("cached_shaders", coverage->cached);
+   json_number("cached_links", coverage_cached_links);
+   json_close('}');
+}
+
+void
+profile_write_run(struct profile *profile, bool is_last)
+{
+   struct coverage coverage;
+
+   coverage_find(&coverage, is_last);
+   profile_write_definitions(profile);
+      json_begin_record(&profile->output, "run_findings");
+      json_number("shaders", coverage.judged);
+      if (attribution_is_known() || (handles_all.count && !units_all.count))
+         write_counts(&coverage);
+      if (coverage.has_uncounted)
+         json_flag("uncounted", true);
+      write_findings(&coverage.findings, true);
+      json_end_record();
+   flush_and_note(profile);
 }
 
 void

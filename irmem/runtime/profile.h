@@ -30,7 +30,6 @@ struct run_totals {
 
 struct profile_snapshot {
    const char *reason, *label;
-   bool is_of_run; /* and not of one assertion's subject */
    bool at_rest, resident_known;
    unsigned shaders;
    const struct graph *graph;
@@ -44,6 +43,9 @@ void profile_write_header(struct profile *profile);
 
 /* With the definitions that it needs. */
 void profile_write_snapshot(struct profile *profile, const struct profile_snapshot *snapshot);
+
+/* For the run's own profile: its shaders so far, and their findings. */
+void profile_write_run(struct profile *profile, bool is_last);
 
 /* For the run's own profile: the ledger's peak, last moment, timeline and process, with their
  * definitions. If the run is over, the totals too. */

@@ -154,14 +154,21 @@ usage_of(const struct rows *rows, const char *type_name)
    return usage;
 }
 
+void
+snapshot_note_ir(void)
+{
+   if (!atomic_exchange(&state_saw_ir, true))
+      profile_name_saw_ir(&snapshot_profile.output);
+}
+
 static void
 remember(const struct graph *graph, const struct rows *rows)
 {
    struct snapshot_history *history = &snapshot_history;
 
    history->last_objects = graph->objects.count;
-   if (rows->ralloc_bytes && !atomic_exchange(&state_saw_ir, true))
-      profile_name_saw_ir(&snapshot_profile.output);
+   if (rows->ralloc_bytes)
+      snapshot_note_ir();
    /* By the schedule's own measure, or one snapshot would follow another if the two differed. */
    if (peak_live_bytes() >= history->largest_bytes) {
       history->largest_bytes = peak_live_bytes();
@@ -175,11 +182,12 @@ remember(const struct graph *graph, const struct rows *rows)
 static void
 take(void *data)
 {
-   static const char *const reasons[] = {"growth",  "periodic",    "decline",
-                                         "request", "before-exit", "exit"};
+   static const char *const reasons[] = {"growth",   "periodic",    "decline", "request",
+                                         "teardown", "before-exit", "exit"};
    const struct request *request = data;
    const bool exiting = request->reason == SNAPSHOT_EXIT;
-   struct judgement judgement = {.exiting = request->reason >= SNAPSHOT_BEFORE_EXIT};
+   struct judgement judgement = {.exiting = request->reason >= SNAPSHOT_BEFORE_EXIT,
+                                 .is_last = exiting};
    struct graph *graph = &judgement.graph;
    struct reach reach = {0};
    struct rows rows = {0};
@@ -209,13 +217,13 @@ take(void *data)
    learn_from_census(graph, &rows);
 
    profile_write_snapshot(&snapshot_profile,
-                          &(struct profile_snapshot){reasons[request->reason], request->label, true,
+                          &(struct profile_snapshot){reasons[request->reason], request->label,
                                                      judgement.idle.this_thread, peek_finish(),
                                                      judgement.sightings.alive, graph, &rows,
                                                      &judgement.findings});
+   profile_write_run(&snapshot_profile, exiting);
    if (exiting)
       idle_end_all_calls();
-   ledger.header->written = snapshot_profile.records.written;
    vector_free(&reach.lost);
    rows_free(&rows);
    judge_free(&judgement);
@@ -232,6 +240,24 @@ snapshot_take(enum snapshot_reason reason, const char *label, bool at_rest)
    if (state_is_recording())
       snapshot_with_world_stopped(take, &request);
    snapshot_fail_if_unwritten();
+}
+
+static void
+judge_heap(void *unused)
+{
+   struct judgement judgement = {0};
+
+   (void)unused;
+   decode_heap(&judgement.graph);
+   idle_spare_trees_being_freed(&judgement.graph, false);
+   judge(&judgement);
+   judge_free(&judgement);
+}
+
+void
+snapshot_judge_heap(void)
+{
+   snapshot_with_world_stopped(judge_heap, NULL);
 }
 
 struct shader_request {

@@ -11,6 +11,7 @@ enum snapshot_reason {
    SNAPSHOT_PERIODIC,
    SNAPSHOT_DECLINE, /* the calling thread is in the middle of freeing */
    SNAPSHOT_REQUEST,
+   SNAPSHOT_TEARDOWN,
    SNAPSHOT_BEFORE_EXIT,
    SNAPSHOT_EXIT
 };
@@ -43,6 +44,12 @@ bool snapshot_end_profile(void);
 /* `at_rest`: the calling thread is known to have no compile in flight. If not, its stack decides.
  */
 void snapshot_take(enum snapshot_reason reason, const char *label, bool at_rest);
+
+/* A census of the whole heap for the run's findings alone. */
+void snapshot_judge_heap(void);
+
+/* A census has met ralloc blocks. */
+void snapshot_note_ir(void);
 
 enum shader_outcome {
    SHADER_JUDGED,

@@ -1,6 +1,7 @@
 #include "runtime/units.h"
 
 #include "base/system.h"
+#include "census/attribution.h"
 #include "runtime/settings.h"
 
 /* How many units of a snapshot get rows of their own. */
@@ -11,7 +12,63 @@ enum {
 PER_RUN struct pool units_all;
 PER_RUN uint64_t units_revision;
 PER_RUN struct findings units_findings;
-PER_RUN unsigned units_judged;
+
+static uint64_t
+key_of(const struct handle *shader, uint64_t hash, enum stage stage)
+{
+   return hash_add(hash, (uint64_t)shader->id << 8 | stage);
+}
+
+uint32_t
+units_add(const struct source *source)
+{
+   const uint64_t key = key_of(source->shader, source->hash, source->stage);
+   const uint32_t known = map_get(&units_all.ids, key);
+   if (known)
+      return known;
+
+   units_revision++;
+   const struct unit_record record = {attribution_describe(source), source->shader->text,
+                                      .added_in = units_revision, .changed_in = units_revision,
+                                      .shader = source->shader};
+   return must(pool_intern(&units_all, key, &record, sizeof(record)));
+}
+
+void
+units_begin_link(uint32_t id, const struct handle *parent)
+{
+   if (!id)
+      return;
+
+   struct unit_record *record = units_get(id);
+   record->open_links++;
+   if (!record->parent)
+      record->parent = parent;
+   units_touch(record);
+}
+
+void
+units_touch(struct unit_record *record)
+{
+   record->changed_in = ++units_revision;
+}
+
+/* A module has no sources, and can have a unit for each stage. */
+void
+units_note_label(const struct handle *handle)
+{
+   const struct sources *sources = handle->sources;
+
+   for (size_t i = 0; sources && i < sources->count; i++) {
+      if (sources->items[i].unit)
+         units_touch(units_get(sources->items[i].unit));
+   }
+   for (enum stage stage = 0; !sources && stage < STAGE_UNKNOWN; stage++) {
+      const uint32_t id = map_get(&units_all.ids, key_of(handle, handle->source_hash, stage));
+      if (id)
+         units_touch(units_get(id));
+   }
+}
 
 static void
 measure(struct sightings *sightings, const struct graph *graph)
@@ -88,10 +145,35 @@ choose_units_with_rows(struct sightings *sightings, size_t count)
    }
 }
 
-static bool
-has_any_ir(const struct unit_sighting *seen)
+bool
+units_has_ir(const struct unit_sighting *seen)
 {
    return memchr(&seen->has_ir[1], true, IR_KIND_LIMIT - 1);
+}
+
+static uint32_t
+identify(const struct unit *unit, const struct unit_sighting *seen)
+{
+   if (seen->in_flight)
+      return 0;
+   if (unit->record || attribution_is_known())
+      return unit->record;
+   return units_has_ir(seen) ? record_for(unit) : 0;
+}
+
+/* With an API, the run's findings come from spans alone. */
+static void
+recall_verdict(struct verdict *verdict, const struct sightings *sightings,
+               const struct graph *graph, uint32_t id)
+{
+   for (enum rule_id rule = 0; rule < RULE_COUNT; rule++) {
+      struct rule_verdict *now = &verdict->rules[rule];
+      const struct rule_verdict *before = id ? &units_get(id)->verdict.rules[rule] : NULL;
+      now->was_found = before && before->was_found;
+      for (enum unit_part part = 0; part < UNIT_PARTS; part++)
+         now->was_counted[part] = attribution_is_known() ? !graph->span || sightings->is_repeat
+                                                         : before && before->was_counted[part];
+   }
 }
 
 void
@@ -105,17 +187,30 @@ units_sight(struct sightings *sightings, const struct graph *graph)
    units_revision++;
    measure(sightings, graph);
 
-   for (size_t i = 1; i < count; i++) {
+   for (size_t i = 0; i < count; i++) {
       struct unit_sighting *seen = &sightings->all.items[i];
       sightings->alive += graph->units.items[i].address != 0;
-      if (seen->in_flight || !has_any_ir(seen))
-         continue;
-      seen->id = record_for(&graph->units.items[i]);
-      for (enum rule_id rule = 0; rule < RULE_COUNT; rule++)
-         memcpy(sightings->verdicts.items[i].rules[rule].was_counted,
-                units_get(seen->id)->verdict.rules[rule].was_counted, UNIT_PARTS);
+      seen->id = i ? identify(&graph->units.items[i], seen) : 0;
+      recall_verdict(&sightings->verdicts.items[i], sightings, graph, seen->id);
    }
-   choose_units_with_rows(sightings, count);
+   if (graph->whole)
+      choose_units_with_rows(sightings, count);
+}
+
+/* A link's graph has only the copies that it made. */
+static void
+add_compiled_part(struct unit_sighting *seen, struct verdict *verdict,
+                  const struct unit_record *record)
+{
+   seen->now.bytes += record->compiled.holdings.bytes;
+   for (size_t ir = 0; ir < IR_KIND_LIMIT; ir++) {
+      seen->now.ir_bytes[ir] += record->compiled.holdings.ir_bytes[ir];
+      seen->now.ir_instances[ir] += record->compiled.holdings.ir_instances[ir];
+   }
+   for (enum rule_id rule = 0; rule < RULE_COUNT; rule++) {
+      verdict->rules[rule].tally.count += record->compiled.tallies[rule].count;
+      verdict->rules[rule].tally.bytes += record->compiled.tallies[rule].bytes;
+   }
 }
 
 /* Returns whether that changed what a profile says of the unit. */
@@ -123,15 +218,13 @@ static bool
 keep_worst(struct unit_record *record, const struct unit_sighting *seen,
            const struct verdict *verdict)
 {
-   bool changed = seen->now.bytes > record->worst.bytes || seen->judged > record->judged;
+   bool changed = seen->now.bytes > record->worst.bytes;
 
-   if (seen->now.bytes > record->worst.bytes)
+   if (changed)
       record->worst = seen->now;
-   units_judged += seen->judged > record->judged;
-   record->judged |= seen->judged;
-
    for (enum rule_id rule = 0; rule < RULE_COUNT; rule++) {
       struct rule_verdict *worst = &record->verdict.rules[rule];
+      worst->was_found = verdict->rules[rule].was_found;
       for (enum unit_part part = 0; part < UNIT_PARTS; part++)
          worst->was_counted[part] |= verdict->rules[rule].is_counted[part];
       if (verdict->rules[rule].tally.bytes > worst->tally.bytes) {
@@ -142,6 +235,31 @@ keep_worst(struct unit_record *record, const struct unit_sighting *seen,
    return changed;
 }
 
+static void
+update(struct unit_sighting *seen, struct verdict *verdict, const struct graph *graph,
+       const struct unit *unit)
+{
+   struct unit_record *record = units_get(seen->id);
+
+   if (graph->span && graph->span->kind == SPAN_COMPILE) {
+      record->compiled.holdings = seen->now;
+      for (enum rule_id rule = 0; rule < RULE_COUNT; rule++)
+         record->compiled.tallies[rule] = verdict->rules[rule].tally;
+   } else if (graph->span) {
+      add_compiled_part(seen, verdict, record);
+   }
+
+   bool changed = keep_worst(record, seen, verdict);
+   if (!record->shader) {
+      changed |= seen->judged > record->judged || (unit->parent_name && !record->unit.parent_name);
+      record->judged |= seen->judged;
+      if (!record->unit.parent_name)
+         record->unit.parent_name = unit->parent_name;
+   }
+   if (changed)
+      record->changed_in = units_revision;
+}
+
 void
 units_update(struct sightings *sightings, const struct graph *graph)
 {
@@ -149,15 +267,9 @@ units_update(struct sightings *sightings, const struct graph *graph)
       sightings->all.items[owner->unit].judged |= owner->state == OWNER_AT_REST;
 
    for (size_t i = 1; i < graph->units.count; i++) {
-      if (!sightings->all.items[i].id)
-         continue;
-      struct unit_record *record = units_get(sightings->all.items[i].id);
-      const uint32_t parent_name = graph->units.items[i].parent_name;
-      if (keep_worst(record, &sightings->all.items[i], &sightings->verdicts.items[i]) ||
-          (parent_name && !record->unit.parent_name))
-         record->changed_in = units_revision;
-      if (!record->unit.parent_name)
-         record->unit.parent_name = parent_name;
+      if (sightings->all.items[i].id)
+         update(&sightings->all.items[i], &sightings->verdicts.items[i], graph,
+                &graph->units.items[i]);
    }
 }
 

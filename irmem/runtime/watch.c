@@ -1,7 +1,7 @@
 #include "runtime/watch.h"
 
+#include "census/attribution.h"
 #include "decode/mesa/shaders.h"
-#include "runtime/postpone.h"
 #include "runtime/settings.h"
 #include "runtime/snapshot.h"
 #include "runtime/state.h"
@@ -19,14 +19,17 @@ enum {
 PER_RUN static _Atomic uintptr_t watched[WATCH_LIMIT];
 PER_RUN static uint8_t attempts[WATCH_LIMIT];
 PER_RUN static atomic_uint watched_count;
+PER_RUN atomic_uint watch_missed;
 
 static void
 add(uintptr_t block)
 {
    for (unsigned i = 0; i < WATCH_LIMIT; i++) {
       uintptr_t none = 0;
-      if (watched[i] == block)
+      if (watched[i] == block) {
+         watch_missed++;
          return;
+      }
       if (!watched[i] && atomic_compare_exchange_strong(&watched[i], &none, block)) {
          watched_count++;
          return;
@@ -56,7 +59,8 @@ watch_examine(struct thread *thread, const struct allocation *allocation)
    }
 
    if (!thread->last_site_makes_no_shaders) {
-      if (settings.on && allocation->block && shaders_size_fits(allocation->size)) {
+      if (settings.on && !thread->spans.current && allocation->block &&
+          shaders_size_fits(allocation->size)) {
          thread->block_to_examine = allocation->block;
          thread->site_to_examine = thread->last_site;
       } else {
@@ -72,16 +76,31 @@ static bool
 judge(unsigned slot)
 {
    enum shader_probe probe = shaders_probe(watched[slot]);
-   if (probe != PROBE_COMPILED_SHADER)
-      return probe == PROBE_NO_SHADER;
-   if (postpone_judging(watched[slot]))
-      return true;
+   watch_missed += probe == PROBE_NO_SHADER;
+   if (probe != PROBE_COMPILED_SHADER || attribution_is_known())
+      return probe == PROBE_NO_SHADER || attribution_is_known();
 
    enum shader_outcome outcome = snapshot_judge_shader(watched[slot]);
    if (outcome == SHADER_NOT_CALIBRATED && !state_saw_ir)
       snapshot_take(SNAPSHOT_PERIODIC, NULL, true);
    return outcome == SHADER_JUDGED ||
           (outcome != SHADER_IN_FLIGHT && ++attempts[slot] == MOST_ATTEMPTS);
+}
+
+static void
+drop(unsigned slot)
+{
+   attempts[slot] = 0;
+   watched_count -= atomic_exchange(&watched[slot], 0) != 0;
+}
+
+void
+watch_forget(uintptr_t block)
+{
+   for (unsigned slot = 0; block && watched_count && slot < WATCH_LIMIT; slot++) {
+      if (watched[slot] == block)
+         drop(slot);
+   }
 }
 
 bool
@@ -94,11 +113,8 @@ watch_judge(bool at_rest)
       if (!watched[slot])
          continue;
       left--;
-      if (judge(slot)) {
-         attempts[slot] = 0;
-         watched[slot] = 0;
-         watched_count--;
-      }
+      if (judge(slot))
+         drop(slot);
    }
    errno = saved_errno;
    return watched_count;

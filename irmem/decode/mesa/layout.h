@@ -6,7 +6,8 @@
 #include "census/graph.h"
 
 enum {
-   MESA_LARGEST_SHADER = 4096 /* the block of a gl_shader */
+   MESA_LARGEST_SHADER = 4096, /* the block of a gl_shader */
+   MESA_NIR_STAGE_REACH = 1024,
 };
 
 struct mesa_layout {
@@ -17,6 +18,7 @@ struct mesa_layout {
    size_t glsl_variable_name, glsl_function_name;
 
    size_t nir_shader_length, nir_shader_functions, nir_shader_name, nir_shader_stage;
+   uint8_t nir_stage_votes[MESA_NIR_STAGE_REACH]; /* for each byte of a nir_shader */
    size_t nir_instruction_block, nir_deref_variable, nir_variable_length;
 
    /* From a vtable to the shortest length that its objects have had in a linear buffer. */

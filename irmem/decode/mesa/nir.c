@@ -23,7 +23,7 @@ static void
 add_owner(struct graph *graph, struct object *shader, const char *why)
 {
    struct owner *compiled = &graph->owners.items[owners_above(graph, shader)];
-   const uint32_t gl_shader = compiled->unit;
+   const uint32_t gl_shader = compiled->unit, handle = gl_shader ? compiled->handle : 0;
    enum owner_state state = OWNER_UNSURE;
 
    if (gl_shader) {
@@ -36,6 +36,7 @@ add_owner(struct graph *graph, struct object *shader, const char *why)
    }
    struct owner *owner = owners_add(graph, shader, gl_shader ? "shaders" : "other NIR", state);
    owner->unit = gl_shader;
+   owner->handle = handle;
    owner->why = why;
    owner->ir = IR_NIR;
    owner->is_ir_instance = true;

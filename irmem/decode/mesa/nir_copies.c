@@ -1,6 +1,9 @@
-/* The linker names a stage's NIR "GLSL<program>", and every clone keeps the name. The stage is a
- * byte somewhere behind the name: the first that is, in nearly all shaders, a stage that their
- * program has linked, and is not always 0. */
+/* Gives each nir_shader to the shader that it is a copy of. Its program or pipeline is the one
+ * whose span made it. GL's linker also names a stage's NIR "GLSL<program>", and every clone keeps
+ * the name, which tells it from the driver's own shaders.
+ *
+ * The stage is a byte of the nir_shader: the first that is, in nearly all shaders, a stage that
+ * their program has, and is not always the same. */
 #include "decode/mesa/nir_copies.h"
 
 #include "decode/mesa/layout.h"
@@ -10,10 +13,12 @@
 enum {
    AFTER_NAME_AND_LABEL = 2 * WORD,
    STAGE_CANDIDATES = 64,
+   ENOUGH_VOTES = 16,
 };
 
 struct copy {
    uint32_t owner, program;
+   const struct handle *handle; /* NULL if only the name tells of the program */
    struct mesa_layout *layout;
 };
 
@@ -74,8 +79,71 @@ find_stage_offset(const struct graph *graph, struct programs *programs, const st
    }
 }
 
+static unsigned
+stages_of(const struct handle *handle)
+{
+   unsigned stages = 0;
+
+   for (size_t i = 0; i < handle->sources->count; i++)
+      stages |= 1u << handle->sources->items[i].stage;
+   return stages & ~(1u << STAGE_UNKNOWN);
+}
+
+/* The copies are all of one link. */
 static void
-assign(struct graph *graph, struct program *program, const struct copy *copy)
+vote_on_stage_offset(const struct graph *graph, const struct copy *copies, size_t count)
+{
+   struct mesa_layout *layout = copies[0].layout;
+   uint8_t *votes = layout->nir_stage_votes;
+   const unsigned stages = stages_of(copies[0].handle);
+   size_t best = 0;
+
+   if (votes[layout->nir_shader_stage] >= ENOUGH_VOTES || !(stages & (stages - 1)))
+      return;
+   for (size_t offset = WORD; offset < MESA_NIR_STAGE_REACH; offset++) {
+      unsigned seen = 0;
+      for (size_t i = 0; i < count && !(seen & ~stages); i++) {
+         const unsigned stage = byte_of(graph, &copies[i], offset);
+         seen |= 1u << (stage < STAGE_UNKNOWN ? stage : STAGE_UNKNOWN);
+      }
+      votes[offset] += !(seen & ~stages) && seen & (seen - 1);
+      best = votes[offset] > votes[best] ? offset : best;
+   }
+   layout->nir_shader_stage = best;
+}
+
+static void
+assign_to_handle(struct graph *graph, const struct copy *copy)
+{
+   const struct handle *handle = copy->handle;
+   const unsigned stages = stages_of(handle);
+   const size_t offset = copy->layout->nir_shader_stage;
+   const unsigned stage = offset                               ? byte_of(graph, copy, offset)
+                          : stages && !(stages & (stages - 1)) ? (unsigned)__builtin_ctz(stages)
+                                                               : STAGE_UNKNOWN;
+   uint32_t unit = 0, shaders = 0;
+
+   for (size_t i = 0; i < handle->sources->count; i++) {
+      if (handle->sources->items[i].stage == stage && !shaders++)
+         unit = attribution_unit(graph, &handle->sources->items[i]);
+   }
+   if (unit && !graph->units.items[unit].parent_name && handle->kind != HANDLE_SHADER_OBJECT)
+      graph->units.items[unit].parent_name = handle->name;
+
+   struct owner *owner = &graph->owners.items[copy->owner];
+   owner->unit = unit;
+   owner->handle = handle->id;
+   owner->kind = types_intern_owner_kind("linked NIR");
+   owner->copy_of =
+      hash_add(handle->id, stage < STAGE_UNKNOWN ? stage : STAGE_UNKNOWN + copy->owner);
+   /* GL links the shaders of a stage into one. A draw only adds to what the link has left. */
+   owner->originals = graph->span && graph->span->kind == SPAN_DRAW ? 0
+                      : handle->kind != HANDLE_PROGRAM && shaders   ? shaders
+                                                                    : 1;
+}
+
+static void
+assign_by_name(struct graph *graph, struct program *program, const struct copy *copy)
 {
    const size_t stage_offset = copy->layout->nir_shader_stage;
    /* If no byte was ever above 0, all are vertex shaders or the stage cannot be told. */
@@ -90,13 +158,29 @@ assign(struct graph *graph, struct program *program, const struct copy *copy)
    }
    if (!program->shaders[stage]) {
       program->shaders[stage] = graph->units.count;
-      *must(vector_push(&graph->units)) = (struct unit){
-         .kind = &shaders_kind, .parent_name = copy->program, .stage = shaders_stage_name(stage)};
+      *must(vector_push(&graph->units)) = (struct unit){.kind = &attribution_program_shader,
+                                                        .parent_name = copy->program,
+                                                        .stage = shaders_stage_name(stage)};
    }
    owner->unit = program->shaders[stage];
    owner->kind = types_intern_owner_kind("linked NIR");
    owner->copy_of = (uint64_t)copy->program * STAGE_LIMIT + stage;
    owner->originals = program->count ? program->count : 1;
+}
+
+/* A program binary keeps the name of the program that it was saved from. */
+static const struct handle *
+handle_of(const struct graph *graph, struct programs *programs, const struct object *shader,
+          uint32_t program)
+{
+   const struct handle *handle = attribution_handle_of(graph, shader);
+
+   if (handle && handle->kind == HANDLE_PROGRAM &&
+       !(program == handle->name || (program && handle->source_hash)))
+      handle = NULL;
+   if (!handle || !handles_is_parent(handle->kind))
+      handle = program ? programs_named(programs, program)->handle : NULL;
+   return handle && handle->sources ? handle : NULL;
 }
 
 void
@@ -106,21 +190,29 @@ nir_copies_assign(struct graph *graph, struct programs *programs)
 
    for (uint32_t i = 1; i < graph->owners.count; i++) {
       const struct owner *owner = &graph->owners.items[i];
-      const uint32_t program = owner->is_ir_instance && !owner->unit
-                                  ? program_of(graph, graph_object(graph, owner->root))
-                                  : 0;
-      if (program)
-         *must(vector_push(&copies)) =
-            (struct copy){i, program, mesa_layout_of(graph_object(graph, owner->root))};
+      const struct object *shader = graph_object(graph, owner->root);
+      if (!owner->is_ir_instance || owner->unit)
+         continue;
+      const uint32_t program = program_of(graph, shader);
+      const struct handle *handle = handle_of(graph, programs, shader, program);
+      if (handle || (program && !graph->span))
+         *must(vector_push(&copies)) = (struct copy){i, program, handle, mesa_layout_of(shader)};
    }
 
+   if (graph->span && copies.count)
+      vote_on_stage_offset(graph, copies.items, copies.count);
    struct map searched = {0};
    vector_foreach(&copies, copy) {
-      if (!(*must(map_at(&searched, (uintptr_t)copy->layout)))++)
+      if (!attribution_is_known() && !(*must(map_at(&searched, (uintptr_t)copy->layout)))++)
          find_stage_offset(graph, programs, copies.items, copies.count, copy->layout);
    }
    map_free(&searched);
-   for (size_t i = 0; i < copies.count; i++)
-      assign(graph, programs_named(programs, copies.items[i].program), &copies.items[i]);
+
+   vector_foreach(&copies, copy) {
+      if (copy->handle)
+         assign_to_handle(graph, copy);
+      else
+         assign_by_name(graph, programs_named(programs, copy->program), copy);
+   }
    vector_free(&copies);
 }

@@ -113,7 +113,7 @@ mark_attached(struct graph *graph, struct owner *owner, struct program *program,
    *first = *first ? *first : owner->unit;
    if (!shader->parent_name || name < shader->parent_name)
       shader->parent_name = name;
-   owner->is_consumed = true;
+   owner->is_consumed |= !owner->handle;
 }
 
 /* The array follows its length, with or without padding. It is from malloc, and so may be outside
@@ -160,7 +160,8 @@ programs_find(struct graph *graph, struct programs *programs)
       if (block->parent || block->owner)
          continue;
       object_set_type(block, types.program, 0);
-      owners_add(graph, block, "programs", OWNER_PLAIN);
+      const struct handle *handle = attribution_handle_of(graph, block);
+      owners_add(graph, block, "programs", OWNER_PLAIN)->handle = handle ? handle->id : 0;
       graph->parent_units++;
 
       const uint32_t name = object_u32(block, NAME_OFFSET);
@@ -169,7 +170,7 @@ programs_find(struct graph *graph, struct programs *programs)
       if (!stages)
          continue;
       struct program *program = programs_named(programs, name);
-      program->count++;
+      program->handle = program->count++ ? NULL : handle;
       program->stages |= stages;
       mark_attached_shaders(graph, block, program);
       if (program->count > 1)
@@ -178,9 +179,11 @@ programs_find(struct graph *graph, struct programs *programs)
    }
 
    graph->has_finished_parent |= newest;
-   vector_foreach(&graph->owners, owner)
-      owner->is_just_consumed =
-         owner->is_consumed && graph->units.items[owner->unit].parent_name == newest;
+   vector_foreach(&graph->owners, owner) {
+      if (!owner->handle)
+         owner->is_just_consumed =
+            owner->is_consumed && graph->units.items[owner->unit].parent_name == newest;
+   }
 }
 
 void

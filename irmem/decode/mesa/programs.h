@@ -3,11 +3,13 @@
 #ifndef IRMEM_DECODE_MESA_PROGRAMS_H
 #define IRMEM_DECODE_MESA_PROGRAMS_H
 
+#include "census/attribution.h"
 #include "decode/mesa/shaders.h"
 
 /* All programs of one GL name. Contexts that share nothing can each have one. */
 struct program {
    unsigned count;
+   const struct handle *handle;   /* if there is only one, and the API has told of it */
    unsigned stages;               /* a bit for each that is linked */
    uint32_t shaders[STAGE_LIMIT]; /* one of the graph's for each stage, or 0 */
 };

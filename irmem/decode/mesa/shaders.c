@@ -2,7 +2,7 @@
  * 8. The rest has moved about, so its pointers are told apart by what they point to. */
 #include "decode/mesa/shaders.h"
 
-#include "census/compiler.h"
+#include "census/attribution.h"
 #include "census/owners.h"
 #include "census/peek.h"
 #include "census/trees.h"
@@ -35,9 +35,6 @@ static const struct {
    {0x8DD9, "geometry"}, {0x8B30, "fragment"},     {0x91B9, "compute"},
    {0x955A, "task"},     {0x9559, "mesh"},
 };
-
-static const struct unit_kind program_kind = {"program", NULL};
-const struct unit_kind shaders_kind = {"shader", &program_kind};
 
 unsigned
 shaders_stage_index(const struct object *shader)
@@ -94,32 +91,6 @@ shaders_probe(uintptr_t block)
    return start.links[1] || start.links[2] ? PROBE_COMPILED_SHADER : PROBE_NEW_SHADER;
 }
 
-/* A standalone compiler gives its shaders no names, and they point to their caller's text. A label,
- * or a source kept for the shader cache, is a second block from malloc. */
-uintptr_t
-shaders_own_source(uintptr_t block)
-{
-   struct object object, *shader = &object;
-   struct block source = {0};
-
-   if (!ralloc_read_block(block, shader))
-      return 0;
-   for (size_t offset = FIRST_POINTER; offset <= LAST_SOURCE_OFFSET; offset += WORD) {
-      const uintptr_t address = object_word(shader, offset);
-      if (!address || !blocks_is_live(address))
-         continue;
-      if (source.start)
-         return 0;
-      source = blocks_read(address);
-   }
-   char text[SHORTEST_SOURCE] = "";
-   if (source.size > sizeof(text))
-      peek_block(source.start, source.size, 0, text, sizeof(text));
-   const bool is_text = strnlen(text, sizeof(text)) == sizeof(text);
-   return is_text && object_u32(shader, NAME_OFFSET) && compiler_made(source.site) ? source.start
-                                                                                   : 0;
-}
-
 /* Fills in the source if there is text at the address, and it is longer than what was found so far:
  * the other string that a shader can have is a label. */
 static void
@@ -138,14 +109,15 @@ try_source(struct unit *shader, uintptr_t address, size_t limit)
 
       size_t text = strnlen((const char *)chunk, count);
       ended = text < count;
-      hash = hash_bytes(hash, chunk, text);
+      if (!shader->record)
+         hash = hash_bytes(hash, chunk, text);
       length += text;
    }
    /* A pointer has a zero byte among its first eight, so this is no array of them. */
    if (length >= SHORTEST_SOURCE && length > shader->source_length) {
       shader->source = address;
       shader->source_length = length;
-      shader->source_hash = hash;
+      shader->source_hash = shader->record ? shader->source_hash : hash;
    }
 }
 
@@ -219,6 +191,34 @@ shaders_could_be_one(const struct object *block)
           stage_of(object_u32(block, 0), object_u32(block, STAGE_OFFSET));
 }
 
+/* A program's link is the latest if the application may be about to delete its shaders. */
+static bool
+is_a_latest_link(const struct handle *program)
+{
+   threads_foreach(thread) {
+      if (thread->spans.latest_link == program)
+         return true;
+   }
+   return false;
+}
+
+static void
+add_known_shader(struct graph *graph, uint32_t id, const struct handle *handle)
+{
+   const uint32_t unit = attribution_unit(graph, &handle->sources->items[0]);
+   struct owner *owner =
+      owners_add(graph, graph_object(graph, id), "shaders",
+                 attribution_is_busy(graph, handle) ? OWNER_IN_FLIGHT : OWNER_PLAIN);
+
+   owner->unit = unit;
+   owner->handle = handle->id;
+   owner->is_consumed = handle->consumer;
+   owner->is_just_consumed = !handle->is_retained && is_a_latest_link(handle->consumer);
+   graph->has_finished_parent |= owner->is_consumed;
+   graph->units.items[unit].address = graph_object(graph, id)->start;
+   follow_pointers(graph, id, &graph->units.items[unit]);
+}
+
 void
 shaders_find(struct graph *graph)
 {
@@ -226,7 +226,7 @@ shaders_find(struct graph *graph)
 
    hints_foreach(graph, HINT_SHADER, id) {
       struct object *block = graph_object(graph, id);
-      struct unit shader = {.kind = &shaders_kind,
+      struct unit shader = {.kind = &attribution_program_shader,
                             .stage =
                                stage_of(object_u32(block, 0), object_u32(block, STAGE_OFFSET)),
                             .name = object_u32(block, NAME_OFFSET),
@@ -235,6 +235,12 @@ shaders_find(struct graph *graph)
          continue;
 
       block->type = types_intern("gl_shader", TYPE_OBJECT);
+      const struct handle *handle = attribution_handle_of(graph, block);
+      if (handle && handle->kind == HANDLE_SHADER && handle->name == shader.name &&
+          handle->sources) {
+         add_known_shader(graph, id, handle);
+         continue;
+      }
       /* Such is the builtin function library's, which only points to its symbol table. */
       if (!shader.name && !graph_first_child(graph, block))
          continue;

@@ -8,8 +8,6 @@ enum {
    STAGE_LIMIT = 8
 };
 
-extern const struct unit_kind shaders_kind;
-
 bool shaders_could_be_one(const struct object *block);
 
 /* Makes each an owner and a unit. It adopts its source, and the ralloc root of its
@@ -30,9 +28,5 @@ enum shader_probe {
    PROBE_COMPILED_SHADER
 };
 enum shader_probe shaders_probe(uintptr_t block);
-
-/* The block with a shader's source, if it is the GL's own copy, and otherwise 0. The GL frees that
- * before it deletes the shader or gives it another source. */
-uintptr_t shaders_own_source(uintptr_t block);
 
 #endif

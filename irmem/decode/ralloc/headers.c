@@ -148,11 +148,15 @@ decide_on_candidate(struct graph *graph, struct object *block)
 void
 headers_learn(struct graph *graph)
 {
+   bool is_news = false;
+
    vector_foreach(&evidence.tallies, tally) {
+      is_news |= tally->linked;
       if (tally->frame && tally->linked >= FEWEST_WITNESSES && tally->others * 16 < tally->linked)
          *must(map_at(&ralloc_frames, tally->frame)) = true;
    }
-   vector_free(&sizes_by_site);
+   if (is_news)
+      vector_free(&sizes_by_site);
    vector_foreach(&evidence.candidates, id)
       decide_on_candidate(graph, graph_object(graph, *id));
    vector_free(&evidence.tallies);

@@ -5,6 +5,7 @@
 #include "decode/decode.h"
 #include "decode/ralloc/headers.h"
 #include "decode/ralloc/links.h"
+#include "record/spans.h"
 
 enum {
    SMALLEST_SLAB = 16 << 10,
@@ -12,7 +13,7 @@ enum {
    MOST_CLIMBS = 64,
 };
 
-/* For each block of a whole graph. Reading them later would cost a cache miss each. */
+/* For each block as a graph is loaded. Reading them later would cost a cache miss each. */
 static VECTOR(uintptr_t) parent_links;
 
 static void
@@ -52,10 +53,9 @@ set_parents(struct graph *graph, struct object *child)
    }
 }
 
-void
-ralloc_load_heap(struct graph *graph)
+static void
+find_trees(struct graph *graph)
 {
-   whole_load(graph, see_block);
    headers_learn(graph);
    graph_foreach_block(graph, block) {
       if (block->is_ralloc)
@@ -63,6 +63,27 @@ ralloc_load_heap(struct graph *graph)
    }
    vector_free(&parent_links);
    trees_link_all(graph);
+}
+
+void
+ralloc_load_heap(struct graph *graph)
+{
+   whole_load(graph, see_block);
+   find_trees(graph);
+}
+
+void
+ralloc_load_entries(struct graph *graph, const uint64_t *entries, size_t count)
+{
+   for (size_t i = 0; i < count; i++) {
+      const uintptr_t start = spans_entry_start(entries[i]);
+      if (!blocks_is_live(start) || map_get(&graph->index.ids, start))
+         continue;
+      const struct block record = blocks_read(start);
+      if (spans_entry_is_of(entries[i], record.site))
+         see_block(graph, graph_add_block(graph, &record));
+   }
+   find_trees(graph);
 }
 
 bool

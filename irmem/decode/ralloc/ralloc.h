@@ -8,6 +8,9 @@
 /* For a whole graph. */
 void ralloc_load_heap(struct graph *graph);
 
+/* For the graph of a span: the blocks of those entries that still stand. See record/spans.h. */
+void ralloc_load_entries(struct graph *graph, const uint64_t *entries, size_t count);
+
 /* The id of the block that the program knows by this pointer, or 0. A graph that is not whole loads
  * it, with all that ralloc has below it, unless the block is inside a tree of its own. */
 uint32_t ralloc_pull(struct graph *graph, uintptr_t address);
