@@ -291,14 +291,14 @@ profile_write_run(struct profile *profile, bool is_last)
 
    coverage_find(&coverage, is_last);
    profile_write_definitions(profile);
-      json_begin_record(&profile->output, "run_findings");
-      json_number("shaders", coverage.judged);
-      if (attribution_is_known() || (handles_all.count && !units_all.count))
-         write_counts(&coverage);
-      if (coverage.has_uncounted)
-         json_flag("uncounted", true);
-      write_findings(&coverage.findings, true);
-      json_end_record();
+   json_begin_record(&profile->output, "run_findings");
+   json_number("shaders", coverage.judged);
+   if (attribution_is_known() || (handles_all.count && !units_all.count))
+      write_counts(&coverage);
+   if (coverage.has_uncounted)
+      json_flag("uncounted", true);
+   write_findings(&coverage.findings, true);
+   json_end_record();
    flush_and_note(profile);
 }
 
