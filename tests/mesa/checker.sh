@@ -50,11 +50,10 @@ test_two_runs_give_the_same_findings() {
    expect_profile second "$same" "$(query first "$same")"
 }
 
-# A shader that is compiled again, with the same GL name and source, is the same shader.
 test_deleted_shaders_are_all_judged() {
    local compiled
-   compiled=$(apitrace dump --multiline=no --call-nos=no --grep='^glShaderSource' \
-      "$("$root/scripts/workload" glmark2)" | grep '^glShaderSource' | sort -u | wc -l)
+   compiled=$(apitrace dump --multiline=no --call-nos=no --grep='^glCompileShader' \
+      "$("$root/scripts/workload" glmark2)" | grep -c '^glCompileShader')
    replay glmark2 irmem-run -o profile
    expect_profile profile 'snapshots[-1].shaders' 0
    expect_profile profile '[records("shader")[] | select(.name and .judged) | .id] | unique | length' \

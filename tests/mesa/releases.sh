@@ -174,7 +174,7 @@ test_deleting_shaders_mends_retained_ir() {
 # The second pass starts by deleting all that the first has loaded.
 test_a_snapshot_is_taken_as_programs_start_to_go() {
    load debian profile --limit 145 --repeat 2
-   expect_profile profile '[snapshots[] | select(.reason == "decline" and .programs > 135)
+   expect_profile profile '[snapshots[] | select(.reason == "teardown" and .programs > 135)
       | [.at_rest, (.findings[] | select(.rule | startswith("dead-")) | .status)]]' \
       '[[true,"clean","clean"]]'
 }
