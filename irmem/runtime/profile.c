@@ -188,7 +188,6 @@ profile_write_snapshot(struct profile *profile, const struct profile_snapshot *s
    vector_foreach(&snapshot->rows->all, row)
       records_ask_for_site(&profile->records, row->site);
    ask_for_sites(profile, snapshot->findings);
-   ask_for_sites(profile, &units_findings);
    profile_write_definitions(profile);
 
    json_begin_record(&profile->output, "snapshot");
@@ -290,6 +289,7 @@ profile_write_run(struct profile *profile, bool is_last)
    struct coverage coverage;
 
    coverage_find(&coverage, is_last);
+   ask_for_sites(profile, &coverage.findings);
    profile_write_definitions(profile);
    json_begin_record(&profile->output, "run_findings");
    json_number("shaders", coverage.judged);
