@@ -36,6 +36,7 @@ struct table_row *
 table_add_row(struct table *table, struct table_row *parent, const json_t *record)
 {
    struct table_row *row = NEW(table, struct table_row);
+   row->record = record;
    row->plain_numbers = table->plain_numbers;
    row->cells = NEW_ARRAY(row, struct cell, table->column_count);
    for (unsigned i = 0; i < table->column_count; i++)

@@ -73,6 +73,7 @@ struct table_rows {
 };
 
 struct table_row {
+   const json_t *record; /* or NULL */
    struct cell *cells;
    const char *label;    /* in place of the record's text in the column of labels */
    const char *location; /* of the code that the label names, or NULL */
@@ -97,6 +98,7 @@ struct table {
    struct table_rows rows;
    struct notes notes;
 
+   const struct snapshot *snapshot; /* that its rows are of, if that is not the report's */
    uint64_t whole;
    bool plain_numbers; /* for each row that is added */
    bool no_sums;       /* its rows do not add up, so a remainder has no figures */

@@ -71,8 +71,8 @@ define_step(struct tree_labels *labels, const struct profile *profile, const str
 }
 
 /* What lies outside main() is the same for every stack, and says nothing. */
-static uint32_t
-steps_up_to_main(const struct trace *trace)
+uint32_t
+tree_labels_steps_shown(const struct trace *trace)
 {
    for (uint32_t end = trace->count; end > trace->first && end + LIBC_START_FRAMES >= trace->count;
         end--) {
@@ -87,7 +87,7 @@ push_site(struct tree_labels *labels, const struct profile *profile, bool is_las
 {
    const struct trace *trace = labels->trace;
    bool callers_first = labels->shape->callers_first;
-   uint32_t count = steps_up_to_main(trace);
+   uint32_t count = tree_labels_steps_shown(trace);
    if (!count && !is_last_key)
       push_text(labels, KEY_SITE, "[no stack]", false);
    if (count && !is_last_key && !callers_first)

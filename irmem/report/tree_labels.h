@@ -3,6 +3,7 @@
 #ifndef IRMEM_REPORT_TREE_LABELS_H
 #define IRMEM_REPORT_TREE_LABELS_H
 
+#include "model/stack.h"
 #include "report/tree.h"
 
 struct tree_labels {
@@ -21,6 +22,9 @@ struct tree_labels {
 
 struct tree_labels *tree_labels_create(const void *context, const struct tree_shape *shape,
                                        bool across_builds);
+
+/* How many steps a tree shows of a stack, from trace->first outwards. */
+uint32_t tree_labels_steps_shown(const struct trace *trace);
 
 void tree_labels_read(struct tree_labels *labels, const struct profile *profile,
                       const struct row *row);

@@ -1,5 +1,6 @@
 #!/bin/sh
-# Runs the page's tests, or reports a skip. $CHROMIUM names a browser that is not on the PATH.
+# run.sh use|figures chromium|firefox IRMEM_REPORT IRMEM_RUN: runs those tests of the page, or reports
+# a skip. $CHROMIUM or $FIREFOX names a browser that is not on the PATH.
 set -eu
 
 skip() {
@@ -7,9 +8,14 @@ skip() {
    exit 77
 }
 
-[ -d ../node_modules/playwright-core ] || skip "the build has no HTML report, for want of npm"
-CHROMIUM=${CHROMIUM:-$(command -v chromium || command -v chromium-browser)} || skip "no Chromium"
-IRMEM_REPORT=$1
-IRMEM_SAMPLES=$(dirname "$0")/../report/samples
-export CHROMIUM IRMEM_REPORT IRMEM_SAMPLES
-exec node test_page.js
+[ -d ../../node_modules/puppeteer-core ] || skip "the build has no HTML report, for want of npm"
+if [ "$2" = firefox ]; then
+   BROWSER=${FIREFOX:-$(command -v firefox-esr || command -v firefox)} || skip "no Firefox"
+else
+   BROWSER=${CHROMIUM:-$(command -v chromium || command -v chromium-browser)} || skip "no Chromium"
+fi
+IRMEM_REPORT=$3
+IRMEM_RUN=$4
+IRMEM_ROOT=$(dirname "$0")/../..
+export BROWSER IRMEM_REPORT IRMEM_RUN IRMEM_ROOT
+exec node "test_$1.js"

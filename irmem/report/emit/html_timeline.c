@@ -1,31 +1,37 @@
-/* The page's chart of the heap over time. */
+/* The page's chart of the whole heap over time: the ledger's samples, and the snapshots. */
 #include <string.h>
 
-#include "model/memory.h"
 #include "report/emit/html.h"
 #include "report/names.h"
 #include "report/words.h"
 
-#define MAX_POINTS 1000
+#define MAX_SNAPSHOTS 1000
+#define MAX_SAMPLES 1000
 #define MAX_BANDS 8
 
 struct point {
-   const struct snapshot *snapshot;
-   const struct report *report; /* at that snapshot */
+   double time;
+   uint32_t order; /* among points of one time */
+   uint64_t heap_bytes;
+   const struct snapshot *snapshot;     /* or else */
+   const struct timeline_point *sample; /* with `low` and `high` */
+   uint64_t low, high;
+   bool is_on_line; /* a census is not, where there are samples: its types are finer than theirs */
 };
 
 struct curve {
+   const struct report *report;
    struct point *points;
-   uint32_t count, selected;
+   uint32_t count;
 };
 
 /* Where several snapshots share a point, it shows the report's own or else the largest. */
-static struct curve
-choose_points(const void *context, const struct report *report)
+static void
+add_snapshots(const void *context, struct curve *curve, bool by_clock)
 {
+   const struct report *report = curve->report;
    const struct profile *profile = report->profile;
-   uint32_t stride = (profile->snapshot_count + MAX_POINTS - 1) / MAX_POINTS;
-   struct curve curve = {0};
+   uint32_t stride = (profile->snapshot_count + MAX_SNAPSHOTS - 1) / MAX_SNAPSHOTS;
    for (uint32_t first = 0; first < profile->snapshot_count; first += stride) {
       const struct snapshot *best = &profile->snapshots[first];
       for (uint32_t i = first; i < MIN(first + stride, profile->snapshot_count); i++) {
@@ -34,11 +40,51 @@ choose_points(const void *context, const struct report *report)
              (snapshot == report->snapshot || snapshot->heap_bytes > best->heap_bytes))
             best = snapshot;
       }
-      if (best == report->snapshot)
-         curve.selected = curve.count;
-      *APPEND(context, curve.points, curve.count) =
-         (struct point){best, report_at(context, report, best)};
+      *APPEND(context, curve->points, curve->count) = (struct point){
+         .time = by_clock ? best->time : (double)(best - profile->snapshots),
+         .order = first + 1,
+         .heap_bytes = best->heap_bytes,
+         .snapshot = best,
+         .is_on_line = best->from_ledger || !profile->timeline.point_count,
+      };
    }
+}
+
+/* Where several samples share a point, it is the last, with the bounds of them all. */
+static void
+add_samples(const void *context, struct curve *curve)
+{
+   const struct timeline *timeline = &curve->report->profile->timeline;
+   uint32_t stride = (timeline->point_count + MAX_SAMPLES - 1) / MAX_SAMPLES;
+   struct point point = {.low = UINT64_MAX, .is_on_line = true};
+   for (uint32_t i = 0; i < timeline->point_count; i++) {
+      point.sample = &timeline->points[i];
+      point.low = MIN(point.low, point.sample->low);
+      point.high = MAX(point.high, point.sample->high);
+      if ((i + 1) % stride && i + 1 < timeline->point_count)
+         continue;
+      point.time = (double)point.sample->allocations;
+      point.heap_bytes = point.sample->heap_bytes;
+      *APPEND(context, curve->points, curve->count) = point;
+      point = (struct point){.low = UINT64_MAX, .is_on_line = true};
+   }
+}
+
+static int
+order_points(const void *left, const void *right)
+{
+   const struct point *a = left, *b = right;
+   return a->time != b->time ? DESCENDING(b->time, a->time) : DESCENDING(b->order, a->order);
+}
+
+static struct curve
+choose_points(const void *context, const struct report *report, bool by_clock)
+{
+   struct curve curve = {.report = report};
+   add_snapshots(context, &curve, by_clock);
+   if (by_clock)
+      add_samples(context, &curve);
+   SORT(curve.points, curve.count, order_points);
    return curve;
 }
 
@@ -50,103 +96,118 @@ has_clock(const struct profile *profile)
       if (profile->snapshots[i].time < profile->snapshots[i - 1].time)
          return false;
    }
-   return profile->snapshot_count > 1 &&
-          profile->snapshots[profile->snapshot_count - 1].time > profile->snapshots[0].time;
+   return profile->timeline.point_count ||
+          (profile->snapshot_count > 1 &&
+           profile->snapshots[profile->snapshot_count - 1].time > profile->snapshots[0].time);
 }
 
-static json_t *
-pack_curve(const struct curve *curve, bool by_clock)
+/* Sets `bytes`, by type id. False if the point's types are not known. */
+static bool
+read_types(const struct profile *profile, const struct point *point, uint64_t *bytes)
 {
-   json_t *times = json_array(), *heap = json_array();
-   for (uint32_t i = 0; i < curve->count; i++) {
-      const struct point *point = &curve->points[i];
-      ptrdiff_t position = point->snapshot - point->report->profile->snapshots;
-      json_array_append_new(times, json_real(by_clock ? point->snapshot->time : (double)position));
-      json_array_append_new(heap, json_integer((json_int_t)point->snapshot->heap_bytes));
+   memset(bytes, 0, profile->type_count * sizeof(*bytes));
+   for (uint32_t i = 0; point->sample && i < profile->timeline.type_count; i++)
+      bytes[profile->timeline.types[i]] = point->sample->type_bytes[i];
+   const struct snapshot *snapshot = point->snapshot;
+   for (uint32_t i = 0; snapshot && i < snapshot->row_count; i++)
+      bytes[snapshot->rows[i].type] += snapshot->rows[i].bytes + snapshot->rows[i].name_bytes;
+   return !snapshot || snapshot->has_rows || !snapshot->heap_bytes;
+}
+
+struct bands {
+   uint32_t types[MAX_BANDS], count;
+};
+
+/* The types that ever held most. Where there are samples, only their types are known throughout. */
+static struct bands
+choose_bands(const void *context, const struct curve *curve)
+{
+   const struct profile *profile = curve->report->profile;
+   uint64_t *bytes = NEW_ARRAY(context, uint64_t, profile->type_count);
+   uint64_t *most = NEW_ARRAY(context, uint64_t, profile->type_count);
+   for (const struct point *point = curve->points; point < curve->points + curve->count; point++) {
+      if ((profile->timeline.point_count && !point->sample) || !read_types(profile, point, bytes))
+         continue;
+      for (uint32_t type = 0; type < profile->type_count; type++)
+         most[type] = MAX(most[type], bytes[type]);
    }
-   return json_pack("{so so}", "times", times, "heap", heap);
-}
 
-static int
-order_by_total(const void *left, const void *right)
-{
-   const struct type_sum *a = left, *b = right;
-   return DESCENDING(a->total_bytes, b->total_bytes);
-}
-
-/* The types, by the most that each ever held. */
-static struct type_sum *
-rank_types(const void *context, const struct profile *profile, const struct curve *curve)
-{
-   struct type_sum *peaks = NEW_ARRAY(context, struct type_sum, profile->type_count);
-   for (uint32_t i = 0; i < curve->count; i++) {
-      const struct report *report = curve->points[i].report;
-      for (uint32_t j = 0; j < report->type_count && report->snapshot->has_rows; j++) {
-         struct type_sum *peak = &peaks[report->types[j].type - profile->types];
-         if (report->types[j].total_bytes > peak->total_bytes)
-            *peak = report->types[j];
-      }
+   struct bands bands = {0};
+   while (bands.count < MAX_BANDS) {
+      uint32_t largest = 0;
+      for (uint32_t type = 1; type < profile->type_count; type++)
+         largest = most[type] > most[largest] ? type : largest;
+      if (!most[largest])
+         break;
+      most[bands.types[bands.count++] = largest] = 0;
    }
-   SORT(peaks, profile->type_count, order_by_total);
-   return peaks;
-}
-
-/* Subtracts the band of `type` from `left`, each point's bytes that are in no band yet. A NULL type
- * takes all of those. */
-static json_t *
-pack_band(const void *context, const struct curve *curve, const struct type *type, uint64_t *left)
-{
-   json_t *values = json_array();
-   for (uint32_t i = 0; i < curve->count; i++) {
-      const struct report *report = curve->points[i].report;
-      uint64_t bytes = type ? 0 : left[i];
-      for (uint32_t j = 0; j < report->type_count; j++)
-         bytes += report->types[j].type == type ? report->types[j].total_bytes : 0;
-      left[i] -= bytes;
-      bool is_known = report->snapshot->has_rows || report->snapshot->heap_bytes == 0;
-      json_array_append_new(values, is_known ? json_integer((json_int_t)bytes) : json_null());
-   }
-   return json_pack(
-      "{so so}", "label",
-      html_text(type ? type_label(context, type->name, type->inferred) : "other types"), "bytes",
-      values);
-}
-
-static json_t *
-pack_bands(const void *context, const struct profile *profile, const struct curve *curve)
-{
-   uint64_t *left = NEW_ARRAY(context, uint64_t, curve->count);
-   for (uint32_t i = 0; i < curve->count; i++)
-      left[i] = curve->points[i].report->bytes;
-
-   json_t *bands = json_array();
-   const struct type_sum *ranked = rank_types(context, profile, curve);
-   for (uint32_t i = 0; i <= MAX_BANDS && i < profile->type_count && ranked[i].type; i++)
-      json_array_append_new(bands,
-                            pack_band(context, curve, i < MAX_BANDS ? ranked[i].type : NULL, left));
    return bands;
 }
 
-json_t *
-html_timeline(const void *context, const struct report *report)
+static json_t *
+pack_point(const void *context, const struct curve *curve, const struct point *point,
+           const struct html_heaps *heaps)
 {
+   json_t *packed = json_pack("{sf sI}", "time", point->time, "heap", point->heap_bytes);
+   if (point->sample) {
+      json_object_set_new(packed, "low", json_integer((json_int_t)point->low));
+      json_object_set_new(packed, "high", json_integer((json_int_t)point->high));
+      return packed;
+   }
+   const struct html_heap *heap = heaps ? html_heap_of(heaps, point->snapshot) : NULL;
+   json_object_set_new(packed, "label", html_text(snapshot_label(context, point->snapshot)));
+   json_object_set_new(packed, "heap_id", html_text(heap ? heap->id : NULL));
+   json_object_set_new(packed, "is_shown",
+                       point->snapshot == curve->report->snapshot ? json_true() : NULL);
+   json_object_set_new(packed, "is_aside", point->is_on_line ? NULL : json_true());
+   return packed;
+}
+
+/* The base of a diff has neither bands nor heaps. */
+static json_t *
+pack_curve(const void *context, const struct curve *curve, const struct bands *bands,
+           const struct html_heaps *heaps)
+{
+   const struct profile *profile = curve->report->profile;
+   uint64_t *bytes = NEW_ARRAY(context, uint64_t, profile->type_count);
+   json_t *points = json_array();
+   for (const struct point *point = curve->points; point < curve->points + curve->count; point++) {
+      json_t *packed = pack_point(context, curve, point, heaps);
+      json_t *values = bands && read_types(profile, point, bytes) ? json_array() : NULL;
+      for (uint32_t i = 0; values && i < bands->count; i++)
+         json_array_append_new(values, json_integer((json_int_t)bytes[bands->types[i]]));
+      json_object_set_new(packed, "bands", values);
+      json_array_append_new(points, packed);
+   }
+   return points;
+}
+
+json_t *
+html_timeline(const void *context, const struct html_heaps *heaps)
+{
+   const struct report *report = heaps->items[0].report;
    const struct profile *profile = report->profile;
-   if (profile->is_xtree || profile->snapshot_count < 2)
+   if (profile->is_xtree || profile->snapshot_count + profile->timeline.point_count < 2)
       return NULL;
 
    const struct profile *base = report->base ? report->base->profile : NULL;
    bool by_clock = has_clock(profile);
    bool shows_base =
       base && by_clock && has_clock(base) && !strcmp(base->time_unit, profile->time_unit);
-   struct curve curve = choose_points(context, report);
-   struct curve base_curve = shows_base ? choose_points(context, report->base) : (struct curve){0};
+   struct curve curve = choose_points(context, report, by_clock);
+   struct curve base_curve =
+      shows_base ? choose_points(context, report->base, true) : (struct curve){0};
 
-   return json_pack("{so so so* so so}", "unit",
-                    html_text(!by_clock             ? "snapshot"
+   struct bands bands = choose_bands(context, &curve);
+   json_t *names = json_array();
+   for (uint32_t i = 0; i < bands.count; i++) {
+      const struct type *type = &profile->types[bands.types[i]];
+      json_array_append_new(names, html_text(type_label(context, type->name, type->inferred)));
+   }
+   return json_pack("{so so so so*}", "unit",
+                    html_text(!by_clock             ? "snapshots"
                               : *profile->time_unit ? words_time_unit(profile->time_unit)
                                                     : "time"),
-                    "run", pack_curve(&curve, by_clock), "base",
-                    shows_base ? pack_curve(&base_curve, true) : NULL, "selected",
-                    json_integer((json_int_t)curve.selected), "types",
-                    pack_bands(context, profile, &curve));
+                    "types", names, "run", pack_curve(context, &curve, &bands, heaps), "base",
+                    shows_base ? pack_curve(context, &base_curve, NULL, NULL) : NULL);
 }

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <zlib.h>
 
 #include "model/memory.h"
 
@@ -16,6 +17,37 @@ html_text(const char *text)
    while ((text[length] & 0xc0) == 0x80)
       length--;
    return json_sprintf("%.*s\xe2\x80\xa6", (int)length, text);
+}
+
+static json_t *
+base64(const void *context, const uint8_t *bytes, size_t size)
+{
+   static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+   size_t length = (4 * size + 2) / 3;
+   char *text = NEW_ARRAY(context, char, length);
+   for (size_t i = 0; i < length; i++) {
+      size_t at = 6 * i / 8;
+      unsigned pair = (unsigned)bytes[at] << 8 | (at + 1 < size ? bytes[at + 1] : 0);
+      text[i] = digits[pair >> (10 - 6 * i % 8) & 63];
+   }
+   return json_stringn_nocheck(text, length);
+}
+
+json_t *
+html_compress(const json_t *value, size_t max_bytes)
+{
+   char *text = memory_check(json_dumps(value, JSON_COMPACT));
+   size_t length = strlen(text);
+   json_t *result = NULL;
+   if (length <= max_bytes) {
+      uLongf size = compressBound(length);
+      uint8_t *bytes = NEW_ARRAY(NULL, uint8_t, size);
+      memory_check(compress(bytes, &size, (const Bytef *)text, length) == Z_OK ? bytes : NULL);
+      result = base64(bytes, bytes, size);
+      talloc_free(bytes);
+   }
+   free(text);
+   return result;
 }
 
 /* In JSON a '<' can stand only inside a string, where its escape means the same. Without any, the

@@ -9,7 +9,6 @@ const PALETTE = [
 export const GREY = "#c9ced6";
 export const GROWN = "#ee8f86";
 export const SHRUNK = "#7cc79b";
-export const MATCH = "#ff5fd0";
 
 /** @type {Map<string, string>} */
 const assigned = new Map([["untyped", "#aab2bd"], ["other types", "#dde1e7"]]);
@@ -23,7 +22,7 @@ export function colourOf(name) {
 }
 
 // The chart's types go first, so that no two of them share a colour.
-for (const type of page.timeline?.types ?? []) colourOf(type.label);
+for (const type of page.timeline?.types ?? []) colourOf(type);
 
 /**
  * @param {string} colour as "#rrggbb"

@@ -19,24 +19,43 @@ export function byId(id) {
 }
 
 /**
- * Fills `holder` with a row of buttons, of which one is pressed, and chooses the first.
+ * @param {string} className
+ * @param {() => void} act
+ * @param {(Node | string | undefined)[]} children
+ */
+export function button(className, act, ...children) {
+  const made = element("button", className, ...children);
+  made.addEventListener("click", act);
+  return made;
+}
+
+/**
+ * Replaces what `holder` holds. If the keyboard was on one of its buttons, it stays at that place.
+ *
+ * @param {HTMLElement} holder
+ * @param {(Node | string)[]} children
+ */
+export function refill(holder, ...children) {
+  const buttons = () => [...holder.querySelectorAll("button")];
+  const place = buttons().findIndex((other) => other === document.activeElement);
+  holder.replaceChildren(...children);
+  if (place >= 0) (buttons()[place] ?? buttons().pop())?.focus({ preventScroll: true });
+}
+
+/**
+ * A row of buttons, of which one is pressed.
  *
  * @template {{title: string}} Choice
- * @param {HTMLElement} holder
  * @param {Choice[]} choices
+ * @param {Choice} pressed
  * @param {(choice: Choice) => void} choose
  */
-export function showTabs(holder, choices, choose) {
-  const buttons = choices.map((choice) => {
-    const button = element("button", "", choice.title);
-    button.addEventListener("click", () => {
-      for (const other of buttons) other.setAttribute("aria-pressed", String(other === button));
-      choose(choice);
-    });
-    return button;
+export function tabs(choices, pressed, choose) {
+  return choices.map((choice) => {
+    const tab = button("", () => choose(choice), choice.title);
+    tab.setAttribute("aria-pressed", String(choice === pressed));
+    return tab;
   });
-  holder.append(...buttons);
-  buttons[0]?.click();
 }
 
 /**

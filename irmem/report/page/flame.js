@@ -1,151 +1,180 @@
-// The flame graph: a click zooms, and the search box highlights and sums.
-import flamegraph from "d3-flame-graph";
-import { select } from "d3-selection";
-
-import { GREY, GROWN, MATCH, SHRUNK, colourOf, lighten } from "./colours.js";
-import { page } from "./data.js";
-import { byId, element, onResize, showTabs } from "./dom.js";
+// Draws a flame graph from the top down. A click or Enter zooms, and the arrow keys move about.
+import { childrenOf, sourceOf, totalOf } from "./boxes.js";
+import { GREY, GROWN, SHRUNK, colourOf, lighten } from "./colours.js";
+import { byId, element } from "./dom.js";
+import { figures } from "./rows.js";
 import { sourceLink } from "./source.js";
-import { change, number, share, size } from "./words.js";
+import { choose, chosen } from "./view.js";
+import { number } from "./words.js";
 
-/** @typedef {import("./data.js").Graph} Graph */
-/** @typedef {import("d3-flame-graph").Chart<Box>} Chart */
-
-/**
- * @typedef {object} Box
- * @property {string} name
- * @property {number} value its width: its bytes or, in a diff, the sum of the changes in it
- * @property {Box[]} children
- * @property {import("./data.js").Label} label
- * @property {number} bytes
- * @property {number} count
- * @property {number} change
- * @property {string} colour
- */
+/** @typedef {import("./boxes.js").Box} Box */
+/** @typedef {import("./data.js").Heap} Heap */
 
 const CALL_COLOUR = "#f2a65a";
+const ROW_PIXELS = 20;
+const LEAST_WIDTH = 0.002; // of the graph's
+const MAX_BOXES = 4000;
 
 const holder = byId("flame");
-const search = /** @type {HTMLInputElement} */ (byId("search"));
+
+/** @type {Map<Element, Box>} */
+const boxes = new Map();
+/** @type {Map<Box, HTMLElement>} */
+const elements = new Map();
+/** @type {{heap: Heap, zoomed: Box, cursor: Box} | undefined} */
+let shown;
 
 /**
  * A call takes a shade of the colour of the type, pass or owner that it lies under.
  *
- * @param {Graph} graph
- * @param {import("./data.js").PackedNode} node
- * @param {string} inherited
- * @returns {Box}
+ * @param {Heap} heap
+ * @param {Box} box
  */
-function unpack(graph, [id, bytes, count, baseBytes, packed], inherited) {
-  const label = graph.labels[id];
-  const isNeutral = label.kind === "root" || label.kind === "remainder";
-  const hue = isNeutral || label.kind === "site" ? inherited : colourOf(label.name);
-  const children = Array.from(packed, (child) => unpack(graph, child, hue));
-  const box = { name: label.name, children, label, bytes, count, change: bytes - baseBytes };
-
-  if (page.is_diff) {
-    const own = children.reduce((rest, child) => rest - child.change, box.change);
-    const value = children.reduce((sum, child) => sum + child.value, Math.abs(own));
-    const cancelled = 1 - Math.abs(box.change) / (value || 1);
-    const tone = box.change > 0 ? GROWN : box.change < 0 ? SHRUNK : GREY;
-    return { ...box, value, colour: lighten(tone, 0.7 * cancelled) };
+function colour(heap, box) {
+  if (heap.is_diff) {
+    const { bytes, base } = totalOf(box);
+    const cancelled = 1 - Math.abs(bytes - base) / (box.weight || 1);
+    return lighten(bytes > base ? GROWN : bytes < base ? SHRUNK : GREY, 0.7 * cancelled);
   }
-  const shade = label.kind === "site" ? 0.3 + (id % 4) * 0.07 : 0;
-  return { ...box, value: bytes, colour: isNeutral ? lighten(GREY, 0.4) : lighten(hue, shade) };
-}
-
-/** @param {Box} box */
-function figures(box) {
-  if (page.is_diff) {
-    return `${change(box.change)}, from ${size(box.bytes - box.change)} to ${size(box.bytes)}`;
-  }
-  const objects = box.count ? `, ${number(box.count)} object${box.count === 1 ? "" : "s"}` : "";
-  return `${size(box.bytes)}, ${share(box.bytes)}${objects}`;
+  if (!box.parent || box.part.isFolded) return lighten(GREY, 0.4);
+  let above = box;
+  while (above.part.key === "site" && above.parent) above = above.parent;
+  const hue = above.parent ? colourOf(above.part.name) : CALL_COLOUR;
+  return lighten(hue, above === box ? 0 : 0.3 + (box.part.id % 4) * 0.07);
 }
 
 /** @param {Box} box */
 function showDetails(box) {
+  if (!shown) return;
+  const total = totalOf(box);
+  const strong = element("strong", "", figures(shown.heap, total, box.isPartial));
   byId("flame-details").replaceChildren(
-    element("strong", "", figures(box)),
-    sourceLink(box.label.source) ?? "",
-    element("code", "", box.label.full ?? box.name),
+    Object.assign(strong, { title: number(total.bytes - total.base) }),
+    sourceLink(sourceOf(box)) ?? "",
+    element("code", "", box.part.full),
   );
 }
 
-/** A regular expression if it is one, and otherwise plain text, such as "f(int". */
-function searchPattern() {
-  try {
-    return new RegExp(search.value, "i");
-  } catch {
-    return new RegExp(search.value.replace(/\W/g, "\\$&"), "i");
+/** @param {Box} box */
+function moveCursor(box) {
+  if (!shown) return;
+  elements.get(shown.cursor)?.classList.remove("cursor");
+  elements.get(box)?.classList.add("cursor");
+  showDetails((shown.cursor = box));
+}
+
+/** @param {Box} box */
+function zoomTo(box) {
+  const ids = [];
+  for (let at = box; at.parent; at = at.parent) ids.unshift(at.part.id.toString(36));
+  choose({ zoom: ids.join(".") });
+}
+
+/** @param {Box} root */
+function findZoomed(root) {
+  let box = root;
+  for (const id of chosen("zoom").split(".")) {
+    const child = childrenOf(box).find(({ part }) => part.id.toString(36) === id);
+    if (!child?.weight) break;
+    box = child;
+  }
+  return box;
+}
+
+/**
+ * Widths are shares of the graph's, so a window of another size needs no new drawing.
+ *
+ * @param {Heap} heap
+ * @param {Box} box
+ * @param {number} left
+ * @param {number} width
+ */
+function addBox(heap, box, left, width) {
+  const made = element("div", "", width > 0.01 ? box.part.name : "");
+  Object.assign(made.style, {
+    left: `${100 * left}%`,
+    width: `${100 * width}%`,
+    top: `${box.depth * ROW_PIXELS}px`,
+    background: colour(heap, box),
+  });
+  boxes.set(made, box);
+  elements.set(box, made);
+  return made;
+}
+
+/**
+ * @param {Heap} heap
+ * @param {Box} root
+ */
+export function drawFlame(heap, root) {
+  boxes.clear();
+  elements.clear();
+  const zoomed = findZoomed(root);
+  shown = { heap, zoomed, cursor: zoomed };
+  if (root.weight === 0) {
+    const words = heap.is_diff ? "Nothing changed." : "Nothing to show.";
+    holder.replaceChildren(element("p", "remark", words));
+    showDetails(root);
+    return;
+  }
+
+  for (let box = zoomed.parent; box; box = box.parent) addBox(heap, box, 0, 1).className = "above";
+  /** @type {[Box, number][]} */
+  const queue = [[zoomed, 0]];
+  for (const [box, left] of queue) {
+    addBox(heap, box, left, box.weight / zoomed.weight);
+    let next = left;
+    for (const child of childrenOf(box)) {
+      if (child.weight < LEAST_WIDTH * zoomed.weight || queue.length >= MAX_BOXES) break;
+      queue.push([child, next]);
+      next += child.weight / zoomed.weight;
+    }
+  }
+  const sheet = element("div", "sheet", ...elements.values());
+  sheet.style.height = `${(queue[queue.length - 1][0].depth + 1) * ROW_PIXELS}px`;
+  holder.replaceChildren(sheet);
+  holder.scrollTop = Math.max(0, (zoomed.depth - 3) * ROW_PIXELS);
+  moveCursor(zoomed);
+}
+
+/** @param {RegExp | undefined} pattern */
+export function markMatches(pattern) {
+  for (const [{ part }, made] of elements) {
+    made.classList.toggle("match", Boolean(part.isSearched && pattern?.test(part.full)));
   }
 }
 
 /**
- * Counts each byte once, however many boxes of its stack match.
- *
  * @param {Box} box
- * @param {(box: Box) => boolean} matches
- * @returns {number}
+ * @param {string} key as a keyboard event names it
  */
-function sumMatches(box, matches) {
-  if (matches(box)) return page.is_diff ? box.change : box.bytes;
-  return box.children.reduce((sum, child) => sum + sumMatches(child, matches), 0);
+function neighbour(box, key) {
+  if (key === "ArrowUp") return box.parent;
+  if (key === "ArrowDown") return childrenOf(box).find((child) => elements.has(child));
+  const level = [...elements.keys()].filter(({ depth }) => depth === box.depth);
+  return level[level.indexOf(box) + (key === "ArrowLeft" ? -1 : 1)];
 }
 
-/** @type {{chart: Chart, root: Box, graph: Graph}} */
-let shown;
+holder.addEventListener("keydown", (event) => {
+  if (!shown || event.altKey || event.ctrlKey || event.metaKey) return;
+  const { cursor, zoomed } = shown;
+  if (event.key === "Enter") zoomTo(cursor);
+  else if (event.key === "Escape") zoomTo(zoomed.parent ?? zoomed);
+  else if (event.key.startsWith("Arrow")) moveCursor(neighbour(cursor, event.key) ?? cursor);
+  else return;
+  event.preventDefault();
+  elements.get(shown.cursor)?.scrollIntoView({ block: "nearest" });
+});
 
-function runSearch() {
-  const pattern = searchPattern();
-  /** @param {Box} box */
-  const matches = (box) => (
-    search.value !== "" && box !== shown.root && pattern.test(box.label.full ?? box.name)
-  );
-  shown.chart.setSearchMatch((node) => matches(node.data)).search(search.value);
-
-  const sum = sumMatches(shown.root, matches);
-  const found = page.is_diff ? change(sum) : `${size(sum)} (${share(sum)})`;
-  byId("search-result").textContent = search.value && `${found} in matching boxes`;
+/**
+ * @param {Event} event
+ * @param {(box: Box) => void} act
+ */
+function withBox(event, act) {
+  const box = boxes.get(/** @type {Element} */ (event.target));
+  if (box) act(box);
 }
 
-/** @param {Graph} graph */
-function showGraph(graph) {
-  const root = unpack(graph, graph.root, CALL_COLOUR);
-  let pinned = root;
-
-  /** @type {Chart} */
-  const chart = flamegraph();
-  chart
-    .width(holder.clientWidth)
-    .cellHeight(20)
-    .inverted(true)
-    .minFrameSize(1)
-    .resetHeightOnZoom(true)
-    .transitionDuration(0)
-    .setColorMapper((node) => (node.highlight ? MATCH : node.data.colour))
-    .setLabelHandler((node) => `${node.data.name}\n${figures(node.data)}`)
-    .onHover((node) => showDetails(node.data))
-    .onClick((node) => showDetails((pinned = node.data)));
-  holder.onmouseleave = () => showDetails(pinned);
-
-  shown = { chart, root, graph };
-  holder.replaceChildren();
-  if (root.value > 0) {
-    select(holder).datum(root).call(chart);
-    runSearch();
-  } else {
-    holder.append(element("p", "remark", page.is_diff ? "Nothing changed." : "No bytes to show."));
-  }
-  search.disabled = root.value === 0;
-  showDetails(root);
-  byId("flame-help").textContent =
-    (page.is_diff ? "Width is the size of the change: red grew and green shrank. " : "") +
-    `Click a box to zoom, and a faded one to go back. Boxes under ${graph.threshold}% are folded.`;
-}
-
-export function showGraphs() {
-  showTabs(byId("flame-tabs"), page.graphs, showGraph);
-  search.addEventListener("input", runSearch);
-  onResize(holder, () => showGraph(shown.graph));
-}
+holder.addEventListener("click", (event) => withBox(event, zoomTo));
+holder.addEventListener("mouseover", (event) => withBox(event, showDetails));
+holder.addEventListener("mouseleave", () => shown && showDetails(shown.cursor));

@@ -1,7 +1,7 @@
 import { showAdvice } from "./advice.js";
+import { showBreakdown } from "./breakdown.js";
 import { page } from "./data.js";
 import { byId, element } from "./dom.js";
-import { showGraphs } from "./flame.js";
 import { showTables } from "./table.js";
 import { showTimeline } from "./timeline.js";
 import "./page.css";
@@ -26,6 +26,9 @@ function showHead() {
     if (style === "red" || style === "yellow") byId("warnings").append(element("p", style, text));
     else byId("lines").append(`${text}\n`);
   }
+  for (const [style, text] of page.unchecked.sentences) {
+    if (style === "yellow") byId("warnings").append(element("p", style, `Not known: ${text}`));
+  }
   for (const [label, value, remark] of page.head.tables.flatMap(figures)) {
     const figure = element("div", "", element("span", "", label), element("strong", "", value));
     figure.append(element("small", "", remark));
@@ -34,10 +37,12 @@ function showHead() {
 }
 
 showHead();
+if (page.is_diff) byId("advice").before(byId("table-section"), byId("breakdown"));
 showAdvice();
 byId("timeline-section").hidden = !page.timeline;
-if (page.timeline) showTimeline(page.timeline);
+byId("timeline-scope").hidden = !page.has_focus;
+if (page.timeline) showTimeline();
 showTables();
-showGraphs();
+showBreakdown();
 byId("not-checked").append(...page.unchecked.sentences.map(([, text]) => element("li", "", text)));
 byId("not-checked-section").hidden = page.unchecked.sentences.length === 0;

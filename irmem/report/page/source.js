@@ -1,9 +1,10 @@
 // Links to source lines. Only the path comes from the profile: the scheme and the host never do.
 import { page } from "./data.js";
 import { byId, element } from "./dom.js";
+import { choose, chosen, follow } from "./view.js";
 
 const MESA_FILES = "https://gitlab.freedesktop.org/mesa/mesa/-/blob";
-const MESA_PATH = /(?:^|\/)(src\/(?:mesa|compiler|glsl|gallium|util|egl|glx|mapi|amd|intel)\/.*)/;
+const mesaPaths = new Map(Object.entries(page.mesa_files));
 
 const target = /** @type {HTMLSelectElement} */ (byId("source-target"));
 
@@ -27,7 +28,7 @@ function mesaRevision() {
  */
 function address(file, line) {
   const isAbsolute = /^\/[^/]/.test(file);
-  const inMesa = MESA_PATH.exec(file)?.[1];
+  const inMesa = mesaPaths.get(file);
   if (inMesa && (target.value === "mesa" || !isAbsolute)) {
     return `${MESA_FILES}/${mesaRevision()}/${encodePath(inMesa)}#L${line}`;
   }
@@ -41,7 +42,9 @@ function aim(link) {
   link.href = address(link.dataset.file ?? "", link.dataset.line ?? "");
 }
 
-target.addEventListener("change", () => {
+target.addEventListener("change", () => choose({ links: target.value }, true));
+follow(["links"], () => {
+  target.value = chosen("links") || "file";
   for (const link of document.links) if (link.dataset.file) aim(link);
 });
 

@@ -1,8 +1,10 @@
-// Tables that sort by any column.
+// Tables that sort by any column, and whose rows lead to their breakdowns.
+import { hasBreakdown, openBreakdown } from "./breakdown.js";
 import { colourOf } from "./colours.js";
 import { page } from "./data.js";
-import { byId, element, showTabs } from "./dom.js";
+import { button, byId, element, refill, tabs } from "./dom.js";
 import { sourceLink } from "./source.js";
+import { choose, chosen, follow } from "./view.js";
 import { number } from "./words.js";
 
 /** @typedef {import("./data.js").Row} Row */
@@ -41,6 +43,10 @@ function tableCell(table, row, column) {
   if (type === "name") {
     cell.classList.add(row.style ?? "plain");
     cell.style.textIndent = `${2 * Math.min(row.depth, 10)}ch`;
+    const { link } = row;
+    if (link && column === 0 && hasBreakdown(link)) {
+      cell.replaceChildren(button("link", () => openBreakdown(link), text));
+    }
     if (row.source) cell.append(" ", sourceLink(row.source) ?? "");
   }
   return cell;
@@ -78,41 +84,65 @@ function sortRows(rows, order) {
 
 /**
  * @param {Table} table
- * @param {boolean} sortable
+ * @param {Row[]} rows
+ * @param {HTMLElement[]} heads
  */
-export function tableElement(table, sortable) {
-  /** @param {Row} row */
-  const line = (row) => (
+function assemble(table, rows, heads) {
+  const lines = rows.map((row) => (
     element("tr", row.depth ? "nested" : "", ...row.cells.map((_, i) => tableCell(table, row, i)))
-  );
-  const body = element("tbody", "", ...table.rows.map(line));
-
-  const heads = table.columns.map(({ heading, type }, column) => {
-    if (!sortable || !heading) return element("th", type, heading);
-    const head = element("th", type, element("button", "", heading));
-    head.addEventListener("click", () => {
-      const sorted = head.getAttribute("aria-sort");
-      const ascending = sorted ? sorted === "descending" : type === "name" || type === "text";
-      for (const other of heads) other.removeAttribute("aria-sort");
-      head.setAttribute("aria-sort", ascending ? "ascending" : "descending");
-      const sign = ascending ? 1 : -1;
-      const rows = sortRows(table.rows, (a, b) => sign * compare(a.cells[column], b.cells[column]));
-      body.replaceChildren(...rows.map(line));
-    });
-    return head;
-  });
-  return element("table", "", element("thead", "", element("tr", "", ...heads)), body);
+  ));
+  const head = element("thead", "", element("tr", "", ...heads));
+  return element("table", "", head, element("tbody", "", ...lines));
 }
 
 /** @param {Table} table */
-function showTable(table) {
-  const notes = (table.notes ?? []).map(([, text]) => element("p", "remark", text));
-  byId("table").replaceChildren(tableElement(table, true));
+export function plainTable(table) {
+  const heads = table.columns.map(({ heading, type }) => (
+    element("th", type, type === "name" ? "what, and what holds it" : heading)
+  ));
+  return assemble(table, table.rows, heads);
+}
+
+/**
+ * In the address, the order is a column's number, with a minus sign if it descends.
+ *
+ * @param {Table} table
+ */
+function sortableTable(table) {
+  const order = Number(chosen("sort"));
+  const sorted = table.columns[Math.abs(order) - 1] ? Math.abs(order) - 1 : -1;
+  const heads = table.columns.map(({ heading, type }, column) => {
+    const ascends = column === sorted ? order < 0 : type === "name" || type === "text";
+    const sort = () => choose({ sort: String((ascends ? 1 : -1) * (column + 1)) });
+    const head = element("th", type, heading && button("", sort, heading));
+    if (column === sorted) head.setAttribute("aria-sort", order > 0 ? "ascending" : "descending");
+    return head;
+  });
+  const rows = sorted < 0 ? table.rows : sortRows(table.rows, (a, b) => (
+    Math.sign(order) * compare(a.cells[sorted], b.cells[sorted])
+  ));
+  return assemble(table, rows, heads);
+}
+
+function showTable() {
+  const { tables } = page.totals;
+  const table = tables.find(({ title }) => title === chosen("table")) ?? tables[0];
+  const buttons = tabs(tables, table, ({ title }) => choose({ table: title, sort: "" }));
+  refill(byId("table-tabs"), ...buttons);
+  refill(byId("table"), sortableTable(table));
   byId("table").scrollTop = 0;
-  byId("table-notes").replaceChildren(...notes);
+
+  const notes = (table.notes ?? []).map(([, text]) => text);
+  if (chosen("sort") && table.rows.some((row) => row.pinned && / more$/.test(row.cells[0][0]))) {
+    notes.push(`Some rows are folded, but none of the ${table.leaders} largest in any column.`);
+  }
+  if (page.has_focus && table.columns.some(({ key }) => key.startsWith("source_hash"))) {
+    notes.push("The focus does not narrow this table.");
+  }
+  byId("table-notes").replaceChildren(...notes.map((text) => element("p", "remark", text)));
 }
 
 export function showTables() {
   byId("table-section").hidden = page.totals.tables.length === 0;
-  showTabs(byId("table-tabs"), page.totals.tables, showTable);
+  if (page.totals.tables.length) follow(["table", "sort"], showTable);
 }

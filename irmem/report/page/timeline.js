@@ -1,117 +1,168 @@
-// The heap over time, stacked by type.
-import uPlot from "uplot";
-import "uplot/dist/uPlot.min.css";
-
+// The heap over time: which point the legend tells of, and the zoom, by pointer and by keyboard.
+import { openBreakdown } from "./breakdown.js";
 import { colourOf } from "./colours.js";
-import { byId, onResize } from "./dom.js";
-import { number, shortNumber, size } from "./words.js";
+import { page } from "./data.js";
+import { byId, element, onResize } from "./dom.js";
+import { HEIGHT, createPlot } from "./plot.js";
+import { choose, chosen, follow } from "./view.js";
+import { capital, number, size } from "./words.js";
 
-/** @typedef {import("./data.js").Timeline} Timeline */
-/** @typedef {(number | null | undefined)[]} Column */
+/** @typedef {import("./data.js").Point} Point */
 
-const HEIGHT = 290;
-const INK = "#1f2733";
+const NEAR_PIXELS = 8;
+const { unit, types, run, base } = page.timeline ?? { unit: "", types: [], run: [] };
+const curves = base ? [run, base] : [run];
+const points = curves.flat().sort((a, b) => a.time - b.time);
+const holder = byId("timeline");
+const markers = curves.map(() => element("i", "marker"));
+
+/** @type {import("uplot")} */
+let plot;
+/** @type {Point | undefined} the one under the pointer or the keyboard */
+let cursor;
+
+function visibleRange() {
+  const [from, to] = chosen("time").split("-").map(Number);
+  return from < to ? [from, to] : [points[0].time, points[points.length - 1].time];
+}
+
+/** @param {Point} point */
+function isVisible({ time }) {
+  const [from, to] = visibleRange();
+  return time >= from && time <= to;
+}
+
+/** @param {Point} point */
+function place({ time, heap }) {
+  return [plot.valToPos(time, "x"), plot.valToPos(heap, "y")];
+}
 
 /**
- * In the order of drawing: times, the bands' top edges from the highest down, and the heaps.
+ * Time counts most. Height decides between points of one time, and favours snapshots.
  *
- * @param {Timeline} timeline
+ * @param {Point[]} candidates
+ * @param {number[]} position
  */
-function plotData({ run, base, types }) {
-  /** @type {(number | null)[][]} */
-  const edges = [];
-  for (const type of types) {
-    const below = edges[0] ?? [];
-    edges.unshift(type.bytes.map((bytes, i) => (bytes === null ? null : bytes + (below[i] ?? 0))));
-  }
-  /** @type {uPlot.AlignedData} */
-  const data = [run.times, ...edges, run.heap];
-  return base ? uPlot.join([data, [base.times, base.heap]]) : data;
-}
-
-/**
- * @param {Timeline} timeline
- * @param {Column[]} data
- * @param {number} selected the point whose values the legend shows while the pointer is elsewhere
- * @returns {uPlot.Series[]}
- */
-function plotSeries(timeline, data, selected) {
-  const bandCount = timeline.types.length;
-
-  /** @type {uPlot.Series.Value} */
-  const value = (_plot, _value, series, point) => {
-    const top = data[series][point ?? selected];
-    if (top === null || top === undefined) return "\u2013";
-    if (series === 0) return number(top);
-    const isOnAnother = series < bandCount;
-    return size(top - (isOnAnother ? (data[series + 1][point ?? selected] ?? 0) : 0));
+function nearest(candidates, [x, y]) {
+  /** @param {Point} point */
+  const distance = (point) => {
+    const [across, down] = [Math.abs(place(point)[0] - x), Math.abs(place(point)[1] - y)];
+    const isOnDot = (point.heap_id || point.is_aside) && Math.hypot(across, down) < NEAR_PIXELS;
+    return across + down / 50 - (isOnDot ? 2 * NEAR_PIXELS : 0);
   };
+  const visible = candidates.filter(isVisible);
+  return visible.reduce((a, b) => (distance(b) < distance(a) ? b : a), visible[0]);
+}
 
-  const common = { value, spanGaps: true, points: { show: false } };
-  const bands = timeline.types.map(({ label }) => (
-    { ...common, label, fill: colourOf(label), stroke: colourOf(label), width: 1 }
+/**
+ * Figures of two runs stand side by side only if they are of nearly the same time.
+ *
+ * @param {Point[]} curve
+ */
+function pointOf(curve) {
+  const visible = curve.filter(isVisible);
+  if (!cursor) return visible.find(({ is_shown }) => is_shown) ?? visible.find((p) => p.heap_id);
+  if (curve.includes(cursor)) return cursor;
+  const other = nearest(curve, place(cursor));
+  return other && Math.abs(place(other)[0] - place(cursor)[0]) < NEAR_PIXELS ? other : undefined;
+}
+
+/** @param {Point | undefined} point */
+function describe(point) {
+  if (!point) return ["no point here"];
+  const { heap, low = 0, high, label, time } = point;
+  const bounds = high === undefined ? "" :
+    `, and ${size(low)} to ${size(high)} since the last sample`;
+  const when = unit === "snapshots" ? "" : ` at ${number(time)} ${unit}`;
+  return [label && `${capital(label)}: `, element("strong", "", size(heap)), when + bounds];
+}
+
+function showLegend() {
+  const shown = curves.map(pointOf);
+  const lines = shown.map((point, i) => (
+    element("p", "", base && ["After (solid). ", "Before (dashed). "][i], ...describe(point))
   ));
-  const before = { ...common, label: "heap before", stroke: INK, width: 1.5, dash: [6, 4] };
-  return [
-    { label: timeline.unit, value },
-    ...bands.reverse(),
-    { ...common, label: "heap", stroke: INK, width: 1.5 },
-    ...(timeline.base ? [before] : []),
-  ];
+  const { heap = 0, bands } = shown[0] ?? {};
+  const values = bands && [...bands, bands.reduce((rest, bytes) => rest - bytes, heap)];
+  const keys = [...types, "other types"].map((type, i) => {
+    const swatch = element("i", "");
+    swatch.style.background = colourOf(type);
+    return element("li", "", swatch, type, element("span", "", values ? size(values[i]) : ""));
+  });
+  byId("legend").replaceChildren(...lines, element("ul", "", ...keys));
+
+  shown.forEach((point, i) => {
+    markers[i].hidden = !point;
+    const [left, top] = point ? place(point) : [];
+    Object.assign(markers[i].style, { left: `${left}px`, top: `${top}px` });
+  });
+  plot.over.style.cursor = cursor?.heap_id ? "pointer" : "";
+}
+
+/** @param {Point | undefined} point */
+function moveCursor(point) {
+  cursor = point;
+  showLegend();
 }
 
 /**
- * @param {uPlot} plot
- * @param {number} time
+ * @param {number} from
+ * @param {number} to
  */
-function markTime(plot, time) {
-  const { ctx, bbox } = plot;
-  const x = plot.valToPos(time, "x", true);
-  if (x < bbox.left - 1 || x > bbox.left + bbox.width + 1) return;
-  ctx.save();
-  Object.assign(ctx, { strokeStyle: INK, lineWidth: uPlot.pxRatio });
-  ctx.setLineDash([2 * uPlot.pxRatio, 3 * uPlot.pxRatio]);
-  ctx.beginPath();
-  ctx.moveTo(x, bbox.top);
-  ctx.lineTo(x, bbox.top + bbox.height);
-  ctx.stroke();
-  ctx.restore();
+function zoom(from, to) {
+  const [first, last] = [points[0].time, points[points.length - 1].time];
+  const range = [Math.floor(Math.max(from, first)), Math.ceil(Math.min(to, last))];
+  choose({ time: from <= first && to >= last ? "" : range.join("-") });
 }
 
-/**
- * @param {uPlot} plot
- * @param {number} series
- */
-function markerFill(plot, series) {
-  const { dash, fill } = plot.series[series];
-  const colour = typeof fill === "function" ? fill(plot, series) : fill;
-  return dash ? "" : String(colour ?? INK);
+function openCursor() {
+  if (cursor?.heap_id) openBreakdown({ heap: cursor.heap_id, only: [] });
 }
 
-/** @param {Timeline} timeline */
-export function showTimeline(timeline) {
-  const holder = byId("timeline");
-  const data = plotData(timeline);
-  const time = timeline.run.times[timeline.selected];
-  const selected = timeline.base ? data[0].indexOf(time) : timeline.selected;
-  const axis = { stroke: "#5c6675", grid: { stroke: "#edf0f4", width: 1 }, ticks: { show: false } };
+/** @param {KeyboardEvent} event */
+function onKey(event) {
+  const [from, to] = visibleRange();
+  const visible = points.filter(isVisible);
+  const at = visible.indexOf(cursor ?? pointOf(run) ?? visible[0]);
+  const centre = visible[at]?.time ?? (from + to) / 2;
+  /** @param {number} by */
+  const scale = (by) => zoom(centre - (centre - from) * by, centre + (to - centre) * by);
+  /** @param {Point[]} ahead with Shift, only snapshots count */
+  const step = (ahead) => moveCursor(ahead.find(({ label }) => label || !event.shiftKey) ?? cursor);
+  /** @type {Record<string, (() => void) | undefined>} */
+  const actions = {
+    "ArrowLeft": () => step(visible.slice(0, at < 0 ? undefined : at).reverse()),
+    "ArrowRight": () => step(visible.slice(at + 1)),
+    "Home": () => moveCursor(visible[0]),
+    "End": () => moveCursor(visible[visible.length - 1]),
+    "+": () => scale(0.5),
+    "=": () => scale(0.5),
+    "-": () => scale(2),
+    "Escape": () => choose({ time: "" }),
+    "Enter": openCursor,
+  };
+  const action = actions[event.key];
+  if (!action || event.altKey || event.ctrlKey || event.metaKey) return;
+  event.preventDefault();
+  action();
+}
 
-  const plot = new uPlot(
-    {
-      width: holder.clientWidth,
-      height: HEIGHT,
-      scales: { x: { time: false }, y: { range: (_plot, _least, most) => [0, most * 1.04 || 1] } },
-      axes: [
-        { ...axis, size: 30, values: (_plot, ticks) => ticks.map(shortNumber) },
-        { ...axis, size: 70, values: (_plot, ticks) => ticks.map(size) },
-      ],
-      series: plotSeries(timeline, /** @type {Column[]} */ (data), selected),
-      cursor: { y: false, points: { show: false } },
-      legend: { markers: { fill: markerFill } },
-      hooks: { draw: [(plot) => markTime(plot, time)] },
-    },
-    data,
-    holder,
-  );
+export function showTimeline() {
+  plot = createPlot(holder, { unit, types, run, base }, visibleRange, zoom, showLegend);
+  plot.over.append(...markers);
+  plot.over.addEventListener("mousemove", ({ clientX, clientY }) => {
+    const { left, top } = plot.over.getBoundingClientRect();
+    moveCursor(nearest(points, [clientX - left, clientY - top]));
+  });
+  plot.over.addEventListener("mouseleave", () => moveCursor(undefined));
+  plot.over.addEventListener("click", openCursor);
+  plot.over.addEventListener("dblclick", () => choose({ time: "" }));
+  holder.addEventListener("keydown", onKey);
+  holder.addEventListener("blur", () => moveCursor(undefined));
   onResize(holder, () => plot.setSize({ width: holder.clientWidth, height: HEIGHT }));
+  follow(["time"], () => {
+    const [min, max] = visibleRange();
+    if (cursor && !isVisible(cursor)) cursor = undefined;
+    plot.setScale("x", { min, max });
+  });
 }

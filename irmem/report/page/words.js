@@ -1,5 +1,4 @@
 // Numbers as the text report spells them.
-import { page } from "./data.js";
 
 /** @param {number} value */
 export function number(value) {
@@ -14,7 +13,6 @@ export function shortNumber(value) {
 
 /** @param {number} bytes */
 export function size(bytes) {
-  if (page.counts_blocks) return `${number(bytes)} blocks`;
   const units = ["B", "kB", "MB", "GB"];
   let unit = 0;
   let value = bytes;
@@ -24,12 +22,23 @@ export function size(bytes) {
   return `${digits} ${units[unit]}`;
 }
 
-/** @param {number} bytes */
-export function change(bytes) {
-  return bytes === 0 ? "0" : (bytes > 0 ? "+" : "-") + size(Math.abs(bytes));
+/**
+ * @param {number} amount
+ * @param {(amount: number) => string} spell
+ */
+export function change(amount, spell) {
+  return amount === 0 ? "0" : (amount > 0 ? "+" : "-") + spell(Math.abs(amount));
 }
 
-/** @param {number} bytes */
-export function share(bytes) {
-  return `${(page.bytes ? (100 * bytes) / page.bytes : 0).toFixed(1)}%`;
+/**
+ * @param {number} part
+ * @param {number} whole
+ */
+export function share(part, whole) {
+  return `${(whole ? (100 * part) / whole : 0).toFixed(1)}%`;
+}
+
+/** @param {string} text */
+export function capital(text) {
+  return text.charAt(0).toUpperCase() + text.slice(1);
 }

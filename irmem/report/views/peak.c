@@ -143,6 +143,7 @@ view_peak(struct document *document)
    const char *heading = FORMAT(document, "At the peak, %s", words_size(document, peak->bytes));
    struct table *table = document_table(document, "At the peak", heading, columns);
    table->whole = peak->bytes;
+   table->snapshot = snapshot;
 
    add_types(begin_part(document, table, "types", "type"), peak);
    add_passes(begin_part(document, table, "passes", "pass"),

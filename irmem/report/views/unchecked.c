@@ -86,6 +86,7 @@ add_missing_symbols(struct document *document, const struct report *report)
 
    const struct module *no_names = &profile->modules[most_nameless];
    const struct module *no_lines = &profile->modules[most_lineless];
+   uint32_t block_count = document->block_count;
    if (nameless[most_nameless] > report->bytes / 10)
       add_note(document,
                FORMAT(document,
@@ -96,6 +97,9 @@ add_missing_symbols(struct document *document, const struct report *report)
                FORMAT(document,
                       "Source lines and inlined calls in %s, which has no debug information%s.",
                       path_base(no_lines->path), how_to_get_symbols(document, report, no_lines)));
+   /* It limits every other part, so the page also has it at the top. */
+   if (document->block_count > block_count)
+      document->blocks[document->block_count - 1].style = STYLE_YELLOW;
    talloc_free(trace);
 }
 
