@@ -7,6 +7,8 @@
 enum {
    NOTE_SIZE = 16000,
    CACHED_NOTES = 20,
+   LOG_SIZE = 100000,
+   LOG_LINE = 100,
 };
 
 struct note {
@@ -50,6 +52,16 @@ make_settings(size_t names_written)
    free(settings);
 }
 
+__attribute__((noinline)) static void
+write_log(size_t step)
+{
+   char *volatile log = NULL;
+
+   for (size_t size = step; size <= LOG_SIZE; size += step)
+      log = realloc(log, size);
+   free(log);
+}
+
 __attribute__((destructor)) static void
 free_notes(void)
 {
@@ -67,6 +79,8 @@ glLinkProgram(unsigned program)
    ((void (*)(unsigned))dlsym(RTLD_NEXT, "glLinkProgram"))(program);
    if (is_planted("growth") || (is_planted("cache") && note_count < CACHED_NOTES))
       keep_note();
+   if (is_planted("churn") || is_planted("reserved"))
+      write_log(is_planted("churn") ? LOG_LINE : LOG_SIZE);
    if (is_planted("untouched") || is_planted("touched"))
       make_settings(is_planted("touched") ? 48 << 10 : 0);
 }

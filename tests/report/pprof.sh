@@ -50,6 +50,13 @@ test_massif_and_focus() {
    expect_no_line raw 'inuse_objects|alloc_space'
 }
 
+test_a_metric_is_its_only_value() {
+   export_or_skip --metric temporary "$samples/ledger-v2.jsonl"
+   pprof -raw out.pprof >raw
+   expect_line raw '^temporary_objects/count'
+   expect_no_line raw 'inuse_'
+}
+
 test_refusals() {
    expect_refusal 'diff_base' --format pprof --diff "$sample" "$sample"
    script -qec "irmem-report --format pprof $sample" /dev/null >terminal || true

@@ -57,6 +57,32 @@ test_passes_of_a_mesa_with_symbols() {
    expect_json '[.functions[] | select(.bytes > 0) | .function | select(test("^rz?alloc"))]' '[]' profile
 }
 
+test_churn_beside_mesa() {
+   local plant
+   for plant in churn reserved; do
+      SHADERS=small LOADER=linked "$root/scripts/on-mesa" debian --limit 10 -- \
+         env PLANT=$plant LD_PRELOAD="$build/tests/lib/libledger-plant.so" irmem-run -o $plant >log 2>&1
+   done
+   expect_status 1 --check=churn churn
+   expect_line run.out 'all from write_log \(plant.c'
+   expect_status 0 --check=churn reserved
+}
+
+test_one_heavy_shader_blows_up() {
+   local shaders
+   shaders=$("$root/scripts/workload" heavy-shaders)
+   mkdir few
+   cp "$shaders"/early-0[0-3].shader_test few
+   SHADERS=few "$root/scripts/on-mesa" iris --delete-at-once -- irmem-run -o light >log 2>&1
+   expect_status 0 --check=blow-up light
+   cp "$shaders"/heavy.shader_test few
+   SHADERS=few "$root/scripts/on-mesa" iris --delete-at-once -- irmem-run -o heavy >log 2>&1
+   expect_status 1 --check=blow-up --shaders few heavy
+   expect_line run.out 'compile [0-9]+ \(glLinkProgram, program [0-9]+, from heavy.shader_test\): it keeps'
+   expect_json '.snapshot.heap_bytes == .compiles[0].peak_bytes' true \
+      --compile "$(irmem-report --format json heavy | jq '.compiles[0].index')" heavy
+}
+
 test_the_mail_of_2014() {
    local mail=$root/../shared/massif/mesa-2014-mail.txt
    [ -e "$mail" ] || skip "no $mail"

@@ -163,11 +163,18 @@ add_metrics(struct writer *writer)
       [ALLOCATIONS] = {"alloc_objects", "count"},
    };
    const struct report *report = writer->report;
-   unsigned count = report->profile->format != PROFILE_IRMEM ? 1
-                    : report->has_totals                     ? VALUE_COUNT
-                                                             : ALLOCATED_BYTES;
+   static const char *const temporary[] = {"temporary_objects", "count"};
+   enum metric chosen = report->snapshot->metric;
+   const char *const *only = chosen == METRIC_TEMPORARY ? temporary
+                             : chosen != METRIC_LIVE
+                                ? names[chosen == METRIC_ALLOCATED ? ALLOCATED_BYTES : ALLOCATIONS]
+                             : report->snapshot->counts_blocks ? names[LIVE_OBJECTS]
+                                                               : NULL;
+   unsigned count = only || report->profile->format != PROFILE_IRMEM ? 1
+                    : report->has_totals                             ? VALUE_COUNT
+                                                                     : ALLOCATED_BYTES;
    for (unsigned i = 0; i < count; i++) {
-      const char *const *name = names[report->snapshot->counts_blocks ? LIVE_OBJECTS : i];
+      const char *const *name = only ? only : names[i];
       Pprof__Metric *metric =
          ADD_MESSAGE(writer, &writer->message, metrics, pprof__metric__descriptor);
       metric->name = string_id(writer, name[0]);
