@@ -1,5 +1,9 @@
 #include "model/compiles.h"
 
+#include <string.h>
+
+#include "model/index.h"
+
 const struct snapshot *
 compiles_snapshot(const void *context, const struct profile *profile, const struct compile *only)
 {
@@ -40,6 +44,26 @@ compiles_by_peak(const void *context, const struct profile *profile)
       sorted[i] = &profile->compiles[i];
    SORT(sorted, profile->compile_count, order_by_peak);
    return sorted;
+}
+
+void
+compiles_borrow_labels(struct profile *profile)
+{
+   struct index *units = index_create(profile);
+   for (uint32_t i = 1; i < profile->unit_count; i++) {
+      const struct unit *unit = &profile->units[i];
+      if (unit->parent.label)
+         *index_at(units, (uintptr_t)unit->source_hash, (uint64_t)unit->parent.name) = i;
+   }
+   for (uint32_t i = 0; i < profile->compile_count; i++) {
+      struct compile *compile = &profile->compiles[i];
+      for (uint32_t j = 0; !compile->label && compile->noun && j < compile->source_count; j++) {
+         uint32_t id = *index_at(units, (uintptr_t)compile->source_hashes[j], compile->name);
+         if (id && !strcmp(profile->units[id].parent.kind, compile->noun))
+            compile->label = profile->units[id].parent.label;
+      }
+   }
+   talloc_free(units);
 }
 
 void

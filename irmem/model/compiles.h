@@ -12,6 +12,10 @@ const struct snapshot *compiles_snapshot(const void *context, const struct profi
 /* Every compile, the largest peak first, and then NULL. */
 const struct compile **compiles_by_peak(const void *context, const struct profile *profile);
 
+/* Vulkan names a pipeline only after its compile, so a compile without a label takes that of what
+ * its shaders went into. */
+void compiles_borrow_labels(struct profile *profile);
+
 /* Sets the profile's job_phases. A job's stack does not reach back to the call that queued it. */
 void compiles_find_job_phases(struct profile *profile);
 

@@ -8,8 +8,6 @@
 /* GLSL IR is in linear buffers from this release on, and reparent_ir is gone. */
 #define LINEAR_GLSL_RELEASE 2503
 
-#define SERIALIZE_ADVICE " NIR that a pipeline keeps is smaller still if it is serialized."
-
 struct subject {
    const void *context;
    const struct profile *profile;
@@ -91,9 +89,7 @@ for_dead_ir(const struct subject *subject)
 {
    unsigned long release = mesa_release(subject->profile);
    if (is_mostly(subject, "nir_"))
-      return FORMAT(subject->context,
-                    "No NIR contains these nodes. Call nir_sweep after the last pass.%s",
-                    subject->blame->is_vulkan ? SERIALIZE_ADVICE : "");
+      return "No NIR contains these nodes. Call nir_sweep after the last pass.";
    if (release >= LINEAR_GLSL_RELEASE)
       return "No IR contains these nodes, and they last as long as their linear context. Free that "
              "once the IR has become NIR, or clone what is live into a new one.";
@@ -121,7 +117,8 @@ for_sparse_slab(const struct subject *subject)
       subject->context,
       "These gc slabs are mostly empty. Do both: start slabs small and grow them, and pack a "
       "shader once it is final. Either alone saves only a part.%s",
-      subject->blame->is_vulkan ? SERIALIZE_ADVICE : "");
+      subject->blame->is_vulkan ? " NIR that a pipeline keeps is smaller still if it is serialized."
+                                : "");
 }
 
 static const char *

@@ -18,14 +18,17 @@ pass_from(const struct step *step, const struct step *end)
    return NULL;
 }
 
-/* A caller says nothing if it only starts the thread, or has no name and only passes the call on.
+/* A caller says nothing if it is libc's, or has no name and only passes the call on.
  */
 static bool
 is_worth_naming(const struct blame *blame, const struct trace *trace, const struct step *step)
 {
+   enum party party = blame->parties[step->frame->module];
+   if (*step_function(step) && party == PARTY_RUNTIME)
+      return step->place->passes[LEVEL_PHASE]; /* irmem's wrapper has the name of the API call */
    if (*step_function(step))
       return trace_named(trace, (uint32_t)(step - trace->steps));
-   return blame->parties[step->frame->module] < PARTY_LOADER;
+   return party < PARTY_LOADER;
 }
 
 const char *

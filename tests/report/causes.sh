@@ -44,6 +44,17 @@ test_no_byte_is_in_two_findings() {
    expect_json '[.findings[].overlap | values]' '[]' apart
 }
 
+test_what_was_forgotten_is_the_applications() {
+   edit forgetful 'on("type"; ., (select(.id == 4) | .id = 5 | .name = "program" | .kind = "object"))
+      | on("run_findings"; .findings += [{rule: "forgotten-object", status: "found", count: 2, bytes: 95000,
+         groups: [{type: 5, site: 2, count: 2, bytes: 95000, path: ["program 1", "made again"]}]}])'
+   expect_json '[(.findings[0] | .rule, .fix, .summary), rule("sparse-slab").overlap.rule]' \
+      '["forgotten-object","application","2 programs","forgotten-object"]' forgetful
+   expect_status 1 --check=forgotten-object forgetful
+   expect_line run.out '^ +program 1: made again$'
+   expect_line run.out '^ +2 made by main \(main.cpp:50\)$'
+}
+
 test_kinds_of_saving_stand_apart() {
    sample=$samples/ledger-v2.jsonl
    edit busy 'on("totals"; .sites[1] = [2, 600, 90000000, 600, 590]) | on("end"; .allocated_bytes = 91000000)'

@@ -12,6 +12,8 @@ test_the_table_of_compiles() {
    expect_status 0 --by compile "$sample"
    expect_line run.out "^2  job of glLinkProgram, program 1 'water' +85.0 kB +0 B +600$"
    expect_json '[.compile_count, .compiles[0].file != null]' '[4,true]' "$sample" "$sample"
+   edit late 'on("compiles"; .rows[][3] = "") | on("shader"; .program_label = "lake")'
+   expect_json '[.compiles[].label]' '["lake",null]' late
    expect_refusal 'has no compiles' --by compile "$old"
 }
 

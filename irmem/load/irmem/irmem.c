@@ -24,6 +24,7 @@ irmem_profile_read(const void *context, struct input *input)
    }
 
    reader_place_ledger(reader);
+   compiles_borrow_labels(profile);
    compiles_find_job_phases(profile);
    if (profile->rare_allocations)
       profile_note(

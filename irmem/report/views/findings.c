@@ -1,9 +1,8 @@
-/* What to change, and what the suppressions took out. */
+/* What to change. */
 #include <string.h>
 
 #include "model/text.h"
 #include "report/advice.h"
-#include "report/suppress.h"
 #include "report/views/views.h"
 #include "report/words.h"
 
@@ -68,9 +67,26 @@ put_verdict(json_t *record, const struct report *report, const struct verdict *v
    }
 }
 
+/* "100 programs, 3 shaders" */
+static const char *
+count_by_type(const void *context, const struct profile *profile, const struct finding *finding)
+{
+   uint64_t *counts = NEW_ARRAY(context, uint64_t, profile->type_count);
+   for (uint32_t i = 0; i < finding->group_count; i++)
+      counts[finding->groups[i].type] += finding->groups[i].count;
+   const char *list = NULL;
+   for (uint32_t type = 0; type < profile->type_count; type++) {
+      if (counts[type])
+         list = words_join(context, list, ", ",
+                           words_count(context, counts[type], profile->types[type].name));
+   }
+   return list ? list : words_count(context, 0, "object");
+}
+
 /* "44,558 builtins in 2,904 shaders" */
 static const char *
-summarise(const void *context, const struct verdict *verdict, const struct finding *finding)
+summarise(const void *context, const struct profile *profile, const struct verdict *verdict,
+          const struct finding *finding)
 {
    if (finding->inferred)
       return "inferred; a lower bound";
@@ -79,6 +95,9 @@ summarise(const void *context, const struct verdict *verdict, const struct findi
       return FORMAT(context, "%s for each of %s",
                     words_size(context, finding->bytes / finding->cycles),
                     words_count(context, finding->cycles, finding->cycle));
+
+   if (verdict->rule.blames_caller && finding->group_count)
+      return count_by_type(context, profile, finding);
 
    const char *count = words_count(context, finding->count, verdict->rule.noun);
    if (finding->used_bytes)
@@ -102,7 +121,8 @@ moment_sentence(const void *context, const struct report *report, const struct v
    if (run->count <= verdict->live.count)
       return at_exit && !verdict->rule.only_at_exit ? "Judged at exit." : NULL;
    return FORMAT(context, "%sOver the whole run: %s, %s.", at_exit ? "Judged at exit. " : "",
-                 summarise(context, verdict, run), words_size(context, run->bytes));
+                 summarise(context, report->profile, verdict, run),
+                 words_size(context, run->bytes));
 }
 
 static const char *
@@ -122,7 +142,8 @@ put_advice(struct document *document, json_t *record, const struct verdict *verd
    put_text(record, "fix", parties[verdict->party]);
    put_text(record, "library", verdict->library);
    put_text(record, "saves", gains[verdict->gain].key);
-   put_text(record, "summary", summarise(document, verdict, verdict_shown(verdict)));
+   put_text(record, "summary",
+            summarise(document, document->report->profile, verdict, verdict_shown(verdict)));
    put_text(record, "advice", advice_for(document, document->report, verdict));
    if (verdict->overlap_bytes) {
       json_t *overlap = put_object(record, "overlap");
@@ -251,31 +272,4 @@ view_findings(struct document *document)
                           judged_shaders ? FORMAT(document, "; %s judged",
                                                   coverage_phrase(document, report->profile))
                                          : ""));
-}
-
-void
-view_suppressions(struct document *document)
-{
-   static const struct column columns[] = {
-      {.type = COLUMN_NAME, "rule"},
-      {.type = COLUMN_COUNT, "count", "matched"},
-      {.type = COLUMN_BYTES, "bytes", "heap"},
-      {0},
-   };
-   const struct suppressions *list = document->report->options->suppressions;
-   json_t *records = list ? put_array(document->json, "suppressions") : NULL;
-   struct table *table = document_table(document, "Suppressions", "Suppression", columns);
-   for (uint32_t i = 0; list && i < list->count; i++) {
-      json_t *record = append_object(records);
-      const char *label = FORMAT(table, "%u ", i + 1);
-      for (unsigned field = 0; field < SUPPRESS_FIELD_COUNT; field++) {
-         const char *pattern = list->entries[i].patterns[field];
-         put_text(record, suppression_keys[field], pattern);
-         if (pattern)
-            label = FORMAT(table, "%s %s=%s", label, suppression_keys[field], pattern);
-      }
-      put_number(record, "count", document->report->suppressed[i].count);
-      put_number(record, "bytes", document->report->suppressed[i].bytes);
-      table_add_row(table, NULL, record)->label = label;
-   }
 }

@@ -242,6 +242,7 @@ view_units(struct document *document)
    SORT(units, count, order_units);
    bool only_worst = document->topics & TOPIC_OVERVIEW && count > WORST_UNITS;
    struct table *table = create_unit_table(document, only_worst);
+   table->page_only = document->is_brief && document->topics & TOPIC_OVERVIEW && !units->bytes;
    for (const struct unit *unit = units; unit < units + count; unit++) {
       struct table_row *row =
          table_add_row(table, NULL, put_unit(append_object(records), profile, unit));

@@ -45,7 +45,7 @@ struct table_row *add_pair_row(struct table *table, struct table_row *parent, co
 /* Puts the types that changed into `holder`, the largest change first, and gives their array. */
 json_t *put_changed_types(struct document *document, json_t *holder);
 
-/* findings.c and evidence.c */
+/* findings.c, suppressions.c and evidence.c */
 void view_findings(struct document *document);
 void view_suppressions(struct document *document);
 void view_evidence(struct document *document);
