@@ -46,6 +46,30 @@ peek_block(uintptr_t start, size_t size, size_t offset, void *bytes, size_t coun
    return count;
 }
 
+/* Most blocks lie below the program's break, where there is no need to ask the kernel. */
+static bool
+is_mapped(uintptr_t address)
+{
+   static uintptr_t lowest_break = UINTPTR_MAX;
+   const uintptr_t now = (uintptr_t)sbrk(0);
+
+   lowest_break = now < lowest_break ? now : lowest_break;
+   return (address >= lowest_break && address < now) || system_is_readable(address);
+}
+
+bool
+peek_record(uintptr_t start, struct block *record)
+{
+   if (!blocks_is_live(start) || !is_mapped(start - sizeof(size_t)))
+      return false;
+   const uintptr_t last = start + blocks_usable_size(start) - 1;
+   if (last - start < BLOCK_TAIL ||
+       (last / SMALLEST_PAGE != (start - sizeof(size_t)) / SMALLEST_PAGE && !is_mapped(last)))
+      return false;
+   *record = blocks_read(start);
+   return record->site;
+}
+
 static void
 read_group(struct page_group *group, uint64_t number)
 {

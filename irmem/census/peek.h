@@ -4,6 +4,7 @@
 #define IRMEM_CENSUS_PEEK_H
 
 #include "base/system.h"
+#include "record/blocks.h"
 
 /* 0 if it cannot be read. */
 uintptr_t peek_word(uintptr_t address);
@@ -29,6 +30,10 @@ peek_start_is_guarded(uintptr_t start, size_t size)
 
 /* As system_peek(), for bytes within a block of `size` that cannot be freed meanwhile. */
 size_t peek_block(uintptr_t start, size_t size, size_t offset, void *bytes, size_t count);
+
+/* Reads the record of the live block that starts here. False if there is none, or it has no site.
+ * A block that was freed behind irmem's back is still listed, and can be unmapped. */
+bool peek_record(uintptr_t start, struct block *record);
 
 /* Whether the page has ever been touched. True if the kernel does not say. */
 bool peek_is_resident(uintptr_t address);

@@ -6,7 +6,7 @@ enum {
    PART_CONTROL,
    PART_HOLES,
    PART_TAIL,
-   PART_COUNT
+   PART_COUNT = ROWS_CONTAINER_PARTS
 };
 
 static const char *const part_names[][PART_COUNT] = {
@@ -99,21 +99,27 @@ add(struct rows *rows, struct row row, bool is_ralloc)
    }
 }
 
+void
+rows_split_container(const struct container *container, uint64_t size,
+                     struct row parts[ROWS_CONTAINER_PARTS])
+{
+   parts[PART_CONTROL].bytes = container->control;
+   parts[PART_HOLES].bytes = container->top - container->control - container->used;
+   parts[PART_TAIL].bytes = size - container->top;
+   for (unsigned part = 0; part < PART_COUNT; part++)
+      parts[part].type = part_type(container->kind, part);
+}
+
 static void
 add_container(struct rows *rows, struct row row, const struct container *container,
               const struct object *block)
 {
-   const uint64_t bytes[PART_COUNT] = {
-      [PART_CONTROL] = container->control,
-      [PART_HOLES] = container->top - container->control - container->used,
-      [PART_TAIL] = block->size - container->top,
-   };
+   struct row parts[PART_COUNT] = {row, row, row};
 
+   rows_split_container(container, block->size, parts);
    for (unsigned part = 0; part < PART_COUNT; part++) {
-      row.type = part_type(container->kind, part);
-      row.bytes = bytes[part];
-      if (row.bytes)
-         add(rows, row, block->is_ralloc);
+      if (parts[part].bytes)
+         add(rows, parts[part], block->is_ralloc);
    }
 }
 

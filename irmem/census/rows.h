@@ -28,6 +28,14 @@ void rows_sum(struct rows *rows, const struct graph *graph, const int32_t *unit_
 void rows_add(struct rows *rows, struct row row);
 void rows_free(struct rows *rows);
 
+enum {
+   ROWS_CONTAINER_PARTS = 3
+};
+
+/* Sets the type and bytes of the rows for what is no object in a container of `size` bytes. */
+void rows_split_container(const struct container *container, uint64_t size,
+                          struct row parts[ROWS_CONTAINER_PARTS]);
+
 /* The type that an object's own bytes are filed under. */
 uint16_t rows_type_of(const struct graph *graph, const struct object *object);
 

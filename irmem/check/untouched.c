@@ -26,15 +26,14 @@ is_worth_telling(struct probe_result probed)
 static uint32_t
 type_of(const struct maker *maker)
 {
-   const struct maker_share *largest = maker->shares;
+   const struct mix_share *shares =
+      ((const struct mix *)ledger_get(&ledger, mixes, maker->mix))->shares;
 
-   for (const struct maker_share *share = largest; share < maker->shares + LEDGER_MAKER_TYPES;
-        share++) {
-      if (share->type && types_get(share->type)->kind == TYPE_OVERHEAD)
+   for (int i = 0; i < LEDGER_MIX_TYPES && shares[i].type; i++) {
+      if (types_get(shares[i].type)->kind == TYPE_OVERHEAD)
          return 0;
-      largest = share->bytes > largest->bytes ? share : largest;
    }
-   return largest->type ? largest->type : types_untyped();
+   return shares->type ? shares->type : types_untyped();
 }
 
 /* It counts the blocks that were alive at the peak. If a maker had none then, one stands for all.

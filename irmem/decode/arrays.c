@@ -10,7 +10,7 @@
 enum {
    /* Past its first two, a block is searched for as long as each stretch has an owner in it. */
    STRETCH_WORDS = SMALLEST_PAGE / WORD,
-   STACK_STRETCHES = 6,
+   STACK_WORDS = 4 * STRETCH_WORDS,
    FIELDS_BEFORE = 2,
    FIELDS_AFTER = 4,
    LARGEST_BUCKET = 256,
@@ -19,7 +19,7 @@ enum {
 
 struct search {
    struct graph *graph;
-   bool on_stack;
+   bool pulls_pointees; /* into a sample, as blocks that may have owners in them */
 };
 
 static uint32_t
@@ -91,17 +91,33 @@ describe_dense_map(struct graph *graph, const uintptr_t *fields)
           (block->type = types_once(&type, "llvm::DenseMap"));
 }
 
+static uint16_t
+loader_list_type(void)
+{
+   static uint16_t type;
+   return types_once(&type, "Vulkan loader list");
+}
+
 /* The capacity in bytes and the number of items come before the pointer. */
 static bool
 describe_loader_list(struct graph *graph, const uintptr_t *fields)
 {
-   static uint16_t type;
-
    if (fields[-2] - 1 >= 1 << 26 || field_u32(fields - 1, 0) >= fields[-2])
       return false;
    struct object *block = untyped_block(graph, fields[0], ORIGIN_VULKAN_LOADER);
-   return block && block->size == fields[-2] &&
-          (block->type = types_once(&type, "Vulkan loader list"));
+   return block && block->size == fields[-2] && (block->type = loader_list_type());
+}
+
+/* A list of layers or extensions starts with the name of the first. */
+static unsigned
+describe_by_contents(struct object *block)
+{
+   if (!block->is_ralloc && !block->type && block->size > SMALLEST_PAGE &&
+       origin_of(block->site) & ORIGIN_VULKAN_LOADER &&
+       !peek_start_is_guarded(block->start, block->size) &&
+       !memcmp((const void *)(uintptr_t)block->start, "VK_", 3))
+      block->type = loader_list_type();
+   return 0;
 }
 
 /* Reads FIELDS_BEFORE and FIELDS_AFTER words beyond the ends. Returns whether any owns an array. */
@@ -117,19 +133,19 @@ search_words(const struct search *search, const uintptr_t *words, size_t count)
       if (describe_vector(graph, at) || describe_hashtable(graph, at) ||
           describe_dense_map(graph, at) || describe_loader_list(graph, at))
          found = true;
-      else if (search->on_stack && graph->is_sample)
+      else if (search->pulls_pointees)
          ralloc_pull_alone(graph, *at);
    }
    return found;
 }
 
-static uintptr_t copy[FIELDS_BEFORE + STRETCH_WORDS + FIELDS_AFTER];
+static uintptr_t copy[FIELDS_BEFORE + STACK_WORDS + FIELDS_AFTER];
 
-/* `size` bytes are in `copy`, after room for the fields before. */
+/* `size` bytes are in `copy`, after room for the fields before. Up to `most` words are searched. */
 static bool
-search_copy(const struct search *search, size_t size)
+search_copy(const struct search *search, size_t size, size_t most)
 {
-   const size_t count = size / WORD < STRETCH_WORDS ? size / WORD : STRETCH_WORDS;
+   const size_t count = size / WORD < most ? size / WORD : most;
 
    memset(&copy[FIELDS_BEFORE + size / WORD], 0, (count + FIELDS_AFTER - size / WORD) * WORD);
    return search_words(search, &copy[FIELDS_BEFORE], count);
@@ -138,39 +154,28 @@ search_copy(const struct search *search, size_t size)
 static void
 search_block(struct graph *graph, struct object block)
 {
-   const size_t room = sizeof(copy) - FIELDS_BEFORE * WORD;
+   const size_t room = (size_t)(STRETCH_WORDS + FIELDS_AFTER) * WORD;
 
    for (size_t offset = 0; offset < block.size; offset += SMALLEST_PAGE) {
       size_t size = block.size - offset < room ? block.size - offset : room;
-      /* Reading a page that was never touched would make it count as resident. */
-      const uintptr_t first = block.start + offset, last = first + size - 1;
+      /* Reading a page that was never touched would make a census count it as resident. */
+      const uintptr_t first = block.start + offset;
       const size_t in_page = SMALLEST_PAGE - first % SMALLEST_PAGE;
-      const bool is_last = block.size > 2 * SMALLEST_PAGE && !peek_is_resident(last);
-      size = is_last && in_page < size ? in_page : size;
-      size = peek_block(block.start, block.size, offset, &copy[FIELDS_BEFORE], size);
-      if ((!search_copy(&(struct search){graph, false}, size) && offset) || is_last)
-         return;
-   }
-}
+      const bool is_last =
+         graph->whole && block.size / 2 > SMALLEST_PAGE && !peek_is_resident(first + size - 1);
 
-static void
-search_stack(struct graph *graph)
-{
-   const uintptr_t innermost = (uintptr_t)__builtin_frame_address(0);
-
-   for (size_t i = 0; i < STACK_STRETCHES; i++) {
-      const size_t size = system_peek(innermost + i * SMALLEST_PAGE, &copy[FIELDS_BEFORE],
-                                      sizeof(copy) - FIELDS_BEFORE * WORD);
-      search_copy(&(struct search){graph, true}, size);
-      if (size < SMALLEST_PAGE)
+      size = peek_block(block.start, block.size, offset, &copy[FIELDS_BEFORE],
+                        is_last && in_page < size ? in_page : size);
+      if ((!search_copy(&(struct search){graph, false}, size, STRETCH_WORDS) && offset) || is_last)
          return;
    }
 }
 
 static bool
-has_untyped_array(const struct graph *graph)
+has_untyped_array(const struct graph *graph, uint32_t last)
 {
-   graph_foreach_block(graph, block) {
+   for (const struct object *block = graph_object(graph, 1); block <= graph_object(graph, last);
+        block++) {
       if (!block->is_ralloc && !block->type &&
           origin_of(block->site) & (ORIGIN_NEW | ORIGIN_VULKAN_LOADER))
          return true;
@@ -181,10 +186,18 @@ has_untyped_array(const struct graph *graph)
 static void
 describe_arrays(struct graph *graph)
 {
-   if ((!graph->whole && !graph->is_sample) || !has_untyped_array(graph))
+   const uint32_t chosen = graph->block_count;
+
+   if ((!graph->whole && !graph->is_sample) || !has_untyped_array(graph, chosen))
       return;
 
-   search_stack(graph);
+   const size_t size = system_peek((uintptr_t)__builtin_frame_address(0), &copy[FIELDS_BEFORE],
+                                   (size_t)STACK_WORDS * WORD);
+   search_copy(&(struct search){graph, false}, size, STACK_WORDS);
+   if (graph->is_sample && !has_untyped_array(graph, chosen))
+      return;
+   if (graph->is_sample)
+      search_copy(&(struct search){graph, true}, size, STACK_WORDS);
    /* A sample grows meanwhile, by the arrays that are found. */
    for (uint32_t id = 1; id <= graph->block_count; id++) {
       const struct object *block = graph_object(graph, id);
@@ -193,4 +206,5 @@ describe_arrays(struct graph *graph)
    }
 }
 
-const struct decoder arrays_decoder = {.steps[DECODE_OWNERS] = describe_arrays};
+const struct decoder arrays_decoder = {.hints = describe_by_contents,
+                                       .steps[DECODE_OWNERS] = describe_arrays};

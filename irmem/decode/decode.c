@@ -77,6 +77,8 @@ take_steps(struct graph *graph)
             decoders[i]->steps[step](graph);
       }
    }
+   if (graph->is_sample)
+      return;
    attribution_add_owners(graph);
    owners_spread(graph);
 }

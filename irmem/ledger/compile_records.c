@@ -21,7 +21,7 @@ sum_open_rows(const struct ledger *ledger, const struct compile *compile, bool p
       const struct compile_row row = ledger_row_at_peak(compile, site, account);
       bytes += row.bytes;
       if (put && row.blocks)
-         records_put_rows(ledger, site, row.bytes, row.blocks);
+         records_put_rows(ledger, site, compile->peak_moment, row.bytes, row.blocks);
    }
    return bytes;
 }
@@ -88,11 +88,12 @@ write_worst(const struct ledger *ledger, struct output *output)
       if (worst->compile - 1 >= ledger->compiles.count)
          continue;
 
+      const struct compile *compile = ledger_get(ledger, compiles, worst->compile);
       begin_peak(output, worst->compile);
       for (uint32_t i = 1; i <= worst->row_count && i <= LEDGER_COMPILE_ROWS; i++) {
          const struct compile_row *row =
             ledger_get(ledger, compile_rows, place * LEDGER_COMPILE_ROWS + i);
-         records_put_rows(ledger, row->site, row->bytes, row->blocks);
+         records_put_rows(ledger, row->site, compile->peak_moment, row->bytes, row->blocks);
       }
       end_peak();
    }

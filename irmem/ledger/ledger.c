@@ -3,7 +3,7 @@
 /* These hold for either width only if no struct has padding in front of a 64-bit field. */
 _Static_assert(sizeof(struct ledger_module) == 64 && sizeof(struct frame) == 24 &&
                   sizeof(struct site) == 24 && sizeof(struct account) == 96 &&
-                  sizeof(struct compile) == 80 && sizeof(struct maker) % 8 == 0 &&
+                  sizeof(struct compile) == 88 && sizeof(struct mix) == 208 &&
                   sizeof(struct point) == 2048,
                "the layout is the same for 32-bit and 64-bit code");
 

@@ -15,10 +15,10 @@
 #include <limits.h>
 
 enum {
-   LEDGER_MAGIC = 0x1ed6e201, /* changes with the layout */
+   LEDGER_MAGIC = 0x1ed6e202, /* changes with the layout */
    LEDGER_BUILD_ID_LIMIT = 32,
    LEDGER_MAKER_FRAMES = 5, /* enough to get out of an allocator and of a node's constructor */
-   LEDGER_MAKER_TYPES = 12,
+   LEDGER_MIX_TYPES = 16,
    LEDGER_POINT_MAKERS = 250,
    LEDGER_MOST_POINTS = 512,
    LEDGER_SENTENCE_LIMIT = 256,
@@ -123,13 +123,24 @@ struct account {
    } compile;
 };
 
-/* What has been seen in the blocks of one piece of code: see record/makers.h. */
+/* The types that a maker's blocks hold. It never changes. */
+struct mix {
+   uint64_t since;   /* the allocations that the run had made when it was seen */
+   uint32_t earlier; /* the mix that the maker had until then, or 0 */
+   uint32_t unused;
+   struct mix_share {
+      float part;              /* of the bytes */
+      float objects;           /* in each block */
+      uint32_t type;           /* 0 ends the list */
+   } shares[LEDGER_MIX_TYPES]; /* largest first */
+};
+
+/* One piece of code that allocates: see record/makers.h. Only `mix` means anything outside. */
 struct maker {
-   uint64_t blocks;
-   struct maker_share {
-      uint64_t bytes;
-      uint32_t objects, type;
-   } shares[LEDGER_MAKER_TYPES];
+   uint32_t mix; /* the latest, or 0 */
+   uint32_t offers,
+      surveys;          /* chances that there were to look at a block: see runtime/sampling.h */
+   uint32_t is_settled; /* one more block would show nothing new */
 };
 
 /* A call that compiles, or a worker's job. Its bytes are in the blocks that its thread allocates.
@@ -138,6 +149,7 @@ struct compile {
    uint64_t bytes, peak_bytes, allocations;
    /* Peaks are numbered on from one compile of a thread's state to its next. */
    uint64_t first_peak, peak_number;
+   uint64_t peak_moment; /* about how many allocations the run had made */
    uint32_t peak_site;
    uint32_t call, noun, label, source_hashes; /* texts; the last has 16 digits for each */
    uint32_t name;
@@ -181,6 +193,7 @@ struct process_sample {
    TABLE(regions, struct ledger_region)                                                            \
    TABLE(threads, struct ledger_thread)                                                            \
    TABLE(types, struct ledger_type)                                                                \
+   TABLE(mixes, struct mix)                                                                        \
    TABLE(makers, struct maker)                                                                     \
    TABLE(sites, struct site)                                                                       \
    TABLE(accounts, struct account)                                                                 \

@@ -42,44 +42,54 @@ peak_of(const struct ledger *ledger, uint64_t heap_bytes_now)
    return bytes > heap_bytes_now ? bytes : heap_bytes_now;
 }
 
-unsigned
-records_divide(const struct ledger *ledger, uint32_t maker_id, uint64_t bytes, uint64_t blocks,
-               struct maker_share parts[LEDGER_MAKER_TYPES])
+static const struct mix *
+mix_at(const struct ledger *ledger, uint32_t maker, uint64_t allocations)
 {
-   const struct maker *maker = ledger_get(ledger, makers, maker_id);
-   uint64_t seen = 0, left = bytes;
-   unsigned count = 0, largest = 0;
+   uint32_t id = ((const struct maker *)ledger_get(ledger, makers, maker))->mix;
+   const struct mix *mix = ledger_get(ledger, mixes, id);
 
-   for (int i = 0; i < LEDGER_MAKER_TYPES; i++) {
-      if (maker->shares[i].bytes && maker->shares[i].type - 1 < ledger->types.count) {
-         parts[count] = maker->shares[i];
-         largest = parts[count].bytes > parts[largest].bytes ? count : largest;
-         seen += parts[count++].bytes;
-      }
-   }
+   while (mix->since > allocations && mix->earlier && mix->earlier < id)
+      mix = ledger_get(ledger, mixes, id = mix->earlier);
+   return mix;
+}
+
+unsigned
+records_divide(const struct ledger *ledger, uint32_t maker, uint64_t allocations, uint64_t bytes,
+               uint64_t blocks, struct maker_share parts[LEDGER_MIX_TYPES])
+{
+   const struct mix_share *shares = mix_at(ledger, maker, allocations)->shares;
+   uint64_t left = bytes;
+   unsigned count = 0;
+   double seen = 0;
+
+   for (; count < LEDGER_MIX_TYPES && shares[count].type - 1 < ledger->types.count &&
+          shares[count].part > 0 && shares[count].part <= 1 && shares[count].objects >= 0;
+        count++)
+      seen += shares[count].part;
    if (!count) {
       parts[0] = (struct maker_share){bytes, blocks, ledger->header->untyped};
       return 1;
    }
 
-   const double blocks_seen = (double)(maker->blocks ? maker->blocks : 1);
-   for (struct maker_share *part = parts; part < parts + count; part++) {
-      const uint64_t share = (uint64_t)((double)part->bytes / (double)seen * (double)bytes);
-      const double objects = (double)blocks * part->objects / blocks_seen + 0.5;
-      part->bytes = share < left ? share : left;
-      part->objects = objects < UINT32_MAX ? (uint32_t)objects : UINT32_MAX;
-      left -= part->bytes;
+   for (unsigned i = 0; i < count; i++) {
+      const double share = shares[i].part / seen * (double)bytes;
+      const double objects = (double)blocks * shares[i].objects + 0.5;
+      parts[i] = (struct maker_share){share < (double)left ? (uint64_t)share : left,
+                                      objects < UINT32_MAX ? (uint32_t)objects : UINT32_MAX,
+                                      shares[i].type};
+      left -= parts[i].bytes;
    }
-   parts[largest].bytes += left;
+   parts[0].bytes += left;
    return count;
 }
 
 void
-records_put_rows(const struct ledger *ledger, uint32_t site, uint64_t bytes, uint64_t blocks)
+records_put_rows(const struct ledger *ledger, uint32_t site, uint64_t allocations, uint64_t bytes,
+                 uint64_t blocks)
 {
    const struct account *account = ledger_get(ledger, accounts, site);
-   struct maker_share parts[LEDGER_MAKER_TYPES];
-   const unsigned count = records_divide(ledger, account->maker, bytes, blocks, parts);
+   struct maker_share parts[LEDGER_MIX_TYPES];
+   const unsigned count = records_divide(ledger, account->maker, allocations, bytes, blocks, parts);
 
    for (const struct maker_share *part = parts; part < parts + count; part++) {
       if (part->bytes || part->objects)
@@ -95,7 +105,7 @@ put_sentence(const char *key, const char *text, size_t room)
 }
 
 static void
-put_rows(const struct ledger *ledger, bool at_peak)
+put_rows(const struct ledger *ledger, bool at_peak, uint64_t allocations)
 {
    struct holding heap = {0};
 
@@ -106,7 +116,7 @@ put_rows(const struct ledger *ledger, bool at_peak)
       if (!held.bytes && !held.blocks)
          continue;
 
-      records_put_rows(ledger, id, held.bytes, held.blocks);
+      records_put_rows(ledger, id, allocations, held.bytes, held.blocks);
       heap.bytes += held.bytes;
       heap.blocks += held.blocks;
    }
@@ -142,7 +152,7 @@ write_moment(const struct ledger *ledger, struct output *output, const struct re
    for (uint32_t id = 1; id <= ledger->allocator_frames.count; id++)
       json_number(NULL, *(const uint32_t *)ledger_get(ledger, allocator_frames, id));
    json_close(']');
-   put_rows(ledger, request->at_peak);
+   put_rows(ledger, request->at_peak, request->moment.allocations);
    json_end_record();
 }
 

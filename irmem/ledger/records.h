@@ -56,11 +56,19 @@ void records_write_compiles(struct records *records);
 void records_ask_for_stack(struct records *records, uint32_t stack);
 bool records_have_site(const struct records *records, uint32_t site);
 
-/* The rows, one for each type, of what a site holds. */
-void records_put_rows(const struct ledger *ledger, uint32_t site, uint64_t bytes, uint64_t blocks);
+/* The rows, one for each type, of what a site held when the run had made `allocations`. */
+void records_put_rows(const struct ledger *ledger, uint32_t site, uint64_t allocations,
+                      uint64_t bytes, uint64_t blocks);
 
-/* Divides bytes among a maker's types, with nothing left over. Returns how many parts there are. */
-unsigned records_divide(const struct ledger *ledger, uint32_t maker, uint64_t bytes,
-                        uint64_t blocks, struct maker_share parts[LEDGER_MAKER_TYPES]);
+struct maker_share {
+   uint64_t bytes;
+   uint32_t objects, type;
+};
+
+/* Divides bytes among the types that a maker had when the run had made `allocations`, with nothing
+ * left over. Returns how many parts there are. */
+unsigned records_divide(const struct ledger *ledger, uint32_t maker, uint64_t allocations,
+                        uint64_t bytes, uint64_t blocks,
+                        struct maker_share parts[LEDGER_MIX_TYPES]);
 
 #endif

@@ -1,5 +1,4 @@
-/* The `timeline` record: the points' makers, turned into the types that are known of them by now.
- */
+/* The `timeline` record: the points' makers, turned into the types that they had then. */
 #include "ledger/records.h"
 
 #include <string.h>
@@ -18,11 +17,11 @@ type_count(const struct ledger *ledger)
 }
 
 static void
-add_bytes(const struct ledger *ledger, uint32_t maker, uint64_t maker_bytes)
+add_bytes(const struct ledger *ledger, uint32_t maker, uint64_t allocations, uint64_t maker_bytes)
 {
-   struct maker_share parts[LEDGER_MAKER_TYPES];
+   struct maker_share parts[LEDGER_MIX_TYPES];
 
-   for (unsigned i = records_divide(ledger, maker, maker_bytes, 0, parts); i--;)
+   for (unsigned i = records_divide(ledger, maker, allocations, maker_bytes, 0, parts); i--;)
       bytes[parts[i].type & UINT16_MAX] += parts[i].bytes;
 }
 
@@ -34,7 +33,7 @@ sum_by_type(const struct ledger *ledger, const struct point *point)
    for (uint32_t id = 1; !point && id <= ledger->accounts.count; id++) {
       const struct account *account = ledger_get(ledger, accounts, id);
       if (account->bytes)
-         add_bytes(ledger, account->maker, account->bytes);
+         add_bytes(ledger, account->maker, UINT64_MAX, account->bytes);
    }
 
    /* The shares are rounded, and must not come to more than the heap. */
@@ -42,7 +41,7 @@ sum_by_type(const struct ledger *ledger, const struct point *point)
    for (int i = 0; point && i < LEDGER_POINT_MAKERS && point->shares[i].maker; i++) {
       const double share = point->shares[i].bytes;
       const uint64_t taken = share >= 0 && share < (double)left ? (uint64_t)share : left;
-      add_bytes(ledger, point->shares[i].maker, taken);
+      add_bytes(ledger, point->shares[i].maker, point->moment.allocations, taken);
       left -= taken;
    }
 }

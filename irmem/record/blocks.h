@@ -44,11 +44,9 @@ struct allocator {
 
 struct block {
    uintptr_t start;
-   size_t size;   /* as asked for */
-   size_t usable; /* as malloc gave it, with the tail */
-   uint32_t site; /* 0 if the program overwrote the tail: `size` is then a bound */
-   bool
-      is_worth_a_look; /* as it is freed: it is its maker's first to go, second, fourth and so on */
+   size_t size;               /* as asked for */
+   size_t usable;             /* as malloc gave it, with the tail */
+   uint32_t site;             /* 0 if the program overwrote the tail: `size` is then a bound */
    struct carvings *carvings; /* of a linear buffer or gc slab from libralloc */
 };
 

@@ -43,7 +43,8 @@ costs_save(struct compile_part *part, const struct compile *compile)
 
 /* These two are for the thread's own sites. */
 static inline void
-costs_add(struct thread_costs *costs, uint32_t site, struct account *account, size_t size)
+costs_add(struct thread_costs *costs, uint32_t site, struct account *account, size_t size,
+          uint64_t moment)
 {
    struct compile *compile = costs->compile;
    struct compile_part *part = &account->compile;
@@ -63,6 +64,7 @@ costs_add(struct thread_costs *costs, uint32_t site, struct account *account, si
    if (compile->bytes > compile->peak_bytes) {
       compile->peak_bytes = compile->bytes;
       compile->peak_site = site;
+      compile->peak_moment = moment;
       compile->peak_number++;
    }
 }

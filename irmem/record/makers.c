@@ -1,5 +1,9 @@
 #include "record/makers.h"
 
+enum {
+   SMALLEST_CHANGE_PERCENT = 2
+};
+
 uint32_t
 makers_intern(const struct site *site)
 {
@@ -13,34 +17,56 @@ makers_intern(const struct site *site)
    return ledger_intern(&ledger.makers, key, &unknown);
 }
 
-static struct maker *
-maker_of(uint32_t site)
+static const struct mix *
+mix_of(const struct maker *maker)
 {
-   ASSERT(lock_is_mine(&tables_lock));
-   return pool_item(&ledger.makers, tables_account(site)->maker, sizeof(struct maker));
+   return ledger_get(&ledger, mixes, maker->mix);
 }
 
-void
-makers_count_blocks(uint32_t site, uint64_t blocks)
+bool
+makers_has_mix(const struct maker *maker)
 {
-   maker_of(site)->blocks += blocks;
+   return mix_of(maker)->earlier || mix_of(maker)->shares[1].type;
 }
 
-/* Where there are too many types, a new one takes the place of a smaller. */
-void
-makers_teach(uint32_t site, uint32_t type, uint64_t objects, uint64_t bytes)
+static bool
+set(struct maker *maker, uint32_t mix)
 {
-   struct maker_share *shares = maker_of(site)->shares, *smallest = shares;
+   if (mix)
+      maker->mix = mix;
+   return mix;
+}
 
-   ASSERT(type - 1 < ledger.types.count);
-   for (struct maker_share *share = shares; share < shares + LEDGER_MAKER_TYPES; share++) {
-      if (share->type == type) {
-         share->bytes += bytes;
-         share->objects += objects;
-         return;
-      }
-      smallest = share->bytes < smallest->bytes ? share : smallest;
+bool
+makers_set_type(struct maker *maker, uint32_t type, bool is_name)
+{
+   const struct mix mix = {.shares[0] = {1, is_name ? 0 : 1, type}};
+
+   ASSERT(lock_is_mine(&tables_lock) && type - 1 < ledger.types.count);
+   return set(maker, ledger_intern(&ledger.mixes, 2 * type + is_name, &mix));
+}
+
+/* The part of the bytes that both give to the same types. */
+static float
+overlap(const struct mix *one, const struct mix *other)
+{
+   float part = 0;
+
+   for (const struct mix_share *a = one->shares; a < one->shares + LEDGER_MIX_TYPES; a++) {
+      for (const struct mix_share *b = other->shares;
+           a->type && b < other->shares + LEDGER_MIX_TYPES; b++)
+         part += a->type != b->type ? 0 : a->part < b->part ? a->part : b->part;
    }
-   if (bytes > smallest->bytes)
-      *smallest = (struct maker_share){bytes, objects, type};
+   return part;
+}
+
+bool
+makers_set_mix(struct maker *maker, const struct mix *mix, bool keep_earlier)
+{
+   struct mix entry = *mix;
+
+   ASSERT(lock_is_mine(&tables_lock));
+   entry.earlier = keep_earlier ? maker->mix : 0;
+   return overlap(mix, mix_of(maker)) * 100 > 100 - SMALLEST_CHANGE_PERCENT ||
+          set(maker, ledger_add(&ledger.mixes, &entry));
 }

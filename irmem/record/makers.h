@@ -1,6 +1,7 @@
 /* A maker is a piece of code that allocates: the innermost frames that a number of sites share,
- * with their tag. Nearly all make one type, and a buffer or slab has much the same mix each time.
- * So what is seen in some of a maker's blocks gives the types for all of them in the ledger.
+ * with their tag. Nearly all make one type, so what is seen in one block holds for the rest. The
+ * slabs and buffers of a maker hold a mix of types, which changes over the run. Such a maker keeps
+ * each mix that it has had, and a moment in the ledger gets the one of its time.
  */
 #ifndef IRMEM_RECORD_MAKERS_H
 #define IRMEM_RECORD_MAKERS_H
@@ -10,15 +11,31 @@
 /* One thread's blocks from one maker. Its lock guards this. */
 struct maker_use {
    uint64_t bytes; /* live */
-   uint64_t frees;
 };
 
-/* These need tables_lock. */
+static inline struct maker *
+makers_get(uint32_t id)
+{
+   return pool_item(&ledger.makers, id, sizeof(struct maker));
+}
+
+static inline struct maker *
+makers_of_site(uint32_t site)
+{
+   return makers_get(tables_account(site)->maker);
+}
+
+/* Whether the maker's blocks have been seen to hold more than one type. */
+bool makers_has_mix(const struct maker *maker);
+
+/* The rest need tables_lock, and give 0 or false when memory runs out. */
 uint32_t makers_intern(const struct site *site);
 
-/* Adds to what is known of a site's maker: some of its blocks were looked at, and held objects of a
- * type. The ledger must have that type. */
-void makers_count_blocks(uint32_t site, uint64_t blocks);
-void makers_teach(uint32_t site, uint32_t type, uint64_t objects, uint64_t bytes);
+/* All of the maker's blocks are of this type, and always were. A name counts as no object. */
+bool makers_set_type(struct maker *maker, uint32_t type, bool is_name);
+
+/* The maker has this mix from `mix->since` on, or else has always had it. One that is much like the
+ * last is not kept. */
+bool makers_set_mix(struct maker *maker, const struct mix *mix, bool keep_earlier);
 
 #endif

@@ -97,6 +97,8 @@ unwind_to_route(struct thread *thread, struct origin copy, uint64_t site_key)
       route->site = intern_site(thread, origin);
       lock_release(&thread->lock);
       route->account = route->site ? tables_account(route->site) : NULL;
+      if (route->site && !makers_of_site(route->site)->offers)
+         thread->sample_at_bytes = 0;
    }
    return route && route->site ? route : NULL;
 }
@@ -140,7 +142,8 @@ put_in(struct thread *thread, struct account *account, struct thread *owner, blo
    if (account)
       accounts_change(account, owner, 1, (int64_t)block->size);
    if (account && owner == thread)
-      costs_add(&thread->costs, block->site, account, block->size);
+      costs_add(&thread->costs, block->site, account, block->size,
+                thread->allocations + thread->others_allocations);
    accounts_add_to_share(&thread->share, block);
    thread->net += (int64_t)block->size;
    if (alone)
@@ -270,8 +273,6 @@ take_out(struct thread *thread, struct thread *holder, struct block *block, bool
       account->temporary += block->start == thread->last_block;
       costs_remove(&thread->costs, account, block->size);
    }
-   const uint64_t frees = owner->makers.items[account->maker].frees++;
-   block->is_worth_a_look = !(frees & (frees + 1));
 }
 
 /* The thread has taken its own lock, which is most often the one that it needs. */
@@ -373,7 +374,8 @@ move_block(struct thread *thread, const struct block *block, uint32_t new_site)
    accounts_change(from, owner_of(thread, from), -1, -(int64_t)block->size);
    accounts_change(to, owner_of(thread, to), 1, (int64_t)block->size);
    if (from->owner == thread->number && costs_remove(&thread->costs, from, block->size))
-      costs_add(&thread->costs, new_site, to, block->size);
+      costs_add(&thread->costs, new_site, to, block->size,
+                thread->allocations + thread->others_allocations);
 }
 
 bool

@@ -42,6 +42,11 @@ struct thread {
    struct thread_costs costs;
    int64_t tick_countdown, tick_length; /* see runtime/ticks.h */
 
+   /* See runtime/sampling.h. It wants to hear of the allocation that takes `allocated_bytes` to the
+    * first, which is the second unless a new maker has been met. */
+   uint64_t sample_at_bytes, next_sample_bytes;
+   uintptr_t sampled_block;
+
    /* The runtime wants to hear of an allocation when this reaches 0, and of any that shares fewer
     * than `poll_depth` outer frames with the one before. */
    int64_t poll_countdown;

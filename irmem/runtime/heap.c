@@ -8,6 +8,7 @@
 #include "runtime/deferred.h"
 #include "runtime/lifecycle.h"
 #include "runtime/message.h"
+#include "runtime/sampling.h"
 #include "runtime/schedule.h"
 #include "runtime/state.h"
 #include "runtime/ticks.h"
@@ -56,6 +57,7 @@ add(void *block, size_t size, const struct origin *origin, bool resized)
    if (unlikely(size >= PROBES_SMALLEST_BLOCK) && !resized && state_is_recording() &&
        !probes_note_new((uintptr_t)block, size, thread->last_site))
       state_fail_for_memory();
+   sampling_note_allocation(thread, (uintptr_t)block, size);
    ticks_count(thread, size);
    threads_leave(thread);
 }
@@ -82,6 +84,7 @@ put_back_for_snapshot(struct thread *thread, uintptr_t start, const struct calle
 __attribute__((always_inline)) static inline struct block
 take_out(struct thread *thread, uintptr_t start, const struct caller *caller)
 {
+   sampling_note_free(thread, start);
    const struct block record = recorder_remove(thread, start);
 
    if (schedule_note_free(thread, record.size) && caller && !journal_is_open())

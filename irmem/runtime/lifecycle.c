@@ -1,4 +1,5 @@
 #include "runtime/lifecycle.h"
+#include "runtime/agreement.h"
 
 #include "record/modules.h"
 #include "record/peak.h"
@@ -214,6 +215,7 @@ print_summary(void)
    if (settings.verify)
       message("irmem: %lu of %lu sampled stacks differ from _Unwind_Backtrace's",
               schedule_stacks_wrong, schedule_stacks_verified);
+   agreement_report();
 }
 
 /* A handler for crashes can end the process from a stack that is too small for a census. */

@@ -47,7 +47,7 @@ static const char *const control_names[NIR_CONTROL_KINDS] = {"nir_block", "nir_i
 static struct {
    uint16_t instructions[INSTRUCTION_KINDS], controls[NIR_CONTROL_KINDS];
    uint16_t instruction, cmat_call, phi_source, tex_sources;
-   uint16_t function, variable, variable_data, reg;
+   uint16_t function, variable, variable_data, block_data, reg;
 } types;
 
 bool
@@ -94,6 +94,7 @@ nir_nodes_begin(struct graph *graph)
       types.function = types_intern("nir_function", TYPE_OBJECT);
       types.variable = types_intern(mesa_nir_variable, TYPE_OBJECT);
       types.variable_data = types_intern("nir_variable data", TYPE_OBJECT);
+      types.block_data = types_intern("nir_block data", TYPE_OBJECT);
       types.reg = types_intern("nir_register", TYPE_OBJECT);
       types.instruction = types_intern("nir_instr", TYPE_OBJECT);
    }
@@ -338,6 +339,8 @@ describe_removed(struct graph *graph, struct mesa_layout *layout, struct object 
       describe_instruction(graph, layout, node);
    else if (is_variable(graph, layout, node))
       describe_variable(graph, node);
+   else if (is_block(graph_pointee(graph, node, 0)) && !graph_is_inner(graph, node))
+      describe(node, types.block_data, 0); /* the blocks that one dominates, now or earlier */
 }
 
 void

@@ -193,20 +193,6 @@ ralloc_pull(struct graph *graph, uintptr_t address)
    return ralloc_pull_block(graph, start);
 }
 
-/* A block that was freed behind irmem's back is still listed, and can be unmapped. */
-static bool
-read_listed_block(uintptr_t start, struct block *record)
-{
-   if (!blocks_is_live(start) || !system_is_readable(start - WORD))
-      return false;
-   const uintptr_t last = start + blocks_usable_size(start) - 1;
-   if (last - start < BLOCK_TAIL ||
-       (last / SMALLEST_PAGE != (start - WORD) / SMALLEST_PAGE && !system_is_readable(last)))
-      return false;
-   *record = blocks_read(start);
-   return record->site;
-}
-
 static uintptr_t
 parent_of(uintptr_t start)
 {
@@ -224,7 +210,7 @@ ralloc_pull_alone(struct graph *graph, uintptr_t start)
       return graph_id(graph, known);
 
    struct block record;
-   if (!graph->is_sample || is_full(graph) || !read_listed_block(start, &record))
+   if (!graph->is_sample || is_full(graph) || !peek_record(start, &record))
       return 0;
    const unsigned payload = payload_of(graph, &record);
    const uint32_t id = add_block(graph, &record, payload);
@@ -249,7 +235,7 @@ ralloc_pull_tree(struct graph *graph, uintptr_t start)
 {
    struct block record;
 
-   if (graph_find_block(graph, start) || !read_listed_block(start, &record) ||
+   if (graph_find_block(graph, start) || !peek_record(start, &record) ||
        !payload_of(graph, &record))
       return;
    for (int i = 0; i < MOST_CLIMBS && parent_of(start); i++)

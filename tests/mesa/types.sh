@@ -1,0 +1,80 @@
+#!/usr/bin/env bash
+# The types of the ledger, on stripped drivers.
+# shellcheck source=tests/lib/script.sh
+. "$(dirname "$0")/../lib/script.sh"
+
+# A jq filter for an object from each type to its part of a ledger record's bytes.
+# shellcheck disable=SC2016
+parts='def parts($reason): type_names as $names | ledger($reason) | .heap_bytes as $heap
+   | reduce .rows[] as $row ({}; .[$names[$row[0]]] += $row[5] / $heap);'
+
+# expect_agreement COMMAND...: with IR_MEM_VERIFY, censuses check the samples and teach nothing.
+expect_agreement() {
+   local line pattern='in ([0-9]+) censuses, learned types had ([0-9]+)\.'
+   IR_MEM_VERIFY=1 "$@" -- irmem-run -o profile 2>errors
+   line=$(grep 'learned types' errors)
+   echo "$line"
+   [[ $line =~ $pattern ]] || fail "there is no figure"
+   ((BASH_REMATCH[1] >= 5)) || fail "there were too few censuses"
+   ((BASH_REMATCH[2] >= 95)) || fail "too few bytes were in the same rows"
+}
+
+# expect_at_peak TYPE...: 80% of the heap has a type, and each of these has some.
+expect_at_peak() {
+   local type
+   expect_profile profile "$parts"' parts("peak").untyped < 0.2' true
+   for type; do
+      expect_profile profile "$parts parts(\"peak\")[\"$type\"] > 0.002" true
+   done
+}
+
+test_learned_types_agree_with_a_census_on_llvmpipe() {
+   SHADERS=small expect_agreement "$root/scripts/on-mesa" debian --limit 30
+}
+
+test_learned_types_agree_with_a_census_on_iris() {
+   SHADERS=small expect_agreement "$root/scripts/on-mesa" iris --delete-at-once
+}
+
+test_learned_types_agree_with_a_census_on_radv() {
+   SHADERS=heavy expect_agreement "$root/scripts/on-vulkan" radv --delete-at-once
+}
+
+test_the_peak_on_iris_has_the_back_ends_types() {
+   SHADERS=large "$root/scripts/on-mesa" iris --limit 4 --delete-at-once -- irmem-run -o profile
+   expect_at_peak fs_inst fs_reg nir_alu_instr ir_variable
+}
+
+test_the_peak_on_radv_has_the_back_ends_types() {
+   SHADERS=large "$root/scripts/on-vulkan" radv --limit 4 -- irmem-run -o profile
+   expect_at_peak aco::Instruction std::vector nir_alu_instr
+}
+
+# No AST outlives its compile, so no census ever sees one.
+test_the_ast_is_learned() {
+   SHADERS=large "$root/scripts/on-mesa" debian --limit 2 --delete-at-once -- irmem-run -o profile
+   # shellcheck disable=SC2016
+   expect_profile profile 'type_names as $names | [records("compile_peak")[].rows[] | $names[.[0]]]
+      | any(. == "ast_expression")' true
+}
+
+has_linked_enough() {
+   (($(awk '/^VmRSS/ { print $2 }' "/proc/$1/status") > 200000))
+}
+
+test_a_killed_run_has_types() {
+   local launcher loader
+   SHADERS=small "$root/scripts/on-mesa" iris --repeat 1000 --forget -- irmem-run -o profile &
+   launcher=$!
+   stop_at_exit $launcher
+   await pgrep -P $launcher shader-loader
+   loader=$(pgrep -P $launcher shader-loader)
+   await has_linked_enough "$loader"
+   kill -KILL "$loader"
+   wait $launcher || true
+   expect_profile profile 'records("end")[0].reason' 'killed by SIGKILL'
+   expect_at_peak nir_alu_instr ir_variable 'gc slab tail'
+   expect_profile profile "$parts"' parts("last").untyped < 0.2' true
+}
+
+run_test "$@"
