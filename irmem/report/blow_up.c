@@ -5,11 +5,15 @@
 #include "report/run_rules.h"
 #include "report/words.h"
 
-#define LEAST_PEAK_BYTES 16000000
-#define TIMES_KEPT 4
+/* A peak matters from a tenth of the heap's, within these bounds. */
+#define NEVER_UNDER_BYTES 6000000
+#define ALWAYS_FROM_BYTES 16000000
+
+#define TIMES_KEPT 3
 #define TIMES_USUAL 10
-#define FEWEST_PEERS 3     /* of the same call, for those alone to say what is usual */
-#define CULPRIT_PERCENT 50 /* of the peak, which the function to blame holds with its callees */
+#define FEWEST_PEERS 3 /* of the same call, for those alone to say what is usual */
+#define CULPRIT_PERCENT                                                                            \
+   50 /* of what is not kept, which the function to blame holds with its callees */
 #define NAMED_TYPES 2
 
 struct usual {
@@ -64,18 +68,18 @@ sum_by_function(struct index *functions, struct trace *trace, const struct profi
    return bytes;
 }
 
-/* The stack, cut back to its innermost function that holds most of the peak, or 0. */
+/* The stack, cut back to its innermost function that holds most of `excess`, or 0. */
 static uint32_t
 cut_to_holder(struct trace *trace, const struct profile *profile, uint32_t stack,
-              struct index *functions, const uint64_t *bytes, uint64_t peak_bytes)
+              struct index *functions, const uint64_t *bytes, uint64_t excess)
 {
    trace_read(trace, profile, stack);
    for (uint32_t i = 0; i < trace->count; i++) {
       const struct step *step = &trace->steps[i];
       if (i && step->place == step->frame->places)
          stack = profile->stacks[stack].base;
-      if (i >= trace->first && bytes[*index_at(functions, function_of(step), 0) - 1] * 100 >
-                                  peak_bytes * CULPRIT_PERCENT)
+      if (i >= trace->first &&
+          bytes[*index_at(functions, function_of(step), 0) - 1] * 100 > excess * CULPRIT_PERCENT)
          return stack;
    }
    return 0;
@@ -90,6 +94,7 @@ find_culprit(const struct profile *profile, const struct compile *compile)
    struct trace *trace = trace_create(NULL);
    struct index *functions = index_create(trace);
    const uint64_t *bytes = sum_by_function(functions, trace, profile, compile);
+   uint64_t excess = compile->peak_bytes - (compile->finished ? compile->kept_bytes : 0);
    struct index *holders = index_create(trace);
    struct holder {
       uint64_t bytes, largest_row;
@@ -98,8 +103,7 @@ find_culprit(const struct profile *profile, const struct compile *compile)
    uint32_t count = 0;
    for (const struct row *row = compile->rows; bytes && row < compile->rows + compile->row_count;
         row++) {
-      uint32_t stack =
-         cut_to_holder(trace, profile, row->stack, functions, bytes, compile->peak_bytes);
+      uint32_t stack = cut_to_holder(trace, profile, row->stack, functions, bytes, excess);
       if (!stack)
          continue;
       trace_read(trace, profile, stack);
@@ -174,8 +178,9 @@ blow_up_judge(const void *context, const struct profile *profile)
       return finding;
    }
 
+   uint64_t least = MIN(MAX(profile->peak_heap_bytes / 10, NEVER_UNDER_BYTES), ALWAYS_FROM_BYTES);
    const struct compile **sorted = compiles_by_peak(context, profile);
-   for (const struct compile **at = sorted; *at && (*at)->peak_bytes >= LEAST_PEAK_BYTES; at++) {
+   for (const struct compile **at = sorted; *at && (*at)->peak_bytes >= least; at++) {
       const struct compile *compile = *at;
       if (compile->finished && compile->peak_bytes / TIMES_KEPT < compile->kept_bytes)
          continue;

@@ -5,9 +5,6 @@
 #include "report/names.h"
 #include "report/words.h"
 
-#define MOST_CALLS 3u
-#define LONG_ENOUGH 44 /* for the names of two calls */
-
 static const char *
 pass_from(const struct step *step, const struct step *end)
 {
@@ -33,7 +30,7 @@ is_worth_naming(const struct blame *blame, const struct trace *trace, const stru
 
 const char *
 origin_phrase(const void *context, const struct blame *blame, const struct trace *trace,
-              unsigned style)
+              unsigned calls, bool with_lines)
 {
    const struct step *first = blame_step(blame, trace), *end = trace->steps + trace->count;
    if (!first || !first->frame->module)
@@ -43,14 +40,11 @@ origin_phrase(const void *context, const struct blame *blame, const struct trace
    const char *phrase = NULL, *previous = "", *pass = pass_from(first, end);
    caller = caller == first ? NULL : caller;
    const char *(*name_call)(const void *, const struct step *) =
-      style & ORIGIN_LINES ? step_phrase : step_word;
-   bool is_long = style & ORIGIN_LONG;
-   size_t length = 0;
+      with_lines ? step_phrase : step_word;
    unsigned count = 0;
    for (const struct step *step = first; step < end && step != caller && step->frame->module;
         step++) {
-      if (count == MOST_CALLS + is_long ||
-          (!is_long && count > 1 && caller && length > LONG_ENOUGH))
+      if (count == calls)
          break;
       bool is_named = *step_function(step);
       const char *name =
@@ -58,7 +52,6 @@ origin_phrase(const void *context, const struct blame *blame, const struct trace
       if (step != first && (!is_worth_naming(blame, trace, step) || !strcmp(name, previous)))
          continue;
       previous = name;
-      length += strlen(name);
       pass = is_named && step->place->passes[LEVEL_PASS] == pass ? NULL : pass;
       phrase = words_join(context, phrase, " <- ",
                           count++ || !is_named ? name : name_call(context, step));

@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "model/compiles.h"
+#include "model/text.h"
 #include "report/names.h"
 #include "report/origin.h"
 #include "report/views/views.h"
@@ -9,6 +10,9 @@
 
 #define BRIEF_COMPILES 5
 #define MOST_COMPILES 16
+#define SHORT_HASH 8
+#define WIDEST_PASS 24
+#define NAMED_CALLS 3
 #define NAMED_UNFINISHED 4
 
 json_t *
@@ -49,7 +53,7 @@ where_it_peaked(const void *context, const struct report *report, const struct c
    const char *pass = trace_pass(trace, LEVEL_PASS);
    if (pass || !trace->count)
       return pass ? FORMAT(context, "in %s", pass) : NULL;
-   return FORMAT(context, "at %s", origin_phrase(context, report->blame, trace, ORIGIN_LINES));
+   return FORMAT(context, "at %s", origin_phrase(context, report->blame, trace, NAMED_CALLS, true));
 }
 
 void
@@ -98,18 +102,22 @@ say_compile(struct document *document)
 }
 
 static struct table_row *
-add_row(struct table *table, json_t *record, const struct profile *profile,
+add_row(const struct document *document, struct table *table, json_t *record,
         const struct compile *compile)
 {
+   const struct profile *profile = document->report->profile;
    json_t *shown = memory_own_json(table, json_copy(record));
    const char *label = compile_label(table, compile);
    bool has_file = compile->source_count && profile_source_file(profile, compile->source_hashes[0]);
    if (has_file)
       put_text(shown, "source", compile_sources(table, profile, compile));
    else if (compile->source_count && !compile->label)
-      put_text(shown, "source",
-               FORMAT(table, "%s%s", compile->source_hashes[compile->source_count - 1],
-                      compile->source_count > 1 ? "+" : ""));
+      put_text(
+         shown, "source",
+         FORMAT(table, "%.*s", SHORT_HASH, compile->source_hashes[compile->source_count - 1]));
+   const char *pass = json_string_value(json_object_get(record, "pass"));
+   if (pass && document->is_brief)
+      put_text(shown, "pass", text_fit(table, pass, WIDEST_PASS));
    struct table_row *row = table_add_row(table, NULL, shown);
    row->label = compile->finished ? label : FORMAT(table, "unfinished: %s", label);
    row->style = compile->finished ? STYLE_PLAIN : STYLE_YELLOW;
@@ -119,17 +127,20 @@ add_row(struct table *table, json_t *record, const struct profile *profile,
 void
 view_compiles(struct document *document)
 {
-   static const struct column columns[] = {
+   const struct profile *profile = document->report->profile;
+   const struct column columns[] = {
       {.type = COLUMN_COUNT, "index", "N", .is_name = true},
       {.type = COLUMN_NAME, "call"},
       {.type = COLUMN_BYTES, "peak_bytes", "peak"},
       {.type = COLUMN_BYTES, "kept_bytes", "kept"},
-      {.type = COLUMN_COUNT, "allocations", "allocations", .min_width = 90},
+      {.type = COLUMN_COUNT,
+       "allocations",
+       "allocs",
+       .min_width = profile->source_files ? 130 : 90},
       {.type = COLUMN_NAME, "pass", "pass at the peak"},
       {.type = COLUMN_SOURCE, "source", "source"},
       {0},
    };
-   const struct profile *profile = document->report->profile;
    if (!profile->compile_count && !profile->used_api)
       return;
 
@@ -146,8 +157,9 @@ view_compiles(struct document *document)
    const struct compile **sorted = compiles_by_peak(table, profile);
    struct trace *trace = trace_create(table);
    for (uint32_t i = 0; i < MIN(profile->compile_count, room); i++) {
-      struct table_row *row = add_row(
-         table, put_compile(append_object(records), trace, profile, sorted[i]), profile, sorted[i]);
+      struct table_row *row =
+         add_row(document, table, put_compile(append_object(records), trace, profile, sorted[i]),
+                 sorted[i]);
       row->minor = document->report->options->threshold_given &&
                    (double)sorted[i]->peak_bytes * 100 <
                       document->report->options->threshold * (double)sorted[0]->peak_bytes;

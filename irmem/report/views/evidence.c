@@ -11,7 +11,9 @@
 #define TOP_SITES 4
 #define SITE_DEPTH 3        /* stacks that agree in this many calls are one site */
 #define SITES_WITH_STACK 50 /* more would swamp the JSON */
-#define NAMED_ORIGINS 2
+#define ORIGIN_CALLS 2      /* stacks that agree in this many calls are one origin */
+#define MOST_ORIGIN_CALLS 4
+#define NAMED_ORIGINS 3
 #define LEAST_ORIGIN_PERCENT 25 /* of a finding, for any origin but the largest */
 #define NAMED_COPIERS 4
 #define LONGEST_COPIER 48
@@ -29,12 +31,6 @@ struct part {
    const struct finding_group *example; /* the largest */
 };
 
-static unsigned
-origin_style(const struct verdict *verdict)
-{
-   return verdict->rule.of_whole_run || verdict->rule.only_at_exit ? ORIGIN_LONG : 0;
-}
-
 static const char *
 group_label(struct trace *trace, const struct report *report, const struct verdict *verdict,
             const struct finding_group *group, enum part_key key)
@@ -44,7 +40,7 @@ group_label(struct trace *trace, const struct report *report, const struct verdi
       return group->name ? group->name : profile->types[group->type].name;
    verdict_read_stack(trace, report, verdict, group);
    if (key == BY_ORIGIN)
-      return origin_phrase(trace, report->blame, trace, origin_style(verdict));
+      return origin_phrase(trace, report->blame, trace, ORIGIN_CALLS, false);
    if (key == BY_FUNCTION)
       return trace->count ? step_function(&trace->steps[trace->first]) : "";
 
@@ -135,6 +131,16 @@ put_stack(json_t *record, struct table *table, struct table_row *site,
    }
 }
 
+static const char *
+path_phrase(const void *context, const struct verdict *verdict, const struct finding_group *group)
+{
+   const char *phrase = NULL;
+   for (uint32_t i = 0; i < group->path_length; i++)
+      phrase =
+         words_join(context, phrase, verdict->rule.path_is_prose ? ": " : " <- ", group->path[i]);
+   return phrase;
+}
+
 /* The pass, the library and the application's frame, each where the stack has one. */
 static void
 put_origin(json_t *record, const struct report *report, const struct trace *trace)
@@ -172,11 +178,8 @@ put_evidence(struct document *document, json_t *record, const struct verdict *ve
    for (const struct part *part = sum_groups(document, verdict, BY_NAME); part->label; part++) {
       struct table_row *row =
          table_add_row(table, NULL, append_part(names, "name", part, report, verdict));
-      for (uint32_t i = 0; i < part->example->path_length; i++)
-         row->label = words_join(table, row->label, verdict->rule.path_is_prose ? ": " : " <- ",
-                                 part->example->path[i]);
-      if (part->example->path_length < 2)
-         row->label = part->label;
+      row->label =
+         part->example->path_length < 2 ? part->label : path_phrase(table, verdict, part->example);
    }
 
    struct table_row *heading = table_add_row(table, NULL, NULL);
@@ -217,6 +220,30 @@ copiers_sentence(struct document *document, const struct verdict *verdict)
    return list ? FORMAT(document, "Copied by %s%s.", list, part->label ? " and others" : "") : NULL;
 }
 
+/* Where only its stack explains a finding, an origin has more calls, as far as its groups agree. */
+static unsigned
+count_common_calls(struct trace *trace, const struct report *report, const struct verdict *verdict,
+                   const struct part *part)
+{
+   const struct finding *finding = verdict_shown(verdict);
+   unsigned calls =
+      verdict->rule.of_whole_run || verdict->rule.only_at_exit ? MOST_ORIGIN_CALLS : ORIGIN_CALLS;
+   const char *phrases[MOST_ORIGIN_CALLS + 1];
+   verdict_read_stack(trace, report, verdict, part->example);
+   for (unsigned i = ORIGIN_CALLS; i <= calls; i++)
+      phrases[i] = origin_phrase(trace, report->blame, trace, i, false);
+
+   for (uint32_t i = 0; calls > ORIGIN_CALLS && i < finding->group_count; i++) {
+      if (strcmp(group_label(trace, report, verdict, &finding->groups[i], BY_ORIGIN),
+                 part->label) != 0)
+         continue;
+      while (calls > ORIGIN_CALLS &&
+             strcmp(origin_phrase(trace, report->blame, trace, calls, false), phrases[calls]) != 0)
+         calls--;
+   }
+   return calls;
+}
+
 void
 add_origin_notes(struct document *document, struct notes *notes, const struct verdict *verdict)
 {
@@ -229,9 +256,11 @@ add_origin_notes(struct document *document, struct notes *notes, const struct ve
    for (const struct part *part = parts; part->label && part < parts + NAMED_ORIGINS; part++) {
       if (part > parts && part->bytes * 100 < finding->bytes * LEAST_ORIGIN_PERCENT)
          break;
+      if (verdict->rule.path_is_prose)
+         notes_add(document, notes, STYLE_FAINT, path_phrase(document, verdict, part->example));
+      unsigned calls = count_common_calls(trace, document->report, verdict, part);
       verdict_read_stack(trace, document->report, verdict, part->example);
-      const char *phrase = origin_phrase(document, document->report->blame, trace,
-                                         origin_style(verdict) | ORIGIN_LINES);
+      const char *phrase = origin_phrase(document, document->report->blame, trace, calls, true);
       const char *amount = verdict->rule.blames_caller ? words_number(document, part->count)
                            : parts[1].label || verdict->rule.saves == SAVES_PEAK
                               ? words_size(document, part->bytes)

@@ -171,9 +171,11 @@ add_notes(struct document *document, struct table_row *row, const json_t *record
    notes_add(document, &row->notes, STYLE_PLAIN, text);
 
    const json_t *largest = json_array_get(json_object_get(record, "by_name"), 0);
-   if (json_array_size(json_object_get(largest, "path")) > 1)
+   bool has_origins = document->is_text && !verdict_shown(verdict)->inferred;
+   if (json_array_size(json_object_get(largest, "path")) > 1 &&
+       !(has_origins && verdict->rule.path_is_prose))
       notes_add(document, &row->notes, STYLE_FAINT, row->details->rows.items[0]->label);
-   if (document->is_text && !verdict_shown(verdict)->inferred)
+   if (has_origins)
       add_origin_notes(document, &row->notes, verdict);
 }
 
