@@ -5,6 +5,7 @@ project(irmem VERSION 1.0.0 LANGUAGES C
 string(COMPARE EQUAL "${CMAKE_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}" irmem_is_top_level)
 option(IRMEM_BUILD_TESTS "Build the tests and benchmarks" OFF)
 option(IRMEM_WERROR "Treat warnings as errors" OFF)
+option(IRMEM_I386 "On x86-64, also build the libraries for 32-bit programs" ${irmem_is_top_level})
 
 if(irmem_is_top_level AND NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "Build type" FORCE)
@@ -14,7 +15,9 @@ elseif(NOT CMAKE_BUILD_TYPE)
 endif()
 
 include(GNUInstallDirs)
-include(cmake/ToolLibraries.cmake)
+if(NOT IRMEM_IS_I386_PART)
+  include(cmake/ToolLibraries.cmake)
+endif()
 
 set(CMAKE_C_STANDARD 11)
 set(CMAKE_C_STANDARD_REQUIRED ON)
@@ -44,3 +47,4 @@ if(IRMEM_BUILD_TESTS)
   enable_testing()
   add_subdirectory(tests)
 endif()
+include(cmake/Widths.cmake)

@@ -70,6 +70,9 @@ function(irmem_add_libraries recorder preload)
   # It is the Vulkan layer too. irmem-run shows Vulkan's loader this folder.
   if(IRMEM_VULKAN_INCLUDE)
     target_compile_options(${preload} PRIVATE -idirafter ${IRMEM_VULKAN_INCLUDE})
+  endif()
+  # The manifest has the library's bare name, and so serves both widths.
+  if(IRMEM_VULKAN_INCLUDE AND NOT IRMEM_IS_I386_PART)
     configure_file(${here}/attach/vulkan/irmem.json
       ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/irmem/vulkan/implicit_layer.d/irmem.json COPYONLY)
   endif()

@@ -1,5 +1,10 @@
 # One folder for each part of the source, each with a CMakeLists.txt of its own.
-pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
+if(IRMEM_IS_I386_PART)
+  include(lib/i386.cmake)
+else()
+  pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
+  file(GLOB suites CONFIGURE_DEPENDS */CMakeLists.txt)
+endif()
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/lib)
 set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/lib)
@@ -10,12 +15,11 @@ function(irmem_add_test name)
   cmake_parse_arguments(arg "" "" "SOURCES;LIBRARIES" ${ARGN})
   add_executable(${name} ${arg_SOURCES})
   target_link_libraries(${name} PRIVATE PkgConfig::CMOCKA ${arg_LIBRARIES})
-  add_test(NAME ${name} COMMAND ${name})
-  set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77
+  add_test(NAME ${test_prefix}${name} COMMAND ${name})
+  set_tests_properties(${test_prefix}${name} PROPERTIES SKIP_RETURN_CODE 77
     ENVIRONMENT LD_LIBRARY_PATH=${PROJECT_BINARY_DIR}/tests/checked/${CMAKE_INSTALL_LIBDIR})
 endfunction()
 
-file(GLOB suites CONFIGURE_DEPENDS */CMakeLists.txt)
 foreach(suite ${suites})
   cmake_path(GET suite PARENT_PATH folder)
   add_subdirectory(${folder})

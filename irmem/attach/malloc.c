@@ -143,8 +143,8 @@ own_posix_memalign(void **block, size_t alignment, size_t size)
       return next.posix_memalign(block, alignment, size);
 
    int error = next.posix_memalign(block, alignment, attach_padded(size));
-   if (!error)
-      recorded(*block, size, &CALLER);
+   if (error != EINVAL)
+      recorded(error ? NULL : *block, size, &CALLER);
    return error;
 }
 

@@ -13,23 +13,33 @@
 #include <malloc.h>
 #include <stdlib.h>
 
+/* A mangled name, with the letter for size_t between its two parts. */
+#if __SIZEOF_SIZE_T__ == 8
+#define WITH_SIZE(before, after) before##m##after
+#else
+#define WITH_SIZE(before, after) before##j##after
+#endif
+#define QUOTE(symbol) #symbol
+#define NAME_OF(symbol) QUOTE(symbol)
+
 /* The symbol, the parameters after the first, how to pass them on, and for `new` the alignment. */
 #define NEW_OPERATORS(X, symbol)                                                                   \
-   X(symbol, (), (), 0)                                                                            \
-   X(symbol##RKSt9nothrow_t, (, void *tag), (, tag), 0)                                            \
-   X(symbol##St11align_val_t, (, size_t alignment), (, alignment), alignment)                      \
-   X(symbol##St11align_val_tRKSt9nothrow_t, (, size_t alignment, void *tag), (, alignment, tag),   \
-     alignment)
+   X(WITH_SIZE(symbol, ), (), (), 0)                                                               \
+   X(WITH_SIZE(symbol, RKSt9nothrow_t), (, void *tag), (, tag), 0)                                 \
+   X(WITH_SIZE(symbol, St11align_val_t), (, size_t alignment), (, alignment), alignment)           \
+   X(WITH_SIZE(symbol, St11align_val_tRKSt9nothrow_t), (, size_t alignment, void *tag),            \
+     (, alignment, tag), alignment)
 
 #define DELETE_OPERATORS(X, symbol)                                                                \
    X(symbol, (), (), 0)                                                                            \
-   X(symbol##m, (, size_t size), (, size), 0)                                                      \
+   X(WITH_SIZE(symbol, ), (, size_t size), (, size), 0)                                            \
    X(symbol##RKSt9nothrow_t, (, void *tag), (, tag), 0)                                            \
    X(symbol##St11align_val_t, (, size_t alignment), (, alignment), 0)                              \
-   X(symbol##mSt11align_val_t, (, size_t size, size_t alignment), (, size, alignment), 0)          \
+   X(WITH_SIZE(symbol, St11align_val_t), (, size_t size, size_t alignment), (, size, alignment),   \
+     0)                                                                                            \
    X(symbol##St11align_val_tRKSt9nothrow_t, (, size_t alignment, void *tag), (, alignment, tag), 0)
 
-#define ALL_NEW(X) NEW_OPERATORS(X, _Znwm) NEW_OPERATORS(X, _Znam)
+#define ALL_NEW(X) NEW_OPERATORS(X, _Znw) NEW_OPERATORS(X, _Zna)
 #define ALL_DELETE(X) DELETE_OPERATORS(X, _ZdlPv) DELETE_OPERATORS(X, _ZdaPv)
 #define UNPACK(...) __VA_ARGS__
 
@@ -42,9 +52,9 @@ static struct {
 void
 new_delete_start(bool recording)
 {
-   const void *first = dlsym(RTLD_NEXT, "_Znwm");
+   const void *first = dlsym(RTLD_NEXT, NAME_OF(WITH_SIZE(_Znw, )));
 
-#define LOOK_UP(symbol, ...) forward_to.symbol = dlsym(RTLD_NEXT, #symbol);
+#define LOOK_UP(symbol, ...) forward_to.symbol = dlsym(RTLD_NEXT, NAME_OF(symbol));
    if (first &&
        !(recording && next_module_of(first) == next_module_of((const void *)next.basic.malloc))) {
       ALL_NEW(LOOK_UP) ALL_DELETE(LOOK_UP)
@@ -87,7 +97,7 @@ operator_that_can_fail(const char *symbol)
       if (block)                                                                                   \
          return block;                                                                             \
       if (!real)                                                                                   \
-         real = operator_that_can_fail(#symbol);                                                   \
+         real = operator_that_can_fail(NAME_OF(symbol));                                           \
       return real(size UNPACK arguments);                                                          \
    }
 

@@ -70,7 +70,7 @@ has_size_words(const struct allocator *allocator)
       return false;
 
    void *block = allocator->malloc(1);
-   const bool agrees = block && !((uint64_t)block >> 48) &&
+   const bool agrees = block && !((uint64_t)(uintptr_t)block >> 48) &&
                        blocks_size_by_word((uintptr_t)block) == allocator->usable_size(block);
    allocator->free(block);
    return agrees;

@@ -5,9 +5,12 @@
 bool
 vector_grow(void *items, size_t *bytes, size_t needed)
 {
-   size_t size = *bytes ? *bytes * 2 : 128;
-   while (size <= needed)
-      size *= 2;
+   size_t size = *bytes ? *bytes : 64;
+
+   /* Room that is never touched is free, except where address space is scarce. */
+   do
+      size += sizeof(void *) == 4 && size >= 1 << 20 ? size >> 20 << 17 : size;
+   while (size <= needed);
 
    void *memory;
    memcpy(&memory, items, sizeof(memory));

@@ -18,11 +18,12 @@ enum {
 };
 
 struct lock memory_lock;
-static size_t limit = SIZE_MAX, mapped;
+static size_t limit = SIZE_MAX, mapped, most_mapped;
+static _Atomic size_t allowance = SIZE_MAX;
 static struct range mappings[MAPPING_LIMIT];
 static size_t mapping_count;
 static void *free_lists[LARGEST_SHIFT + 1];
-static struct range chunk;
+static struct range chunk, reserve;
 
 /* The linker defines these. */
 extern char __start_irmem_per_run[] __attribute__((weak, visibility("hidden")));
@@ -41,6 +42,47 @@ memory_set_limit(size_t bytes)
    limit = bytes;
 }
 
+void
+memory_set_allowance(size_t bytes)
+{
+   allowance = bytes;
+}
+
+static void
+count_mapped(size_t size)
+{
+   mapped += size;
+   most_mapped = mapped > most_mapped ? mapped : most_mapped;
+}
+
+void
+memory_reserve(size_t size)
+{
+   const uintptr_t start = (uintptr_t)system_map_unusable(size);
+
+   reserve = (struct range){start, start ? start + size : 0};
+}
+
+static bool
+spend_reserve(size_t size)
+{
+   size = (size + SMALLEST_PAGE - 1) / SMALLEST_PAGE * SMALLEST_PAGE;
+   if (size > reserve.end - reserve.start)
+      return false;
+   reserve.end -= size;
+   system_unmap((void *)reserve.end, size);
+   return true;
+}
+
+bool
+memory_spend_reserve(size_t size)
+{
+   lock_take(&memory_lock);
+   const bool spent = spend_reserve(size);
+   lock_release(&memory_lock);
+   return spent;
+}
+
 static struct range *
 find_mapping(const void *start)
 {
@@ -53,7 +95,8 @@ find_mapping(const void *start)
 static bool
 has_room_for(size_t size)
 {
-   return mapped + size <= limit && mapping_count < MAPPING_LIMIT;
+   return mapped + size <= limit && memory_mapped_bytes() + size <= allowance &&
+          mapping_count < MAPPING_LIMIT;
 }
 
 /* Makes a mapping, or grows the one at `old`. */
@@ -64,13 +107,15 @@ map(void *old, size_t old_size, size_t size)
    if (!has_room_for(size - old_size))
       return NULL;
 
-   void *memory = old ? system_remap(old, old_size, size) : system_map(size);
-   if (!memory)
-      return NULL;
+   void *memory;
+   while (!(memory = old ? system_remap(old, old_size, size) : system_map(size))) {
+      if (!spend_reserve(size))
+         return NULL;
+   }
    if (size >= SMALLEST_IN_HUGE_PAGES)
       system_advise(memory, size, MADV_HUGEPAGE);
 
-   mapped += size - old_size;
+   count_mapped(size - old_size);
    struct range *mapping = old ? find_mapping(old) : &mappings[mapping_count++];
    *mapping = (struct range){(uintptr_t)memory, (uintptr_t)memory + size};
    return memory;
@@ -94,7 +139,7 @@ memory_adopt(void *memory, size_t size)
    lock_take(&memory_lock);
    const bool fits = has_room_for(size);
    if (fits) {
-      mapped += size;
+      count_mapped(size);
       mappings[mapping_count++] = (struct range){(uintptr_t)memory, (uintptr_t)memory + size};
    } else {
       system_unmap(memory, size);
@@ -114,7 +159,17 @@ memory_unmap(void *memory, size_t size)
 size_t
 memory_mapped_bytes(void)
 {
-   return mapped;
+   return mapped + (reserve.end - reserve.start);
+}
+
+size_t
+memory_take_most_mapped(void)
+{
+   lock_take(&memory_lock);
+   const size_t most = most_mapped + (reserve.end - reserve.start);
+   most_mapped = mapped;
+   lock_release(&memory_lock);
+   return most;
 }
 
 static unsigned

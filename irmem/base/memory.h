@@ -22,7 +22,15 @@ void memory_forget_run(void);
 /* The innermost of all locks. Only fork takes it from outside. */
 extern struct lock memory_lock;
 
+/* irmem maps no more than the lower of these two. The first is the user's. */
 void memory_set_limit(size_t bytes);
+void memory_set_allowance(size_t bytes);
+
+/* Sets address space aside, for when the program has taken all the rest. */
+void memory_reserve(size_t size);
+
+/* Gives back enough of that for a mapping which has failed. False if there is not so much. */
+bool memory_spend_reserve(size_t size);
 
 /* Zero-filled, or NULL when the system or the limit refuses. */
 void *memory_alloc(size_t size);
@@ -43,6 +51,9 @@ void *memory_adopt(void *memory, size_t size);
 void memory_unmap(void *memory, size_t size);
 
 size_t memory_mapped_bytes(void);
+
+/* The most that this has been since the last call. */
+size_t memory_take_most_mapped(void);
 
 /* The lowest mapping of irmem's that ends above `address`, or an empty range at the very top. */
 struct range memory_next_mapping(uintptr_t address);

@@ -9,8 +9,10 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
+#include <sys/socket.h>
 #include <sys/syscall.h>
 #include <sys/uio.h>
+#include <sys/un.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -150,6 +152,24 @@ system_lock_byte(int file, off_t offset, bool wait)
    return (int)result;
 }
 
+int
+system_duplicate(int file)
+{
+   return (int)CALL(SYS_FCNTL, file, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+}
+
+bool
+system_socket_peer(int file, char *name, size_t room)
+{
+   struct sockaddr_un peer = {0};
+   socklen_t size = sizeof(peer) - 1;
+
+   if (CALL(SYS_getpeername, file, &peer, &size) || peer.sun_family != AF_UNIX)
+      return false;
+   *(char *)mempcpy(name, peer.sun_path, strnlen(peer.sun_path, room - 1)) = '\0';
+   return true;
+}
+
 void
 system_read_link(const char *path, char *text, size_t room)
 {
@@ -167,6 +187,13 @@ void *
 system_map(size_t size)
 {
    return pointer_or_null(CALL(SYS_MMAP, NULL, size, (long)(PROT_READ | PROT_WRITE),
+                               (long)(MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE), -1L, 0L));
+}
+
+void *
+system_map_unusable(size_t size)
+{
+   return pointer_or_null(CALL(SYS_MMAP, NULL, size, (long)PROT_NONE,
                                (long)(MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE), -1L, 0L));
 }
 
@@ -317,6 +344,16 @@ system_nanoseconds(void)
 
    CALL(SYS_clock_gettime, CLOCK_MONOTONIC, &now);
    return now.tv_sec * UINT64_C(1000000000) + now.tv_nsec;
+}
+
+void
+system_kill_self_after(int seconds)
+{
+   struct sigevent event = {.sigev_notify = SIGEV_SIGNAL, .sigev_signo = SIGKILL};
+   int timer;
+
+   if (!CALL(SYS_timer_create, CLOCK_MONOTONIC, &event, &timer))
+      CALL(SYS_timer_settime, timer, 0, &(struct itimerspec){.it_value.tv_sec = seconds}, NULL);
 }
 
 void

@@ -36,6 +36,11 @@ size_t system_read_text(const char *path, char *text, size_t room);
  * is locked and `wait` is not set. */
 int system_lock_byte(int file, off_t offset, bool wait);
 
+int system_duplicate(int file);
+
+/* False unless the file is a connected Unix socket. The name of its other end can be empty. */
+bool system_socket_peer(int file, char *name, size_t room);
+
 /* These two end the text with a NUL. It is empty on failure. */
 void system_read_link(const char *path, char *text, size_t room);
 void system_working_folder(char *text, size_t room);
@@ -59,6 +64,7 @@ void *system_map_name(const char *name);
 void system_unmap(void *memory, size_t size);
 /* Gives writable memory its pages now. False if the system has none to give. */
 bool system_populate(void *memory, size_t size);
+void *system_map_unusable(size_t size); /* it takes address space and nothing else */
 int system_advise(void *memory, size_t size, int advice);
 int system_protect(uintptr_t start, size_t size, int protection);
 
@@ -87,6 +93,7 @@ void system_thread_name(char name[16]);
 /* Since some fixed moment. */
 uint64_t system_nanoseconds(void);
 
+void system_kill_self_after(int seconds);
 void system_yield(void);
 void system_sleep(long nanoseconds);
 

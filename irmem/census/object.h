@@ -114,6 +114,12 @@ object_u32(const struct object *object, size_t offset)
    return value;
 }
 
+static inline bool
+is_printable(unsigned char byte)
+{
+   return byte - 32u < 95 || byte - 9u < 5;
+}
+
 /* Sets the type, unless the program has described the object itself. */
 static inline void
 object_set_type(struct object *object, uint16_t type, unsigned roles)

@@ -175,8 +175,8 @@ put_known(const char *key, int64_t bytes)
       json_number(key, bytes);
 }
 
-static void
-put_sample(const char *key, const struct process_sample *sample)
+void
+records_put_sample(const char *key, const struct process_sample *sample)
 {
    json_open(key, '{');
    put_known("heap_bytes", sample->heap_bytes);
@@ -200,8 +200,11 @@ write_process(const struct ledger_header *header, struct output *output)
    json_begin_record(output, "process");
    put_known("peak_resident_bytes", header->peak_resident_bytes);
    put_known("peak_virtual_bytes", header->peak_virtual_bytes);
-   put_sample("largest", &header->largest);
-   put_sample("last", &header->last);
+   put_known("peak_irmem_bytes", header->peak_irmem_bytes);
+   if (header->skipped_snapshots)
+      json_number("skipped_snapshots", header->skipped_snapshots);
+   records_put_sample("largest", &header->largest);
+   records_put_sample("last", &header->last);
    json_end_record();
 }
 

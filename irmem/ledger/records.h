@@ -39,6 +39,9 @@ void records_write_definitions(struct records *records);
 /* The heap as it is now, for `last` or for a `request`. `label` may be NULL. */
 void records_write_now(struct records *records, const char *reason, const char *label);
 
+/* Into the record that is being written. */
+void records_put_sample(const char *key, const struct process_sample *sample);
+
 /* The peak, the last moment, the timeline, the process and the compiles. */
 void records_write_state(struct records *records, bool is_final);
 

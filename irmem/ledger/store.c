@@ -169,9 +169,11 @@ add_chunk(enum ledger_table table, unsigned chunk)
    if (is_shared && slot.end + size > slot.start + LEDGER_SLOT_SIZE)
       return false;
 
-   char *memory =
-      memory_adopt(is_shared ? system_map_following(slot.last_page, size) : system_map(size), size);
-   if (!memory)
+   char *memory;
+   do
+      memory = is_shared ? system_map_following(slot.last_page, size) : system_map(size);
+   while (!memory && memory_spend_reserve(size));
+   if (!memory_adopt(memory, size))
       return false;
    ledger.tables[table].chunks[chunk] = memory;
    ledger.header->positions[table][chunk] = is_shared ? slot.end : (uintptr_t)memory;

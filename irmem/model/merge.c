@@ -250,6 +250,19 @@ add_run(struct merge *merge, const struct profile *part, const struct snapshot *
       profile_add_note(sum, chosen->notes[i]);
 }
 
+static void
+add_failures(struct merge *merge, const struct profile *part)
+{
+   struct process *sum = &merge->sum->process;
+
+   sum->skipped_snapshots += part->process.skipped_snapshots;
+   for (uint32_t i = 0; i < part->process.failure_count; i++) {
+      struct failed_allocation failure = part->process.failures[i];
+      failure.stack = translate_stack(merge->ids, failure.stack);
+      *APPEND(merge->sum, sum->failures, sum->failure_count) = failure;
+   }
+}
+
 char *
 merge_add(struct merge *merge, const struct profile *part, const struct snapshot *chosen)
 {
@@ -282,6 +295,7 @@ merge_add(struct merge *merge, const struct profile *part, const struct snapshot
    add_missing_rules(merge, part);
    add_totals(merge, part);
    translate_compiles(merge->ids);
+   add_failures(merge, part);
    return NULL;
 }
 

@@ -32,10 +32,23 @@ static const struct {
    {"largest_free_range", "largest free range"},
 };
 
+/* The first that failed from one stack. */
+struct failed_allocation {
+   uint64_t bytes;
+   uint64_t allocations; /* that came before it */
+   uint32_t stack;
+   uint64_t process[PROCESS_FIGURE_COUNT];
+};
+
 struct process {
+   unsigned pointer_bits;
+   uint64_t peak_irmem_bytes;
    uint64_t peak_resident_bytes, peak_virtual_bytes; /* with irmem's own memory */
    uint64_t largest[PROCESS_FIGURE_COUNT]; /* the sample with the most address space in use */
    uint64_t last[PROCESS_FIGURE_COUNT];
+   uint64_t skipped_snapshots;
+   struct failed_allocation *failures;
+   uint32_t failure_count;
 };
 
 #endif

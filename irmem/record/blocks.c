@@ -92,7 +92,8 @@ blocks_list(uintptr_t from, uintptr_t *starts, size_t room)
 {
    size_t count = 0;
 
-   for (uintptr_t at = next_mapped(from); at; at = next_mapped(at)) {
+   /* Past the last leaf of a 32-bit process, `at` wraps round to 0. */
+   for (uintptr_t at = from; at && (at = next_mapped(at));) {
       uint64_t mask = ~(blocks_bit(at) - 1);
       const block_word *word = blocks_word(at);
       at -= at % WORD_SPAN;

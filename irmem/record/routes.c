@@ -6,7 +6,7 @@ enum {
    /* Marks and positions are copied several at once. */
    SPARE_WORDS = CALLS_MARKS_AT_ONCE * sizeof(struct mark) / sizeof(uint64_t),
    /* Past this a thread starts afresh. */
-   MOST_WORDS = (16 << 20) / sizeof(uint64_t),
+   MOST_WORDS = (sizeof(void *) << 21) / sizeof(uint64_t),
 };
 
 static size_t

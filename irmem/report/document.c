@@ -14,6 +14,7 @@ static const struct {
    enum section section;
    unsigned topics;
 } views[] = {
+   {view_failed_allocations, SECTION_HEAD, TOPIC_RUN},
    {view_summary, SECTION_HEAD, TOPIC_RUN},
    {view_comparison, SECTION_HEAD, TOPIC_RUN},
    {view_commit, SECTION_NONE, TOPIC_COMMIT},

@@ -6,6 +6,7 @@
 #include "record/probes.h"
 #include "record/recorder.h"
 #include "runtime/deferred.h"
+#include "runtime/failures.h"
 #include "runtime/lifecycle.h"
 #include "runtime/message.h"
 #include "runtime/sampling.h"
@@ -166,6 +167,8 @@ resize(void *block, size_t size, struct origin *origin)
          threads_leave(thread);
       }
    }
+   if (!resized)
+      failures_note(size, origin->caller);
    return resized;
 }
 
@@ -193,8 +196,10 @@ irmem_attach_bypassed(void)
 __attribute__((flatten)) void
 irmem_attach_add(void *block, size_t size, const struct caller *caller, bool is_clear)
 {
-   if (unlikely(!block))
+   if (unlikely(!block)) {
+      failures_note(size, caller);
       return;
+   }
    if (!is_clear)
       clear(block, size);
    add(block, size, &(struct origin){.caller = caller}, false);
@@ -255,6 +260,8 @@ irmem_hook_alloc(size_t bytes, size_t payload, enum irmem_hook_kind kind, const 
    if (block) {
       clear(block, bytes);
       add(block, bytes, &(struct origin){&CALLER, type, 0, payload, kind, false}, false);
+   } else {
+      failures_note(bytes, &CALLER);
    }
    return block;
 }

@@ -5,6 +5,7 @@
 #include "record/peak.h"
 #include "record/recorder.h"
 #include "record/solo.h"
+#include "runtime/address_space.h"
 #include "runtime/compiles.h"
 #include "runtime/deferred.h"
 #include "runtime/message.h"
@@ -14,6 +15,7 @@
 #include "runtime/snapshot.h"
 #include "runtime/state.h"
 #include "runtime/ticks.h"
+#include "runtime/wine.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -104,6 +106,7 @@ begin_recording(void)
 {
    own_pid = getpid();
    message_start();
+   address_space_start();
    solo_allow();
    if (state_clear_in_children() && settings.ledgers)
       ledger_use_file(settings.ledgers);
@@ -151,11 +154,17 @@ before_exit(void *unused)
       return;
 
    (void)unused;
+   wine_begin_exit();
    compiles_await(NULL);
    lock_take(&state_lock);
-   schedule_before_exit();
+   if (!wine_server_is_held())
+      schedule_before_exit();
    lock_release(&state_lock);
    threads_leave(thread);
+
+   /* Exit handlers that hang are then still ended by the server, as they would be without irmem. */
+   if (wine_server_is_held())
+      lifecycle_finish();
 }
 
 /* exit() runs its caller's thread-local destructors before any handler. */
@@ -210,7 +219,7 @@ print_summary(void)
    if (!state_saw_ir && !profile_name_has_siblings(&snapshot_profile.output))
       message("irmem: no IR was seen; %s is an ordinary heap profile",
               snapshot_profile.output.path);
-   else if (state_saw_ir && !has_variables)
+   else if (state_saw_ir && !has_variables && (!settings.list || getpid() == settings.owner))
       message("irmem: wrote %s", snapshot_profile.output.path);
    if (settings.verify)
       message("irmem: %lu of %lu sampled stacks differ from _Unwind_Backtrace's",
@@ -231,6 +240,7 @@ lifecycle_finish(void)
 {
    if (!settings.on || own_pid != getpid() || !snapshot_has_profile())
       return;
+   wine_begin_exit();
    deferred_free_all();
    struct thread *thread = threads_enter();
    if (!thread)
@@ -244,6 +254,7 @@ lifecycle_finish(void)
       ticks_take_last(!is_on_signal_stack());
    if (snapshot_end_profile())
       print_summary();
+   wine_release_server();
    state_now = STATE_STOPPED;
    lock_release(&state_lock);
    threads_leave(thread);

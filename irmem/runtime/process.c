@@ -7,12 +7,14 @@
 #include "record/blocks.h"
 #include "record/modules.h"
 #include "record/peak.h"
+#include "runtime/address_space.h"
 #include "runtime/profile.h"
 
 #include <stdlib.h>
 
 enum {
    LARGEST_GUARD = 1 << 20,
+   STACK_GAP = 1 << 20,
    LOWEST_ADDRESS = 64 << 10,
 };
 
@@ -35,12 +37,12 @@ add_modules(struct process_sample *sample)
 {
    const uint32_t own = modules_find((uintptr_t)process_sample);
 
-   sample->irmem_bytes = (int64_t)memory_mapped_bytes();
    for (uint32_t id = 1; id <= modules_all.count; id++) {
       if (modules_get(id)->loaded)
          *(id == own ? &sample->irmem_bytes : &sample->library_bytes) +=
             size_of(modules_get(id)->range);
    }
+   sample->irmem_bytes = (int64_t)address_space_own_bytes(sample->irmem_bytes);
 }
 
 /* A thread's stack has no name, but lies just above a guard. */
@@ -68,7 +70,9 @@ add_mappings(struct process_sample *sample)
       if (!heap_bytes && is_stack(mapping, below))
          sample->stack_bytes += size_of(mapping->range);
 
-      const uintptr_t gap_start = below ? below->range.end : LOWEST_ADDRESS;
+      /* The kernel maps nothing just below the first thread's stack. */
+      const uintptr_t gap_start = (below ? below->range.end : LOWEST_ADDRESS) +
+                                  (strcmp(mapping->name, "[stack]") ? 0 : STACK_GAP);
       if (mapping->range.start > gap_start &&
           size_of((struct range){gap_start, mapping->range.start}) > largest_gap)
          largest_gap = size_of((struct range){gap_start, mapping->range.start});

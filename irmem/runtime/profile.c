@@ -62,6 +62,7 @@ profile_write_header(struct profile *profile)
    json_text("format", "irmem");
    json_number("version", PROFILE_FORMAT_VERSION);
    json_text("scope", blocks_only_ralloc ? "ralloc" : "heap");
+   json_number("pointer_bits", 8 * sizeof(void *));
    json_number("pid", getpid());
    json_number("started", system_process_start(getpid()));
    json_number("run", ledger.header->run);
@@ -316,6 +317,20 @@ profile_write_ledger(struct profile *profile, bool is_final)
    records_write_state(&profile->records, is_final);
    if (is_final)
       records_write_totals(&profile->records, put_more_totals);
+   flush_and_note(profile);
+}
+
+void
+profile_write_failure(struct profile *profile, uint64_t size, uint32_t stack)
+{
+   records_ask_for_stack(&profile->records, stack);
+   records_write_definitions(&profile->records);
+   json_begin_record(&profile->output, "failed_allocation");
+   json_number("bytes", size < INT64_MAX ? (int64_t)size : INT64_MAX);
+   json_number("stack", stack);
+   write_run_totals();
+   records_put_sample("process", &ledger.header->last);
+   json_end_record();
    flush_and_note(profile);
 }
 

@@ -66,7 +66,8 @@ is_affordable(void)
 static bool
 has_gained(uint64_t live, int percent)
 {
-   return live >= percent_above(snapshot_history.largest_bytes, percent) + SMALLEST_GROWTH;
+   return live >= percent_above(snapshot_history.largest_bytes, percent) + SMALLEST_GROWTH &&
+          live > percent_above(snapshot_history.skipped_bytes, percent);
 }
 
 static bool

@@ -67,8 +67,12 @@ settings_read(void)
    profile_file_absolute_pattern(out_entry + strlen(OUT_ENTRY), out ? out : "irmem.out.%p");
    settings.list = list ? memory_strdup(list) : NULL;
    settings.ledgers = variable("IR_MEM_LEDGERS");
-   if (limit)
-      memory_set_limit(strtoull(limit, NULL, 10));
+   if (limit) {
+      settings.memory_limit = strtoul(limit, NULL, 10);
+      memory_set_limit(settings.memory_limit);
+   }
+   const char *socket = variable("WINESERVERSOCKET");
+   settings.wine_socket = socket ? (int)strtol(socket, NULL, 10) : 0;
    return true;
 }
 

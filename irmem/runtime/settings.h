@@ -13,6 +13,8 @@ struct settings {
    const char *pattern; /* IR_MEM_OUT, made absolute */
    const char *list;    /* IR_MEM_LIST, which irmem-run sets, or NULL */
    const char *ledgers; /* IR_MEM_LEDGERS, likewise, and only until the program starts */
+   size_t memory_limit; /* IR_MEM_MEMORY_LIMIT, or 0 */
+   int wine_socket;     /* WINESERVERSOCKET, or 0 */
    pid_t owner; /* IR_MEM_OUT_OWNER: the run's first process, which gets the name as it is */
 };
 

@@ -5,6 +5,7 @@
 #include "decode/ralloc/ralloc.h"
 #include "record/modules.h"
 #include "record/peak.h"
+#include "runtime/address_space.h"
 #include "runtime/idle.h"
 #include "runtime/judge.h"
 #include "runtime/learn.h"
@@ -224,9 +225,11 @@ take(void *data)
    profile_write_run(&snapshot_profile, exiting);
    if (exiting)
       idle_end_all_calls();
+   const uint64_t blocks = graph->block_count, objects = graph->objects.count;
    vector_free(&reach.lost);
    rows_free(&rows);
    judge_free(&judgement);
+   address_space_end_census(blocks, objects);
 }
 
 void
@@ -237,8 +240,10 @@ snapshot_take(enum snapshot_reason reason, const char *label, bool at_rest)
    struct request request = {reason, label, at_rest, (uintptr_t)&request};
 
    snapshot_begin_profile();
-   if (state_is_recording())
+   if (state_is_recording() && address_space_begin_census(reason >= SNAPSHOT_BEFORE_EXIT))
       snapshot_with_world_stopped(take, &request);
+   else
+      snapshot_history.skipped_bytes = peak_live_bytes();
    snapshot_fail_if_unwritten();
 }
 

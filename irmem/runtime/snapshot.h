@@ -23,6 +23,7 @@ struct variable_usage {
 /* What the snapshots so far have shown. */
 struct snapshot_history {
    uint64_t largest_bytes, last_objects;
+   uint64_t skipped_bytes;                    /* the heap when there last was no room for one */
    struct variable_usage variables[IR_KINDS]; /* in the largest */
 };
 

@@ -33,5 +33,7 @@ state_clear_in_children(void)
 void
 state_fail_for_memory(void)
 {
-   state_fail("irmem ran out of memory for its own tables");
+   state_fail(sizeof(void *) == 8 ? "irmem ran out of memory for its own tables"
+                                  : "irmem ran out of memory for its own tables, or of its share "
+                                    "of a 32-bit address space, which IR_MEM_MEMORY_LIMIT sets");
 }

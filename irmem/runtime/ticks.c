@@ -1,10 +1,12 @@
 #include "runtime/ticks.h"
 
+#include "runtime/address_space.h"
 #include "runtime/process.h"
 #include "runtime/settings.h"
 #include "runtime/snapshot.h"
 #include "runtime/state.h"
 #include "runtime/timeline.h"
+#include "runtime/wine.h"
 
 enum {
    LONGEST_COUNTDOWN = 2048,
@@ -123,6 +125,8 @@ ticks_take(struct thread *thread)
 
    snapshot_begin_profile();
    profile_publish_notes(&snapshot_profile);
+   address_space_follow_heap();
+   wine_hold_server();
    const struct mark_of_run now = read_clock();
    if (now.peak_bytes >= SMALLEST_HEAP && state_is_recording())
       do_what_is_due(now);

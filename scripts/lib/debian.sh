@@ -32,6 +32,15 @@ unpack_i386_mesa() {
    sed -i "s|\"/usr/lib/|\"$1/usr/lib/|" "$1"/usr/share/vulkan/icd.d/*.json
 }
 
+unpack_i386_test_libraries() {
+   local state=$1/apt
+   apt_for_i386 "$state" update
+   cd "$state" || return
+   apt_for_i386 "$state" download libcmocka0 libtalloc2 libjemalloc2
+   unpack_packages "$1" ./*.deb
+   rm -r "$state"
+}
+
 # Wine for both widths, without the many libraries for sound, video and devices that it can use.
 unpack_wine() {
    local state=$1/apt

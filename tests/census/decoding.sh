@@ -3,6 +3,9 @@
 # shellcheck source=tests/lib/script.sh
 . "$(dirname "$0")/../lib/script.sh"
 
+header=$((6 * word))
+slab_control=$((header + (word == 8 ? 64 : 40)))
+
 # expect_bytes TYPE BYTES
 expect_bytes() {
    expect_profile profile "type_names as \$names
@@ -12,10 +15,10 @@ expect_bytes() {
 test_a_slab_has_objects_holes_and_a_tail() {
    irmem-run -o profile census-subject slab
    expect_profile profile '[balanced, snapshots[-1].notes]' '[true,[]]'
-   expect_bytes 'gc slab control' $((48 + 64))
+   expect_bytes 'gc slab control' $slab_control
    expect_bytes 'gc slab holes' $((25 * 96))
-   expect_bytes 'gc slab tail' $((32752 - 48 - 64 - 100 * 96))
-   expect_bytes string $((100 * 80))
+   expect_bytes 'gc slab tail' $(((340 - 100) * 96))
+   expect_bytes string $((100 * (header + 32)))
 }
 
 test_a_slab_that_disagrees_with_its_count_stays_whole() {
@@ -33,7 +36,7 @@ test_nir_of_an_unknown_layout_is_unchecked() {
 
 test_a_linear_buffer_has_a_tail() {
    irmem-run -o profile census-subject linear
-   expect_bytes 'linear buffer control' $((48 + 32))
+   expect_bytes 'linear buffer control' $((header + (word == 8 ? 32 : 24)))
    expect_bytes 'linear buffer tail' $((2048 - 504))
 }
 
@@ -44,7 +47,7 @@ test_a_snapshot_is_taken_as_a_teardown_starts() {
 
 test_a_snapshot_is_taken_once_the_heap_stops_growing() {
    capture run irmem-run -o profile census-subject plateau
-   expect_profile profile '[complete, largest.heap_bytes > 100000 * 512]' '[false,true]'
+   expect_profile profile '[complete, largest.heap_bytes > 100000 * 488]' '[false,true]'
 }
 
 run_test "$@"

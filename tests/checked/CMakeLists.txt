@@ -12,13 +12,17 @@ foreach(target irmem-checked irmem-preload-checked)
   set_target_properties(${target} PROPERTIES INTERPROCEDURAL_OPTIMIZATION OFF)
 endforeach()
 
-add_custom_command(OUTPUT ${bin}/irmem-run DEPENDS irmem-run
-  COMMAND ${CMAKE_COMMAND} -E make_directory ${bin}
-  COMMAND ${CMAKE_COMMAND} -E copy $<TARGET_FILE:irmem-run> ${bin}
-  COMMAND ${CMAKE_COMMAND} -E create_symlink $<TARGET_FILE:irmem-report> ${bin}/irmem-report
+add_custom_target(checked-ralloc ALL DEPENDS irmem-checked
   COMMAND ${CMAKE_COMMAND} -E create_symlink $<TARGET_FILE:ralloc>
     ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/libralloc.so)
-add_custom_target(checked-tools ALL DEPENDS ${bin}/irmem-run)
+if(irmem_has_tools)
+  add_custom_command(OUTPUT ${bin}/irmem-run DEPENDS irmem-run
+    COMMAND ${CMAKE_COMMAND} -E make_directory ${bin}
+    COMMAND ${CMAKE_COMMAND} -E copy $<TARGET_FILE:irmem-run> ${bin}
+    COMMAND ${CMAKE_COMMAND} -E create_symlink $<TARGET_FILE:irmem-report> ${bin}/irmem-report)
+  add_custom_target(checked-tools ALL DEPENDS ${bin}/irmem-run)
+  add_dependencies(checked-tools checked-ralloc)
+endif()
 
 # The same sources to be linked into a test, which then has them under ASan or TSan.
 irmem_list_recorder_sources(sources)
@@ -31,7 +35,7 @@ foreach(name_and_flags "asan;-fsanitize=address,undefined" "tsan;-fsanitize=thre
   if(NOT IRMEM_RUNS_${name})
     set(flags "")
   endif()
-  add_library(irmem-${name} STATIC ${sources})
+  add_library(irmem-${name} STATIC EXCLUDE_FROM_ALL ${sources})
   target_include_directories(irmem-${name} PUBLIC ${PROJECT_SOURCE_DIR}/irmem)
   target_compile_definitions(irmem-${name} PRIVATE ${definitions} INTERFACE IRMEM_CHECKED=1)
   target_link_libraries(irmem-${name} PUBLIC irmem-headers pthread ${CMAKE_DL_LIBS})

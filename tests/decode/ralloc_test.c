@@ -21,6 +21,48 @@ children_are_found_and_plain_blocks_are_left(void **state)
    assert_int_equal(heap_object(plain)->parent, 0);
 }
 
+/* In bytes, as Mesa's debug builds have them. */
+struct debug_header {
+   size_t links, size;
+};
+
+static uintptr_t *
+add_debug_block(struct debug_header header, uintptr_t *parent, uint32_t size)
+{
+   uintptr_t *block = heap_malloc(header.size + size), *links = block + header.links / WORD;
+
+   memcpy(block, (uint32_t[]){DEBUG_CANARY, size}, header.links);
+   if (parent) {
+      links[LINK_PARENT] = (uintptr_t)parent;
+      parent[header.links / WORD + LINK_CHILD] = (uintptr_t)block;
+   }
+   return block;
+}
+
+static void
+the_headers_of_debug_builds_are_read(void **state)
+{
+   const struct debug_header before_23_3 = {WORD, 6 * WORD}, later = {8, WORD == 8 ? 48 : 32};
+
+   for (int turn = 0; turn < 2; turn++) {
+      const struct debug_header header = turn ? later : before_23_3;
+      uintptr_t *chain[8] = {0};
+      heap_begin_module();
+      for (int i = 1; i < 8; i++)
+         chain[i] = add_debug_block(header, chain[i - 1], i % 2 * 16);
+      /* In 32 bits, a context can be read only once some block has shown the layout. */
+      links_at((uintptr_t)chain[1]);
+
+      const struct graph *graph = heap_decode();
+      for (int i = 2; i < 8; i++) {
+         const struct object *object = heap_object((char *)chain[i] + header.size);
+         assert_int_equal(object_length(object), i % 2 * 16);
+         assert_int_equal(graph_parent(graph, object)->start, (uintptr_t)chain[i - 1]);
+      }
+      heap_end(state);
+   }
+}
+
 static void
 a_cycle_is_cut(void **state)
 {
@@ -62,6 +104,7 @@ main(void)
 {
    const struct CMUnitTest tests[] = {
       cmocka_unit_test_teardown(children_are_found_and_plain_blocks_are_left, heap_end),
+      cmocka_unit_test(the_headers_of_debug_builds_are_read),
       cmocka_unit_test_teardown(a_cycle_is_cut, heap_end),
       cmocka_unit_test_teardown(the_validator_notices_damage, heap_end),
    };

@@ -33,7 +33,7 @@ test_input_and_arguments_reach_the_command() {
 
 test_environment() {
    LD_PRELOAD=libm.so.6 MESA_SHADER_CACHE_DISABLE=false irmem-run -o profile env >out
-   expect_line out '^LD_PRELOAD=/.*/libirmem-preload.so:libm.so.6$'
+   expect_line out '^LD_PRELOAD=/.*/libirmem-(preload|64-only).so:libm.so.6$'
    expect_line out '^MESA_SHADER_CACHE_DISABLE=true$'
    expect_line out '^MESA_GLSL_CACHE_DISABLE=true$'
    expect_no_line out '^IR_MEM_SOURCES'
@@ -123,12 +123,6 @@ test_static_program() {
    capture run irmem-run -o profile ./wrapper
    expect_line run.err 'no profile was written'
    [ ! -e profile ] || fail "an empty profile was left"
-}
-
-test_32_bit_program() {
-   echo 'void _start(void) {}' >empty.c
-   cc -m32 -nostdlib -o narrow empty.c || skip "cannot build a 32-bit program"
-   refuses 125 '32-bit program' ./narrow
 }
 
 test_setuid_program() {

@@ -6,6 +6,8 @@ shopt -s inherit_errexit
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
 build=${IRMEM_BUILD:-$root/build}
+# shellcheck disable=SC2034
+word=${IRMEM_WORD:-8} # the size of a pointer in the test programs
 PATH=$build/tests/bin:$build/bin:$PATH
 
 # use_prefix FOLDER: the libraries, and the irmem-run that preloads them, are taken from there.

@@ -1,14 +1,14 @@
 include(CheckCSourceCompiles)
-pkg_check_modules(TALLOC REQUIRED IMPORTED_TARGET talloc)
+set(reporter ${PROJECT_BINARY_DIR}/${CMAKE_INSTALL_BINDIR}/irmem-report)
 
 function(ralloc_add_script name)
-  add_test(NAME ralloc-${name} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/${name}_test.sh ${ARGN})
-  set_tests_properties(ralloc-${name} PROPERTIES SKIP_RETURN_CODE 77)
+  add_test(NAME ${test_prefix}ralloc-${name} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/${name}_test.sh ${ARGN})
+  set_tests_properties(${test_prefix}ralloc-${name} PROPERTIES SKIP_RETURN_CODE 77)
 endfunction()
 
 function(ralloc_add_skip name reason)
-  add_test(NAME ralloc-${name} COMMAND sh -c "echo 'skipped: ${reason}'; exit 77")
-  set_tests_properties(ralloc-${name} PROPERTIES SKIP_RETURN_CODE 77)
+  add_test(NAME ${test_prefix}ralloc-${name} COMMAND sh -c "echo 'skipped: ${reason}'; exit 77")
+  set_tests_properties(${test_prefix}ralloc-${name} PROPERTIES SKIP_RETURN_CODE 77)
 endfunction()
 
 # Unit tests use a copy of the allocator under ASan and UBSan, with a fake recorder.
@@ -39,7 +39,9 @@ target_compile_definitions(ralloc-linear_old PRIVATE RALLOC_OLD_LINEAR_API)
 target_link_options(ralloc-failure PRIVATE
   LINKER:--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=free)
 
-ralloc_add_script(header ${CMAKE_C_COMPILER} ${CMAKE_CXX_COMPILER} ${PROJECT_SOURCE_DIR})
+if(NOT IRMEM_IS_I386_PART)
+  ralloc_add_script(header ${CMAKE_C_COMPILER} ${CMAKE_CXX_COMPILER} ${PROJECT_SOURCE_DIR})
+endif()
 ralloc_add_script(symbols ${CMAKE_C_COMPILER} ${PROJECT_SOURCE_DIR}/ralloc/include/ralloc.h
   $<TARGET_FILE:ralloc> $<TARGET_FILE:ralloc-static>)
 
@@ -48,7 +50,9 @@ add_compile_options(-O2 -g)
 
 add_executable(ralloc-valgrind-subject valgrind_subject.c)
 target_link_libraries(ralloc-valgrind-subject PRIVATE ralloc)
-if(RALLOC_HAVE_VALGRIND)
+if(IRMEM_IS_I386_PART)
+  # Memcheck needs the debug information of the 32-bit loader, which only an i386 package has.
+elseif(RALLOC_HAVE_VALGRIND)
   ralloc_add_script(valgrind $<TARGET_FILE:ralloc-valgrind-subject>)
 else()
   ralloc_add_skip(valgrind "libralloc was built without valgrind/memcheck.h")
@@ -56,7 +60,7 @@ endif()
 
 add_executable(ralloc-profiled-subject profiled_subject.c profiled_nodes.cpp)
 target_link_libraries(ralloc-profiled-subject PRIVATE ralloc)
-ralloc_add_script(profiled $<TARGET_FILE:irmem-report> $<TARGET_FILE:irmem-preload>
+ralloc_add_script(profiled ${reporter} $<TARGET_FILE:irmem-preload>
   $<TARGET_FILE:ralloc-profiled-subject>)
 
 set(drivers)
@@ -69,5 +73,5 @@ foreach(node_and_library "red;ralloc-static" "green;ralloc-static" "blue;ralloc"
 endforeach()
 add_executable(ralloc-copies-host copies_host.c)
 target_link_libraries(ralloc-copies-host PRIVATE pthread ${CMAKE_DL_LIBS})
-ralloc_add_script(copies $<TARGET_FILE:irmem-report> $<TARGET_FILE:irmem-preload>
+ralloc_add_script(copies ${reporter} $<TARGET_FILE:irmem-preload>
   $<TARGET_FILE:ralloc-copies-host> ${drivers})

@@ -68,11 +68,14 @@ check_regions() {
    expect built '.functions[] | select(.function == "make_block") | .allocations' 10
 }
 
-if [[ $(getconf LONG_BIT) != 64 ]]; then
-   echo "skipped: the expected sizes are those of a 64-bit program"
-   exit 77
-fi
 for profile in linked both; do
+   # The sizes above are those of a 64-bit program.
+   if [[ $(query $profile built .pointer_bits) == 32 ]]; then
+      expect built 'row("block", "token", "alu", "sum_node")[0]' $'10\n400\n1000\n3'
+      expect built 'sites("alu") | map([.label, .count])' '[["emit_dead",900],["emit_kept",100]]'
+      expect_books_balance $profile changed "$bytes"
+      continue
+   fi
    check_types
    check_stacks
    check_changes

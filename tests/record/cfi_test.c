@@ -11,12 +11,13 @@
 #include <cmocka.h>
 
 /* libgcc keeps this entry point for programs built with GCC 2, and has no header for it. */
+#define LIBGCC_REGISTERS 17 /* on both widths */
 struct frame_state {
    void *cfa, *exception;
    long cfa_offset, arguments_size;
-   long where[CFI_REGISTERS + 1];
+   long where[LIBGCC_REGISTERS + 1];
    unsigned short cfa_register, return_column;
-   char saved[CFI_REGISTERS + 1];
+   char saved[LIBGCC_REGISTERS + 1];
 };
 struct frame_state *__frame_state_for(void *address, struct frame_state *state);
 const void *_Unwind_Find_FDE(void *address, void *bases[3]);

@@ -12,7 +12,7 @@ enum {
    BLOCKS = 5000,
    ROUNDS = 4,
    VISITS = 100,
-   SIZE = 112, /* 160 with its header */
+   SIZE = 160 - 6 * sizeof(void *), /* 160 with its header */
 };
 
 static pthread_barrier_t barrier;

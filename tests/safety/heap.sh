@@ -57,6 +57,10 @@ test_host_at_a_fixed_address() {
 test_failed_calls() {
    survives failed_calls
    expect_kept case_failed_calls 1 61
+   irmem-report --format json profile >report.json
+   expect_equal "the failures" \
+      "$(jq -c '.failed_allocations | map([.bytes > 4e9, .stack[0].function]) | [length >= 4, unique]' report.json)" \
+      '[true,[[true,"case_failed_calls"]]]'
 }
 
 test_failed_new() {
@@ -82,8 +86,8 @@ test_host_overruns_by_a_byte() {
 test_host_puts_guard_pages_in_blocks() {
    survives guard_pages
    expect_kept 'keep guard' 4124 $((4124 * 64))
-   # The one leak is that of the host's constructor.
-   expect_profile profile 'at_exit("leak").groups | map(.count)' '[1]'
+   # The host's constructor has one, which a stale pointer can hide.
+   expect_profile profile 'at_exit("leak") | [.status != "unchecked", .bytes <= 702]' '[true,true]'
 }
 
 expect_forest() {

@@ -36,7 +36,8 @@ test_libcs_own_names_for_free() {
 }
 
 test_sized_frees() {
-   LD_PRELOAD=$build/tests/lib/libsafety-sized.so survives sized_frees
+   preload {"$build","${build%/i386}"}/tests/lib/libsafety-sized.so
+   survives sized_frees
    expect_all_was_seen
    expect_kept case_sized_frees 0 0
 }
@@ -68,7 +69,7 @@ test_free_called_by_its_address() {
 test_aligned_alloc_under_scudo() {
    local scudo
    scudo=$(clang -print-file-name="libclang_rt.scudo_standalone-$(uname -m).so")
-   [ -e "$scudo" ] || skip "Scudo is not installed"
+   [[ -e $scudo && $word == 8 ]] || skip "Scudo is not installed for this width"
    LD_PRELOAD=$scudo survives aligned_alloc
    expect_kept case_aligned_alloc 10 $((2 * (16384 - 16)))
 }

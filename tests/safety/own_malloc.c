@@ -45,7 +45,7 @@ find(const char *symbol)
 int
 main(void)
 {
-   void *(*operator_new)(size_t) = find("_Znwm");
+   void *(*operator_new)(size_t) = find(sizeof(size_t) == 8 ? "_Znwm" : "_Znwj");
    void (*operator_delete)(void *) = find("_ZdlPv");
 
    operator_delete(operator_new(100));

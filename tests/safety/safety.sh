@@ -17,11 +17,20 @@ alike() {
       fail "irmem changed the error output"
 }
 
+# preload LIBRARY...: by its bare name, so that each process takes the one of its own width.
+preload() {
+   local library
+   for library; do
+      LD_LIBRARY_PATH+=:${library%/*}
+   done
+   export LD_PRELOAD=${1##*/}
+}
+
 use_jemalloc() {
    local library
    library=$(cc -print-file-name=libjemalloc.so.2)
    [ -e "$library" ] || skip "jemalloc is not installed"
-   export LD_PRELOAD=$library
+   preload "$library"
 }
 
 expect_whole() {

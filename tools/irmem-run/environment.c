@@ -7,9 +7,12 @@
 #include <libgen.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/auxv.h>
 #include <unistd.h>
 
 #define PRELOAD_NAME "libirmem-preload.so"
+/* The same for a 64-bit process, and stand_in.c for a 32-bit one. */
+#define ONLY_64_NAME "libirmem-64-only.so"
 
 static void
 prepend(void *ctx, const char *variable, const char *item)
@@ -33,21 +36,42 @@ find_library_folder(void *ctx)
    return folder;
 }
 
+/* Whether each process can be given a library of this name and its own width, as
+ * cmake/Widths.cmake describes. */
+static bool
+has_both_widths(void *ctx, const char *name)
+{
+   const char *platform = (const char *)getauxval(AT_PLATFORM), *folder = find_library_folder(ctx);
+
+   return platform && !strcmp(platform, "x86_64") &&
+          access(FORMAT(ctx, "%s/irmem/x86_64/%s", folder, name), R_OK) == 0 &&
+          access(FORMAT(ctx, "%s/irmem/i686/%s", folder, name), R_OK) == 0;
+}
+
+bool
+environment_serves_i386(void *ctx)
+{
+   return has_both_widths(ctx, PRELOAD_NAME);
+}
+
 static void
 preload_recorder(void *ctx, const char *folder)
 {
-   const char *library = FORMAT(ctx, "%s/" PRELOAD_NAME, folder);
+   const char *name = PRELOAD_NAME, *library = FORMAT(ctx, "%s/%s", folder, name);
    if (access(library, R_OK) != 0)
       err(STATUS_FAILED, "cannot preload %s", library);
    if (strpbrk(folder, ":;"))
       errx(STATUS_FAILED, "cannot preload %s: the loader splits paths at ':' and ';'", library);
 
+   if (!environment_serves_i386(ctx) && has_both_widths(ctx, ONLY_64_NAME))
+      name = ONLY_64_NAME;
+   if (has_both_widths(ctx, name))
+      folder = FORMAT(ctx, "%s/irmem/$PLATFORM", folder);
+
    /* The loader splits LD_PRELOAD at spaces too, but not LD_LIBRARY_PATH. */
-   if (strchr(folder, ' ')) {
+   if (strchr(folder, ' '))
       prepend(ctx, "LD_LIBRARY_PATH", folder);
-      library = PRELOAD_NAME;
-   }
-   prepend(ctx, "LD_PRELOAD", library);
+   prepend(ctx, "LD_PRELOAD", strchr(folder, ' ') ? name : FORMAT(ctx, "%s/%s", folder, name));
 }
 
 /* Vulkan's loader looks for vulkan/implicit_layer.d in each of these folders. */

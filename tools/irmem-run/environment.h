@@ -10,4 +10,7 @@
  */
 void environment_prepare(void *ctx, bool keep_cache);
 
+/* Whether 32-bit programs get a recorder too. */
+bool environment_serves_i386(void *ctx);
+
 #endif

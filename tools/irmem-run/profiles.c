@@ -2,9 +2,11 @@
 
 #include "base/profile_file.h"
 #include "base/system.h"
+#include "farewell.h"
 #include "load/irmem/append_symbols.h"
 #include "model/memory.h"
 #include "status.h"
+#include "unprofiled.h"
 
 #include <err.h>
 #include <errno.h>
@@ -14,11 +16,6 @@
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
-
-/* A shell script can start hundreds of processes. */
-enum {
-   MAX_NAMED = 5
-};
 
 struct profiles {
    const char *pattern;
@@ -194,11 +191,23 @@ profiles_read_ahead(struct profiles *profiles)
    talloc_free(scratch);
 }
 
-static const char *
-shorten(const struct profiles *profiles, const char *path)
+static void
+append_symbols(struct profiles *profiles, const char *const *paths, size_t count)
 {
-   const size_t length = strlen(profiles->folder);
-   return length > 1 && strncmp(path, profiles->folder, length) == 0 ? path + length : path;
+   const char *message = NULL;
+
+   for (size_t i = 0, running = 0; i < count; i++) {
+      const pid_t writer = symbols_append(profiles->appender, paths[i]);
+      if (writer && ++running == 1)
+         message =
+            FORMAT(profiles, "process %d is still running, so %s has no symbols", writer, paths[i]);
+      else if (writer)
+         message =
+            FORMAT(profiles, "%zu processes are still running, so their profiles have no symbols",
+                   running);
+   }
+   if (message)
+      warnx("%s", message);
 }
 
 void
@@ -211,11 +220,11 @@ profiles_finish(struct profiles *profiles)
 
    if (profiles->debuginfod && count > 0)
       warnx("asking debuginfod for debug files, which can take minutes the first time");
-   for (size_t i = 0; i < count; i++)
-      symbols_append(profiles->appender, files[i].path);
 
-   if (count > 1)
-      warnx("wrote %zu profiles, one for each process; the largest come first", count);
-   for (size_t i = 0; i < count && i < MAX_NAMED; i++)
-      warnx("to read the profile: irmem-report %s", shorten(profiles, files[i].path));
+   const char **paths = NEW_ARRAY(profiles, const char *, count);
+   for (size_t i = 0; i < count; i++)
+      paths[i] = files[i].path;
+   append_symbols(profiles, paths, count);
+   unprofiled_mark_profiles(profiles->list, paths, count);
+   farewell_name_profiles(paths, count, profiles->folder);
 }

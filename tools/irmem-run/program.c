@@ -1,7 +1,9 @@
 #include "program.h"
 
+#include "environment.h"
 #include "model/memory.h"
 #include "status.h"
+#include "unprofiled.h"
 
 #include <err.h>
 #include <errno.h>
@@ -53,13 +55,14 @@ has_interpreter(Elf *elf)
 }
 
 static void
-check_elf(const char *name, Elf *elf, const struct stat *status)
+check_elf(void *ctx, const char *name, Elf *elf, const struct stat *status)
 {
    const int bits = gelf_getclass(elf) == ELFCLASS32 ? 32 : 64;
    const int own_bits = 8 * sizeof(void *);
-   if (bits != own_bits)
-      errx(STATUS_FAILED, "%s is a %d-bit program, and this irmem is built for %d-bit ones", name,
-           bits, own_bits);
+   if (bits < own_bits && !environment_serves_i386(ctx))
+      errx(STATUS_FAILED, "%s " UNPROFILED_REASON "; " UNPROFILED_REMEDY, name);
+   if (bits > own_bits)
+      errx(STATUS_FAILED, "%s is a 64-bit program, and this irmem is built for 32-bit ones", name);
    if (!has_interpreter(elf))
       errx(STATUS_FAILED, "%s is statically linked, so irmem cannot be preloaded into it", name);
    if (((status->st_mode & S_ISUID) && status->st_uid != getuid()) ||
@@ -69,7 +72,7 @@ check_elf(const char *name, Elf *elf, const struct stat *status)
 
 /* A script, or a file that cannot be read, gets the benefit of the doubt. */
 static void
-check_preloadable(const char *name, const char *path)
+check_preloadable(void *ctx, const char *name, const char *path)
 {
    const int fd = open(path, O_RDONLY | O_CLOEXEC);
    if (fd < 0)
@@ -78,7 +81,7 @@ check_preloadable(const char *name, const char *path)
    Elf *elf = elf_begin(fd, ELF_C_READ, NULL);
    struct stat status;
    if (elf_kind(elf) == ELF_K_ELF && fstat(fd, &status) == 0)
-      check_elf(name, elf, &status);
+      check_elf(ctx, name, elf, &status);
    elf_end(elf);
    close(fd);
 }
@@ -92,6 +95,6 @@ program_find(void *ctx, const char *name)
    errno = check_runnable(path);
    if (errno != 0)
       err(errno == ENOENT ? STATUS_NOT_FOUND : STATUS_CANNOT_RUN, "cannot run %s", name);
-   check_preloadable(name, path);
+   check_preloadable(ctx, name, path);
    return path;
 }

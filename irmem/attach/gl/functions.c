@@ -39,8 +39,10 @@ enter(const struct gl_call *call)
       return name(ARGUMENTS);                                                                      \
    }
 
+/* On i386, the arguments that a function does not have are its caller's variables. `used` keeps the
+ * usual calling convention, so that the tail call above leaves them where they are. */
 #define WRAPPERS(name, action)                                                                     \
-   __attribute__((noinline)) static uintptr_t name(PARAMETERS)                                     \
+   __attribute__((noinline, used)) static uintptr_t name(PARAMETERS)                               \
    {                                                                                               \
       struct gl_call call = {.id = ID_##name, .library = here.library, .arguments = {ARGUMENTS}};  \
       const bool is_outermost = enter(&call);                                                      \

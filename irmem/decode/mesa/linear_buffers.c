@@ -51,7 +51,7 @@ walk_sized_objects(struct graph *graph, uint32_t id, size_t at, size_t top)
                        buffer.payload + top);
    while (at < top) {
       size_t size = SIZE_FIELD + (size_t)object_u32(&buffer, at);
-      if (size % 8 || !inner_add(graph, object_address(&buffer) + at, size, SIZE_FIELD)) {
+      if (size % WORD || !inner_add(graph, object_address(&buffer) + at, size, SIZE_FIELD)) {
          inner_drop_container(graph);
          return false;
       }

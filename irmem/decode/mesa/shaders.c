@@ -21,6 +21,7 @@ enum {
    /* The source pointer has always been among the first fields. */
    LAST_SOURCE_OFFSET = 160,
    SHORTEST_SOURCE = 8,
+   TEXT_SAMPLE = 32,
    LONGEST_SOURCE = 64 << 20,
    SMALLEST_PARSE_STATE = 256,
    SMALLEST_ADOPTED_ROOT = 192,
@@ -72,7 +73,7 @@ shaders_probe(uintptr_t block)
 {
    struct {
       uintptr_t links[LINK_COUNT];
-      uint32_t fields[4]; /* they start in the header's padding, if it has none */
+      uint32_t fields[5]; /* they start in the header's padding, if it has none */
    } start = {0};
 
    /* Unless this thread is alone, another could free the block meanwhile. */
@@ -83,12 +84,24 @@ shaders_probe(uintptr_t block)
       system_peek(block, &start, sizeof(start));
    solo_close(threads_self, alone);
 
-   const uint32_t *padded = &start.fields[WORD / sizeof(uint32_t)];
+   const uintptr_t *links = links_at((uintptr_t)&start);
+   const size_t header = links_are_wide((uintptr_t)&start, links) ? WIDE_HEADER : FULL_HEADER;
+   const uint32_t *padded = &start.fields[(header - SHORT_HEADER) / sizeof(uint32_t)];
    if (!stage_of(padded[0], padded[1]) && !stage_of(start.fields[0], start.fields[1]))
       return PROBE_NO_SHADER;
-   /* A compile always leaves a child behind, if only an empty log. The link to it is the second
-    * word or, in a debug build, the third. */
-   return start.links[1] || start.links[2] ? PROBE_COMPILED_SHADER : PROBE_NEW_SHADER;
+   /* A compile always leaves a child behind, if only an empty log. */
+   return links[LINK_CHILD] ? PROBE_COMPILED_SHADER : PROBE_NEW_SHADER;
+}
+
+/* No program's text starts with control characters, and an array of pointers has some. */
+static bool
+starts_like_text(const unsigned char *bytes, size_t count)
+{
+   for (size_t i = 0; i < count && i < TEXT_SAMPLE; i++) {
+      if (!is_printable(bytes[i]) && bytes[i] < 128)
+         return false;
+   }
+   return true;
 }
 
 /* Fills in the source if there is text at the address, and it is longer than what was found so far:
@@ -108,12 +121,13 @@ try_source(struct unit *shader, uintptr_t address, size_t limit)
          return;
 
       size_t text = strnlen((const char *)chunk, count);
+      if (!length && !starts_like_text(chunk, text))
+         return;
       ended = text < count;
       if (!shader->record)
          hash = hash_bytes(hash, chunk, text);
       length += text;
    }
-   /* A pointer has a zero byte among its first eight, so this is no array of them. */
    if (length >= SHORTEST_SOURCE && length > shader->source_length) {
       shader->source = address;
       shader->source_length = length;
@@ -140,16 +154,17 @@ follow_pointers(struct graph *graph, uint32_t id, struct unit *shader)
    for (size_t offset = FIRST_POINTER; offset < object_length(graph_object(graph, id));
         offset += WORD) {
       uintptr_t address = object_word(graph_object(graph, id), offset);
-      if (!could_be_pointer(address) || address % 8)
+      if (!could_be_pointer(address) || address % WORD)
          continue;
 
       uint32_t target_id = ralloc_pull(graph, address);
       const struct object *target = graph_object(graph, target_id);
-      /* The log is the shader's own child. A source is from malloc, or a root, or its sibling. */
+      /* The log is the shader's own child. A source is from malloc, or a root, or its sibling. Only
+       * a standalone compiler's can start in mid-block, as 32 bits of a checksum often seem to. */
       if (offset <= LAST_SOURCE_OFFSET && target->parent != id) {
          if (target_id)
             try_source(shader, address, object_length(target));
-         else if (!heap_is_recorded || blocks_word(address))
+         else if (!heap_is_recorded || (!shader->name && blocks_word(address)))
             try_source(shader, address, LONGEST_SOURCE);
       }
       if (field_owns_tree(graph_object(graph, id), offset,
@@ -165,6 +180,15 @@ follow_pointers(struct graph *graph, uint32_t id, struct unit *shader)
    }
 }
 
+static bool
+is_long_text(const struct object *object)
+{
+   unsigned char bytes[TEXT_SAMPLE] = "";
+
+   object_read(object, 0, bytes, sizeof(bytes));
+   return !memchr(bytes, 0, sizeof(bytes)) && starts_like_text(bytes, sizeof(bytes));
+}
+
 /* The parse state is the one large child that the shader itself does not point to. */
 static bool
 has_parse_state(const struct graph *graph, const struct object *shader)
@@ -177,6 +201,7 @@ has_parse_state(const struct graph *graph, const struct object *shader)
       /* It starts with the GL context, where a string has text and a node has a vtable. */
       uintptr_t first = object_word(child, 0);
       if (!pointed_to && object_length(child) >= SMALLEST_PARSE_STATE && !((uint64_t)first >> 48) &&
+          !is_long_text(child) &&
           (!modules_find(first) || links_have_destructor(child) ||
            object_length(child) >= 2 * SMALLEST_PARSE_STATE))
          return true;

@@ -82,17 +82,19 @@ describe_table(struct graph *graph, struct object *table)
 }
 
 static bool
-is_string(const struct object *object)
+is_string(const struct graph *graph, const struct object *object)
 {
    const unsigned char *text = (const unsigned char *)object_address(object);
    const size_t room = object_length(object);
    size_t length = 0;
 
-   while (length < room && (text[length] - 32u < 95 || text[length] - 9u < 5))
+   while (length < room && is_printable(text[length]))
       length++;
-   /* The six bytes of a pointer can all be printable. */
-   return length >= SHORTEST_STRING && length < room && room - length <= ROUNDING &&
-          !text[length] && !blocks_word(object_word(object, 0));
+   if (length < SHORTEST_STRING || length == room || room - length > ROUNDING || text[length])
+      return false;
+   /* The bytes of a pointer can all be printable. Four letters are often an address in a 32-bit
+    * heap, but seldom that of an object. */
+   return WORD == 8 ? !blocks_word(object_word(object, 0)) : !graph_pointee(graph, object, 0);
 }
 
 static uint16_t
@@ -121,7 +123,7 @@ describe(struct graph *graph, struct object *object)
    if (!object_length(object) && !graph_is_inner(graph, object))
       object->type = types.context;
    else
-      object->type = is_string(object) ? types.string : part_type(graph, object);
+      object->type = is_string(graph, object) ? types.string : part_type(graph, object);
 }
 
 void

@@ -13,6 +13,7 @@ enum {
 /* How many of a module's linked blocks do and do not leave room for padding in the header. */
 struct padding {
    uint32_t fits, does_not_fit;
+   bool is_wide;
 };
 
 static learned_by_module paddings;
@@ -49,6 +50,8 @@ padding_of(uint32_t site)
 static unsigned
 size_by(const struct padding *padding)
 {
+   if (padding->is_wide)
+      return WIDE_HEADER;
    return padding->does_not_fit > padding->fits / 8 ? SHORT_HEADER : FULL_HEADER;
 }
 
@@ -102,6 +105,7 @@ note_padding(struct padding *padding, uintptr_t start, size_t size)
    const bool fits = (uintptr_t)links != start || (size >= FULL_HEADER && !links[LINK_COUNT]);
 
    *(fits ? &padding->fits : &padding->does_not_fit) += 1;
+   padding->is_wide |= links_are_wide(start, links);
 }
 
 unsigned

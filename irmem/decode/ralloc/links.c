@@ -2,6 +2,17 @@
 
 #include "record/modules.h"
 
+/* 0 can be the size of a context or the parent of a root, so the other blocks decide. */
+bool
+links_follow_size(uintptr_t word)
+{
+   static atomic_bool sizes_were_seen;
+
+   if (word && !could_be_pointer(word))
+      sizes_were_seen = true;
+   return sizes_were_seen && !blocks_is_live(word);
+}
+
 bool
 links_lead_back(uintptr_t start, const uintptr_t *links)
 {

@@ -17,13 +17,29 @@ enum {
 
    SHORT_HEADER = LINK_COUNT * sizeof(void *), /* Mesa up to 17.0 did not pad it */
    FULL_HEADER = IRMEM_HOOK_HEADER_SIZE,
-   DEBUG_CANARY = 0x5A1106, /* in a word of its own before the links */
+   /* A debug build has this before the links, and from Mesa 23.3 a 32-bit size after it. In a
+    * 32-bit program that takes a second word, and makes the header wide. */
+   DEBUG_CANARY = 0x5A1106,
+   WIDE_HEADER = WORD == 4 ? 8 * WORD : FULL_HEADER,
 };
+
+/* Whether the word after a canary is a size. */
+bool links_follow_size(uintptr_t word);
 
 static inline const uintptr_t *
 links_at(uintptr_t start)
 {
-   return (const uintptr_t *)start + (*(const uint32_t *)start == DEBUG_CANARY);
+   const uintptr_t *words = (const uintptr_t *)start;
+
+   if (likely(*(const uint32_t *)start != DEBUG_CANARY))
+      return words;
+   return words + 1 + (WORD == 4 && links_follow_size(words[1]));
+}
+
+static inline bool
+links_are_wide(uintptr_t start, const uintptr_t *links)
+{
+   return (uintptr_t)links - start > WORD;
 }
 
 /* NULL if the block is too small to have any, or starts with a guard page. */

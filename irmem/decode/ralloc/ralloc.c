@@ -183,8 +183,8 @@ ralloc_pull(struct graph *graph, uintptr_t address)
    if (known || graph->whole)
       return known && object_address(known) == address ? graph_id(graph, known) : 0;
 
-   const uintptr_t start = blocks_word(address) ? blocks_previous(address, FULL_HEADER) : 0;
-   if (!start || address - start > FULL_HEADER)
+   const uintptr_t start = blocks_word(address) ? blocks_previous(address, WIDE_HEADER) : 0;
+   if (!start || address - start > WIDE_HEADER)
       return 0;
    const struct block record = blocks_read(start);
    const unsigned payload = payload_of(graph, &record);

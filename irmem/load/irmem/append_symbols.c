@@ -220,7 +220,7 @@ write_symbols(struct symbols_appender *appender, uint32_t frame_count, FILE *fil
 }
 
 static bool
-append_to_file(struct symbols_appender *appender, const char *path, FILE *file)
+append_to_file(struct symbols_appender *appender, const char *path, FILE *file, pid_t *writer)
 {
    struct stat status;
    if (fstat(fileno(file), &status) != 0)
@@ -234,7 +234,7 @@ append_to_file(struct symbols_appender *appender, const char *path, FILE *file)
    if (contents->error) {
       warnx("cannot add symbols to %s: %s", path, contents->error);
    } else if (ok && !reader->has_end && pid > 0 && kill(pid, 0) == 0) {
-      warnx("process %d is still running, so %s has no symbols", pid, path);
+      *writer = pid;
    } else if (ok && reader->profile->frame_count > FRAME_CODE) {
       const off_t size = contents->whole_lines_size;
       ok = ftruncate(fileno(file), size) == 0 && fseeko(file, size, SEEK_SET) == 0;
@@ -244,11 +244,13 @@ append_to_file(struct symbols_appender *appender, const char *path, FILE *file)
    return ok && !ferror(file);
 }
 
-void
+pid_t
 symbols_append(struct symbols_appender *appender, const char *path)
 {
    FILE *file = fopen(path, "r+e");
-   const bool appended = file && append_to_file(appender, path, file);
+   pid_t writer = 0;
+   const bool appended = file && append_to_file(appender, path, file, &writer);
    if ((file && fclose(file) != 0) || !appended)
       warn("cannot add symbols to %s", path);
+   return writer;
 }

@@ -3,6 +3,7 @@
 #define IRMEM_LOAD_IRMEM_APPEND_SYMBOLS_H
 
 #include <stdbool.h>
+#include <sys/types.h>
 
 /* Keeps modules open from one profile to the next. A talloc child of ctx. */
 struct symbols_appender;
@@ -14,9 +15,10 @@ struct symbols_appender *symbols_appender_create(void *ctx, bool debuginfod);
  */
 void symbols_read_ahead(struct symbols_appender *appender, const char *path);
 
-/* Drops a torn last line first. A profile that its process is still writing is left alone. Whatever
- * goes wrong is said on standard error, and leaves the profile readable.
+/* Drops a torn last line first. A profile that its process is still writing is left alone, and that
+ * process is returned. Whatever goes wrong is said on standard error, and leaves the profile
+ * readable.
  */
-void symbols_append(struct symbols_appender *appender, const char *path);
+pid_t symbols_append(struct symbols_appender *appender, const char *path);
 
 #endif

@@ -170,9 +170,27 @@ read_process(struct reader *reader, const json_t *object)
    struct process *process = &reader->profile->process;
    process->peak_resident_bytes = reader_number(reader, object, "peak_resident_bytes");
    process->peak_virtual_bytes = reader_number(reader, object, "peak_virtual_bytes");
+   process->peak_irmem_bytes = reader_number(reader, object, "peak_irmem_bytes");
+   process->skipped_snapshots = reader_number(reader, object, "skipped_snapshots");
    for (enum process_figure i = 0; i < PROCESS_FIGURE_COUNT; i++) {
       const char *key = process_figures[i].key;
       process->largest[i] = reader_number(reader, json_object_get(object, "largest"), key);
       process->last[i] = reader_number(reader, json_object_get(object, "last"), key);
    }
+}
+
+void
+read_failed_allocation(struct reader *reader, const json_t *object)
+{
+   struct process *process = &reader->profile->process;
+   struct failed_allocation failure = {
+      .bytes = reader_number(reader, object, "bytes"),
+      .allocations = reader_number(reader, object, "allocations"),
+      .stack = reader_stack(reader, reader_number(reader, object, "stack")),
+   };
+   for (enum process_figure i = 0; i < PROCESS_FIGURE_COUNT; i++)
+      failure.process[i] =
+         reader_number(reader, json_object_get(object, "process"), process_figures[i].key);
+   *APPEND(reader->profile, process->failures, process->failure_count) = failure;
+   read_run_so_far(reader, object);
 }

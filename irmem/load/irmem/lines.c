@@ -26,6 +26,7 @@ read_header(struct reader *reader, const json_t *object)
                version, NEWEST_VERSION);
    reader->pid = reader_number(reader, object, "pid");
    reader->version = version;
+   profile->process.pointer_bits = reader_number(reader, object, "pointer_bits") == 32 ? 32 : 64;
    profile->parent_pid = reader_number(reader, object, "parent");
    profile->inherited_bytes = reader_number(reader, object, "inherited_bytes");
    profile->scope = reader_name_at(reader, object, "scope");
@@ -78,6 +79,7 @@ static const struct record_kind {
    {"process", read_process, false},
    {"compiles", read_compiles, false},
    {"compile_peak", read_compile_peak, false},
+   {"failed_allocation", read_failed_allocation, false},
 };
 
 static bool

@@ -30,7 +30,7 @@ reader_fixed(struct reader *reader, size_t size)
    const struct reader bytes = reader_take(reader, size);
    uint64_t value = 0;
 
-   if (!bytes.failed)
+   if (bytes.at)
       memcpy(&value, (const void *)bytes.at, size);
    return value;
 }

@@ -5,7 +5,7 @@
 struct row_search {
    uintptr_t address;
    struct cfi_row *row;
-   bool in_module, found;
+   bool in_module, in_loader, found;
 };
 
 static int
@@ -20,7 +20,13 @@ search_module(struct dl_phdr_info *module, size_t size, void *data)
          segment->p_type == PT_LOAD && segment->p_flags & PF_X &&
          search->address - module->dlpi_addr - segment->p_vaddr < segment->p_memsz;
    }
+   search->in_loader = module->dlpi_addr == _r_debug.r_ldbase;
    search->found = search->in_module && cfi_find_row(module, search->address, search->row);
+   /* Some kernels' tables for i386 leave out the byte before the code that ends a signal handler.
+    */
+   if (search->in_module && !search->found)
+      search->found =
+         cfi_find_row(module, search->address + 1, search->row) && search->row->is_signal_frame;
    return search->in_module;
 }
 
@@ -99,5 +105,8 @@ unwind_rule_for(uintptr_t return_address)
       return (struct unwind_rule){.kind = RULE_NO_MODULE};
    if (!UNWIND_READS_TABLES)
       return (struct unwind_rule){.kind = RULE_GENERAL};
-   return search.found ? rule_of_row(&row) : (struct unwind_rule){.kind = RULE_CUT};
+   if (search.found)
+      return rule_of_row(&row);
+   /* The loader runs constructors from its entry point, which may have no table. */
+   return (struct unwind_rule){.kind = search.in_loader ? RULE_OUTERMOST : RULE_CUT};
 }

@@ -21,6 +21,10 @@ say_caveats(struct document *document)
          document_say(document, STYLE_YELLOW, "In the run %s: %s", side,
                       words_sentence(document, profile->bypassed));
    }
+   if (before->process.pointer_bits && after->process.pointer_bits &&
+       before->process.pointer_bits != after->process.pointer_bits)
+      document_say(document, STYLE_YELLOW, "The program has %u bits before, and %u after.",
+                   before->process.pointer_bits, after->process.pointer_bits);
    if (before->format != after->format)
       document_say(document, STYLE_YELLOW,
                    "One is a Massif file, so only sizes and functions compare.");

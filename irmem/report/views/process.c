@@ -21,6 +21,22 @@ process_sentence(const void *context, const struct profile *profile)
    return sentence;
 }
 
+const char *
+address_space_phrase(const void *context, const uint64_t *figures)
+{
+   return FORMAT(context, "%s of the 4 GiB (%s) were in use, and the largest free range was %s",
+                 words_size(context, figures[PROCESS_VIRTUAL]),
+                 words_share(context, figures[PROCESS_VIRTUAL], UINT64_C(1) << 32),
+                 words_size(context, figures[PROCESS_LARGEST_FREE_RANGE]));
+}
+
+void
+put_process_sample(json_t *object, const uint64_t *figures)
+{
+   for (enum process_figure i = 0; i < PROCESS_FIGURE_COUNT; i++)
+      put_nonzero(object, process_figures[i].key, figures[i]);
+}
+
 void
 view_process(struct document *document)
 {
@@ -40,14 +56,21 @@ view_process(struct document *document)
    if (!process->last[PROCESS_VIRTUAL])
       return;
 
-   json_t *largest = put_object(record, "largest"), *last = put_object(record, "last");
-   struct table *table = document_table(document, "Process", "Process", columns);
+   put_nonzero(record, "peak_irmem_bytes", process->peak_irmem_bytes);
+   put_process_sample(put_object(record, "largest"), process->largest);
+   put_process_sample(put_object(record, "last"), process->last);
+
+   const bool can_run_out = process->pointer_bits == 32;
+   const char *title = can_run_out ? "Address space" : "Process";
+   struct table *table = document_table(document, title, title, columns);
    table->plain_numbers = false;
-   /* A 32-bit process can run out of address space, and only it has this figure. */
-   table->page_only = document->is_brief && !process->last[PROCESS_LARGEST_FREE_RANGE];
+   table->page_only = document->is_brief && !can_run_out;
+   if (can_run_out)
+      notes_add(table, &table->notes, STYLE_PLAIN,
+                FORMAT(table, "At its largest, %s. irmem never had more than %s before the exit.",
+                       address_space_phrase(table, process->largest),
+                       words_size(table, process->peak_irmem_bytes)));
    for (enum process_figure i = 0; i < PROCESS_FIGURE_COUNT; i++) {
-      put_nonzero(largest, process_figures[i].key, process->largest[i]);
-      put_nonzero(last, process_figures[i].key, process->last[i]);
       json_t *figures = memory_own_json(table, json_object());
       put_nonzero(figures, "largest", process->largest[i]);
       put_nonzero(figures, "last", process->last[i]);

@@ -68,6 +68,7 @@ put_run(json_t *object, const struct report *report)
    put_flag(object, "exec", profile->ended_in_exec);
    put_text(object, "hidden", profile->bypassed);
    put_text(object, "scope", profile->scope);
+   put_nonzero(object, "pointer_bits", profile->process.pointer_bits);
    put_text(object, "command", profile->command);
    put_text(object, "compiler", profile->compiler);
    put_text(object, "compiler_commit", profile->compiler_commit);

@@ -58,6 +58,8 @@ say_run(struct document *document, const struct profile *profile, const struct s
    document_add(document, BLOCK_TITLE, STYLE_BOLD, title);
 
    const char *lead = profile->compiler ? FORMAT(document, "%s   ", profile->compiler) : "";
+   if (profile->process.pointer_bits == 32)
+      lead = FORMAT(document, "%s32-bit   ", lead);
    if (profile->used_api && made_phrase(document, profile))
       lead = FORMAT(document, "%s%s   ", lead, made_phrase(document, profile));
    else if (profile->unit_count > 1 &&

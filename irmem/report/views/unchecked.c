@@ -158,6 +158,12 @@ view_unchecked(struct document *document)
          document,
          "Where each object in a linear buffer or gc slab was allocated: it carries the stack of "
          "its buffer or slab. A compiler linked with libralloc gives each its own.");
+   if (profile->process.skipped_snapshots)
+      add_note(document,
+               FORMAT(document,
+                      "The heap at %s when a snapshot was due, and a 32-bit process had no address "
+                      "space to spare for one.",
+                      words_count(document, profile->process.skipped_snapshots, "moment")));
    if (snapshot->in_flight)
       add_note(document, "The compile that was in flight when this snapshot was taken.");
    for (uint32_t i = 0; i < snapshot->note_count; i++)

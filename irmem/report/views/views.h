@@ -28,6 +28,13 @@ void view_peak(struct document *document);
 void view_timeline(struct document *document);
 void view_process(struct document *document);
 
+/* For a sample of a 32-bit process: "3,100 MB of the 4 GiB (72.2%) were in use, ...". */
+const char *address_space_phrase(const void *context, const uint64_t *figures);
+void put_process_sample(json_t *object, const uint64_t *figures);
+
+/* failures.c */
+void view_failed_allocations(struct document *document);
+
 /* A sentence on the process's size, or NULL if that is not known. */
 const char *process_sentence(const void *context, const struct profile *profile);
 

@@ -1,6 +1,7 @@
 /* Where the host itself unwinds the stack, and its destructors must run. */
 #include "host.h"
 
+#include <cstdint>
 #include <cstdio>
 #include <new>
 #include <pthread.h>
@@ -95,7 +96,7 @@ give_up()
 
 CASE(failed_new)
 {
-   const volatile size_t too_much = size_t{1} << 62;
+   const volatile size_t too_much = SIZE_MAX - 4096;
    std::set_new_handler(give_up);
    try {
       operator delete(operator new(too_much));

@@ -26,11 +26,18 @@ tag(const void *object, const irmem_type *type)
       function(object, type);
 }
 
+static char *
+replace_block(char *fresh)
+{
+   block = fresh;
+   return fresh;
+}
+
 static void *
 map_and_unmap(void *argument)
 {
    for (int i = 0; i < 100000; i++)
-      free(block = malloc(MAPPED_SIZE));
+      free(replace_block(malloc(MAPPED_SIZE)));
    stop = true;
    return argument;
 }
@@ -50,7 +57,7 @@ static void
 free_the_block(int number)
 {
    (void)number;
-   free(block);
+   free(block); /* NOLINT(bugprone-signal-handler): programs do this */
    handled = true;
 }
 
@@ -94,7 +101,7 @@ CASE(free_in_a_handler_during_a_census)
    pthread_create(&other, NULL, allocate_in_census, NULL);
    while (!stop)
       usleep(100);
-   tag(block = keep(MAPPED_SIZE), &type);
+   tag(replace_block(keep(MAPPED_SIZE)), &type);
    request_snapshot();
    if (!atomic_exchange(&in_census, true))
       free(block);

@@ -22,7 +22,7 @@ static struct header *roots[TREES];
 static struct header *
 add_block(struct header *parent)
 {
-   struct header *block = keep(sizeof(*block) + 32);
+   struct header *block = keep(80);
    if (parent) {
       block->parent = parent;
       block->next = parent->child;

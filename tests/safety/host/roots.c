@@ -40,6 +40,10 @@ wipe_stack(void)
 
    for (size_t i = 0; i < sizeof(room); i++)
       room[i] = 0;
+#ifdef __i386__
+   /* The loader would save these on the stack as it binds the next call. */
+   __asm__ volatile("" : : "a"(0), "c"(0), "d"(0));
+#endif
 }
 
 CASE(unusual_roots)
