@@ -117,3 +117,31 @@ name_with_parameters(const void *context, const char *name)
 {
    return shorten(context, name, true);
 }
+
+/* A return type can have arguments too, and is followed by a space. */
+static const char *
+find_class_arguments(const char *name)
+{
+   for (const char *at = name; *at && *at != '('; at = *at == '<' ? skip_group(at) : at + 1) {
+      const char *rest = *at == '<' ? skip_group(at) : "";
+      if (starts_with(rest, "::") && rest[strcspn(rest, " <(")] != ' ')
+         return at;
+   }
+   return NULL;
+}
+
+const char *
+name_template_argument(const void *context, const char *name, unsigned number)
+{
+   const char *at = find_class_arguments(name);
+
+   while (at && *at && *at != '>') {
+      const char *start = at + 1 + strspn(at + 1, " ");
+      for (at = start; *at && !strchr(",>", *at);)
+         at = strchr("<({", *at) ? skip_group(at) : at + 1;
+      if (--number == 0)
+         return memory_check(
+            talloc_strndup(context, start, at - start - (at > start && at[-1] == ' ')));
+   }
+   return NULL;
+}

@@ -74,20 +74,29 @@ find_type(struct inference *inference, uint32_t stack)
    return NULL;
 }
 
+/* A standard container's structure does not show what is in it. */
+static bool
+adds_arguments(const char *name, const char *bare_name)
+{
+   return !strncmp(name, bare_name, strlen(bare_name)) && name[strlen(bare_name)] == '<';
+}
+
 static void
 infer_types(struct inference *inference, struct row *rows, uint32_t count)
 {
    struct profile *profile = inference->profile;
    for (uint32_t i = 0; i < count; i++) {
       struct row *row = &rows[i];
-      if (profile->types[row->type].kind != TYPE_UNTYPED)
+      const bool is_untyped = profile->types[row->type].kind == TYPE_UNTYPED;
+      const char *own_name = profile->types[row->type].name;
+      if (!is_untyped && strncmp(own_name, "std::", 5) != 0)
          continue;
       uint32_t *known = &inference->stack_types[row->stack];
       if (!*known) {
          const char *name = find_type(inference, row->stack);
          *known = 1 + (name ? profile_add_type(profile, name, TYPE_OBJECT, true) : 0);
       }
-      if (*known > 1)
+      if (*known > 1 && (is_untyped || adds_arguments(profile->types[*known - 1].name, own_name)))
          row->type = *known - 1;
    }
 }

@@ -127,6 +127,21 @@ apply_rule(struct infer_meaning *meaning, const json_t *rule, const char *name)
    take_text(rule, "finding", &meaning->finding);
 }
 
+/* "$1" to "$9" in a type stand for the template arguments of the function's class. Where the
+ * function's name lacks them, so does the type. */
+static const char *
+fill_in_argument(struct infer_rules *rules, const char *type, const char *function)
+{
+   const char *mark = type ? strchr(type, '$') : NULL;
+   if (!mark || mark[1] < '1' || mark[1] > '9')
+      return type;
+
+   const char *argument = name_template_argument(rules, function, mark[1] - '0');
+   if (!argument)
+      return mark > type ? FORMAT(rules, "%.*s", (int)strcspn(type, "<$"), type) : NULL;
+   return FORMAT(rules, "%.*s%s%s", (int)(mark - type), type, argument, mark + 2);
+}
+
 static struct infer_meaning
 match(struct infer_rules *rules, const char *function)
 {
@@ -148,6 +163,7 @@ match(struct infer_rules *rules, const char *function)
    }
 
    talloc_free(scratch);
+   meaning.type = fill_in_argument(rules, meaning.type, function);
    if (!meaning.pass)
       talloc_free(name);
    return meaning;

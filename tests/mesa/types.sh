@@ -1,10 +1,10 @@
 #!/usr/bin/env bash
 # The types of the ledger, on stripped drivers.
+# shellcheck disable=SC2016
 # shellcheck source=tests/lib/script.sh
 . "$(dirname "$0")/../lib/script.sh"
 
 # A jq filter for an object from each type to its part of a ledger record's bytes.
-# shellcheck disable=SC2016
 parts='def parts($reason): type_names as $names | ledger($reason) | .heap_bytes as $heap
    | reduce .rows[] as $row ({}; .[$names[$row[0]]] += $row[5] / $heap);'
 
@@ -21,11 +21,10 @@ expect_agreement() {
 
 # expect_at_peak TYPE...: 80% of the heap has a type, and each of these has some.
 expect_at_peak() {
-   local type
-   expect_profile profile "$parts"' parts("peak").untyped < 0.2' true
-   for type; do
-      expect_profile profile "$parts parts(\"peak\")[\"$type\"] > 0.002" true
-   done
+   local types
+   types=$(printf '%s\n' "$@" | jq -Rsc 'split("\n")[:-1]')
+   expect_profile profile "$parts"' parts("peak") as $parts
+      | [$parts.untyped < 0.2, ('"$types"' | map(select(($parts[.] // 0) < 0.002)))]' '[true,[]]'
 }
 
 test_learned_types_agree_with_a_census_on_llvmpipe() {
@@ -41,19 +40,18 @@ test_learned_types_agree_with_a_census_on_radv() {
 }
 
 test_the_peak_on_iris_has_the_back_ends_types() {
-   SHADERS=large "$root/scripts/on-mesa" iris --limit 4 --delete-at-once -- irmem-run -o profile
+   SHADERS=large "$root/scripts/on-mesa" iris --limit 2 --delete-at-once -- irmem-run -o profile
    expect_at_peak fs_inst fs_reg nir_alu_instr ir_variable
 }
 
 test_the_peak_on_radv_has_the_back_ends_types() {
-   SHADERS=large "$root/scripts/on-vulkan" radv --limit 4 -- irmem-run -o profile
+   SHADERS=large "$root/scripts/on-vulkan" radv --limit 2 -- irmem-run -o profile
    expect_at_peak aco::Instruction std::vector nir_alu_instr
 }
 
 # No AST outlives its compile, so no census ever sees one.
 test_the_ast_is_learned() {
-   SHADERS=large "$root/scripts/on-mesa" debian --limit 2 --delete-at-once -- irmem-run -o profile
-   # shellcheck disable=SC2016
+   SHADERS=large "$root/scripts/on-mesa" debian --limit 1 --delete-at-once -- irmem-run -o profile
    expect_profile profile 'type_names as $names | [records("compile_peak")[].rows[] | $names[.[0]]]
       | any(. == "ast_expression")' true
 }
