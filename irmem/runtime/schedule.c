@@ -1,4 +1,8 @@
-/* A census costs time in proportion to the heap, so the triggers are geometric and the sum of all
+/* The ledger explains the peak, and with GL or Vulkan each compile is judged as its span ends. What
+ * is left for these triggers is a compiler that has no such API: only a census can tell who owns
+ * its IR.
+ *
+ * A census costs time in proportion to the heap, so the triggers are geometric and the sum of all
  * censuses is a small multiple of the last. A snapshot that is due waits for the thread to be
  * between two calls into the compiler, but not for ever. */
 #include "runtime/schedule.h"
@@ -34,6 +38,9 @@ enum {
    ALLOCATIONS_PER_OBJECT = 40,
    FREE_OBJECTS = 16384,
 
+   LARGEST_HEAP_TO_TRY = 16 << 20,
+   MOST_TRIES = 3,
+
    LONGEST_WAIT = 200000,   /* allocations */
    LARGEST_WAIT = 32 << 20, /* bytes, beyond twice the heap when it fell due */
 
@@ -47,7 +54,26 @@ atomic_ulong schedule_stacks_verified, schedule_stacks_wrong;
 /* Under state_lock. */
 PER_RUN static uint64_t allocations, last_snapshot_at, due_since, due_at_bytes, highest_at_rest;
 PER_RUN static uint64_t plateau_bytes, plateau_since;
-PER_RUN static unsigned periodic_snapshots;
+PER_RUN static unsigned periodic_snapshots, tries;
+
+static bool
+has_api(void)
+{
+   return __atomic_load_n(&handles_all.count, __ATOMIC_RELAXED);
+}
+
+static bool
+is_a_compiler(void)
+{
+   return state_saw_ir || tables_have_tagged_sites;
+}
+
+/* A program is looked at while its heap is small, in case it is a compiler. */
+static bool
+needs_snapshots(void)
+{
+   return is_a_compiler() || (peak_live_bytes() <= LARGEST_HEAP_TO_TRY && tries < MOST_TRIES);
+}
 
 static uint64_t
 percent_above(uint64_t value, int percent)
@@ -73,7 +99,8 @@ has_gained(uint64_t live, int percent)
 static bool
 is_worth_a_peak(uint64_t live)
 {
-   return has_gained(live, is_affordable() ? GAIN_PERCENT : COSTLY_GAIN_PERCENT);
+   return is_a_compiler() && !has_api() &&
+          has_gained(live, is_affordable() ? GAIN_PERCENT : COSTLY_GAIN_PERCENT);
 }
 
 static bool
@@ -121,7 +148,7 @@ take_if_due(bool at_rest, bool can_wait)
    if (at_rest || !can_wait)
       highest_at_rest = live > highest_at_rest ? live : highest_at_rest;
 
-   const bool grown = growth_is_due(live);
+   const bool grown = is_a_compiler() && growth_is_due(live);
    if (!grown && !period_is_over()) {
       due_since = allocations;
       due_at_bytes = live;
@@ -135,6 +162,7 @@ take_if_due(bool at_rest, bool can_wait)
    /* Until a census has shown which modules are the compiler, no stack seems to be inside it. */
    take(grown ? SNAPSHOT_GROWTH : SNAPSHOT_PERIODIC, at_rest && state_saw_ir);
    periodic_snapshots += !grown;
+   tries++;
    return false;
 }
 
@@ -161,6 +189,11 @@ schedule_poll(struct thread *thread, const struct allocation *allocation)
          !unwind_agrees_with_libgcc(&thread->unwinder, &thread->calls, allocation->caller);
    }
 
+   if (has_api()) {
+      thread->poll_below = INT64_MIN;
+      return;
+   }
+
    const unsigned entry = idle_entry_depth(thread);
    if ((allocation->resized && entry) || !lock_try(&state_lock)) {
       thread->poll_countdown = SHORT_POLL_INTERVAL;
@@ -174,7 +207,7 @@ schedule_poll(struct thread *thread, const struct allocation *allocation)
 
    /* Making a shader is a call of its own, even on a thread that never leaves the driver. */
    const bool at_rest = made_shader || idle_between_calls(thread);
-   bool waiting = take_if_due(at_rest, entry > 1);
+   bool waiting = needs_snapshots() && take_if_due(at_rest, entry > 1);
    bool watching = watch_judge(at_rest);
    /* A teardown allocates too, now and then, so the mark does not sink with the heap. */
    const uint64_t live = peak_live_bytes();

@@ -11,7 +11,7 @@ enum {
 
 PER_RUN static _Atomic int64_t work_since_point;
 PER_RUN static atomic_uint doublings;
-PER_RUN static VECTOR(uint64_t) maker_bytes;
+PER_RUN static VECTOR(uint64_t) maker_bytes; /* zero between points */
 
 static int64_t
 step(void)
