@@ -46,8 +46,7 @@ graph_add_block(struct graph *graph, const struct block *block)
    (graph->whole ? block_index_add_next : block_index_add_any)(&graph->index, ++graph->block_count,
                                                                range);
    graph->heap_bytes += block->size;
-   /* Without irmem's tail, and with the word that malloc keeps in front of each block. */
-   graph->overhead_bytes += block->usable - block->size - BLOCK_TAIL + sizeof(size_t);
+   graph->overhead_bytes += blocks_overhead(block);
    return object;
 }
 

@@ -72,6 +72,7 @@ typedef void graph_tracer(struct graph *graph, const struct object *object, irme
 
 struct graph {
    bool whole;
+   bool has_edges;       /* they have been followed, and the objects are marked */
    bool is_sample;       /* a few blocks, to learn their types; nothing in it is judged */
    uint32_t block_limit; /* of a sample */
    uint32_t block_count;

@@ -17,6 +17,12 @@ owners_add(struct graph *graph, struct object *root, const char *kind, enum owne
    return owner;
 }
 
+void
+owners_add_plain(struct graph *graph, struct object *block)
+{
+   owners_add(graph, block, "not ralloc", OWNER_PLAIN);
+}
+
 uint32_t
 owners_above(const struct graph *graph, const struct object *object)
 {
@@ -66,7 +72,7 @@ void
 owners_spread(struct graph *graph)
 {
    struct object *nobody = graph_object(graph, 0);
-   owners_add(graph, nobody, "not ralloc", OWNER_PLAIN);
+   owners_add_plain(graph, nobody);
    owners_add(graph, nobody, "other ralloc trees", OWNER_PLAIN);
    const uint32_t plain_tree = nobody->owner, plain_block = plain_tree - 1;
    nobody->owner = 0;
@@ -122,7 +128,9 @@ owners_settle(struct graph *graph, struct idleness idle)
                                          : !(idle.this_thread && idle.other_threads);
       owner->state = is_busy ? OWNER_IN_FLIGHT : owner->why ? OWNER_UNREADABLE : OWNER_AT_REST;
    }
-   edges_follow(graph);
+   if (!graph->has_edges)
+      edges_follow(graph);
+   graph->has_edges = true;
 
    const char *fault = IRMEM_CHECKED ? validate_graph(graph) : NULL;
    if (fault)

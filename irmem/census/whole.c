@@ -65,13 +65,12 @@ was_overrun(const struct mappings *mappings, const struct block *block, uintptr_
 
 /* False if there is no such block any more. */
 static bool
-read_block(const struct graph *graph, const struct mappings *mappings, const uintptr_t starts[2],
+read_block(const struct mappings *mappings, uintptr_t previous_end, const uintptr_t starts[2],
            struct block *block)
 {
    const uintptr_t start = starts[0], usable = blocks_usable_size(start);
 
-   if (unlikely(start < object_end(graph_object(graph, graph->block_count)) ||
-                usable <= BLOCK_TAIL || start + usable < start ||
+   if (unlikely(start < previous_end || usable <= BLOCK_TAIL || start + usable < start ||
                 !can_read(mappings, start - 1, start + usable - 1)))
       return false;
    *block = blocks_read(start);
@@ -79,10 +78,11 @@ read_block(const struct graph *graph, const struct mappings *mappings, const uin
 }
 
 void
-whole_load(struct graph *graph, void (*see)(struct graph *graph, struct object *block))
+whole_visit(void (*visit)(void *data, const struct block *block), void *data)
 {
    static uintptr_t starts[BATCH + LOOK_AHEAD + 1];
    struct mappings mappings;
+   uintptr_t previous_end = 0;
 
    mappings_read(&mappings);
    drop_unmapped_blocks(&mappings);
@@ -98,10 +98,12 @@ whole_load(struct graph *graph, void (*see)(struct graph *graph, struct object *
          __builtin_prefetch((const void *)(starts[i + LOOK_AHEAD] + 72));
 
          struct block block;
-         if (read_block(graph, &mappings, &starts[i], &block))
-            see(graph, graph_add_block(graph, &block));
-         else
+         if (read_block(&mappings, previous_end, &starts[i], &block)) {
+            previous_end = block.start + block.size;
+            visit(data, &block);
+         } else {
             blocks_drop_freed(starts[i]);
+         }
       }
       from = starts[i];
    }

@@ -1,11 +1,12 @@
-/* Brings every recorded block into a graph. One that turns out to have been freed behind irmem's
- * back is dropped from the books instead. */
+/* Goes through all live blocks, and drops those that turn out to have been freed behind irmem's
+ * back. */
 #ifndef IRMEM_CENSUS_WHOLE_H
 #define IRMEM_CENSUS_WHOLE_H
 
 #include "census/graph.h"
 
-/* Calls `see` for each block as it is added, and is in the cache. */
-void whole_load(struct graph *graph, void (*see)(struct graph *graph, struct object *block));
+/* By rising address. A block's first bytes are in the cache by then. All threads must be stopped.
+ */
+void whole_visit(void (*visit)(void *data, const struct block *block), void *data);
 
 #endif

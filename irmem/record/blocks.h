@@ -163,6 +163,13 @@ blocks_read(uintptr_t start)
    return block;
 }
 
+/* What malloc adds to it: without irmem's tail, and with the word that is kept in front. */
+static inline size_t
+blocks_overhead(const struct block *block)
+{
+   return block->usable - block->size - BLOCK_TAIL + sizeof(size_t);
+}
+
 /* For a block that has turned out to be freed already. */
 void blocks_drop_freed(uintptr_t start);
 

@@ -2,6 +2,7 @@
 
 #include "base/must.h"
 #include "census/peek.h"
+#include "census/survivors.h"
 #include "decode/ralloc/ralloc.h"
 #include "record/modules.h"
 #include "record/peak.h"
@@ -25,6 +26,7 @@ struct profile snapshot_profile;
 bool snapshot_has_forked;
 
 static bool has_profile, has_ended;
+PER_RUN static struct graph graph_before_exit;
 
 struct request {
    enum snapshot_reason reason;
@@ -180,6 +182,18 @@ remember(const struct graph *graph, const struct rows *rows)
       thread->allocations_at_snapshot = thread->allocations;
 }
 
+/* Spares the exit snapshot the decoding of a heap that was decoded a moment ago. */
+static bool
+take_over_graph(struct graph *graph)
+{
+   *graph = graph_before_exit;
+   graph_before_exit = (struct graph){0};
+   if (graph->whole && !blocks_hidden && survivors_update(graph))
+      return true;
+   graph_free(graph);
+   return false;
+}
+
 static void
 take(void *data)
 {
@@ -198,7 +212,8 @@ take(void *data)
       routes_clear(&threads_self->routes);
       tables_drop_indexes();
    }
-   decode_heap(graph);
+   if (!exiting || !take_over_graph(graph))
+      decode_heap(graph);
    /* The two are counted independently: one by walking the heap, the other call by call. */
    if (graph->heap_bytes != peak_live_bytes() && !blocks_hidden)
       graph_note(graph, "The program wrote past the end of some blocks, so their sizes are "
@@ -228,6 +243,11 @@ take(void *data)
    const uint64_t blocks = graph->block_count, objects = graph->objects.count;
    vector_free(&reach.lost);
    rows_free(&rows);
+   if (request->reason == SNAPSHOT_BEFORE_EXIT && judgement.idle.other_threads &&
+       !tables_have_tagged_sites) {
+      graph_before_exit = *graph;
+      *graph = (struct graph){0};
+   }
    judge_free(&judgement);
    address_space_end_census(blocks, objects);
 }

@@ -13,8 +13,8 @@ enum {
 
    /* A process whose heap stays below this is looked at only as it ends. */
    SMALLEST_HEAP = 64 << 10,
-   SAMPLE_GROWTH_PERCENT = 3,
-   SAMPLE_GROWTH_BYTES = 512 << 10,
+   SAMPLE_GROWTH_PERCENT = 5,
+   SAMPLE_GROWTH_BYTES = 2 << 20,
    SAMPLE_MILLISECONDS = 500,
 
    /* Each copy adds to the profile, so they come at geometric steps. irmem-run needs none unless it
@@ -22,7 +22,7 @@ enum {
    COPY_GROWTH_PERCENT = 20,
    COPY_GROWTH_BYTES = 256 << 10,
    SHARED_COPY_GROWTH_PERCENT = 100,
-   SHARED_COPY_GROWTH_BYTES = 512 << 20,
+   SHARED_COPY_RESIDENT_BYTES = 1 << 30,
    COPY_FIRST_MILLISECONDS = 1000,
 
    /* A profile with any records is kept after an exec, and a launcher's is not worth that. */
@@ -64,7 +64,7 @@ copy_is_due(struct mark_of_run now)
 {
    if (is_kept)
       return has_grown(now.peak_bytes, copied.peak_bytes, SHARED_COPY_GROWTH_PERCENT, 0) &&
-             now.peak_bytes >= SHARED_COPY_GROWTH_BYTES;
+             ledger.header->last.resident_bytes >= SHARED_COPY_RESIDENT_BYTES;
    return has_grown(now.peak_bytes, copied.peak_bytes, COPY_GROWTH_PERCENT, COPY_GROWTH_BYTES) ||
           now.milliseconds >= 2 * copied.milliseconds + COPY_FIRST_MILLISECONDS;
 }

@@ -11,7 +11,6 @@ enum {
 
 PER_RUN static _Atomic int64_t work_since_point;
 PER_RUN static atomic_uint doublings;
-PER_RUN static VECTOR(uint64_t) maker_bytes; /* zero between points */
 
 static int64_t
 step(void)
@@ -54,32 +53,39 @@ thin_out(void)
    doublings++;
 }
 
-static void
-sum_makers(void)
+/* Returns the new end of the list. */
+static struct point_share *
+drop_below(struct point *point, const struct point_share *end, uint64_t smallest)
 {
-   memset(maker_bytes.items, 0, maker_bytes.count * sizeof(uint64_t));
-   threads_foreach(thread) {
-      const size_t room = thread->makers.bytes / sizeof(struct maker_use);
-      for (size_t id = 1; id < maker_bytes.count && id < room; id++)
-         maker_bytes.items[id] += thread->makers.items[id].bytes;
+   struct point_share *kept = point->shares;
+
+   for (const struct point_share *share = point->shares; share < end; share++) {
+      if (share->bytes >= (float)smallest)
+         *kept++ = *share;
    }
+   return kept;
 }
 
-/* False if too many are that large. */
-static bool
-list_makers(struct point *point, uint64_t smallest)
+/* A maker is listed once for each thread. If too many are large enough, the bar is raised. */
+static void
+list_makers(struct point *point)
 {
-   unsigned count = 0;
+   uint64_t smallest = point->moment.heap_bytes / SMALLEST_PART + 1;
+   struct point_share *end = point->shares;
 
-   for (size_t id = 1; id < maker_bytes.count; id++) {
-      if (likely(maker_bytes.items[id] < smallest))
-         continue;
-      if (count == LEDGER_POINT_MAKERS - 1)
-         return false;
-      point->shares[count++] = (struct point_share){id, (float)maker_bytes.items[id]};
+   threads_foreach(thread) {
+      const struct maker_use *uses = thread->makers.items;
+      const size_t room = thread->makers.bytes / sizeof(*uses);
+      const size_t count = room <= ledger.makers.count ? room : ledger.makers.count + 1;
+      for (size_t id = 1; id < count; id++) {
+         if (likely(uses[id].bytes < smallest))
+            continue;
+         *end++ = (struct point_share){id, (float)uses[id].bytes};
+         while (end == point->shares + LEDGER_POINT_MAKERS)
+            end = drop_below(point, end, smallest *= 2);
+      }
    }
-   point->shares[count].maker = 0;
-   return true;
+   end->maker = 0;
 }
 
 /* Threads need not have had their highs at the same moment, so with several these are bounds. */
@@ -100,10 +106,7 @@ measure(struct point *point)
    point->low = low > 0 ? low : 0;
    point->high = high > 0 && (uint64_t)high < header->peak.heap_bytes ? (uint64_t)high
                                                                       : header->peak.heap_bytes;
-   sum_makers();
-   for (uint64_t smallest = point->moment.heap_bytes / SMALLEST_PART + 1;
-        !list_makers(point, smallest);)
-      smallest *= 2;
+   list_makers(point);
 }
 
 static bool
@@ -114,11 +117,9 @@ add_point(void)
 
    if (header->points == LEDGER_MOST_POINTS)
       thin_out();
-   if ((header->points == ledger.points.count && !ledger_add(&ledger.points, &empty)) ||
-       !vector_reserve(&maker_bytes, ledger.makers.count + 1))
+   if (header->points == ledger.points.count && !ledger_add(&ledger.points, &empty))
       return false;
 
-   maker_bytes.count = ledger.makers.count + 1;
    measure(point_at(header->points + 1));
    atomic_signal_fence(memory_order_seq_cst);
    header->points++;
