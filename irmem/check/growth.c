@@ -5,10 +5,6 @@
 
 #include "record/trends.h"
 
-enum {
-   SMALLEST_GROWTH = 128 << 10 /* of one maker */
-};
-
 /* What is known of a site, once asked for. */
 enum {
    SITE_IS_KNOWN = 1 << CYCLE_KINDS
@@ -106,7 +102,7 @@ claim_growth(struct check *check, struct search *search)
    }
    vector_foreach(&tops, id) {
       struct object *top = graph_object(graph, *id);
-      if (maker_bytes.items[tables_account(top->site)->maker] >= SMALLEST_GROWTH)
+      if (maker_bytes.items[tables_account(top->site)->maker] >= TRENDS_SMALLEST_GROWTH)
          rule_claim(check, top, 0);
    }
    name_cycle(search, rule_finding(check));

@@ -54,7 +54,7 @@ add_probe(struct probe probe)
 }
 
 __attribute__((noinline)) bool
-probes_note_new(uintptr_t start, size_t size, uint32_t site)
+probes_note_new(uintptr_t start, size_t size, uint32_t site, bool may_clear)
 {
    const uint32_t maker = tables_account(site)->maker;
 
@@ -65,7 +65,7 @@ probes_note_new(uintptr_t start, size_t size, uint32_t site)
       had_memory = add_probe((struct probe){start, size, maker});
    lock_release(&tables_lock);
 
-   if (is_probed && size <= LARGEST_CLEARED)
+   if (is_probed && may_clear && size <= LARGEST_CLEARED)
       memset((void *)start, 0, size);
    return had_memory;
 }

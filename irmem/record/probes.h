@@ -17,7 +17,7 @@ struct probe_result {
 
 /* For a new block of at least the smallest size, and for one that is about to go. No lock may be
  * held. False when memory runs out. */
-bool probes_note_new(uintptr_t start, size_t size, uint32_t site);
+bool probes_note_new(uintptr_t start, size_t size, uint32_t site, bool may_clear);
 void probes_note_free(uintptr_t start, size_t size);
 
 /* Reads the blocks that are still alive. These two need all threads stopped. */

@@ -24,6 +24,8 @@ PER_RUN static struct series {
    unsigned count, doublings;
 } all[CYCLE_KINDS];
 
+PER_RUN static bool has_new_sample;
+
 const char *
 trends_cycle_name(enum cycle cycle)
 {
@@ -78,6 +80,7 @@ trends_sample_if_due(void)
          continue;
       if (!take_sample(&series->samples[series->count]))
          return false;
+      has_new_sample = true;
       if (++series->count == MOST_SAMPLES)
          thin_out(series);
    }
@@ -148,4 +151,19 @@ trends_objects_rise(enum cycle cycle)
           value_at(&all[cycle], 4, 0) > value_at(&all[cycle], 1, 0) * 1.5f &&
           (rises_steadily(&all[cycle], 0) ||
            value_at(&all[cycle], 4, 0) > value_at(&all[cycle], 1, 0) + AT_WORK_AT_ONCE);
+}
+
+bool
+trends_show_new_growth(void)
+{
+   uint64_t bytes = 0;
+
+   threads_stop();
+   for (enum cycle cycle = 0; has_new_sample && cycle < CYCLE_KINDS; cycle++) {
+      for (uint32_t site = 1; trends_are_known(cycle) && site <= ledger.accounts.count; site++)
+         bytes += trends_site_rises(cycle, site) ? tables_account(site)->bytes : 0;
+   }
+   has_new_sample = false;
+   threads_resume();
+   return bytes >= TRENDS_SMALLEST_GROWTH;
 }

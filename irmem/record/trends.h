@@ -19,6 +19,14 @@ enum cycle {
  * them, and sees to it that one thread at a time calls this. False when memory runs out. */
 bool trends_sample_if_due(void);
 
+/* Less than this from one maker is no finding. */
+enum {
+   TRENDS_SMALLEST_GROWTH = 128 << 10
+};
+
+/* Whether a census could find growth that none has been asked about yet. Locks are as above. */
+bool trends_show_new_growth(void);
+
 /* The rest need all threads stopped. */
 const char *trends_cycle_name(enum cycle cycle);
 uint64_t trends_cycle_count(enum cycle cycle);

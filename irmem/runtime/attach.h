@@ -27,7 +27,7 @@ attach_padded(size_t size)
    return unlikely(size > SIZE_MAX - BLOCK_TAIL) ? SIZE_MAX : size + BLOCK_TAIL + !size;
 }
 
-/* `block` has attach_padded(size) bytes, or is NULL. `is_clear` if they are all zero. */
+/* `block` has attach_padded(size) bytes, or is NULL. `is_clear` if they must stay as they are. */
 void irmem_attach_add(void *block, size_t size, const struct caller *caller, bool is_clear);
 
 /* These accept any block of the next allocator's, recorded or not. */

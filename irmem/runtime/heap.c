@@ -24,6 +24,12 @@ enum {
    CLEARED_START = 256
 };
 
+enum contents {
+   CONTENTS_STALE,    /* irmem may clear them */
+   CONTENTS_PROMISED, /* to the program, as calloc's are */
+   CONTENTS_RESIZED,
+};
+
 /* The calling thread, if it is to record an allocation. */
 static inline struct thread *
 enter_to_add(void)
@@ -39,8 +45,9 @@ enter_to_add(void)
 }
 
 __attribute__((always_inline)) static inline void
-add(void *block, size_t size, const struct origin *origin, bool resized)
+add(void *block, size_t size, const struct origin *origin, enum contents contents)
 {
+   const bool resized = contents == CONTENTS_RESIZED;
    struct thread *thread = enter_to_add();
    if (unlikely(!thread))
       return;
@@ -56,7 +63,7 @@ add(void *block, size_t size, const struct origin *origin, bool resized)
       schedule_note_allocation(
          thread, (struct allocation){(uintptr_t)block, size, origin->caller, resized});
    if (unlikely(size >= PROBES_SMALLEST_BLOCK) && !resized && state_is_recording() &&
-       !probes_note_new((uintptr_t)block, size, thread->last_site))
+       !probes_note_new((uintptr_t)block, size, thread->last_site, contents == CONTENTS_STALE))
       state_fail_for_memory();
    sampling_note_allocation(thread, (uintptr_t)block, size);
    ticks_count(thread, size);
@@ -159,7 +166,7 @@ resize(void *block, size_t size, struct origin *origin)
    if (resized) {
       origin->old_site = old.site;
       origin->is_small_step = size > old.size && size - old.size < old.size / 8;
-      add(resized, size, origin, true);
+      add(resized, size, origin, CONTENTS_RESIZED);
    } else if (old.start) {
       struct thread *thread = enter_to_add();
       if (thread) {
@@ -202,7 +209,7 @@ irmem_attach_add(void *block, size_t size, const struct caller *caller, bool is_
    }
    if (!is_clear)
       clear(block, size);
-   add(block, size, &(struct origin){.caller = caller}, false);
+   add(block, size, &(struct origin){.caller = caller}, is_clear ? CONTENTS_PROMISED : CONTENTS_STALE);
 }
 
 void *
@@ -259,7 +266,7 @@ irmem_hook_alloc(size_t bytes, size_t payload, enum irmem_hook_kind kind, const 
       __atomic_store_n(&threads_self->freeing_below, 0, __ATOMIC_RELAXED);
    if (block) {
       clear(block, bytes);
-      add(block, bytes, &(struct origin){&CALLER, type, 0, payload, kind, false}, false);
+      add(block, bytes, &(struct origin){&CALLER, type, 0, payload, kind, false}, CONTENTS_STALE);
    } else {
       failures_note(bytes, &CALLER);
    }

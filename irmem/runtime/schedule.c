@@ -8,6 +8,7 @@
 #include "runtime/schedule.h"
 
 #include "record/peak.h"
+#include "record/trends.h"
 #include "runtime/idle.h"
 #include "runtime/settings.h"
 #include "runtime/snapshot.h"
@@ -245,8 +246,6 @@ schedule_before_decline(struct thread *thread, uintptr_t block)
 void
 schedule_before_exit(void)
 {
-   const uint64_t live = peak_live_bytes();
-
-   if (state_saw_ir && has_gained(live, 0))
+   if (state_saw_ir && (has_gained(peak_live_bytes(), 0) || trends_show_new_growth()))
       take(SNAPSHOT_BEFORE_EXIT, true);
 }

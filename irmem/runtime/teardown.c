@@ -2,6 +2,7 @@
 
 #include "check/neglect.h"
 #include "record/peak.h"
+#include "record/trends.h"
 #include "runtime/retention.h"
 #include "runtime/snapshot.h"
 #include "runtime/state.h"
@@ -73,7 +74,7 @@ judge_ending_groups(uint32_t first_id)
    struct ending ending = {first_id, false};
 
    if (!take_snapshot_if_due() && snapshot_with_world_stopped(look_for_forgotten, &ending) &&
-       ending.has_forgotten)
+       (ending.has_forgotten || trends_show_new_growth()))
       snapshot_judge_heap();
    if (!must_attempt(count_retained, NULL))
       state_fail_for_memory();

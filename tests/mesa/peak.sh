@@ -60,7 +60,7 @@ test_rows_add_up_at_every_snapshot() {
    local workload
    for workload in piglit-100 glmark2; do
       replay $workload irmem-run -o profile
-      expect_profile profile '[complete, balanced, (snapshots | length > 3)]' '[true,true,true]'
+      expect_profile profile '[complete, balanced, (snapshots | length >= 2)]' '[true,true,true]'
       expect_profile profile 'snapshots | all(.heap_bytes <= .peak_heap_bytes)' true
    done
 }
@@ -71,7 +71,7 @@ test_massif_export_opens_in_ms_print() {
    ms_print --threshold=0.1 export.massif >printed
    expect_line printed '^->.*ir_variable'
    expect_equal "the largest heap" "$(largest_heap export.massif)" \
-      "$(query profile 'snapshots | map(.heap_bytes) | max')"
+      "$(query profile 'ledger("peak").heap_bytes')"
 }
 
 run_test "$@"

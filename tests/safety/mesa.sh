@@ -16,7 +16,7 @@ expect_same_pixels() {
    [ "$(grep -E '^[0-9A-Fa-f]{32}$' bare | sort -u | wc -l)" -ge 10 ] || fail "too few pictures"
    diff <(grep -v ^Rendered bare) <(grep -v ^Rendered profiled) || fail "irmem changed the pixels"
    expect_whole profile
-   expect_profile profile 'snapshots | any(.shaders > 0)' true
+   expect_profile profile 'records("run_findings")[-1].shaders > 0' true
 }
 
 test_same_pixels_glretrace() {
