@@ -64,7 +64,8 @@ async function checkLinks() {
   for (const title of await texts(page, "#table-tabs button")) {
     await click(page, "#table-tabs button", title);
     const heads = await texts(page, "#table th");
-    const column = heads.indexOf(columns.find((name) => heads.includes(name)) ?? "none");
+    const column = title === "Compiles" ? heads.indexOf("peak") :
+      heads.indexOf(columns.find((name) => heads.includes(name)) ?? "none");
     const pairs = await page.$$eval("#table .link", (links, at) => links.slice(0, 5).map((link) => {
       /** @type {HTMLElement} */ (link).click();
       const cell = link.closest("tr")?.cells[at]?.textContent;
@@ -221,7 +222,9 @@ function testFigures(name, options, pattern) {
       if (!data.is_diff && !data.has_focus) await checkChart(report, options[options.length - 1]);
       if (pattern) await checkSearch(options, pattern);
       await checkLinks();
-      for (const heap of data.rows.heaps) {
+      const compiles = data.rows.heaps.filter(({ kind }) => kind === "compile");
+      assert.equal(compiles.length > 0, !data.is_diff && report.compile_count > 0);
+      for (const heap of data.rows.heaps.filter((it) => !compiles.slice(1).includes(it))) {
         if (heap.kind !== "finding") {
           await checkHeap(heap, [...options, ...(heap.options?.split(" ") ?? [])]);
           continue;

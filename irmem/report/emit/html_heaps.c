@@ -2,6 +2,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "model/compiles.h"
 #include "model/metric.h"
 #include "report/emit/html.h"
 #include "report/focus.h"
@@ -9,6 +10,7 @@
 #include "report/verdict.h"
 
 #define MAX_MOMENTS 12
+#define MAX_COMPILES 24
 
 const struct html_heap *
 html_heap_of(const struct html_heaps *heaps, const struct snapshot *snapshot)
@@ -45,6 +47,15 @@ describe(const void *context, const struct report *report)
                                 FORMAT(context, "--metric %s", name), report};
    }
 
+   if (snapshot->compile) {
+      uint64_t index = snapshot->compile->index;
+      return (struct html_heap){FORMAT(context, "compile-%" PRIu64, index), "compile",
+                                compile_phrase(context, report->profile, snapshot->compile),
+                                FORMAT(context, "--compile %" PRIu64, index), report};
+   }
+   if (snapshot->of_compiles)
+      return (struct html_heap){"compiles", "compile", "the largest compiles", NULL, report};
+
    const char *name = snapshot->from_ledger && strcmp(snapshot->reason, "request") != 0
                          ? snapshot->reason
                          : FORMAT(context, "%" PRIu64, snapshot->index);
@@ -75,6 +86,17 @@ add_moments(const void *context, struct html_heaps *heaps, const struct report *
    for (uint32_t i = 0; i < profile->snapshot_count && heaps->count < MAX_MOMENTS; i++) {
       if (profile->snapshots[i].label)
          add_snapshot(context, heaps, &profile->snapshots[i]);
+   }
+}
+
+static void
+add_compiles(const void *context, struct html_heaps *heaps, const struct profile *profile)
+{
+   uint32_t end = heaps->count + MAX_COMPILES;
+   for (const struct compile **compile = compiles_by_peak(context, profile);
+        *compile && heaps->count < end; compile++) {
+      if ((*compile)->row_count)
+         add_snapshot(context, heaps, compiles_snapshot(context, profile, *compile));
    }
 }
 
@@ -111,8 +133,10 @@ html_choose_heaps(const void *context, const struct report *report)
    if (report->base)
       *own = (struct html_heap){"change", "moment", "the change", NULL, report};
 
-   if (!report->base && profile->file_count == 1)
+   if (!report->base && profile->file_count == 1) {
       add_moments(context, &heaps, report);
+      add_compiles(context, &heaps, profile);
+   }
    for (enum metric metric = METRIC_ALLOCATED; metric < METRIC_COUNT; metric++) {
       if (!report->base && profile->total_count && !focus_has_type(report->focus) &&
           !metric_refusal(profile, metric))

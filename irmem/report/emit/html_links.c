@@ -39,6 +39,34 @@ has_rows_of_unit(const struct html_heap *heap, const struct table_row *row)
    return found;
 }
 
+/* The compile of that index or, for 0, the largest that compiled the source. */
+static const struct html_heap *
+find_compile(const struct html_heaps *heaps, uint64_t index, const char *source_hash)
+{
+   for (const struct html_heap *heap = heaps->items; heap < heaps->items + heaps->count; heap++) {
+      const struct compile *compile = heap->report->snapshot->compile;
+      bool matches = compile && compile->index == index;
+      for (uint32_t i = 0; compile && source_hash && i < compile->source_count; i++)
+         matches |= !strcmp(compile->source_hashes[i], source_hash);
+      if (matches)
+         return heap;
+   }
+   return NULL;
+}
+
+/* A unit that is not among the largest of the census may still have had one of the largest
+ * compiles.
+ */
+static const struct html_heap *
+link_unit(const struct html_heaps *heaps, const struct table_row *row, json_t *filters)
+{
+   const struct html_heap *census = html_heap_of(heaps, heaps->items[0].report->census);
+   if (!census || !row->label || !has_rows_of_unit(census, row))
+      return find_compile(heaps, 0, text_of(row->record, "source_hash"));
+   add_filter(filters, "shader", row->label);
+   return census;
+}
+
 /* What the table's first figure measures tells which heap a function's row is of. */
 static const struct html_heap *
 link_function(const struct html_heaps *heaps, const struct html_heap *heap,
@@ -73,7 +101,8 @@ html_link(const struct html_heaps *heaps, const struct table *table, const struc
    if (!record || row->pinned || (report->base && !is_change && !text_of(record, "status")))
       return NULL;
 
-   const char *pass = text_of(record, "phase") ? NULL : text_of(record, "pass");
+   const char *pass =
+      text_of(record, "phase") || text_of(record, "call") ? NULL : text_of(record, "pass");
    if (pass && (!strcmp(pass, NO_PASS) || is_also_in_a_phase(&table->rows, pass)))
       return NULL;
 
@@ -81,9 +110,10 @@ html_link(const struct html_heaps *heaps, const struct table *table, const struc
    if (text_of(record, "status")) {
       heap = html_heap_named(heaps, text_of(record, "rule"));
    } else if (text_of(record, "stage")) {
-      heap = html_heap_of(heaps, report->census);
-      heap = heap && row->label && has_rows_of_unit(heap, row) ? heap : NULL;
-      add_filter(filters, "shader", row->label);
+      heap = link_unit(heaps, row, filters);
+   } else if (text_of(record, "call")) {
+      heap =
+         find_compile(heaps, (uint64_t)json_integer_value(json_object_get(record, "index")), NULL);
    } else if (text_of(record, "function")) {
       heap = link_function(heaps, heap, table, text_of(record, "function"), filters);
    } else if (text_of(record, "type")) {

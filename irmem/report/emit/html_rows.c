@@ -192,11 +192,12 @@ pack_heap(struct packer *packer, const struct html_heap *heap, double threshold)
    add_rows(packer, rows, report, threshold, false);
    if (report->base)
       add_rows(packer, rows, report->base, threshold, true);
-   json_t *packed = json_pack(
-      "{so ss so so* sb sb sb si so}", "id", html_text(heap->id), "kind", heap->kind, "title",
-      html_text(heap->title), "options", html_text(heap->options), "is_diff", report->base != NULL,
-      "counts_blocks", report->snapshot->counts_blocks, "has_learned_types",
-      report->snapshot->from_ledger, "row_count", rows->count, "columns", pack_columns(rows));
+   json_t *packed =
+      json_pack("{so ss so so* sb sb sb si so}", "id", html_text(heap->id), "kind", heap->kind,
+                "title", html_text(heap->title), "options", html_text(heap->options), "is_diff",
+                report->base != NULL, "counts_blocks", report->snapshot->counts_blocks,
+                "has_learned_types", report->snapshot->from_ledger || report->snapshot->of_compiles,
+                "row_count", rows->count, "columns", pack_columns(rows));
    talloc_free(rows);
    return packed;
 }

@@ -18,7 +18,8 @@ const LIST_TITLES = {
   shader: "Shader", thread: "Thread", compile: "Compile",
 };
 const KIND_TITLES = {
-  moment: "Live at", run: "Over the run", compile: "A compile at its peak", finding: "A finding",
+  moment: "Live at", run: "Over the run",
+  compile: "A compile, at its own peak", finding: "A finding",
 };
 
 /** @type {import("./boxes.js").Shape[]} */

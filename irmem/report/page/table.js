@@ -21,6 +21,11 @@ export function cellText(table, row, key) {
   return row.cells[table.columns.findIndex((column) => column.key === key)]?.[0];
 }
 
+/** @param {Table} table */
+function labelColumn({ columns }) {
+  return columns.findIndex(({ type }) => type === "name");
+}
+
 /**
  * @param {Table} table
  * @param {Row} row
@@ -44,7 +49,7 @@ function tableCell(table, row, column) {
     cell.classList.add(row.style ?? "plain");
     cell.style.textIndent = `${2 * Math.min(row.depth, 10)}ch`;
     const { link } = row;
-    if (link && column === 0 && hasBreakdown(link)) {
+    if (link && column === labelColumn(table) && hasBreakdown(link)) {
       cell.replaceChildren(button("link", () => openBreakdown(link), text));
     }
     if (row.source) cell.append(" ", sourceLink(row.source) ?? "");
@@ -133,10 +138,11 @@ function showTable() {
   byId("table").scrollTop = 0;
 
   const notes = (table.notes ?? []).map(([, text]) => text);
-  if (chosen("sort") && table.rows.some((row) => row.pinned && / more$/.test(row.cells[0][0]))) {
+  const hasRemainder = table.rows.some(({ cells }) => cells.some(([text]) => / more$/.test(text)));
+  if (chosen("sort") && hasRemainder) {
     notes.push(`Some rows are folded, but none of the ${table.leaders} largest in any column.`);
   }
-  if (page.has_focus && table.columns.some(({ key }) => key.startsWith("source_hash"))) {
+  if (page.has_focus && /^(Shaders|Compiles|Process)/.test(table.title)) {
     notes.push("The focus does not narrow this table.");
   }
   byId("table-notes").replaceChildren(...notes.map((text) => element("p", "remark", text)));
