@@ -20,6 +20,7 @@ struct finding_group {
    uint64_t count, bytes, resident_bytes;
    const char **path; /* from one example to the owner that holds it */
    uint32_t path_length;
+   const struct compile *compile; /* if the group is one compile's peak */
 };
 
 struct finding {

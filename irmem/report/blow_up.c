@@ -156,6 +156,7 @@ describe(const void *context, const struct profile *profile, const struct compil
       .bytes = compile->peak_bytes,
       .path = NEW_ARRAY(context, const char *, 2),
       .path_length = 2,
+      .compile = compile,
    };
    const char *types = list_types(context, profile, compile, &group.type);
    group.path[0] = compile_phrase(context, profile, compile);

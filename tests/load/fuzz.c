@@ -2,6 +2,7 @@
  * model's promises, and whatever is refused must have a message. */
 #include <stdlib.h>
 
+#include "load/massif/paste.h"
 #include "load/readers.h"
 #include "memory_input.h"
 #include "model/infer.h"
@@ -38,6 +39,7 @@ LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
    }
 
    struct input *input = input_open_memory(NULL, "fuzz", data, size);
+   paste_strip(input);
    struct profile *profile = FUZZ_READER(input, input);
    REQUIRE(!profile == !!input_error(input));
    if (profile) {

@@ -234,6 +234,7 @@ function testFigures(name, options, pattern) {
         const bytes = finding.by_site.reduce(
           (/** @type {number} */ sum, /** @type {any} */ site) => sum + site.bytes, 0);
         assert.equal((await readBoxes())[0][1], number(bytes));
+        assert.equal(heap.has_learned_types, heap.id === "blow-up");
       }
     });
   });

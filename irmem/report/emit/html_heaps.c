@@ -10,6 +10,7 @@
 #include "report/verdict.h"
 
 #define MAX_MOMENTS 12
+#define MAX_MASSIF_MOMENTS 100 /* their trees are small, and are all that the file has */
 #define MAX_COMPILES 24
 
 const struct html_heap *
@@ -83,8 +84,10 @@ add_moments(const void *context, struct html_heaps *heaps, const struct report *
    add_snapshot(context, heaps, profile_ledger(profile, "peak"));
    add_snapshot(context, heaps, profile_marked_peak(profile));
    add_snapshot(context, heaps, last ? last : profile_find_snapshot(profile, "exit"));
-   for (uint32_t i = 0; i < profile->snapshot_count && heaps->count < MAX_MOMENTS; i++) {
-      if (profile->snapshots[i].label)
+   bool is_massif = profile->format == PROFILE_MASSIF;
+   uint32_t most = is_massif ? MAX_MASSIF_MOMENTS : MAX_MOMENTS;
+   for (uint32_t i = 0; i < profile->snapshot_count && heaps->count < most; i++) {
+      if (is_massif || profile->snapshots[i].label)
          add_snapshot(context, heaps, &profile->snapshots[i]);
    }
 }
@@ -113,14 +116,22 @@ add_finding(const void *context, struct html_heaps *heaps, const struct report *
    snapshot->has_rows = true;
    for (uint32_t i = 0; i < finding->group_count; i++) {
       const struct finding_group *group = &finding->groups[i];
-      *APPEND(snapshot, snapshot->rows, snapshot->row_count) = (struct row){
+      const struct row whole = {
          .type = group->type, .stack = group->stack, .count = group->count, .bytes = group->bytes};
+      const struct snapshot *compiled =
+         group->compile && group->compile->row_count
+            ? compiles_snapshot(snapshot, report->profile, group->compile)
+            : NULL;
+      for (uint32_t j = 0; j < (compiled ? compiled->row_count : 1); j++)
+         *APPEND(snapshot, snapshot->rows, snapshot->row_count) =
+            compiled ? compiled->rows[j] : whole;
+      snapshot->of_compiles |= compiled != NULL;
    }
-   struct report whole = *report;
-   whole.focus = NULL;
+   struct report unfocused = *report;
+   unfocused.focus = NULL;
    *APPEND(context, heaps->items, heaps->count) =
       (struct html_heap){verdict->rule.name, "finding", verdict->rule.name, NULL,
-                         report_at(context, &whole, snapshot)};
+                         report_at(context, &unfocused, snapshot)};
 }
 
 struct html_heaps

@@ -26,8 +26,8 @@ const KIND_TITLES = {
 const SHAPES = [
   ...(page.by.length ? [{ title: `By ${page.by.join(", ")}`, keys: page.by }] : []),
   { title: "Type, then callers", keys: ["type", "site"] },
-  { title: "From main", keys: ["site"], callersFirst: true },
   { title: "Callers", keys: ["site"] },
+  { title: "From main", keys: ["site"], callersFirst: true },
   ...["pass", "owner", "shader", "thread", "compile"].map((key) => (
     { title: capital(key), keys: [key, "type", "site"] }
   )),
@@ -136,6 +136,11 @@ function list(key, title) {
   return [element("div", "list", heading, ...lines, remainder)];
 }
 
+/** @param {Heap} heap */
+function hasTypes(heap) {
+  return rowsOf(heap).some((row) => partsOf(row, "type")[0].name !== "untyped");
+}
+
 function showSelection() {
   const heap = heaps.find(({ id }) => id === chosen("heap")) ?? heaps[0];
   const filters = chosenFilters();
@@ -151,7 +156,7 @@ function showSelection() {
   byId("selected").textContent = figures(heap, sum(selection.rows), selection.isPartial) + scope;
   byId("heap-options").textContent = heap.options ?? "";
   refill(byId("lists"), ...Object.entries(LIST_TITLES).flatMap(([key, title]) => (
-    key in heap.columns && (key !== "type" || heap.kind !== "run") ? list(key, title) : []
+    key !== "type" || hasTypes(heap) ? list(key, title) : []
   )));
 }
 
@@ -163,7 +168,7 @@ function buildGraph() {
   const shape = shapes.find(({ title }) => title === chosen("graph")) ?? shapes[0];
   const buttons = tabs(shapes, shape, ({ title }) => choose({ graph: title, zoom: "" }));
   refill(byId("flame-tabs"), ...buttons);
-  const keys = shape.keys.filter((key) => key !== "type" || heap.kind !== "run");
+  const keys = shape.keys.filter((key) => key !== "type" || hasTypes(heap));
   root = rootBox(rows, { ...shape, keys }, isPartial);
   byId("flame-colours").hidden = !heap.is_diff;
 }

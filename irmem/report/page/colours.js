@@ -11,7 +11,7 @@ export const GROWN = "#ee8f86";
 export const SHRUNK = "#7cc79b";
 
 /** @type {Map<string, string>} */
-const assigned = new Map([["untyped", "#aab2bd"], ["other types", "#dde1e7"]]);
+const assigned = new Map([["untyped", "#aab2bd"], ["other types", "#8a94a355"]]);
 let used = 0;
 
 /** @param {string} name */

@@ -241,7 +241,7 @@ view_summary(struct document *document)
       {.type = COLUMN_BYTES, "snapshot.resident_bytes", "Resident"},
       {.type = COLUMN_BYTES, "snapshot.hidden_bytes", "Below Massif's threshold"},
       {.type = COLUMN_COUNT, "allocations", "Allocations", .dash_for_zero = true},
-      {.type = COLUMN_COUNT, "snapshot.shaders", "Shaders", .dash_for_zero = true},
+      {.type = COLUMN_COUNT, "snapshot.shaders", "Live shaders", .dash_for_zero = true},
       {0},
    };
    const struct report *report = document->report;
