@@ -57,14 +57,18 @@ function checkTables(data, report) {
   }
 }
 
-/** A click on a row gives a breakdown of just the bytes that the row has. */
-async function checkLinks() {
+/**
+ * A click on a row gives a breakdown of just the bytes that the row has.
+ *
+ * @param {boolean} hasFocus which narrows a compile's breakdown, but not its row
+ */
+async function checkLinks(hasFocus) {
   const columns = ["change", "total", "heap", "live", "kept", "allocated"];
   let count = 0;
   for (const title of await texts(page, "#table-tabs button")) {
     await click(page, "#table-tabs button", title);
     const heads = await texts(page, "#table th");
-    const column = title === "Compiles" ? heads.indexOf("peak") :
+    const column = title === "Compiles" ? (hasFocus ? -1 : heads.indexOf("peak")) :
       heads.indexOf(columns.find((name) => heads.includes(name)) ?? "none");
     const pairs = await page.$$eval("#table .link", (links, at) => links.slice(0, 5).map((link) => {
       /** @type {HTMLElement} */ (link).click();
@@ -139,7 +143,12 @@ async function checkChart({ snapshot, timeline, heap_over_time: samples }, file)
  */
 function sumPaths(node, path, sums) {
   sums.set(path, (sums.get(path) ?? 0) + node.bytes - (node.base_bytes ?? 0));
-  for (const child of node.children ?? []) {
+  /** @param {any} it */
+  const bytes = (it) => it.bytes - (it.base_bytes ?? 0);
+  const children = node.children ?? [];
+  const rest = children.map(bytes).reduce((/** @type {number} */ a, b = 0) => a - b, bytes(node));
+  sums.set(`${path}\n[no stack]`, rest);
+  for (const child of children) {
     const name = node.base_bytes === undefined ? child.label :
       child.label.replace("(anonymous namespace)::", "").replace(/\(.*/, "");
     sumPaths(child, `${path}\n${name}`, sums);
@@ -180,7 +189,8 @@ async function checkHeap(heap, options) {
   const keys = graph === "Callers" ? "site" : isLarge ? "type" : "type,site";
   const exact = json([...options, "--by", keys, "--threshold", "0"]);
   const sums = sumPaths(exact.tree, "", new Map());
-  const boxes = (await readBoxes()).filter(([path]) => !isLarge || !/\n.*\n/.test(path));
+  const depth = isLarge ? keys.split(",").length + 1 : Infinity;
+  const boxes = (await readBoxes()).filter(([path]) => path.split("\n").length <= depth);
   assert.ok(boxes.length > 1 || !exact.tree.bytes);
   for (const [path, figure] of boxes) {
     assert.equal(figure, number(sums.get(path) ?? NaN), `${heap.id}:${path}`);
@@ -221,7 +231,7 @@ function testFigures(name, options, pattern) {
       checkTables(data, report);
       if (!data.is_diff && !data.has_focus) await checkChart(report, options[options.length - 1]);
       if (pattern) await checkSearch(options, pattern);
-      await checkLinks();
+      await checkLinks(data.has_focus);
       const compiles = data.rows.heaps.filter(({ kind }) => kind === "compile");
       assert.equal(compiles.length > 0, !data.is_diff && report.compile_count > 0);
       for (const heap of data.rows.heaps.filter((it) => !compiles.slice(1).includes(it))) {
