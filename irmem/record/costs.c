@@ -27,7 +27,7 @@ static bool
 list(struct thread *thread)
 {
    const struct span *span = thread->spans.current;
-   const struct handle *subject = span->subject;
+   struct handle *subject = span->subject;
    const char *label = subject ? subject->label : NULL;
    struct compile compile = *thread->costs.compile;
 
@@ -42,6 +42,8 @@ list(struct thread *thread)
    compile.is_job = span->is_job;
    const bool has_texts = compile.call && compile.noun && compile.label && compile.source_hashes;
    const uint32_t id = has_texts ? ledger_add(&ledger.compiles, &compile) : 0;
+   if (subject && !span->is_job && span->kind != SPAN_DRAW)
+      subject->compile = id;
    lock_release(&tables_lock);
 
    if (id)
@@ -58,6 +60,21 @@ costs_catch_up(struct thread *thread)
 
    costs->compile->allocations = thread->allocations - thread->spans.current->allocations_before;
    return costs->id || !spans_is_compile(thread) || list(thread);
+}
+
+uint32_t
+costs_note_names(const struct handle *handle)
+{
+   if (!handle->compile)
+      return 0;
+
+   struct compile *compile = pool_item(&ledger.compiles, handle->compile, sizeof(*compile));
+   lock_take(&tables_lock);
+   const uint32_t label = handle->label ? ledger_add_text(handle->label) : 0;
+   compile->label = label ? label : compile->label;
+   compile->name = handle->name;
+   lock_release(&tables_lock);
+   return handle->compile;
 }
 
 void

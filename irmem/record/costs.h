@@ -25,6 +25,10 @@ struct thread;
 bool costs_begin(struct thread *thread);
 bool costs_end(struct thread *thread);
 
+/* An object can get its name or label after its compile has begun. Returns that one's id, or 0. */
+struct handle;
+uint32_t costs_note_names(const struct handle *handle);
+
 /* The span will not end, since its thread has. */
 void costs_abandon(struct thread *thread);
 

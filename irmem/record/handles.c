@@ -37,8 +37,10 @@ handles_add(enum handle_kind kind, struct handle *group)
    struct handle *handle = handles_get(id);
    handle->id = id;
    handle->kind = kind;
-   handle->name = ++handles_made[kind];
    handle->group = group ? group->group : handle;
+   handles_made[kind]++;
+   if (kind == HANDLE_CONTEXT || handle->group->kind == HANDLE_DEVICE)
+      handle->name = handles_made[kind];
    handle->stage = STAGE_UNKNOWN;
    handle->group->live_contexts += handles_is_group(kind);
    handles_alive[kind]++;

@@ -65,13 +65,14 @@ struct kept_block {
 struct handle {
    uint32_t id;
    enum handle_kind kind;
-   uint32_t name;             /* its GL name, or else its number among those of its kind, from 1 */
-   const char *_Atomic label; /* or NULL. An earlier one stays readable */
+   uint32_t name; /* its GL name once it has one, or else its number within its kind, from 1 */
+   const char *_Atomic label;             /* or NULL. An earlier one stays readable */
    const struct sources *_Atomic sources; /* of its latest compile or link, or NULL */
 
    /* The device that it belongs to, or the first of the contexts that share it. */
    struct handle *group;
    uint64_t key;     /* the application's value for it */
+   uint32_t compile; /* the id in the ledger of its latest, or 0 */
    const char *call; /* that made it */
    uint32_t site;    /* of some block that this call allocated, or 0 */
    VECTOR(struct part) parts;
@@ -116,6 +117,13 @@ static inline struct handle *
 handles_get(uint32_t id)
 {
    return pool_item(&handles_all, id, sizeof(struct handle));
+}
+
+/* False for one that a forked child has inherited, since its run starts with none. */
+static inline bool
+handles_is_ours(const struct handle *handle)
+{
+   return handle->id <= handles_all.count && handles_get(handle->id) == handle;
 }
 
 static inline bool

@@ -6,6 +6,7 @@
 #include "runtime/compiles.h"
 #include "runtime/retention.h"
 #include "runtime/settings.h"
+#include "runtime/snapshot.h"
 #include "runtime/state.h"
 #include "runtime/teardown.h"
 #include "runtime/units.h"
@@ -36,10 +37,21 @@ leave(struct thread *thread, bool had_memory)
    threads_leave(thread);
 }
 
+/* The profile may have the compile's row already. */
+static void
+rename_compile(const struct handle *handle)
+{
+   const uint32_t compile = costs_note_names(handle);
+   uint32_t *written = &snapshot_profile.records.written.compiles;
+
+   if (compile && compile <= *written)
+      ledger.header->written.compiles = *written = compile - 1;
+}
+
 struct handle *
 irmem_api_create(enum handle_kind kind, struct handle *group, enum stage stage)
 {
-   struct thread *thread = enter(group || handles_is_group(kind));
+   struct thread *thread = enter(group ? handles_is_ours(group) : handles_is_group(kind));
    if (!thread)
       return NULL;
 
@@ -57,8 +69,10 @@ irmem_api_identify(struct handle *handle, uint64_t key, uint32_t name)
    if (!thread)
       return;
 
-   if (name)
+   if (name) {
       handle->name = name;
+      rename_compile(handle);
+   }
    spans_counts.contexts += handles_is_group(handle->kind);
    leave(thread, handles_set_key(handle, key));
 }
@@ -136,6 +150,7 @@ irmem_api_set_label(struct handle *handle, const char *label, int length)
    if (strcmp(text, handle->label ? handle->label : "") != 0) {
       handle->label = *text ? memory_strdup(text) : NULL;
       units_note_label(handle);
+      rename_compile(handle);
    }
    leave(thread, handle->label || !*text);
 }
@@ -164,9 +179,10 @@ irmem_api_detach(struct handle *parent, struct handle *part)
 void
 irmem_api_delete(struct handle *handle)
 {
-   if (handle)
-      compiles_await(handles_is_group(handle->kind) ? NULL : handle);
-   struct thread *thread = enter(handle);
+   if (!handle || !handles_is_ours(handle))
+      return;
+   compiles_await(handles_is_group(handle->kind) ? NULL : handle);
+   struct thread *thread = enter(true);
    if (!thread)
       return;
 

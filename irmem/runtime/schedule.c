@@ -210,10 +210,11 @@ schedule_poll(struct thread *thread, const struct allocation *allocation)
    const bool at_rest = made_shader || idle_between_calls(thread);
    bool waiting = needs_snapshots() && take_if_due(at_rest, entry > 1);
    bool watching = watch_judge(at_rest);
-   /* A teardown allocates too, now and then, so the mark does not sink with the heap. */
+   /* A teardown allocates too, now and then, so the mark does not sink with the heap. An API
+    * tells of one by itself: see teardown.h. */
    const uint64_t live = peak_live_bytes();
    const int64_t mark = net_at_decline(thread, live);
-   if (!is_worth_a_peak(live))
+   if (!is_worth_a_peak(live) || handles_all.count)
       thread->poll_below = INT64_MIN;
    else if (mark > thread->poll_below)
       thread->poll_below = mark;

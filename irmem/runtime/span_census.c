@@ -111,6 +111,17 @@ why_unreadable(const struct graph *graph, uint32_t record)
    return NULL;
 }
 
+/* Any compile leaves a log, if an empty one. */
+static bool
+has_any_result(const struct graph *graph, uint32_t unit)
+{
+   graph_foreach_child(graph, graph_find_block(graph, graph->units.items[unit].address), child) {
+      if (child->is_ralloc)
+         return true;
+   }
+   return false;
+}
+
 static void
 judge_compile(struct span *span)
 {
@@ -123,7 +134,8 @@ judge_compile(struct span *span)
    const bool has_ir = unit && units_has_ir(&judgement.sightings.all.items[unit]);
 
    record->has_failed = span->subject->has_failed;
-   record->is_cached = unit && !has_ir && !record->has_failed && !span->has_compiled;
+   record->is_cached = unit && !has_ir && !record->has_failed &&
+                       !(span->has_compiled && has_any_result(&judgement.graph, unit));
    record->why = why_unreadable(&judgement.graph, id);
    if (!has_ir && !record->has_failed && !record->is_cached && !record->why)
       record->why = "their IR was not found";

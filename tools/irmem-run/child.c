@@ -8,6 +8,7 @@
 #include <fcntl.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <time.h>
@@ -40,7 +41,8 @@ become_command(const char *path, char **argv, struct profiles *profiles,
    prctl(PR_SET_PDEATHSIG, SIGKILL);
    if (!profiles_claim(profiles))
       return STATUS_FAILED;
-   warnx("Mesa's shader cache is off, so that every shader is compiled");
+   if (getenv("MESA_SHADER_CACHE_DISABLE") && !strcmp(getenv("MESA_SHADER_CACHE_DISABLE"), "true"))
+      warnx("Mesa's shader cache is off, so that every shader is compiled");
 
    sigaction(SIGCHLD, &inherited->on_child, NULL);
    sigprocmask(SIG_SETMASK, &inherited->mask, NULL);

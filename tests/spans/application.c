@@ -1,0 +1,269 @@
+/* spans-application SCENE [mended]: a GL application with one habit, or without it. */
+#define GL_GLEXT_PROTOTYPES
+#include <EGL/egl.h>
+#include <EGL/eglext.h>
+#include <GL/gl.h>
+#include <err.h>
+#include <signal.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <string.h>
+
+enum {
+   TIMES = 12,
+   MANY = 200
+};
+
+static const char vertex_source[] = "void main() { gl_Position = gl_Vertex; }";
+static EGLDisplay display;
+static bool is_mended;
+
+static const char *
+fragment_source(int variant)
+{
+   static char text[128];
+   snprintf(text, sizeof(text), "uniform vec4 u; void main() { gl_FragColor = u * %d.5; }",
+            variant);
+   return text;
+}
+
+static GLuint
+compile(GLenum stage, const char *source)
+{
+   const GLuint shader = glCreateShader(stage);
+
+   glShaderSource(shader, 1, &source, NULL);
+   glCompileShader(shader);
+   return shader;
+}
+
+static GLuint
+link_shaders(GLuint vertex, GLuint fragment)
+{
+   const GLuint program = glCreateProgram();
+
+   glAttachShader(program, vertex);
+   glAttachShader(program, fragment);
+   glLinkProgram(program);
+   glDetachShader(program, vertex);
+   glDetachShader(program, fragment);
+   return program;
+}
+
+static GLuint
+build(int variant, bool delete_shaders)
+{
+   const GLuint vertex = compile(GL_VERTEX_SHADER, vertex_source);
+   const GLuint fragment = compile(GL_FRAGMENT_SHADER, fragment_source(variant));
+   const GLuint program = link_shaders(vertex, fragment);
+
+   if (delete_shaders) {
+      glDeleteShader(vertex);
+      glDeleteShader(fragment);
+   }
+   return program;
+}
+
+static void
+draw(GLuint program)
+{
+   glUseProgram(program);
+   glDrawArrays(GL_TRIANGLES, 0, 3);
+   glUseProgram(0);
+}
+
+static EGLContext
+make_context(void)
+{
+   return eglCreateContext(display, EGL_NO_CONFIG_KHR, EGL_NO_CONTEXT, NULL);
+}
+
+static GLuint
+reload(GLuint old)
+{
+   const GLuint program = build(0, true);
+
+   if (is_mended)
+      glDeleteProgram(old);
+   return program;
+}
+
+static void
+scene_reload(void)
+{
+   GLuint program = build(0, true);
+
+   for (int i = 0; i < TIMES; i++)
+      program = reload(program);
+}
+
+static void
+scene_killed(void)
+{
+   GLuint program = build(0, true);
+
+   for (int i = 0; i < MANY; i++)
+      program = reload(program);
+   raise(SIGKILL);
+}
+
+static void
+scene_shaders(void)
+{
+   for (int i = 0; i < TIMES; i++)
+      glDeleteProgram(build(0, is_mended));
+}
+
+static void
+scene_failed(void)
+{
+   for (int i = 0; i < TIMES; i++) {
+      const GLuint shader = compile(GL_FRAGMENT_SHADER, "void main() { gl_FragColor = absent; }");
+      if (is_mended)
+         glDeleteShader(shader);
+   }
+}
+
+static void
+scene_contexts(void)
+{
+   for (int i = 0; i < 3; i++) {
+      EGLContext context = make_context();
+      if (is_mended)
+         eglDestroyContext(display, context);
+   }
+}
+
+/* One program for each material, all from the same sources and all in use. */
+static void
+scene_materials(void)
+{
+   GLuint programs[TIMES];
+
+   for (int i = 0; i < TIMES; i++)
+      programs[i] = build(0, true);
+   for (int i = 0; i < TIMES; i++)
+      draw(programs[i]);
+}
+
+/* All are made before any is compiled, and they go after all are linked. */
+static void
+scene_batch(void)
+{
+   const GLuint vertex = compile(GL_VERTEX_SHADER, vertex_source);
+   GLuint shaders[MANY];
+
+   for (int i = 0; i < MANY; i++)
+      shaders[i] = glCreateShader(GL_FRAGMENT_SHADER);
+   for (int i = 0; i < MANY; i++) {
+      const char *source = fragment_source(i);
+      glShaderSource(shaders[i], 1, &source, NULL);
+      glCompileShader(shaders[i]);
+      glDeleteProgram(link_shaders(vertex, shaders[i]));
+   }
+   for (int i = 0; i < MANY; i++)
+      glDeleteShader(shaders[i]);
+   glDeleteShader(vertex);
+}
+
+/* Three shaders: two sources of one object, of which one comes in pieces, and a separable one. */
+static void
+scene_forms(void)
+{
+   const char *pieces[] = {"void main() { gl_Position", " = gl_Vertex; }left out"};
+   const GLhandleARB shader = glCreateShaderObjectARB(GL_VERTEX_SHADER);
+   const char *source = "void main() { gl_Position = vec4(1.0); }";
+
+   glShaderSourceARB(shader, 2, pieces, (GLint[]){-1, 15});
+   glCompileShaderARB(shader);
+   glCompileShaderARB(shader);
+   glShaderSourceARB(shader, 1, &source, NULL);
+   glCompileShaderARB(shader);
+   glDeleteObjectARB(shader);
+
+   source = fragment_source(1);
+   glDeleteProgram(glCreateShaderProgramv(GL_FRAGMENT_SHADER, 1, &source));
+}
+
+static void
+scene_binary(void)
+{
+   static char binary[1 << 18];
+   const GLuint program = build(0, true), copy = glCreateProgram();
+   GLsizei length = 0;
+   GLenum format = 0;
+   GLint is_linked = 0;
+
+   glGetProgramBinary(program, sizeof(binary), &length, &format, binary);
+   glProgramBinary(copy, format, binary, length);
+   glGetProgramiv(copy, GL_LINK_STATUS, &is_linked);
+   if (!is_linked)
+      errx(1, "the binary does not load");
+}
+
+static void
+expect_error(GLenum expected)
+{
+   if (glGetError() != expected)
+      errx(1, "the GL error is not %#x", expected);
+}
+
+/* Each wrong call raises its own error and no other, and nothing is counted for it. */
+static void
+scene_errors(void)
+{
+   const GLuint program = glCreateProgram(), list = glGenLists(1);
+
+   glCompileShader(program);
+   expect_error(GL_INVALID_OPERATION);
+   glLinkProgram(program + 100);
+   expect_error(GL_INVALID_VALUE);
+   glCreateShader(GL_TEXTURE_2D);
+   expect_error(GL_INVALID_ENUM);
+   glDeleteProgram(program);
+
+   glNewList(list, GL_COMPILE);
+   glVertex2f(0, 0);
+   glEndList();
+   glUseProgram(build(0, true));
+   glBegin(GL_POINTS);
+   glCallList(list);
+   glEnd();
+}
+
+int
+main(int argc, char **argv)
+{
+   static const struct {
+      const char *name;
+      void (*run)(void);
+   } scenes[] = {
+      {"reload", scene_reload}, {"killed", scene_killed},     {"shaders", scene_shaders},
+      {"failed", scene_failed}, {"contexts", scene_contexts}, {"materials", scene_materials},
+      {"batch", scene_batch},   {"forms", scene_forms},       {"binary", scene_binary},
+      {"errors", scene_errors},
+   };
+   size_t scene = 0;
+   GLuint framebuffer;
+
+   while (argc < 2 || strcmp(argv[1], scenes[scene].name) != 0) {
+      if (++scene == sizeof(scenes) / sizeof(scenes[0]))
+         errx(2, "usage: spans-application SCENE [mended]");
+   }
+   is_mended = argc > 2;
+
+   display = eglGetPlatformDisplay(EGL_PLATFORM_SURFACELESS_MESA, NULL, NULL);
+   if (!eglInitialize(display, NULL, NULL) || !eglBindAPI(EGL_OPENGL_API) ||
+       !eglMakeCurrent(display, EGL_NO_SURFACE, EGL_NO_SURFACE, make_context()))
+      errx(1, "cannot make a context");
+   glGenFramebuffers(1, &framebuffer);
+   glBindFramebuffer(GL_FRAMEBUFFER, framebuffer);
+   glFramebufferParameteri(GL_FRAMEBUFFER, GL_FRAMEBUFFER_DEFAULT_WIDTH, 1);
+   glFramebufferParameteri(GL_FRAMEBUFFER, GL_FRAMEBUFFER_DEFAULT_HEIGHT, 1);
+
+   scenes[scene].run();
+   expect_error(GL_NO_ERROR);
+   eglMakeCurrent(display, EGL_NO_SURFACE, EGL_NO_SURFACE, EGL_NO_CONTEXT);
+   eglTerminate(display);
+   return 0;
+}
