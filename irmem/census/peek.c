@@ -13,7 +13,7 @@
 #define PAGE_PRESENT ((uint64_t)1 << 63)
 
 enum {
-   GROUP_PAGES = 512,
+   GROUP_PAGES = 128,
    IS_RESIDENT = 1,
    IS_EXCLUSIVE = 2,
 };

@@ -5,8 +5,10 @@
 
 enum {
    PARTS = 64,
-   /* The maker's first so many blocks are probed, and then its 8th, 16th and so on. */
-   FIRST_PROBES = 4,
+   /* Every fourth of a maker's first blocks is probed, and then its 64th, 128th and so on. */
+   FIRST_BLOCKS = 32,
+   FIRST_INTERVAL = 4,
+   COPY_SIZE = 64 << 10,
    /* Clearing a larger one would make it resident. It is mostly fresh from the kernel anyway. */
    LARGEST_CLEARED = 1 << 20,
 };
@@ -35,10 +37,14 @@ is_mostly_written(const struct maker_probes *maker)
 }
 
 static bool
-is_due(struct maker_probes *maker)
+is_due(struct maker_probes *maker, size_t size)
 {
    const uint64_t count = ++maker->allocations;
-   return (count <= FIRST_PROBES || !(count & (count - 1))) && !is_mostly_written(maker);
+
+   if (is_mostly_written(maker))
+      return false;
+   return count <= FIRST_BLOCKS && size <= LARGEST_CLEARED ? count % FIRST_INTERVAL == 0
+                                                           : !(count & (count - 1));
 }
 
 static bool
@@ -60,7 +66,7 @@ probes_note_new(uintptr_t start, size_t size, uint32_t site, bool may_clear)
 
    lock_take(&tables_lock);
    bool had_memory = vector_reserve(&makers, maker + 1);
-   const bool is_probed = had_memory && is_due(&makers.items[maker]);
+   const bool is_probed = had_memory && is_due(&makers.items[maker], size);
    if (is_probed)
       had_memory = add_probe((struct probe){start, size, maker});
    lock_release(&tables_lock);
@@ -70,16 +76,22 @@ probes_note_new(uintptr_t start, size_t size, uint32_t site, bool may_clear)
    return had_memory;
 }
 
-/* Through the kernel, since the program may have put a guard page there. */
+/* Through the kernel, since the program may have put a guard page there. `copied` is what is at
+ * hand. */
 static bool
-is_all_zero(uintptr_t start, size_t size)
+is_all_zero(struct range part, uintptr_t block_end, struct range *copied)
 {
-   static const char zeroes[4 * SMALLEST_PAGE];
-   static char copy[sizeof(zeroes)];
+   static char copy[COPY_SIZE];
 
-   for (size_t length; size; start += length, size -= length) {
-      length = size < sizeof(copy) ? size : sizeof(copy);
-      if (system_peek(start, copy, length) != length || memcmp(copy, zeroes, length) != 0)
+   for (uintptr_t at = part.start, end; at < part.end; at = end) {
+      if (at < copied->start || at >= copied->end)
+         *copied = (struct range){
+            at,
+            at + system_peek(at, copy, block_end - at < COPY_SIZE ? block_end - at : COPY_SIZE)};
+      end = part.end < copied->end ? part.end : copied->end;
+
+      const char *bytes = copy + (at - copied->start);
+      if (at == end || *bytes || memcmp(bytes, bytes + 1, end - at - 1) != 0)
          return false;
    }
    return true;
@@ -90,6 +102,7 @@ read_probe(struct probe *probe)
 {
    struct maker_probes *maker = &makers.items[probe->maker];
    const uint64_t size = probe->size;
+   struct range copied = {0};
 
    /* Where sizes differ, a block is sized by need, and its zeroes are data. */
    if (maker->size && maker->size != size)
@@ -97,7 +110,9 @@ read_probe(struct probe *probe)
    maker->size = size;
    for (unsigned part = 0; part < PARTS && !is_mostly_written(maker); part++) {
       const size_t from = size * part / PARTS, to = size * (part + 1) / PARTS;
-      if (!(maker->written >> part & 1) && !is_all_zero(probe->start + from, to - from))
+      if (!(maker->written >> part & 1) &&
+          !is_all_zero((struct range){probe->start + from, probe->start + to},
+                       probe->start + probe->size, &copied))
          maker->written |= (uint64_t)1 << part;
    }
    probe->start = 0;

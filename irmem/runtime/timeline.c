@@ -6,11 +6,22 @@
 enum {
    FIRST_STEP = 32,
    /* A maker with less than this part of the heap is left out of a point. */
-   SMALLEST_PART = 4096,
+   SMALLEST_PART = 1024,
+   UNSEEN_PART = 100,
+};
+
+struct large_use {
+   const struct thread *thread;
+   uint32_t maker;
 };
 
 PER_RUN static _Atomic int64_t work_since_point;
 PER_RUN static atomic_uint doublings;
+
+/* Those that have been large at some point. */
+PER_RUN static VECTOR(struct large_use) large_uses;
+PER_RUN static struct map large_use_ids;
+PER_RUN static int64_t unseen_at_search;
 
 static int64_t
 step(void)
@@ -66,26 +77,60 @@ drop_below(struct point *point, const struct point_share *end, uint64_t smallest
    return kept;
 }
 
-/* A maker is listed once for each thread. If too many are large enough, the bar is raised. */
-static void
-list_makers(struct point *point)
+/* False when memory runs out. */
+static bool
+find_large_uses(uint64_t smallest)
 {
-   uint64_t smallest = point->moment.heap_bytes / SMALLEST_PART + 1;
-   struct point_share *end = point->shares;
-
    threads_foreach(thread) {
-      const struct maker_use *uses = thread->makers.items;
-      const size_t room = thread->makers.bytes / sizeof(*uses);
-      const size_t count = room <= ledger.makers.count ? room : ledger.makers.count + 1;
-      for (size_t id = 1; id < count; id++) {
-         if (likely(uses[id].bytes < smallest))
+      const size_t room = thread->makers.bytes / sizeof(struct maker_use);
+      for (uint32_t id = 1; id < room && id <= ledger.makers.count; id++) {
+         if (likely(thread->makers.items[id].bytes < smallest))
             continue;
-         *end++ = (struct point_share){id, (float)uses[id].bytes};
-         while (end == point->shares + LEDGER_POINT_MAKERS)
-            end = drop_below(point, end, smallest *= 2);
+         uint32_t *is_known = map_at(&large_use_ids, (uint64_t)thread->number << 32 | id);
+         if (!is_known || !vector_reserve(&large_uses, large_uses.count + 1))
+            return false;
+         if (!*is_known)
+            large_uses.items[large_uses.count++] = (struct large_use){thread, id};
+         *is_known = true;
       }
    }
+   return true;
+}
+
+/* A maker is listed once for each thread. If too many are large enough, the bar is raised. Returns
+ * the bytes of the makers that it has not looked at. */
+static int64_t
+list_large_uses(struct point *point, uint64_t smallest)
+{
+   struct point_share *end = point->shares;
+   int64_t unseen = (int64_t)point->moment.heap_bytes;
+
+   vector_foreach(&large_uses, use) {
+      const uint64_t bytes = use->thread->makers.items[use->maker].bytes;
+      unseen -= (int64_t)bytes;
+      if (bytes >= smallest)
+         *end++ = (struct point_share){use->maker, (float)bytes};
+      while (end == point->shares + LEDGER_POINT_MAKERS)
+         end = drop_below(point, end, smallest *= 2);
+   }
    end->maker = 0;
+   return unseen;
+}
+
+/* Of many thousand makers, the same few hundred are large again and again. So all are gone through
+ * only when the others have grown. */
+static bool
+list_makers(struct point *point)
+{
+   const uint64_t smallest = point->moment.heap_bytes / SMALLEST_PART + 1;
+   const int64_t unseen = list_large_uses(point, smallest);
+
+   if (unseen <= unseen_at_search + (int64_t)point->moment.heap_bytes / UNSEEN_PART)
+      return true;
+   if (!find_large_uses(smallest))
+      return false;
+   unseen_at_search = list_large_uses(point, smallest);
+   return true;
 }
 
 /* Threads need not have had their highs at the same moment, so with several these are bounds. */
@@ -106,7 +151,6 @@ measure(struct point *point)
    point->low = low > 0 ? low : 0;
    point->high = high > 0 && (uint64_t)high < header->peak.heap_bytes ? (uint64_t)high
                                                                       : header->peak.heap_bytes;
-   list_makers(point);
 }
 
 static bool
@@ -121,6 +165,8 @@ add_point(void)
       return false;
 
    measure(point_at(header->points + 1));
+   if (!list_makers(point_at(header->points + 1)))
+      return false;
    atomic_signal_fence(memory_order_seq_cst);
    header->points++;
    return true;
