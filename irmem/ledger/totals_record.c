@@ -71,6 +71,13 @@ outside_maker(const struct ledger *ledger, const struct site *site)
    return stack;
 }
 
+static bool
+has_gap(const struct ledger *ledger, const struct folding *folding, const struct site *site)
+{
+   const uint32_t outside = outside_maker(ledger, site);
+   return folding->common[outside] != outside;
+}
+
 static void
 list_rare_sites(struct records *records, struct folding *folding)
 {
@@ -83,7 +90,7 @@ list_rare_sites(struct records *records, struct folding *folding)
       if (!account->allocations || records_have_site(records, id))
          continue;
 
-      if (folding->common[outside] == outside || account->maker > ledger->makers.count) {
+      if (!outside || account->maker > ledger->makers.count) {
          records_ask_for_site(records, id);
       } else {
          records_ask_for_stack(records, folding->common[outside]);
@@ -106,9 +113,8 @@ put_cells(uint32_t id, const uint64_t cells[CELLS])
    json_numbers(row, count);
 }
 
-/* Takes the sites with the first one's region and thread off the list. Returns how many sums they
- * make.
- */
+/* Takes the sites that can share a record with the first off the list. Returns how many sums they
+ * make. */
 static uint32_t
 sum_rare_sites(const struct ledger *ledger, struct folding *folding, uint32_t *link)
 {
@@ -118,7 +124,8 @@ sum_rare_sites(const struct ledger *ledger, struct folding *folding, uint32_t *l
    while (*link) {
       const struct site *site = ledger_get(ledger, sites, *link);
       const struct account *account = ledger_get(ledger, accounts, *link);
-      if (site->region != first->region || site->thread != first->thread) {
+      if (site->region != first->region || site->thread != first->thread ||
+          has_gap(ledger, folding, site) != has_gap(ledger, folding, first)) {
          link = &folding->next_rare[*link];
          continue;
       }
@@ -151,7 +158,10 @@ write_rare_record(const struct records *records, struct folding *folding, uint32
         i++, stack = caller_of(ledger, stack))
       json_number(NULL, stack_at(ledger, stack)->frame);
    json_close(']');
-   json_number("region", site->region);
+   if (has_gap(ledger, folding, site))
+      json_flag("gap", true);
+   if (site->region)
+      json_number("region", site->region);
    json_number("thread", site->thread);
    json_open("rows", '[');
    for (const struct rare_sum *sum = folding->sums; sum < folding->sums + count; sum++) {

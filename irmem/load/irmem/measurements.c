@@ -220,18 +220,21 @@ read_rare_totals(struct reader *reader, const json_t *object)
    const uint32_t region = reader_id(reader, ID_REGION, reader_number(reader, object, "region"));
    const uint32_t thread = reader_id(reader, ID_THREAD, reader_number(reader, object, "thread"));
 
+   const bool has_gap = json_is_true(json_object_get(object, "gap"));
    if (json_array_size(frames) > MOST_RARE_FRAMES)
       record_fail(&reader->record, "`frames` has more than %d", MOST_RARE_FRAMES);
 
    uint64_t id;
    for (struct site_total *total; (total = next_total(reader, &reader->record.rows, &id));) {
-      total->stack = profile_add_callee(profile, reader_stack(reader, id), FRAME_GAP);
+      total->stack = reader_stack(reader, id);
+      if (has_gap)
+         total->stack = profile_add_callee(profile, total->stack, FRAME_GAP);
       for (size_t i = json_array_size(frames); i--;) {
          const uint64_t frame = record_number(&reader->record, json_array_get(frames, i), "frames");
          total->stack = profile_add_callee(profile, total->stack,
                                            frame ? reader_frame(reader, frame) : FRAME_GAP);
       }
-      profile->rare_allocations += total->allocations;
+      profile->rare_allocations += has_gap ? total->allocations : 0;
       total->region = region;
       total->thread = thread;
    }
