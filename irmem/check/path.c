@@ -27,7 +27,7 @@ describe_step(struct graph *graph, const struct object *object, char step[STEP_L
       what =
          graph_container(graph, object)->kind == CONTAINER_GC_SLAB ? "gc slab" : "linear buffer";
    else if (!object->type || object_is_container(object))
-      what = object->is_ralloc ? "ralloc context" : "block from malloc";
+      what = object->is_ralloc ? "ralloc block" : "block from malloc";
    if (!step[0])
       snprintf(step, STEP_LIMIT, "%s", what);
 }
