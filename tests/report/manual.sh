@@ -34,7 +34,7 @@ test_commands() {
    local trace name line count=0
    trace=$("$root/scripts/workload" piglit-20)
    "$root/scripts/with-display" irmem-run --sources -o game.irmem glretrace -b "$trace" >log 2>&1
-   mkdir old new
+   mkdir old new shaders spirv
    for name in {before,after,old/menu,old/level,new/menu,new/level}.irmem irmem.out.1234; do
       cp game.irmem "$name"
    done
@@ -51,7 +51,7 @@ test_commands() {
       ((status <= 1)) || fail "'$line' exits with $status: $(cat run.err)"
       count=$((count + 1))
    done < <({
-      cat "$root"/docs/{ci,json,massif,page,profiling,report}.md
+      cat "$root"/docs/{ci,json,massif,page,profiling,report,shader-db,vulkan}.md
       irmem-report --help | sed 's/^  //'
       sed 's/\\-/-/g' "$root"/docs/man/*
    } | grep -E '^irmem-report (--|[a-z]+\.)')

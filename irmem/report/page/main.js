@@ -41,6 +41,7 @@ if (page.is_diff) byId("advice").before(byId("table-section"), byId("breakdown")
 showAdvice();
 byId("timeline-section").hidden = !page.timeline;
 byId("timeline-scope").hidden = !page.has_focus;
+byId("timeline-learned").hidden = !page.timeline?.run.some(({ high }) => high !== undefined);
 if (page.timeline) showTimeline();
 showTables();
 showBreakdown();
