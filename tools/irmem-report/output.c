@@ -109,6 +109,9 @@ check_apart(const struct output *first, const struct output *second)
 void
 output_check(const struct arguments *arguments)
 {
+   if (arguments->format->is_binary && !arguments->output && isatty(STDOUT_FILENO))
+      refuse("--format %s is binary; name a file with -o", arguments->format->name);
+
    const struct output outputs[] = {
       {arguments->output, "report", NULL},
       {arguments->new_budget, "budget", BUDGET_SIGNATURE},
