@@ -14,7 +14,7 @@ static const struct known_module {
 } known_modules[] = {
    {"*_dri.so", PARTY_COMPILER, true},      {"libgallium*", PARTY_COMPILER, true},
    {"libOSMesa*", PARTY_COMPILER, true},    {"libvulkan_*", PARTY_COMPILER, true},
-   {"lib*_mesa.so*", PARTY_COMPILER, true}, {"libglapi.so*", PARTY_LOADER, false},
+   {"lib*_mesa.so*", PARTY_LOADER, true}, /* GLX and EGL, which return what callers free */ {"libglapi.so*", PARTY_LOADER, false},
    {"libGL.so*", PARTY_LOADER, false},      {"libGLX.so*", PARTY_LOADER, false},
    {"libEGL.so*", PARTY_LOADER, false},     {"libGLES*", PARTY_LOADER, false},
    {"libOpenGL.so*", PARTY_LOADER, false},  {"libGLdispatch.so*", PARTY_LOADER, false},

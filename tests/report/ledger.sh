@@ -47,6 +47,7 @@ test_a_small_census_gives_way_to_the_peak() {
    expect_json '[.snapshot.reason, .census.reason, .owners[0].bytes]' '["peak","before-exit",60000]' small
    expect_json .snapshot.reason before-exit --snapshot largest small
    expect_json .tree.bytes 70000 --by owner small
+   expect_json '.tree.children[0].label' 'shader 2 (vertex)' --by shader small
    # Both sides of a diff show the same kind of moment.
    expect_json '[.diff.base.snapshot.reason, .snapshot.reason]' '["peak","peak"]' --diff small "$sample"
    expect_json '[.diff.base.snapshot.reason, .snapshot.reason]' '["growth","before-exit"]' --diff "$old" small

@@ -170,8 +170,12 @@ find_compiles(struct arguments *arguments, const struct profile *profile)
 static bool
 needs_owners(const struct arguments *arguments)
 {
+   const struct report_options *options = &arguments->report;
+   bool is_table_of_shaders = options->key_count == 1 && arguments->format == &text_format &&
+                              !options->focus && !options->ignore && !arguments->bases.count &&
+                              !arguments->since;
    return arguments_have_key(arguments, KEY_OWNER) ||
-          (arguments_have_key(arguments, KEY_SHADER) && arguments->report.key_count > 1);
+          (arguments_have_key(arguments, KEY_SHADER) && !is_table_of_shaders);
 }
 
 /* Without --snapshot, both sides of a diff show their peaks if either would, and both have one. */
