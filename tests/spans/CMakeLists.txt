@@ -4,6 +4,9 @@ add_executable(spans-application application.c)
 target_compile_options(spans-application PRIVATE -O0 -g)
 target_link_libraries(spans-application PRIVATE PkgConfig::EGL)
 
+add_executable(spans-batch batch.c)
+target_link_libraries(spans-batch PRIVATE vulkan)
+
 add_executable(spans-standalone standalone.c)
 target_link_libraries(spans-standalone PRIVATE ralloc)
 

@@ -74,6 +74,21 @@ test_beside_the_validation_layer() {
    expect_no_line watched.out 'Validation (Error|Warning)'
 }
 
+# The shader is the smallest there is, and must not be taken for a hit in a cache.
+test_a_call_that_is_split_ends_as_it_would_have() {
+   printf '#version 450\nvoid main() {}\n' >empty.comp
+   glslangValidator -V empty.comp -o empty.spv
+   # shellcheck source=scripts/lib/drivers.sh
+   . "$root/scripts/lib/drivers.sh"
+   use_vulkan_driver lavapipe
+   export VK_INSTANCE_LAYERS=VK_LAYER_KHRONOS_validation
+   expect_equal "the result" "$(spans-batch empty.spv)" '1000297000 made made null null'
+   expect_equal "the result under irmem" "$(irmem-run -o profile spans-batch empty.spv)" \
+      '1000297000 made made null null'
+   expect_all_judged profile 1
+   expect_profile profile "$run.made | [.pipelines, .cached_links]" '[2,0]'
+}
+
 # With pipeline libraries turned on, this RADV caches nothing.
 test_hits_in_a_cache_are_counted() {
    RADV_PERFTEST='' "$root/scripts/on-vulkan" radv --limit 6 --cache --repeat 2 -- \
