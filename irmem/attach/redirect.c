@@ -126,10 +126,11 @@ is_function_named(const struct dl_phdr_info *module, const ElfW(Sym) * symbol, c
    };
    const ElfW(Sym) *symbols = (const void *)dynamic_address(module, DT_SYMTAB);
    const ElfW(Half) *versions = (const void *)dynamic_address(module, DT_VERSYM);
+   const char *names = (const char *)dynamic_address(module, DT_STRTAB);
 
-   return symbol->st_shndx != SHN_UNDEF && ELF32_ST_TYPE(symbol->st_info) == STT_FUNC &&
+   return names && symbol->st_shndx != SHN_UNDEF && ELF32_ST_TYPE(symbol->st_info) == STT_FUNC &&
           !(versions && versions[symbol - symbols] & OLD_VERSION) &&
-          !strcmp((const char *)dynamic_address(module, DT_STRTAB) + symbol->st_name, name);
+          !strcmp(names + symbol->st_name, name);
 }
 
 /* The indexes of the symbols that could have the name: one chain of GNU's hash table, or all. */
@@ -161,7 +162,7 @@ static const ElfW(Sym) * find_symbol(const struct dl_phdr_info *module, const ch
    const ElfW(Sym) *symbols = (const void *)dynamic_address(module, DT_SYMTAB);
    const struct range candidates = candidates_for(module, name);
 
-   for (uintptr_t i = candidates.start; i < candidates.end; i++) {
+   for (uintptr_t i = candidates.start; symbols && i < candidates.end; i++) {
       if (is_function_named(module, &symbols[i], name))
          return &symbols[i];
    }

@@ -13,6 +13,7 @@ attribution_load(struct graph *graph)
    VECTOR(uint64_t) times = {0};
    struct map time_ids = {0};
 
+   must(vector_reserve(&times, 1));
    handles_foreach(handle)
    {
       vector_foreach(&handle->blocks, kept) {

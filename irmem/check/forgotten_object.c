@@ -55,8 +55,8 @@ forgotten_object_claim(struct check *check)
    neglect_find(&neglects, 1, check->is_last);
    handles_foreach(handle) has_any |= neglect_of(&neglects, handle->id)->reason;
 
+   must(vector_reserve(&claims, (size_t)handles_all.count + 1));
    if (has_any) {
-      must(vector_reserve(&claims, (size_t)handles_all.count + 1));
       graph_foreach(graph, object) {
          const uint32_t id = graph_owner(graph, object)->handle;
          if (id && neglect_of(&neglects, id)->charged_to)

@@ -7,10 +7,10 @@
 enum {
    /* Two programs can differ in what irmem does not see, such as their attribute locations, and
     * some of a large set are alike by chance. So copies count only if there are this many of one,
-    * or if they are this share of all. */
+    * or if they are nearly half of all, as when a whole set is loaded again. */
    MANY_COPIES = 8,
    FEWEST_COPIES = 2,
-   TELLING_PERCENT = 30,
+   TELLING_PERCENT = 45,
 };
 
 /* The live objects that have one group and the same sources. */
@@ -56,7 +56,7 @@ likeness_of(struct likenesses *likenesses, const struct handle *handle)
    }
    uint32_t *id = must(map_at(&likenesses->ids, key));
    if (!*id) {
-      *must(vector_push(&likenesses->all)) = (struct likeness){.oldest = handle};
+      *must(vector_push(&likenesses->all)) = (struct likeness){.oldest = handle, .newest = handle};
       *id = likenesses->all.count;
    }
    return &likenesses->all.items[*id - 1];

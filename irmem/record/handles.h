@@ -62,6 +62,7 @@ struct kept_block {
    uint64_t time;  /* of two claims on an address, the later one holds */
 };
 
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): the fields go by their use. */
 struct handle {
    uint32_t id;
    enum handle_kind kind;

@@ -53,7 +53,7 @@ spans_begin(struct thread *thread, const char *call, enum span_kind kind, struct
 static bool
 has_allocated_enough(const struct thread *thread, const struct span *span)
 {
-   return thread->allocations - span->allocations_before >= SPAN_FEWEST_TO_COMPILE;
+   return thread->allocations - span->allocations_before >= SPAN_FEWEST_FOR_A_VARIANT;
 }
 
 bool
@@ -72,8 +72,8 @@ spans_end(struct thread *thread)
    struct thread_spans *spans = &thread->spans;
    struct span *span = spans->current, *origin = span->origin;
 
-   if (has_allocated_enough(thread, span))
-      origin->has_compiled = true;
+   if (thread->allocations != span->allocations_before)
+      origin->allocations += thread->allocations - span->allocations_before;
    if (span->subject && !span->is_job && !span->subject->site && span->kind != SPAN_DRAW &&
        span->kind != SPAN_DELETE && thread->allocations != span->allocations_before) {
       span->subject->site = thread->last_site;

@@ -18,8 +18,10 @@ enum span_kind {
 };
 
 enum {
-   /* A draw, or a hit in a cache, makes fewer allocations, and the smallest compile more. */
-   SPAN_FEWEST_TO_COMPILE = 128,
+   /* In allocations. An empty shader takes 63 on lavapipe 26.2, and a hit in RADV's cache 3. */
+   SPAN_FEWEST_TO_COMPILE = 32,
+   /* A draw allocates for other things too, and the variant of a shader takes thousands. */
+   SPAN_FEWEST_FOR_A_VARIANT = 128,
 };
 
 struct span {
@@ -33,10 +35,18 @@ struct span {
    /* The call that queued this job, or else the span itself. It lives until all its jobs are done,
     * and the rest of the fields are used in it alone. */
    struct span *origin;
-   atomic_uint unfinished;   /* itself and its jobs */
-   atomic_bool has_compiled; /* any of them made enough allocations */
-   VECTOR(uint64_t) left;    /* entries for what they left alive; under state_lock */
+   atomic_uint unfinished;       /* itself and its jobs */
+   _Atomic uint64_t allocations; /* of those that have ended */
+   VECTOR(uint64_t) left;        /* entries for what they left alive; under state_lock */
 };
+
+/* For an origin: whether it has done more than to draw, or to look in a cache. */
+static inline bool
+spans_have_compiled(const struct span *origin)
+{
+   return origin->allocations >=
+          (origin->kind == SPAN_DRAW ? SPAN_FEWEST_FOR_A_VARIANT : SPAN_FEWEST_TO_COMPILE);
+}
 
 /* What a thread has of this. */
 struct thread_spans {

@@ -28,7 +28,7 @@ static bool
 is_of_interest(const struct span *origin)
 {
    return origin->subject && origin->kind != SPAN_DELETE &&
-          (origin->kind != SPAN_DRAW || origin->has_compiled);
+          (origin->kind != SPAN_DRAW || spans_have_compiled(origin));
 }
 
 static void

@@ -135,7 +135,7 @@ judge_compile(struct span *span)
 
    record->has_failed = span->subject->has_failed;
    record->is_cached = unit && !has_ir && !record->has_failed &&
-                       !(span->has_compiled && has_any_result(&judgement.graph, unit));
+                       !(spans_have_compiled(span) && has_any_result(&judgement.graph, unit));
    record->why = why_unreadable(&judgement.graph, id);
    if (!has_ir && !record->has_failed && !record->is_cached && !record->why)
       record->why = "their IR was not found";
@@ -167,17 +167,17 @@ finish_source(struct span *span, const struct source *source, const char *why)
 {
    struct unit_record *record = units_get(source->unit);
    const bool is_compiled_here = !source->shader->sources && !source->is_from_library;
-   const bool is_hit =
-      is_compiled_here ? !span->has_compiled && !span->subject->has_failed : record->is_cached;
+   const bool is_hit = is_compiled_here ? !spans_have_compiled(span) && !span->subject->has_failed
+                                        : record->is_cached;
 
    record->open_links--;
    record->why = why ? why : record->why;
    if (is_compiled_here) {
       /* What this run has compiled, it has judged. */
       uint32_t *was_compiled = must(map_at(&compiled_hashes, source->hash + 1));
-      *was_compiled |= !is_hit;
+      *was_compiled |= spans_have_compiled(span);
       record->is_cached = is_hit && (record->is_cached || !record->judged);
-      record->judged |= *was_compiled;
+      record->judged |= *was_compiled || span->subject->has_failed;
    }
    units_touch(record);
    return is_hit;

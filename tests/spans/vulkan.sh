@@ -87,6 +87,11 @@ test_a_call_that_is_split_ends_as_it_would_have() {
       '1000297000 made made null null'
    expect_all_judged profile 1
    expect_profile profile "$run.made | [.pipelines, .cached_links]" '[2,0]'
+
+   unset VK_INSTANCE_LAYERS
+   use_vulkan_driver lavapipe-26.2.3-stripped
+   irmem-run -o newest spans-batch empty.spv
+   expect_profile newest "$run.made | [.pipelines, .cached_links]" '[2,0]'
 }
 
 # With pipeline libraries turned on, this RADV caches nothing.
