@@ -184,7 +184,7 @@ cfi_find_row(const struct dl_phdr_info *module, uintptr_t address, struct cfi_ro
       const ElfW(Phdr) *segment = &module->dlpi_phdr[i];
       if (segment->p_type == PT_GNU_EH_FRAME)
          return find_function(module, module->dlpi_addr + segment->p_vaddr, address, &function) &&
-                cfi_run(&function, address, row);
+                cfi_run(&function, address, module->dlpi_subs, row);
    }
    return false;
 }

@@ -1,6 +1,8 @@
 /* Runs the instructions of an unwind table, which DWARF 5 defines in section 6.4.2. */
 #include "record/unwind/cfi_reader.h"
 
+#include "base/lock.h"
+
 enum opcode {
    NOP = 0x00,
    ADVANCE_1 = 0x02,
@@ -37,6 +39,8 @@ enum {
    OP_DEREF = 0x06,
    OP_REGISTER_PLUS_OFFSET = 0x70,
    MOST_REMEMBERED = 6, /* compilers remember one row at a time */
+   LONG_PROGRAM = 1024, /* bytes */
+   KEPT_MACHINES = 16,
 };
 
 struct machine {
@@ -192,9 +196,8 @@ execute(struct machine *machine, unsigned opcode)
 }
 
 static bool
-run_until(struct machine *machine, struct reader code, uintptr_t address)
+run_until(struct machine *machine, uintptr_t address)
 {
-   machine->code = code;
    while (machine->code.at < machine->code.end && machine->location <= address) {
       if (!execute(machine, reader_fixed(&machine->code, 1)) || machine->code.failed)
          return false;
@@ -202,19 +205,59 @@ run_until(struct machine *machine, struct reader code, uintptr_t address)
    return true;
 }
 
-bool
-cfi_run(const struct cfi_function *function, uintptr_t address, struct cfi_row *row)
+static bool
+start(struct machine *machine, const struct cfi_function *function, uintptr_t address)
 {
+   machine->function = function;
+   machine->location = function->start;
+   machine->remembered_count = 0;
+   machine->row = machine->initial = (struct cfi_row){.is_signal_frame = function->is_signal_frame};
+   machine->code = function->common_program;
+   if (!run_until(machine, address))
+      return false;
+   machine->initial = machine->row;
+   machine->code = function->program;
+   return true;
+}
+
+/* A function that sets up a compiler's builtins has thousands of calls, which are met in order. To
+ * run its program from the start for each would take quadratic time. */
+static bool
+run_on(const struct cfi_function *function, uintptr_t address, uint64_t unloads,
+       struct cfi_row *row)
+{
+   static struct kept_machine {
+      uintptr_t function, address; /* as far as it has run */
+      uint64_t unloads;
+      struct machine machine;
+   } all[KEPT_MACHINES];
+   struct kept_machine *kept = &all[function->start / 16 % KEPT_MACHINES];
+
+   const bool goes_on =
+      kept->function == function->start && kept->address <= address && kept->unloads == unloads;
+   kept->machine.function = function;
+   const bool found =
+      (goes_on || start(&kept->machine, function, address)) && run_until(&kept->machine, address);
+   kept->function = found ? function->start : 0;
+   kept->address = address;
+   kept->unloads = unloads;
+   *row = kept->machine.row;
+   return found;
+}
+
+bool
+cfi_run(const struct cfi_function *function, uintptr_t address, uint64_t unloads,
+        struct cfi_row *row)
+{
+   static struct lock lock;
    struct machine machine;
 
-   machine.function = function;
-   machine.location = function->start;
-   machine.remembered_count = 0;
-   machine.row = machine.initial = (struct cfi_row){.is_signal_frame = function->is_signal_frame};
-   if (!run_until(&machine, function->common_program, address))
-      return false;
-   machine.initial = machine.row;
-   if (!run_until(&machine, function->program, address))
+   if (function->program.end - function->program.at >= LONG_PROGRAM && lock_try(&lock)) {
+      const bool found = run_on(function, address, unloads, row);
+      lock_release(&lock);
+      return found;
+   }
+   if (!start(&machine, function, address) || !run_until(&machine, address))
       return false;
    *row = machine.row;
    return true;

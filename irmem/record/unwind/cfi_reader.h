@@ -60,6 +60,8 @@ struct cfi_function {
 };
 
 /* Runs the function's programs as far as the address. */
-bool cfi_run(const struct cfi_function *function, uintptr_t address, struct cfi_row *row);
+/* `unloads` changes whenever another module may have come to that address. */
+bool cfi_run(const struct cfi_function *function, uintptr_t address, uint64_t unloads,
+             struct cfi_row *row);
 
 #endif
