@@ -158,3 +158,17 @@ neglect_find(struct neglects *neglects, uint32_t first, bool is_last)
          neglect_of(neglects, id)->charged_to = program->id;
    }
 }
+
+bool
+neglect_is_any_new(uint32_t first, bool only_in_ending_groups)
+{
+   struct neglects neglects;
+   bool is_any = false;
+
+   neglect_find(&neglects, first, false);
+   for (uint32_t id = first; id <= handles_all.count; id++)
+      is_any |= neglect_of(&neglects, id)->reason && !handles_get(id)->is_counted_forgotten &&
+                (!only_in_ending_groups || handles_get(id)->group->is_ending);
+   vector_free(&neglects.all);
+   return is_any;
+}

@@ -28,6 +28,9 @@ struct neglects {
  * `is_last` if the process is. Needs must_attempt() and tables_lock. */
 void neglect_find(struct neglects *neglects, uint32_t first, bool is_last);
 
+/* Whether that would find one which the run's findings lack. */
+bool neglect_is_any_new(uint32_t first, bool only_in_ending_groups);
+
 static inline struct neglect *
 neglect_of(const struct neglects *neglects, uint32_t id)
 {

@@ -4,6 +4,7 @@
 #include "record/modules.h"
 #include "record/trends.h"
 #include "runtime/compiles.h"
+#include "runtime/interim.h"
 #include "runtime/retention.h"
 #include "runtime/settings.h"
 #include "runtime/snapshot.h"
@@ -256,7 +257,10 @@ irmem_api_present(void)
       return;
 
    spans_counts.frames++;
-   leave(thread, retention_after_frame(thread) && trends_sample_if_due());
+   const bool had_memory = retention_after_frame(thread) && trends_sample_if_due();
+   if (had_memory)
+      interim_after_frame();
+   leave(thread, had_memory);
 }
 
 void

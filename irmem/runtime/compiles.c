@@ -1,6 +1,7 @@
 #include "runtime/compiles.h"
 
 #include "base/system.h"
+#include "runtime/interim.h"
 #include "runtime/retention.h"
 #include "runtime/span_census.h"
 #include "runtime/state.h"
@@ -84,7 +85,12 @@ compiles_note_result(const struct span *span, bool succeeded)
 bool
 compiles_finish(struct span *span)
 {
-   return span->kind == SPAN_CREATE ? span_census_keep_all(span) : span_census_take(span);
+   if (span->kind == SPAN_CREATE)
+      return span_census_keep_all(span);
+   if (!span_census_take(span))
+      return false;
+   interim_after_compile();
+   return true;
 }
 
 static bool

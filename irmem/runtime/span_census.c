@@ -6,14 +6,10 @@
 #include "runtime/snapshot.h"
 
 enum {
-   /* The run's findings are written each time that its shaders have doubled, in case it is killed.
-    */
-   FIRST_WRITE = 64,
    MOST_TO_COMPARE = 256,
 };
 
 PER_RUN static uint64_t time_now;
-PER_RUN static uint32_t units_at_write;
 PER_RUN static struct map compiled_hashes;
 
 static bool
@@ -230,18 +226,11 @@ take(void *data)
       judge_span(&judgement, span, false);
       judge_free(&judgement);
    }
-
-   if (units_all.count >= FIRST_WRITE && units_all.count >= 2 * units_at_write) {
-      units_at_write = units_all.count;
-      profile_write_run(&snapshot_profile, false);
-   }
 }
 
 bool
 span_census_take(struct span *span)
 {
    snapshot_begin_profile();
-   const bool had_memory = snapshot_with_world_stopped(take, span);
-   snapshot_fail_if_unwritten();
-   return had_memory;
+   return snapshot_with_world_stopped(take, span);
 }

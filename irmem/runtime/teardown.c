@@ -50,14 +50,8 @@ static void
 look_for_forgotten(void *data)
 {
    struct ending *ending = data;
-   struct neglects neglects;
 
-   neglect_find(&neglects, ending->first_id, false);
-   for (uint32_t id = ending->first_id; id <= handles_all.count; id++)
-      ending->has_forgotten |= neglect_of(&neglects, id)->reason &&
-                               handles_get(id)->group->is_ending &&
-                               !handles_get(id)->is_counted_forgotten;
-   vector_free(&neglects.all);
+   ending->has_forgotten = neglect_is_any_new(ending->first_id, true);
 }
 
 static void

@@ -107,6 +107,17 @@ scene_killed(void)
    raise(SIGKILL);
 }
 
+/* A game that loads a level, and is stopped while it plays. With no surface a swap fails. */
+static void
+scene_playing(void)
+{
+   for (int i = 0; i < TIMES; i++)
+      build(i, true);
+   for (int i = 0; i < MANY; i++)
+      eglSwapBuffers(display, EGL_NO_SURFACE);
+   raise(SIGKILL);
+}
+
 static void
 scene_shaders(void)
 {
@@ -241,7 +252,7 @@ main(int argc, char **argv)
       {"reload", scene_reload}, {"killed", scene_killed},     {"shaders", scene_shaders},
       {"failed", scene_failed}, {"contexts", scene_contexts}, {"materials", scene_materials},
       {"batch", scene_batch},   {"forms", scene_forms},       {"binary", scene_binary},
-      {"errors", scene_errors},
+      {"errors", scene_errors}, {"playing", scene_playing},
    };
    size_t scene = 0;
    GLuint framebuffer;

@@ -146,8 +146,9 @@ test_a_trace_has_none_of_irmems_calls() {
    expect_all_judged "$(grep -l '"record":"shader"' watched.[0-9]*)" 6
 }
 
-test_a_killed_run_is_not_clean() {
-   capture run irmem-run -o profile spans-application killed mended
+test_a_killed_run_has_its_shaders_and_is_not_clean() {
+   capture run irmem-run -o profile spans-application playing
+   expect_profile profile "[$run.shaders, $(finding unused-builtin).shaders]" '[24,24]'
    expect_profile profile "[$run.uncounted, ($(finding dead-builtin) | .status, .partial)]" \
       '[true,"unchecked",true]'
 }
