@@ -3,6 +3,7 @@
  * since a later one may come after the program has freed everything. */
 #include "check/rule.h"
 
+#include "census/attribution.h"
 #include "record/trends.h"
 
 /* What is known of a site, once asked for. */
@@ -27,6 +28,20 @@ cycles_of(struct search *search, uint32_t site)
    return *cycles & ~SITE_IS_KNOWN;
 }
 
+/* A driver can be slow to free the IR of a unit that the application has deleted. But if that hangs
+ * on a parent, only the parent's end frees it. */
+static bool
+may_go_with_unit(const struct graph *graph, const struct object *block)
+{
+   const struct owner *owner = graph_owner(graph, block);
+   const bool is_deleted = owner->handle
+                              ? handles_get(owner->handle)->is_gone
+                              : attribution_is_known() && !graph->units.items[owner->unit].record;
+
+   return owner->unit && !(is_deleted && owner->is_ir_instance &&
+                           graph_object(graph, owner->root) == block && block->parent);
+}
+
 /* While the application holds ever more objects, any block may serve one of them, through a pointer
  * that no decoder knows. One that hangs on a lasting parent does not go when they go. */
 static bool
@@ -34,7 +49,7 @@ is_top_of_growth(struct search *search, const struct object *block)
 {
    const unsigned cycles = cycles_of(search, block->site);
    if (!cycles || block->marks & OBJECT_CLAIMED || block->roles & IRMEM_SHARED ||
-       graph_owner(search->graph, block)->unit)
+       may_go_with_unit(search->graph, block))
       return false;
 
    for (const struct object *above = block; above->parent;) {
