@@ -59,6 +59,25 @@ a_tree_is_loaded_only_as_far_as_there_is_room(void **state)
 }
 
 static void
+large_entries_need_no_table(void **state)
+{
+   (void)state;
+   heap_begin_module();
+   uintptr_t *root = heap_ralloc(NULL, 0), *entries = heap_ralloc(root, 283 * 2ul);
+   uintptr_t *longer = heap_ralloc(root, 284 * 2ul);
+
+   entries[4] = 0x9e3779b9;
+   entries[5] = (uintptr_t)root;
+   heap_sample(entries, 0);
+   assert_string_equal(heap_type(entries), "set_entry");
+   heap_sample(longer, 0);
+   assert_string_equal(heap_type(longer), "");
+   entries[5] = 0;
+   heap_sample(entries, 0);
+   assert_string_equal(heap_type(entries), "");
+}
+
+static void
 a_vector_on_the_stack_leads_to_those_inside_it(void **state)
 {
    (void)state;
@@ -79,6 +98,7 @@ main(void)
    const struct CMUnitTest tests[] = {
       cmocka_unit_test_teardown(a_slab_is_read_without_its_shader, heap_end),
       cmocka_unit_test_teardown(a_tree_is_loaded_only_as_far_as_there_is_room, heap_end),
+      cmocka_unit_test_teardown(large_entries_need_no_table, heap_end),
       cmocka_unit_test_teardown(a_vector_on_the_stack_leads_to_those_inside_it, heap_end),
    };
    return cmocka_run_group_tests(tests, NULL, NULL);

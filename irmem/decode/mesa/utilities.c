@@ -8,6 +8,7 @@ enum {
    LAST_CAPACITY_OFFSET = 6 * WORD,
    SET_ENTRY = 2 * WORD,
    HASH_ENTRY = 3 * WORD,
+   ENTRIES_CHECKED = 16,
    SHORTEST_STRING = 2,
 };
 
@@ -81,6 +82,40 @@ describe_table(struct graph *graph, struct object *table)
    return false;
 }
 
+/* Each starts with a hash and a key, and one that was never used has neither. */
+static bool
+has_entries(const struct object *array, size_t entry_size, size_t capacity)
+{
+   if (object_length(array) - capacity * entry_size >= ROUNDING)
+      return false;
+   for (size_t offset = 0; offset < ENTRIES_CHECKED * entry_size; offset += entry_size) {
+      const uintptr_t hash = object_word(array, offset);
+      if (hash != object_u32(array, offset) || (hash && !object_word(array, offset + WORD)))
+         return false;
+   }
+   return true;
+}
+
+/* For entries that no table is seen to point to: it may be part of a larger object, or be about to
+ * take them up or to go. The smallest capacities are left out, as any array could have those. */
+static uint16_t
+entries_type(const struct object *array)
+{
+   static const uint32_t capacities[] = {
+      151,    283,    571,    1153,    2269,    4519,    9013,    18043,    36109,   72091,
+      144409, 288361, 576883, 1153459, 2307163, 4613893, 9227641, 18455029, 36911011};
+
+   for (size_t i = 0; i < sizeof(capacities) / sizeof(capacities[0]) &&
+                      (size_t)capacities[i] * SET_ENTRY <= object_length(array);
+        i++) {
+      if (has_entries(array, SET_ENTRY, capacities[i]))
+         return types.set_entries;
+      if (has_entries(array, HASH_ENTRY, capacities[i]))
+         return types.hash_entries;
+   }
+   return 0;
+}
+
 static bool
 is_string(const struct graph *graph, const struct object *object)
 {
@@ -123,7 +158,9 @@ describe(struct graph *graph, struct object *object)
    if (!object_length(object) && !graph_is_inner(graph, object))
       object->type = types.context;
    else
-      object->type = is_string(graph, object) ? types.string : part_type(graph, object);
+      object->type = is_string(graph, object) ? types.string : entries_type(object);
+   if (!object->type)
+      object->type = part_type(graph, object);
 }
 
 void
