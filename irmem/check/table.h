@@ -27,13 +27,13 @@ enum rule_saving {
 };
 
 struct rule_traits {
-   const char *name; /* in profiles, budgets and --check */
-   enum rule_severity severity;
-   enum rule_fixer fixer;
-   enum rule_saving saves;
+   const char *name;    /* in profiles, budgets and --check */
    const char *noun;    /* for one of what it counts */
    const char *summary; /* what it finds, in at most 56 columns */
    const char *advice;  /* sentences on what to change */
+   enum rule_severity severity;
+   enum rule_fixer fixer;
+   enum rule_saving saves;
 
    bool needs_ir;          /* has nothing to judge in a process without IR */
    bool needs_whole_heap;  /* does not apply where only ralloc is recorded */

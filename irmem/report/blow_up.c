@@ -47,31 +47,36 @@ function_of(const struct step *step)
    return *step_function(step) ? (uintptr_t)step_function(step) : (uintptr_t)step->frame;
 }
 
-/* What each function holds with its callees, by its ordinal in `functions`. */
-static uint64_t *
+/* What a function holds with its callees. */
+struct holding {
+   uint64_t bytes;
+   const struct row *last_row; /* in `bytes`, which counts a row once however it recurses */
+};
+
+/* By the ordinals in `functions`. */
+static struct holding *
 sum_by_function(struct index *functions, struct trace *trace, const struct profile *profile,
                 const struct compile *compile)
 {
-   uint64_t *bytes = NULL;
-   uint32_t *last_rows = NULL, count = 0, row_count = 0;
+   struct holding *holdings = NULL;
+   uint32_t count = 0;
    for (uint32_t i = 0; i < compile->row_count; i++) {
-      trace_read(trace, profile, compile->rows[i].stack);
+      const struct row *row = &compile->rows[i];
+      trace_read(trace, profile, row->stack);
       for (uint32_t step = trace->first; step < trace->count; step++) {
          uint32_t *ordinal = index_at(functions, function_of(&trace->steps[step]), 0);
-         if (!*ordinal)
-            (void)APPEND(functions, last_rows, row_count);
-         uint64_t *sum = FIND_OR_APPEND(functions, bytes, count, ordinal);
-         *sum += last_rows[*ordinal - 1] == i + 1 ? 0 : compile->rows[i].bytes;
-         last_rows[*ordinal - 1] = i + 1;
+         struct holding *holding = FIND_OR_APPEND(functions, holdings, count, ordinal);
+         *holding =
+            (struct holding){holding->bytes + (holding->last_row == row ? 0 : row->bytes), row};
       }
    }
-   return bytes;
+   return holdings;
 }
 
 /* The stack, cut back to its innermost function that holds most of `excess`, or 0. */
 static uint32_t
 cut_to_holder(struct trace *trace, const struct profile *profile, uint32_t stack,
-              struct index *functions, const uint64_t *bytes, uint64_t excess)
+              struct index *functions, const struct holding *holdings, uint64_t excess)
 {
    trace_read(trace, profile, stack);
    for (uint32_t i = 0; i < trace->count; i++) {
@@ -79,7 +84,8 @@ cut_to_holder(struct trace *trace, const struct profile *profile, uint32_t stack
       if (i && step->place == step->frame->places)
          stack = profile->stacks[stack].base;
       if (i >= trace->first &&
-          bytes[*index_at(functions, function_of(step), 0) - 1] * 100 > excess * CULPRIT_PERCENT)
+          holdings[*index_at(functions, function_of(step), 0) - 1].bytes * 100 >
+             excess * CULPRIT_PERCENT)
          return stack;
    }
    return 0;
@@ -93,7 +99,7 @@ find_culprit(const struct profile *profile, const struct compile *compile)
 {
    struct trace *trace = trace_create(NULL);
    struct index *functions = index_create(trace);
-   const uint64_t *bytes = sum_by_function(functions, trace, profile, compile);
+   const struct holding *holdings = sum_by_function(functions, trace, profile, compile);
    uint64_t excess = compile->peak_bytes - (compile->finished ? compile->kept_bytes : 0);
    struct index *holders = index_create(trace);
    struct holder {
@@ -101,9 +107,9 @@ find_culprit(const struct profile *profile, const struct compile *compile)
       uint32_t stack;
    } *all = NULL, best = {.stack = compile->stack};
    uint32_t count = 0;
-   for (const struct row *row = compile->rows; bytes && row < compile->rows + compile->row_count;
+   for (const struct row *row = compile->rows; holdings && row < compile->rows + compile->row_count;
         row++) {
-      uint32_t stack = cut_to_holder(trace, profile, row->stack, functions, bytes, excess);
+      uint32_t stack = cut_to_holder(trace, profile, row->stack, functions, holdings, excess);
       if (!stack)
          continue;
       trace_read(trace, profile, stack);

@@ -128,7 +128,7 @@ add_verdict(struct report *report, const struct rule_traits *rule)
 
    /* Shaders that were compiled after the last findings were written are in none of them. */
    if (rule->summed_over_run && profile->incomplete && profile->compile_count &&
-       !verdict->run.partial) {
+       profile->judged_units && !verdict->run.partial) {
       verdict->run.partial = true;
       verdict->run.reason =
          FORMAT(report, "it had looked at %s when its findings were last written",
