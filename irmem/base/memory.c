@@ -48,6 +48,12 @@ memory_set_allowance(size_t bytes)
    allowance = bytes;
 }
 
+bool
+memory_is_short_of(size_t bytes)
+{
+   return allowance != SIZE_MAX && memory_mapped_bytes() + bytes > allowance;
+}
+
 static void
 count_mapped(size_t size)
 {

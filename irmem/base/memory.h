@@ -26,6 +26,9 @@ extern struct lock memory_lock;
 void memory_set_limit(size_t bytes);
 void memory_set_allowance(size_t bytes);
 
+/* Whether that many more bytes would pass the allowance. */
+bool memory_is_short_of(size_t bytes);
+
 /* Sets address space aside, for when the program has taken all the rest. */
 void memory_reserve(size_t size);
 

@@ -1,5 +1,9 @@
 #include "record/calls.h"
 
+enum {
+   SPARING_FRAMES = 5
+};
+
 struct call_group
 calls_group_at(const struct calls *calls, unsigned depth)
 {
@@ -27,6 +31,26 @@ calls_hash(const struct calls *calls)
    return hash;
 }
 
+/* A stack that is new keeps only its ends, of which there are far fewer. */
+static uint32_t
+intern_sparingly(const struct calls *calls)
+{
+   uint32_t id = 0;
+   unsigned depth = 1;
+
+   while (depth <= calls->depth &&
+          (id = tables_find_stack((struct stack){id, calls->all[depth].frame})))
+      depth++;
+   if (id)
+      return id;
+
+   id = tables_intern_stack((struct stack){0, calls->all[1].frame});
+   id = id ? tables_intern_stack((struct stack){id, 0}) : 0;
+   for (depth = calls->depth - SPARING_FRAMES + 1; id && depth <= calls->depth; depth++)
+      id = tables_intern_stack((struct stack){id, calls->all[depth].frame});
+   return id;
+}
+
 uint32_t
 calls_intern(const struct calls *calls)
 {
@@ -34,6 +58,8 @@ calls_intern(const struct calls *calls)
    static uint32_t ids[CALLS_MOST_FRAMES];
 
    ASSERT(lock_is_mine(&tables_lock));
+   if (calls->depth > SPARING_FRAMES + 2 && tables_are_crowded())
+      return intern_sparingly(calls);
    for (unsigned i = 1; i <= calls->depth; i++) {
       const struct stack stack = {ids[i - 1], calls->all[i].frame};
       if (!tables_is_stack(ids[i], stack) && !(ids[i] = tables_intern_stack(stack)))

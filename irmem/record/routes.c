@@ -20,7 +20,7 @@ words_of(const struct route *route)
 static uint32_t
 add(struct routes *routes, const struct calls *calls, const struct route *new, uint64_t key)
 {
-   if (routes->words.count > MOST_WORDS)
+   if (routes->words.count > (tables_are_crowded() ? MOST_WORDS / 8 : MOST_WORDS))
       routes_clear(routes);
 
    const uint32_t id = routes->words.count ? routes->words.count : FIRST_ID;

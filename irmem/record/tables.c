@@ -21,6 +21,26 @@ tables_intern_stack(struct stack stack)
 }
 
 uint32_t
+tables_find_stack(struct stack stack)
+{
+   if (tables_is_stack(stack.caller + 1, stack))
+      return stack.caller + 1;
+   return map_get(&ledger.stacks.ids, ((uint64_t)stack.caller << 32 | stack.frame) + 1);
+}
+
+bool
+tables_are_crowded(void)
+{
+   enum {
+      BYTES_PER_SITE = 200,
+      MARGIN = 4 << 20
+   };
+   return sizeof(void *) == 4 &&
+          memory_is_short_of(MARGIN +
+                             (size_t)ledger.header->counts[LEDGER_TABLE_sites] * BYTES_PER_SITE);
+}
+
+uint32_t
 tables_intern_tag(struct tag tag)
 {
    tag.trace_module = modules_find((uintptr_t)tag.trace);

@@ -82,12 +82,17 @@ tables_site_like(uint32_t id)
 
 /* These need tables_lock. The tag's name is copied. */
 uint32_t tables_intern_stack(struct stack stack);
+uint32_t tables_find_stack(struct stack stack); /* 0 if it is new */
 uint32_t tables_intern_tag(struct tag tag);
 
 /* A new site gets an account, which the lock of the thread `owner` guards. The caller holds that.
  */
 struct thread;
 uint32_t tables_intern_site(struct site site, struct thread *owner);
+
+/* Whether, in a 32-bit process, irmem's share of the address space has room for the tables to
+ * double only once more. */
+bool tables_are_crowded(void);
 
 /* Saves memory at exit, after which a stack or site would get a second id. Needs tables_lock. */
 void tables_drop_indexes(void);

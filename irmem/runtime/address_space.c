@@ -12,7 +12,7 @@ enum {
    /* irmem keeps to 64 MB and a tenth of the peak. Its libraries take the rest of the first. */
    BASE_ALLOWANCE = 60 * 1000 * 1000,
    HEAP_SHARE = 10,
-   RESERVE = 8 << 20,
+   RESERVE = 4 << 20,
 
    /* What a census takes, with the room that its vectors have to spare. */
    CENSUS_BYTES_PER_OBJECT = 36,

@@ -9,7 +9,7 @@ expect_report() {
 }
 
 expect_within_its_share() {
-   expect_report '.process.peak_irmem_bytes | . > 8e6' true
+   expect_report '.process.peak_irmem_bytes | . > 4e6' true
    expect_report '.process.peak_irmem_bytes <= 64e6 + .peak_heap_bytes / 10' true
 }
 
@@ -52,9 +52,11 @@ test_a_census_that_would_take_too_much_waits_for_the_exit() {
    expect_report '.notes | any(test("no address space to spare"))' true
 }
 
-test_tables_stop_at_its_share() {
-   alike safety-host many_stacks_twice
-   expect_report '.incomplete_reason | test("share of a 32-bit address space")' true
+test_stacks_are_shortened_to_fit() {
+   survives many_stacks
+   expect_within_its_share
+   expect_report '.notes | any(test("cut in the middle"))' true
+   expect_equal "the blocks" "$(query profile 'live | map(select(.stack[:2] | any(test("^branch"))).count) | add')" $((1 << 17))
 }
 
 run_test "$@"
