@@ -304,12 +304,10 @@ system_thread_exists(pid_t id)
    return CALL(SYS_tgkill, getpid(), id, 0) != -ESRCH;
 }
 
-int64_t
-system_process_start(pid_t pid)
+/* By its number in proc(5), or 0 if the process has ended. */
+static int64_t
+stat_field(pid_t pid, int number)
 {
-   enum {
-      FIELDS_FROM_NAME = 20
-   };
    char path[32] = "/proc/self/stat", status[1024];
 
    /* In a namespace of process ids, /proc can know this process by another. */
@@ -320,9 +318,21 @@ system_process_start(pid_t pid)
    const char *field = strrchr(status, ')');
    if (field && !strncmp(field, ") Z", 3) && pid != getpid())
       return 0;
-   for (int i = 0; field && i < FIELDS_FROM_NAME; i++)
+   for (int i = 2; field && i < number; i++)
       field = strchr(field + 1, ' ');
    return field ? strtoll(field, NULL, 10) : 0;
+}
+
+int64_t
+system_process_start(pid_t pid)
+{
+   return stat_field(pid, 22);
+}
+
+uintptr_t
+system_heap_start(void)
+{
+   return (uintptr_t)stat_field(getpid(), 47);
 }
 
 int

@@ -84,6 +84,9 @@ bool system_thread_exists(pid_t id);
  * also after an exec. 0 if it has ended. */
 int64_t system_process_start(pid_t pid);
 
+/* Where the memory from brk() starts, or 0. */
+uintptr_t system_heap_start(void);
+
 /* MEMBARRIER_CMD_... */
 int system_membarrier(int command);
 

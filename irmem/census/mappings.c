@@ -91,8 +91,11 @@ mappings_glibc_heap_bytes(const struct mapping *mapping)
    const struct range range = mapping->range;
    size_t bytes = 0;
 
-   if (!strcmp(mapping->name, "[heap]"))
-      return range.end - range.start;
+   /* The kernel also lists a mapping that lies just below it as part of it. */
+   if (!strcmp(mapping->name, "[heap]")) {
+      const uintptr_t start = system_heap_start();
+      return range.end - (start > range.start && start < range.end ? start : range.start);
+   }
    if (*mapping->name == '/' || mapping->is_shared || !mapping->is_writable)
       return 0;
    for (uintptr_t at = range.start + -range.start % GLIBC_HEAP_ALIGNMENT;

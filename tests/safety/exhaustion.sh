@@ -15,8 +15,9 @@ expect_within_its_share() {
 
 expect_failure_leads() {
    expect_report '.failed_allocations[0] | [.bytes, .stack[0].function, .stack[1].function,
-      .process.virtual_bytes > 4.2e9, .process.largest_free_range < 1100000]' \
-      '[1048576,"take_all","case_allocate_until_it_fails",true,true]'
+      .process.virtual_bytes > 4.2e9, .process.largest_free_range < 1100000,
+      .process.malloc_free_bytes < 2e6]' \
+      '[1048576,"take_all","case_allocate_until_it_fails",true,true,true]'
    expect_report "[(.peak_heap_bytes / 1e6 | floor), (.process.largest
       | .heap_bytes + .malloc_free_bytes + .library_bytes + .stack_bytes + .irmem_bytes
         + .other_bytes == .virtual_bytes)]" "[$(<got),true]"

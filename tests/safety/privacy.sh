@@ -71,12 +71,12 @@ test_libraries_export_only_their_interface() {
    expect_declared irmem "$root"/irmem/include/irmem/*.h
    expect_declared ralloc "$root"/ralloc/include/*.h
 
-   # The preloaded library may only stand in for what libc and libstdc++ have.
+   # The preloaded library may only stand in for what libc and libstdc++ have, and be a Vulkan layer.
    nm --dynamic --defined-only "$(cc -print-file-name=libc.so.6)" \
       "$(cc -print-file-name=libstdc++.so.6)" | awk '{ sub(/@.*/, ""); print $3 }' >system
    exports irmem-preload | sed 's/@.*//' >exported
    expect_line exported '^malloc$'
-   expect_equal "what else libirmem-preload.so exports" "$(grep -vxFf system exported)" ""
+   expect_equal "what else libirmem-preload.so exports" "$(grep -vxFf system exported | grep -vx irmem_vulkan_negotiate)" ""
 }
 
 run_test "$@"

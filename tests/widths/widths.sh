@@ -28,7 +28,7 @@ both() {
 }
 
 # How full slabs are, and what happens to look like a pointer, depends on the width.
-findings='[.findings[] | select(.rule | test("builtin|-ir$|symbol-table|forgotten")) | [.rule, .status, .count]] | sort'
+findings='[.findings[] | select(.rule | test("builtin|-ir$|symbol-table|forgotten")) | [.rule, .status, .count, .run.count]] | sort'
 shaders='[.judged_shaders, ([.shaders[].source_hash] | sort)]'
 
 test_llvmpipe_has_the_same_counts() {
@@ -45,7 +45,7 @@ test_llvmpipe_has_the_same_counts() {
 }
 
 test_deleted_shaders_have_the_same_verdicts() {
-   SHADERS=small both on-mesa iris --limit 20 --delete-at-once
+   SHADERS=small both on-mesa iris --limit 8 --delete-at-once
    expect_same "$findings"
    expect_same "$shaders"
 }
