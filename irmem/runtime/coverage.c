@@ -1,6 +1,7 @@
 #include "runtime/coverage.h"
 
 #include "census/attribution.h"
+#include "runtime/snapshot.h"
 #include "runtime/state.h"
 #include "runtime/units.h"
 #include "runtime/watch.h"
@@ -59,6 +60,16 @@ settle_forgotten(struct finding *finding, bool is_last)
          handles_all.count ? "the run had not ended" : "no GL or Vulkan calls were seen";
 }
 
+/* For a rule that has to look before a context ends. */
+static void
+settle_skipped(struct finding *finding)
+{
+   if (snapshot_history.skipped_a_judgement && !finding->tally.count) {
+      finding->checked = false;
+      finding->unchecked_reason = "a context ended when there was no address space for a census";
+   }
+}
+
 void
 coverage_find(struct coverage *coverage, bool is_last)
 {
@@ -91,4 +102,6 @@ coverage_find(struct coverage *coverage, bool is_last)
       finding->unchecked_reason = gap ? gap : finding->unchecked_reason;
    }
    settle_forgotten(&coverage->findings.rules[RULE_FORGOTTEN_OBJECT], is_last);
+   settle_skipped(&coverage->findings.rules[RULE_FORGOTTEN_OBJECT]);
+   settle_skipped(&coverage->findings.rules[RULE_GROWTH]);
 }

@@ -276,13 +276,18 @@ judge_heap(void *unused)
    decode_heap(&judgement.graph);
    idle_spare_trees_being_freed(&judgement.graph, false);
    judge(&judgement);
+   const uint64_t blocks = judgement.graph.block_count, objects = judgement.graph.objects.count;
    judge_free(&judgement);
+   address_space_end_census(blocks, objects);
 }
 
 void
 snapshot_judge_heap(void)
 {
-   snapshot_with_world_stopped(judge_heap, NULL);
+   if (address_space_begin_census(false))
+      snapshot_with_world_stopped(judge_heap, NULL);
+   else
+      snapshot_history.skipped_a_judgement = true;
 }
 
 struct shader_request {

@@ -24,6 +24,7 @@ struct variable_usage {
 struct snapshot_history {
    uint64_t largest_bytes, last_objects;
    uint64_t skipped_bytes;                    /* the heap when there last was no room for one */
+   bool skipped_a_judgement;                  /* nor for snapshot_judge_heap() */
    struct variable_usage variables[IR_KINDS]; /* in the largest */
 };
 

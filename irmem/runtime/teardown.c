@@ -37,8 +37,9 @@ take_snapshot_if_due(void)
    if (!state_saw_ir || peak_live_bytes() < largest + (allocations_at_snapshot ? gain : 0))
       return false;
    allocations_at_snapshot = allocations;
+   const unsigned taken = snapshot_profile.snapshots;
    snapshot_take(SNAPSHOT_TEARDOWN, NULL, true);
-   return true;
+   return snapshot_profile.snapshots > taken;
 }
 
 struct ending {
