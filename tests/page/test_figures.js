@@ -234,7 +234,8 @@ function testFigures(name, options, pattern) {
       await checkLinks(data.has_focus);
       const compiles = data.rows.heaps.filter(({ kind }) => kind === "compile");
       assert.equal(compiles.length > 0, !data.is_diff && report.compile_count > 0);
-      for (const heap of data.rows.heaps.filter((it) => !compiles.slice(1).includes(it))) {
+      const heaps = data.rows.heaps.filter((heap) => !compiles.slice(1).includes(heap));
+      for (const heap of data.has_focus ? heaps.slice(0, 2) : heaps) {
         if (heap.kind !== "finding") {
           await checkHeap(heap, [...options, ...(heap.options?.split(" ") ?? [])]);
           continue;

@@ -29,6 +29,8 @@ test_one_compile_at_its_own_peak() {
    expect_refusal 'peaked at 45.0 kB.*only the largest' --compile 1 "$sample"
    expect_refusal 'no compile 3; there are 1 to 2' --compile 3 "$sample"
    expect_refusal 'takes a number' --compile water "$sample"
+   edit summed 'on("compile_peak"; .rows[1][1] = 0)'
+   expect_json '[.notes[] | select(test("types of 25.0 kB .29.4%., from more small"))] | length' 1 --compile 2 summed
    edit bad 'on("compile_peak"; .rows[0][3] += 1)'
    expect_refusal 'add up to 85001' bad
 }

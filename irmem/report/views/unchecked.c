@@ -139,6 +139,22 @@ add_cached(struct document *document, const struct profile *profile)
                FORMAT(document, "What it takes to compile %s, which a cache skipped.", list));
 }
 
+/* The recorder keeps only so many sites for a compile, and sums the rest with no stack or type. */
+static void
+add_summed_sites(struct document *document, const struct snapshot *snapshot)
+{
+   uint64_t bytes = 0;
+   for (uint32_t i = 0; snapshot->of_compiles && i < snapshot->row_count; i++)
+      bytes += snapshot->rows[i].stack ? 0 : snapshot->rows[i].bytes;
+   if (bytes)
+      add_note(document,
+               FORMAT(document,
+                      "The stacks and types of %s (%s), from more small sites than a profile keeps "
+                      "for a compile. They count as untyped.",
+                      words_size(document, bytes),
+                      words_share(document, bytes, snapshot->heap_bytes)));
+}
+
 void
 view_unchecked(struct document *document)
 {
@@ -153,6 +169,7 @@ view_unchecked(struct document *document)
    if (profile->snapshot_count && !snapshot->has_rows)
       add_note(document, "Who allocated the heap: this snapshot has no tree.");
    add_cut_stacks(document, report);
+   add_summed_sites(document, snapshot);
    if (snapshot->shared_stacks)
       add_note(
          document,
