@@ -304,9 +304,10 @@ system_thread_exists(pid_t id)
    return CALL(SYS_tgkill, getpid(), id, 0) != -ESRCH;
 }
 
-/* By its number in proc(5), or 0 if the process has ended. */
+/* By its number in proc(5), or 0 if the process has ended. A zombie has, unless `of_zombie` is set.
+ */
 static int64_t
-stat_field(pid_t pid, int number)
+stat_field(pid_t pid, int number, bool of_zombie)
 {
    char path[32] = "/proc/self/stat", status[1024];
 
@@ -316,7 +317,7 @@ stat_field(pid_t pid, int number)
    system_read_text(path, status, sizeof(status));
 
    const char *field = strrchr(status, ')');
-   if (field && !strncmp(field, ") Z", 3) && pid != getpid())
+   if (field && !of_zombie && !strncmp(field, ") Z", 3) && pid != getpid())
       return 0;
    for (int i = 2; field && i < number; i++)
       field = strchr(field + 1, ' ');
@@ -326,13 +327,27 @@ stat_field(pid_t pid, int number)
 int64_t
 system_process_start(pid_t pid)
 {
-   return stat_field(pid, 22);
+   return stat_field(pid, 22, false);
+}
+
+bool
+system_process_is_dying(pid_t pid)
+{
+   enum {
+      FLAGS_OF_EXIT = 0x4 | 0x400, /* the kernel's PF_EXITING and PF_SIGNALED */
+      PENDING_KILL = 1 << (SIGKILL - 1),
+   };
+   /* Its first thread can be a zombie while others still hold its memory. */
+   if (!system_process_start(pid))
+      return stat_field(pid, 20, true) > 1;
+   return stat_field(pid, 31, false) & PENDING_KILL || stat_field(pid, 9, false) & FLAGS_OF_EXIT ||
+          !system_process_start(pid);
 }
 
 uintptr_t
 system_heap_start(void)
 {
-   return (uintptr_t)stat_field(getpid(), 47);
+   return (uintptr_t)stat_field(getpid(), 47, false);
 }
 
 int

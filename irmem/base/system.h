@@ -84,6 +84,9 @@ bool system_thread_exists(pid_t id);
  * also after an exec. 0 if it has ended. */
 int64_t system_process_start(pid_t pid);
 
+/* Whether it has been killed or is exiting, and may still have its memory. */
+bool system_process_is_dying(pid_t pid);
+
 /* Where the memory from brk() starts, or 0. */
 uintptr_t system_heap_start(void);
 

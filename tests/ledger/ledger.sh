@@ -39,6 +39,15 @@ test_a_killed_child() {
    expect_known_heap profile.*
 }
 
+# The shell dies at once, and its child takes a while to give back its memory.
+test_a_child_that_is_killed_with_the_command() {
+   # shellcheck disable=SC2016
+   irmem-run -o profile setsid sh -c '{ head -c 300M /dev/zero && : >full && sleep 60; } | tail &
+      until [ -e full ]; do sleep 0.05; done; kill -KILL 0' 2>log || true
+   # shellcheck disable=SC2046
+   expect_profile $(grep -l '"command":\["tail"\]' profile.*) 'ledger("peak") | [.final, .heap_bytes > 3e8]' '[true,true]'
+}
+
 # As timeout -s KILL and a CI runner do.
 test_irmem_run_is_killed_too() {
    setsid irmem-run -o profile ledger-subject end_by waiting >out &

@@ -100,13 +100,29 @@ complete_profile(struct ledger *ledger, struct command_end command)
       warnx("cannot complete %s: %s", output.path, strerror(output.error));
 }
 
+/* A signal to a whole group, as from timeout(1), ends the command while a larger child is still
+ * giving its memory back. */
+static void
+await_death(pid_t pid)
+{
+   enum {
+      PAUSE_NANOSECONDS = 5000000,
+      MOST_PAUSES = 1000
+   };
+   for (int i = 0; i < MOST_PAUSES && system_process_is_dying(pid); i++)
+      system_sleep(PAUSE_NANOSECONDS);
+}
+
 /* A process locks its slot for as long as it, or a child that it has cloned, has that mapped. */
 static void
 collect(int ledgers, off_t slot, struct command_end command, bool is_over)
 {
    struct ledger_header header;
-   if (!ledger_read_header(ledgers, slot, &header) || (header.pid == command.pid && !is_over) ||
-       header.started == system_process_start((pid_t)header.pid))
+   if (!ledger_read_header(ledgers, slot, &header) || (header.pid == command.pid && !is_over))
+      return;
+   if (is_over && !header.is_finished)
+      await_death((pid_t)header.pid);
+   if (header.started == system_process_start((pid_t)header.pid))
       return;
 
    struct flock lock = {.l_type = F_WRLCK, .l_start = slot, .l_len = 1};
