@@ -26,6 +26,7 @@ enum {
 static uint64_t last_blocks = 1, last_objects = 2;
 
 static bool program_is_exiting;
+static uint64_t own_library_bytes;
 
 static uint64_t
 allowance(void)
@@ -71,6 +72,7 @@ address_space_own_bytes(uint64_t library_bytes)
    const uint64_t fixed = library_bytes + (IS_NARROW ? count_blocks() * BLOCK_TAIL : 0);
    const int64_t most = (int64_t)(fixed + memory_take_most_mapped());
 
+   own_library_bytes = library_bytes;
    if (!program_is_exiting && most > ledger.header->peak_irmem_bytes)
       ledger.header->peak_irmem_bytes = most;
    return fixed + memory_mapped_bytes();
@@ -89,6 +91,10 @@ is_free(uint64_t size)
 bool
 address_space_begin_census(bool is_exiting)
 {
+   if (is_exiting && !program_is_exiting) {
+      address_space_own_bytes(own_library_bytes);
+      program_is_exiting = true;
+   }
    if (!IS_NARROW)
       return true;
 
@@ -98,7 +104,6 @@ address_space_begin_census(bool is_exiting)
       blocks * last_objects / last_blocks * CENSUS_BYTES_PER_OBJECT +
       (uint64_t)ledger.header->counts[LEDGER_TABLE_sites] * CENSUS_BYTES_PER_SITE +
       ledger.header->peak.heap_bytes / CENSUS_HEAP_SHARE;
-   program_is_exiting |= is_exiting;
 
    /* A vector that grows may have to move, and is then mapped twice. */
    if (!is_free(2 * needed) ||

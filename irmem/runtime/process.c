@@ -117,6 +117,8 @@ process_sample(void)
    header->peak_resident_bytes = bytes_in_status(status, "\nVmHWM:");
    header->peak_virtual_bytes = bytes_in_status(status, "\nVmPeak:");
    header->last = sample;
-   if (sample.virtual_bytes >= header->largest.virtual_bytes)
+   /* Not by irmem's own, which a census at exit can raise. */
+   if (sample.virtual_bytes - sample.irmem_bytes >
+       header->largest.virtual_bytes - header->largest.irmem_bytes)
       header->largest = sample;
 }

@@ -10,6 +10,7 @@
 #include "runtime/idle.h"
 #include "runtime/judge.h"
 #include "runtime/learn.h"
+#include "runtime/process.h"
 #include "runtime/profile_name.h"
 #include "runtime/state.h"
 
@@ -207,6 +208,8 @@ take(void *data)
    struct reach reach = {0};
    struct rows rows = {0};
 
+   if (request->reason == SNAPSHOT_BEFORE_EXIT)
+      process_sample();
    /* Their memory is of more use to the census. */
    if (exiting) {
       routes_clear(&threads_self->routes);
