@@ -88,7 +88,7 @@ struct handle {
    atomic_bool is_stuck;      /* waiting for its jobs came to nothing */
    bool has_failed;           /* its latest compile or link */
    bool has_outlived_group;   /* the application destroyed its device first */
-   _Atomic uint64_t last_use; /* `handles_all.count` when it was last made current, or 0 */
+   atomic_uint last_use;      /* `handles_all.count` when it was last made current, or 0 */
    atomic_uint open_spans;    /* with those whose jobs are not done */
 
    /* Of a shader. The hash and text are what the next compile will get. */

@@ -35,9 +35,9 @@ struct span {
    /* The call that queued this job, or else the span itself. It lives until all its jobs are done,
     * and the rest of the fields are used in it alone. */
    struct span *origin;
-   atomic_uint unfinished;       /* itself and its jobs */
-   _Atomic uint64_t allocations; /* of those that have ended */
-   VECTOR(uint64_t) left;        /* entries for what they left alive; under state_lock */
+   atomic_uint unfinished;    /* itself and its jobs */
+   atomic_size_t allocations; /* of those that have ended */
+   VECTOR(uint64_t) left;     /* entries for what they left alive; under state_lock */
 };
 
 /* For an origin: whether it has done more than to draw, or to look in a cache. */
@@ -64,8 +64,8 @@ struct thread_spans {
 
 /* For the run so far. `compiles` leaves out jobs and draws, and `contexts` includes devices. */
 struct span_counts {
-   _Atomic uint64_t compiles, contexts, frames;
-   _Atomic uint64_t jobs_queued, jobs_done; /* of those that belong to a span */
+   atomic_size_t compiles, contexts, frames;
+   atomic_size_t jobs_queued, jobs_done; /* of those that belong to a span */
 };
 
 extern struct span_counts spans_counts;

@@ -106,8 +106,8 @@ any_job_is_running(void)
 void
 compiles_await(struct handle *handle)
 {
-   PER_RUN static _Atomic uint64_t jobs_given_up;
-   const uint64_t queued = spans_counts.jobs_queued;
+   PER_RUN static atomic_size_t jobs_given_up;
+   const size_t queued = spans_counts.jobs_queued;
 
    if ((threads_self && threads_self->spans.current) || (handle && handle->is_stuck))
       return;

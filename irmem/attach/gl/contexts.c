@@ -204,7 +204,7 @@ gl_before_use_stages(struct gl_call *call)
 
    /* There is no telling when the program pipeline is used. */
    if (program)
-      program->last_use = UINT64_MAX;
+      program->last_use = UINT32_MAX;
 }
 
 void
