@@ -97,7 +97,7 @@ unwind_to_route(struct thread *thread, struct origin copy, uint64_t site_key)
       route->site = intern_site(thread, origin);
       lock_release(&thread->lock);
       route->account = route->site ? tables_account(route->site) : NULL;
-      if (route->site && !makers_of_site(route->site)->offers)
+      if (route->site && !__atomic_load_n(&makers_of_site(route->site)->offers, __ATOMIC_RELAXED))
          thread->sample_at_bytes = 0;
    }
    return route && route->site ? route : NULL;
@@ -156,8 +156,9 @@ __attribute__((always_inline)) static inline void
 book(struct thread *thread, struct route *route, block_word *word, struct block *block, bool alone)
 {
    block->site = count_on_route(thread, route, block->size);
-   thread->allocations++;
-   thread->allocated_bytes += block->size;
+   __atomic_store_n(&thread->allocations, thread->allocations + 1, __ATOMIC_RELAXED);
+   __atomic_store_n(&thread->allocated_bytes, thread->allocated_bytes + block->size,
+                    __ATOMIC_RELAXED);
    thread->last_block = block->start;
    put_in(thread, route->account, thread, word, block, alone);
    calls_note_net(&thread->calls, thread->net);

@@ -51,6 +51,7 @@ PER_RUN static struct {
  */
 PER_RUN static struct map areas;
 
+PER_RUN static uint64_t highest_live; /* of the heap, at any poll */
 PER_RUN static uint64_t tree_blocks_spent;
 
 struct progress {
@@ -75,7 +76,7 @@ read_progress(void)
 static bool
 take_chance(uint32_t *chances)
 {
-   *chances += *chances < UINT32_MAX;
+   __atomic_store_n(chances, *chances + (*chances < UINT32_MAX), __ATOMIC_RELAXED);
    return *chances == 2 || (!(*chances & (*chances - 1)) && *chances & POWERS_OF_FOUR);
 }
 
@@ -167,8 +168,9 @@ survey(void *unused)
 static bool
 survey_is_due(uint64_t live, uint64_t time)
 {
-   const uint64_t peak = ledger.header->peak.heap_bytes, since = time - last_survey.time;
-   const bool is_at_new_peak = peak > last_survey.peak_bytes && live >= peak - peak / 64;
+   const uint64_t since = time - last_survey.time;
+   const bool is_at_new_peak =
+      highest_live > last_survey.peak_bytes && live >= highest_live - highest_live / 64;
 
    return live >= SMALLEST_SURVEYED_HEAP &&
           (live > last_survey.highest_bytes + last_survey.highest_bytes / SURVEY_GROWTH_PART ||
@@ -183,6 +185,7 @@ look_at_what_is_due(uint64_t time, size_t new_bytes)
 {
    const uint64_t live = peak_live_bytes();
 
+   highest_live = live > highest_live ? live : highest_live;
    /* No census can tell the type of a block that has yet to be filled in. */
    if (settings.verify && new_bytes < live / 1024)
       agreement_measure_if_due(live, time);
@@ -194,7 +197,7 @@ look_at_what_is_due(uint64_t time, size_t new_bytes)
    if (surveying && state_is_recording()) {
       last_survey.time = time;
       last_survey.live_bytes = live;
-      last_survey.peak_bytes = ledger.header->peak.heap_bytes;
+      last_survey.peak_bytes = highest_live;
       last_survey.highest_bytes =
          live > last_survey.highest_bytes ? live : last_survey.highest_bytes;
       snapshot_with_world_stopped(survey, NULL);
