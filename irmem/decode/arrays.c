@@ -40,6 +40,14 @@ untyped_block(struct graph *graph, uintptr_t start, unsigned origin)
              : NULL;
 }
 
+/* For the end of a chain of tests. */
+static bool
+give_type(struct object *block, uint16_t type)
+{
+   block->type = type;
+   return true;
+}
+
 /* begin, end, and the end of the storage */
 static bool
 describe_vector(struct graph *graph, const uintptr_t *fields)
@@ -50,7 +58,7 @@ describe_vector(struct graph *graph, const uintptr_t *fields)
       return false;
    struct object *block = untyped_block(graph, fields[0], ORIGIN_NEW);
    return block && block->size == fields[2] - fields[0] &&
-          (block->type = types_once(&type, "std::vector"));
+          give_type(block, types_once(&type, "std::vector"));
 }
 
 /* The buckets, their number, the first node, the number of nodes, and the highest load. */
@@ -88,7 +96,7 @@ describe_dense_map(struct graph *graph, const uintptr_t *fields)
    struct object *block = untyped_block(graph, fields[0], ORIGIN_LLVM);
    return block && origin_of(block->site) & ORIGIN_NEW && block->size % (buckets * 4ull) == 0 &&
           block->size / buckets <= LARGEST_BUCKET &&
-          (block->type = types_once(&type, "llvm::DenseMap"));
+          give_type(block, types_once(&type, "llvm::DenseMap"));
 }
 
 static uint16_t
@@ -105,7 +113,7 @@ describe_loader_list(struct graph *graph, const uintptr_t *fields)
    if (fields[-2] - 1 >= 1 << 26 || field_u32(fields - 1, 0) >= fields[-2])
       return false;
    struct object *block = untyped_block(graph, fields[0], ORIGIN_VULKAN_LOADER);
-   return block && block->size == fields[-2] && (block->type = loader_list_type());
+   return block && block->size == fields[-2] && give_type(block, loader_list_type());
 }
 
 /* A list of layers or extensions starts with the name of the first. */

@@ -244,7 +244,7 @@ ralloc_pull_tree(struct graph *graph, uintptr_t start)
    if (graph_find_block(graph, start) || !peek_record(start, &record) ||
        !payload_of(graph, &record))
       return;
-   for (int i = 0; i < MOST_CLIMBS && parent_of(start); i++)
-      start = parent_of(start);
+   for (uintptr_t climbs = 0, parent; climbs < MOST_CLIMBS && (parent = parent_of(start)); climbs++)
+      start = parent;
    ralloc_pull_block(graph, start);
 }
