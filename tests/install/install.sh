@@ -65,7 +65,7 @@ test_contents() {
    local name
    for name in irmem-run irmem-report irmem-live; do
       man --manpath "$prefix/share/man" $name >manual
-      expect_line manual "^ *$name - "
+      expect_line manual "^ *$name +- "
       expect_line "$prefix/share/bash-completion/completions/$name" "^complete .* $name$"
    done
    for name in irmem ralloc; do

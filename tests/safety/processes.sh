@@ -60,6 +60,7 @@ test_a_child_without_ir_prints_nothing() {
 }
 
 test_a_launcher_does_not_keep_a_check_from_passing() {
+   [ "$word" = 8 ] || skip "the example compiler is built for 64 bits only"
    local shell start
    echo '{"version": 1, "suppressions": [{"rule": "leak"}]}' >accepted.json
    for shell in sh bash; do

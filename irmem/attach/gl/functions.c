@@ -57,10 +57,11 @@ enter(const struct gl_call *call)
    }                                                                                               \
    WRAPPER_IN(0, name)                                                                             \
    WRAPPER_IN(1, name)                                                                             \
-   WRAPPER_IN(2, name) WRAPPER_IN(3, name) WRAPPER_IN(4, name) WRAPPER_IN(5, name)
+   WRAPPER_IN(2, name)                                                                             \
+   WRAPPER_IN(3, name) WRAPPER_IN(4, name) WRAPPER_IN(5, name) WRAPPER_IN(6, name)
 GL_FUNCTIONS(WRAPPERS)
 
-#define ROW(name, action) {name##_0, name##_1, name##_2, name##_3, name##_4, name##_5},
+#define ROW(name, action) {name##_0, name##_1, name##_2, name##_3, name##_4, name##_5, name##_6},
 gl_function *const gl_wrappers[GL_FUNCTION_COUNT][GL_LIBRARIES] = {GL_FUNCTIONS(ROW)};
 
 static gl_function *

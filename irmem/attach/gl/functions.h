@@ -65,7 +65,7 @@ enum gl_function_id {
 };
 
 enum {
-   GL_LIBRARIES = 6,
+   GL_LIBRARIES = 7,
    GL_MOST_ARGUMENTS = 7
 };
 

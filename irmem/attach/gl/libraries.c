@@ -16,8 +16,10 @@ static bool is_starting;
 static int
 library_named(const char *path)
 {
-   static const char *const prefixes[GL_LIBRARIES] = {"libGL.so",  "libOpenGL.so", "libGLESv2.so",
-                                                      "libEGL.so", "libGLX.so",    "libOSMesa"};
+   /* The last can export all of GL, and makes itself global, so dlsym(RTLD_NEXT) finds it. */
+   static const char *const prefixes[GL_LIBRARIES] = {
+      "libGL.so",  "libOpenGL.so", "libGLESv2.so",  "libEGL.so",
+      "libGLX.so", "libOSMesa",    "libGLX_mesa.so"};
    const char *slash = strrchr(path, '/'), *name = slash ? slash + 1 : path;
 
    for (int i = 0; i < GL_LIBRARIES; i++) {

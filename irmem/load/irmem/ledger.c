@@ -183,8 +183,10 @@ void
 read_failed_allocation(struct reader *reader, const json_t *object)
 {
    struct process *process = &reader->profile->process;
+   /* A program can ask for more than any size that a profile has. */
+   const json_int_t bytes = json_integer_value(json_object_get(object, "bytes"));
    struct failed_allocation failure = {
-      .bytes = reader_number(reader, object, "bytes"),
+      .bytes = bytes > 0 ? (uint64_t)bytes : reader_number(reader, object, "bytes"),
       .allocations = reader_number(reader, object, "allocations"),
       .stack = reader_stack(reader, reader_number(reader, object, "stack")),
    };
