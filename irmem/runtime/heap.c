@@ -209,7 +209,8 @@ irmem_attach_add(void *block, size_t size, const struct caller *caller, bool is_
    }
    if (!is_clear)
       clear(block, size);
-   add(block, size, &(struct origin){.caller = caller}, is_clear ? CONTENTS_PROMISED : CONTENTS_STALE);
+   add(block, size, &(struct origin){.caller = caller},
+       is_clear ? CONTENTS_PROMISED : CONTENTS_STALE);
 }
 
 void *

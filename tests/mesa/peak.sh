@@ -30,6 +30,7 @@ expect_peak_as_in_massif() {
       --massif-out-file=massif.out
    sed -n '/^heap_tree=peak/,/^#/s/^ n[01]: \([0-9]*\) \(0x[0-9A-F]*\).*/\1 \2/p' massif.out |
       while read -r bytes address; do echo "$(((address + 1) % 4096)) -$bytes"; done >calls
+   # shellcheck disable=SC2016 # jq has variables too
    query profile 'table("sites") as $sites | table("stacks") as $stacks | table("frames") as $frames
       | (records("module")[] | select(.path | contains("irmem-preload")).id) as $own
       | ledger("peak").rows[]

@@ -107,7 +107,8 @@ ralloc_read_block(uintptr_t start, struct object *block)
 static unsigned
 payload_of(const struct graph *graph, const struct block *record)
 {
-   if (record->size < SHORT_HEADER || peek_start_is_guarded(record->start, record->size))
+   if (!record->start || record->size < SHORT_HEADER ||
+       peek_start_is_guarded(record->start, record->size))
       return 0;
    const unsigned payload = headers_known_size(record->site);
    const uintptr_t *links = links_at(record->start);
