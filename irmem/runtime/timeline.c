@@ -32,7 +32,7 @@ step(void)
 int64_t
 timeline_count_work(int64_t work, int64_t longest)
 {
-   const int64_t left = step() - (work_since_point += work);
+   const int64_t left = step() - atomic_fetch_add(&work_since_point, work) - work;
    const int64_t next = left > 0 ? left : step();
 
    return next < longest ? next : longest;

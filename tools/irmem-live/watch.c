@@ -33,8 +33,10 @@ read_command(void *ctx, pid_t pid)
    const size_t length =
       system_read_text(FORMAT(ctx, "/proc/%d/cmdline", (int)pid), words, sizeof(words));
 
-   for (size_t i = 0; i + 1 < length; i++)
-      words[i] = words[i] ? words[i] : ' ';
+   for (size_t i = 0; i + 1 < length; i++) {
+      if (!words[i])
+         words[i] = ' ';
+   }
    return text_clean(ctx, words);
 }
 

@@ -41,7 +41,8 @@ become_command(const char *path, char **argv, struct profiles *profiles,
    prctl(PR_SET_PDEATHSIG, SIGKILL);
    if (!profiles_claim(profiles))
       return STATUS_FAILED;
-   if (getenv("MESA_SHADER_CACHE_DISABLE") && !strcmp(getenv("MESA_SHADER_CACHE_DISABLE"), "true"))
+   const char *is_cache_off = getenv("MESA_SHADER_CACHE_DISABLE");
+   if (is_cache_off && !strcmp(is_cache_off, "true"))
       warnx("Mesa's shader cache is off, so that every shader is compiled");
 
    sigaction(SIGCHLD, &inherited->on_child, NULL);
