@@ -213,6 +213,18 @@ add_compiled_part(struct unit_sighting *seen, struct verdict *verdict,
    }
 }
 
+/* A unit that has spans has its figures from them, whenever a whole census happens to come. That
+ * could take copies for its own which a driver has yet to free for deleted programs. */
+static void
+keep_to_retention(struct unit_sighting *seen, struct verdict *verdict)
+{
+   seen->now.bytes = 0;
+   for (enum rule_id rule = 0; rule < RULE_COUNT; rule++) {
+      if (rule_traits(rule)->summed_over_run && rule != RULE_RETAINED_IR)
+         verdict->rules[rule].tally = (struct tally){0};
+   }
+}
+
 /* Returns whether that changed what a profile says of the unit. */
 static bool
 keep_worst(struct unit_record *record, const struct unit_sighting *seen,
@@ -247,6 +259,8 @@ update(struct unit_sighting *seen, struct verdict *verdict, const struct graph *
          record->compiled.tallies[rule] = verdict->rules[rule].tally;
    } else if (graph->span) {
       add_compiled_part(seen, verdict, record);
+   } else if (record->shader) {
+      keep_to_retention(seen, verdict);
    }
 
    bool changed = keep_worst(record, seen, verdict);

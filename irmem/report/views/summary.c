@@ -46,7 +46,8 @@ made_phrase(const void *context, const struct profile *profile)
          list = words_join(context, list, ", ",
                            words_count(context, profile->made[i], made_counts[i].noun));
    }
-   return list;
+   /* A run that was cut off has the counts of when its findings were last written. */
+   return list && profile->incomplete ? FORMAT(context, "at least %s", list) : list;
 }
 
 static void
