@@ -109,6 +109,21 @@ append_part(json_t *records, const char *key, const struct part *part, const str
 }
 
 /* The site's row names the first call, and has the callers as its children. */
+struct listed_frame
+append_frame(const void *context, json_t *stack, const struct profile *profile,
+             const struct step *step)
+{
+   const char *function = step_label(context, profile, step);
+   const char *location = step_location(context, profile, step);
+   json_t *record = append_object(stack);
+
+   put_text(record, "function", function);
+   put_text(record, "location", location);
+   put_flag(record, "inlined", step_is_inlined(step));
+   return (struct listed_frame){record, function,
+                                step->place && *step->place->file ? location : NULL};
+}
+
 static void
 put_stack(json_t *record, struct table *table, struct table_row *site,
           const struct profile *profile, const struct trace *trace)
@@ -116,17 +131,10 @@ put_stack(json_t *record, struct table *table, struct table_row *site,
    json_t *stack = put_array(record, "stack");
    site->children.terminal_limit = SITE_DEPTH - 1;
    for (uint32_t i = trace->first; i < trace->count; i++) {
-      const struct step *step = &trace->steps[i];
-      const char *function = step_label(table, profile, step);
-      const char *location = step_location(table, profile, step);
-      json_t *frame = append_object(stack);
-      put_text(frame, "function", function);
-      put_text(frame, "location", location);
-      put_flag(frame, "inlined", step_is_inlined(step));
-
+      const struct listed_frame frame = append_frame(table, stack, profile, &trace->steps[i]);
       struct table_row *row = i == trace->first ? site : table_add_row(table, site, NULL);
-      row->label = name_shorten(table, function);
-      row->location = step->place && *step->place->file ? location : NULL;
+      row->label = name_shorten(table, frame.function);
+      row->location = frame.source;
       row->style = row == site ? STYLE_PLAIN : STYLE_FAINT;
    }
 }

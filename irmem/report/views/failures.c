@@ -16,16 +16,9 @@ put_stack(json_t *record, struct table *table, const struct profile *profile, ui
 
    trace_read(trace, profile, id);
    for (uint32_t i = trace->first; i < trace->count; i++) {
-      const struct step *step = &trace->steps[i];
-      const char *function = step_label(table, profile, step);
-      const char *location = step_location(table, profile, step);
-      json_t *frame = append_object(stack);
-      put_text(frame, "function", function);
-      put_text(frame, "location", location);
-      put_flag(frame, "inlined", step_is_inlined(step));
-
-      struct table_row *row = table_add_row(table, NULL, frame);
-      row->location = step->place && *step->place->file ? location : NULL;
+      const struct listed_frame frame = append_frame(table, stack, profile, &trace->steps[i]);
+      struct table_row *row = table_add_row(table, NULL, frame.record);
+      row->location = frame.source;
    }
    talloc_free(trace);
 }

@@ -92,4 +92,15 @@ void view_counters(struct document *document);
 void view_unchecked(struct document *document);
 void view_hint(struct document *document);
 
+struct listed_frame {
+   json_t *record;
+   const char *function;
+   const char *source; /* "file:line", or NULL */
+};
+
+/* Adds a step to a `stack` of the JSON. */
+struct step;
+struct listed_frame append_frame(const void *context, json_t *stack, const struct profile *profile,
+                                 const struct step *step);
+
 #endif
