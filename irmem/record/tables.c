@@ -4,7 +4,7 @@
 #include "record/modules.h"
 #include "record/threads.h"
 
-bool tables_have_tagged_sites;
+atomic_bool tables_have_tagged_sites;
 struct lock tables_lock;
 struct pool tables_tags;
 
@@ -67,7 +67,8 @@ add_site(const struct site *site, struct thread *owner)
                                    .maker = makers_intern(site),
                                    .owner = owner->number};
 
-   tables_have_tagged_sites |= site->tag || site->kind || site->roles;
+   if (site->tag || site->kind || site->roles)
+      tables_have_tagged_sites = true;
    if (!account.maker || !vector_reserve(&owner->makers, account.maker + 1) ||
        !vector_reserve(&owner->costs.sites, ++owner->costs.site_count) ||
        ledger.sites.count != ledger.accounts.count || !ledger_add(&ledger.sites, site))

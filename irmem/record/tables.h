@@ -22,7 +22,7 @@ struct tag {
 };
 
 /* Whether any site is more than a call to malloc. */
-extern bool tables_have_tagged_sites;
+extern atomic_bool tables_have_tagged_sites;
 
 /* Also guards modules, regions and all additions to the ledger. It is taken after a thread's lock
  * and the loader's lock. */
