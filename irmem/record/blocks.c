@@ -1,12 +1,14 @@
 #include "record/blocks.h"
 
+#include "record/tables.h"
+
 #include <malloc.h>
 #include <stdlib.h>
 
 enum {
    WORD_SPAN = BLOCK_ALIGNMENT * 64,
    LEAF_BYTES = BLOCK_LEAF_WORDS * sizeof(uint64_t),
-   LEAF_LIMIT = 1 << 14,
+   LEAF_LIMIT = 1 << 13,
    NEIGHBOURHOOD = 1 << 20,
 };
 
@@ -15,9 +17,10 @@ bool blocks_only_ralloc = true;
 const char *_Atomic blocks_hidden;
 block_word *_Atomic blocks_leaves[BLOCK_LEAVES];
 
-/* The leaves that exist, in no order. There are few, while blocks_leaves is huge. */
+/* The leaves that exist, in no order. There are few, while blocks_leaves is huge. Under
+ * tables_lock, so that a census finds each leaf that has a block. */
 static uint32_t used_leaves[LEAF_LIMIT];
-static atomic_uint used_leaf_count;
+static unsigned used_leaf_count;
 
 __attribute__((noinline)) void
 blocks_drop_freed(uintptr_t start)
@@ -35,24 +38,33 @@ blocks_forget(void)
       blocks_leaves[used_leaves[used_leaf_count - 1]] = NULL;
 }
 
+static void
+add_leaf(uint32_t index, bool is_likely_to_fill)
+{
+   block_word *leaf = used_leaf_count < LEAF_LIMIT ? memory_alloc(LEAF_BYTES) : NULL;
+   if (!leaf)
+      return;
+
+   /* Each page would fault twice. */
+   if (is_likely_to_fill)
+      memory_populate((void *)leaf, LEAF_BYTES);
+   used_leaves[used_leaf_count++] = index;
+   blocks_leaves[index] = leaf;
+}
+
 __attribute__((noinline)) block_word *
 blocks_add_leaf(uintptr_t address)
 {
-   uint64_t index = (uint64_t)address >> BLOCK_LEAF_SHIFT;
-   if (index >= BLOCK_LEAVES || used_leaf_count >= LEAF_LIMIT / 2)
+   const uint64_t index = (uint64_t)address >> BLOCK_LEAF_SHIFT;
+   if (index >= BLOCK_LEAVES)
       return NULL;
 
-   block_word *leaf = memory_alloc(LEAF_BYTES), *none = NULL;
-   if (!leaf)
-      return NULL;
-   /* A heap that has grown into the leaf is likely to fill it. Each page would fault twice. */
-   if (address % (1 << BLOCK_LEAF_SHIFT) < NEIGHBOURHOOD &&
-       blocks_previous(address - NEIGHBOURHOOD, NEIGHBOURHOOD))
-      memory_populate((void *)leaf, LEAF_BYTES);
-   if (atomic_compare_exchange_strong(&blocks_leaves[index], &none, leaf))
-      used_leaves[used_leaf_count++] = index;
-   else
-      memory_free((void *)leaf, LEAF_BYTES);
+   const bool has_grown_into_it = address % (1 << BLOCK_LEAF_SHIFT) < NEIGHBOURHOOD &&
+                                  blocks_previous(address - NEIGHBOURHOOD, NEIGHBOURHOOD);
+   lock_take(&tables_lock);
+   if (!blocks_leaves[index])
+      add_leaf(index, has_grown_into_it);
+   lock_release(&tables_lock);
    return blocks_word(address);
 }
 
