@@ -90,17 +90,18 @@ unwind_to_route(struct thread *thread, struct origin copy, uint64_t site_key)
    if (!unwind_capture(&thread->unwinder, &thread->calls, origin->caller, thread->net))
       return NULL;
 
-   struct route *route =
-      routes_learn(&thread->routes, &thread->calls, origin->caller->sp, site_key);
-   if (route && !route->site) {
-      solo_lock(thread);
-      route->site = intern_site(thread, origin);
-      lock_release(&thread->lock);
-      route->account = route->site ? tables_account(route->site) : NULL;
-      if (route->site && !__atomic_load_n(&makers_of_site(route->site)->offers, __ATOMIC_RELAXED))
-         thread->sample_at_bytes = 0;
-   }
-   return route && route->site ? route : NULL;
+   struct route *route = routes_find(&thread->routes, &thread->calls, origin->caller->sp, site_key);
+   if (route)
+      return route;
+
+   solo_lock(thread);
+   const uint32_t site = intern_site(thread, origin);
+   lock_release(&thread->lock);
+   if (!site)
+      return NULL;
+   if (!__atomic_load_n(&makers_of_site(site)->offers, __ATOMIC_RELAXED))
+      thread->sample_at_bytes = 0;
+   return routes_add(&thread->routes, &thread->calls, origin->caller->sp, site_key, site);
 }
 
 /* Brings the thread's stack up to date. NULL when memory runs out. */

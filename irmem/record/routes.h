@@ -157,10 +157,14 @@ routes_follow(struct routes *routes, const struct calls *calls, uintptr_t sp, ui
    return NULL;
 }
 
-/* The route to a stack that had to be unwound, which now follows the last one. Its site is 0 if it
- * is new. NULL when memory runs out. */
-struct route *routes_learn(struct routes *routes, const struct calls *calls, uintptr_t sp,
-                           uint64_t site_key);
+/* The route to a stack that had to be unwound, which now follows the last one. NULL if it is new. */
+struct route *routes_find(struct routes *routes, const struct calls *calls, uintptr_t sp,
+                          uint64_t site_key);
+
+/* The same for a new one, given its site. Most sites allocate only once or twice, so until then the
+ * route is a passing one, which is not remembered. NULL when memory runs out. */
+struct route *routes_add(struct routes *routes, const struct calls *calls, uintptr_t sp,
+                         uint64_t site_key, uint32_t site);
 
 /* For the thread itself. */
 void routes_clear(struct routes *routes);

@@ -33,6 +33,7 @@ static struct {
    VECTOR(struct call_tally) tallies;
    struct map tally_ids;
    id_list candidates;
+   bool is_news; /* some site's size may now be another */
 } evidence;
 
 static uint32_t
@@ -125,7 +126,10 @@ headers_examine(const struct graph *graph, struct object *block, const uintptr_t
    struct call_tally *tally = tally_for(innermost_frame(block->site));
 
    if (links && links_lead_back(block->start, links)) {
-      note_padding(padding_of(block->site), block->start, block->size);
+      struct padding *padding = padding_of(block->site);
+      const unsigned size_before = size_by(padding);
+      note_padding(padding, block->start, block->size);
+      evidence.is_news |= size_by(padding) != size_before;
       tally->linked++;
       block->is_ralloc = true;
    } else if (!links || !links_could_be_root(block->start, links)) {
@@ -152,15 +156,15 @@ decide_on_candidate(struct graph *graph, struct object *block)
 void
 headers_learn(struct graph *graph)
 {
-   bool is_news = false;
+   const size_t frames_before = ralloc_frames.count;
 
    vector_foreach(&evidence.tallies, tally) {
-      is_news |= tally->linked;
       if (tally->frame && tally->linked >= FEWEST_WITNESSES && tally->others * 16 < tally->linked)
          *must(map_at(&ralloc_frames, tally->frame)) = true;
    }
-   if (is_news)
+   if (evidence.is_news || ralloc_frames.count > frames_before)
       vector_free(&sizes_by_site);
+   evidence.is_news = false;
    vector_foreach(&evidence.candidates, id)
       decide_on_candidate(graph, graph_object(graph, *id));
    vector_free(&evidence.tallies);
