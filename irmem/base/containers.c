@@ -40,9 +40,9 @@ map_get(const struct map *map, uint64_t key)
 }
 
 static bool
-map_grow(struct map *map)
+map_grow(struct map *map, size_t capacity)
 {
-   struct map larger = {.count = map->count, .capacity = map->capacity ? map->capacity * 2 : 64};
+   struct map larger = {.count = map->count, .capacity = capacity};
    larger.entries = memory_alloc(larger.capacity * sizeof(struct map_entry));
    if (!larger.entries)
       return false;
@@ -57,10 +57,20 @@ map_grow(struct map *map)
    return true;
 }
 
+bool
+map_reserve(struct map *map, size_t count)
+{
+   size_t capacity = 64;
+
+   while (count * 4 > capacity * 3)
+      capacity *= 2;
+   return capacity <= map->capacity || map_grow(map, capacity);
+}
+
 uint32_t *
 map_at(struct map *map, uint64_t key)
 {
-   if (map->count * 4 >= map->capacity * 3 && !map_grow(map))
+   if (unlikely(map->count * 4 >= map->capacity * 3) && !map_reserve(map, map->count + 1))
       return NULL;
 
    struct map_entry *entry = map_probe(map, key);

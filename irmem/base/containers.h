@@ -64,6 +64,9 @@ uint32_t map_get(const struct map *map, uint64_t key);
 /* The key's value, to be read or set before anything else is added. */
 uint32_t *map_at(struct map *map, uint64_t key);
 
+/* Makes room for that many keys in all. */
+bool map_reserve(struct map *map, size_t count);
+
 void map_free(struct map *map);
 
 /* An array that only grows and never moves, so that an item can be read without the lock under
@@ -89,8 +92,9 @@ pool_chunk_of(uint32_t id)
 static inline void *
 pool_item(const struct pool *pool, uint32_t id, size_t item_size)
 {
-   const unsigned chunk = pool_chunk_of(id);
-   return pool->chunks[chunk] + (id - (((1u << chunk) - 1) << POOL_FIRST_SHIFT)) * item_size;
+   const uint32_t number = id + (1 << POOL_FIRST_SHIFT);
+   const size_t top_bit = 31 ^ __builtin_clz(number);
+   return pool->chunks[top_bit - POOL_FIRST_SHIFT] + (number ^ 1u << top_bit) * item_size;
 }
 
 /* Adds a copy of `item`, and returns its id. */

@@ -1,19 +1,6 @@
 #include "census/compiler.h"
 
 #include "record/modules.h"
-#include "record/tables.h"
-
-uint32_t
-compiler_module_of(uint32_t site)
-{
-   for (uint32_t id = site ? tables_site(site)->stack : 0; id && tables_stack(id)->frame;
-        id = tables_stack(id)->caller) {
-      const uint32_t module = tables_frame(tables_stack(id)->frame)->module;
-      if (module && !modules_get(module)->is_libralloc)
-         return module;
-   }
-   return 0;
-}
 
 void
 compiler_note_site(uint32_t site)

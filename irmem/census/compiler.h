@@ -2,11 +2,14 @@
 #ifndef IRMEM_CENSUS_COMPILER_H
 #define IRMEM_CENSUS_COMPILER_H
 
-#include <stdbool.h>
-#include <stdint.h>
+#include "record/tables.h"
 
 /* The module that called malloc, or called a shared libralloc. 0 if it is not known. */
-uint32_t compiler_module_of(uint32_t site);
+static inline uint32_t
+compiler_module_of(uint32_t site)
+{
+   return site ? tables_site(site)->module : 0;
+}
 
 /* The site's blocks are ralloc's. */
 void compiler_note_site(uint32_t site);

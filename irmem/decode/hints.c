@@ -1,5 +1,21 @@
 #include "decode/hints.h"
 
+/* Returns the id before that of the next block with the hint, or of the next inner object. */
+static uint32_t
+skip_blocks(const struct graph *graph, uint32_t id, uint16_t hint)
+{
+   const uint16_t *next = graph->hints.items + 1;
+
+   for (uint64_t four; id + 4 <= graph->block_count; id += 4) {
+      memcpy(&four, next + id, sizeof(four));
+      if (four & hint * UINT64_C(0x0001000100010001))
+         break;
+   }
+   while (id < graph->block_count && !(next[id] & hint))
+      id++;
+   return id;
+}
+
 /* Several at once, so that their cache misses overlap. */
 static void
 find_more(const struct graph *graph, struct hint_search *search)
@@ -8,10 +24,8 @@ find_more(const struct graph *graph, struct hint_search *search)
       search->hint & HINTS_OF_INNER_OBJECTS ? graph->objects.count - 1 : graph->block_count;
    uint32_t id = search->last, count = 0;
 
-   while (count < HINTS_AT_ONCE && id < last) {
-      if (++id > graph->block_count || graph->hints.items[id] & search->hint)
-         search->ids[count++] = id;
-   }
+   while (count < HINTS_AT_ONCE && (id = skip_blocks(graph, id, search->hint)) < last)
+      search->ids[count++] = ++id;
    for (uint32_t i = 0; i < count; i++)
       object_prefetch(graph_object(graph, search->ids[i]));
    search->last = id;

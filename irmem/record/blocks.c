@@ -72,13 +72,14 @@ uintptr_t
 blocks_previous(uintptr_t address, size_t reach)
 {
    uint64_t mask = blocks_bit(address) * 2 - 1;
+   const block_word *word = blocks_word(address);
 
    for (uintptr_t at = address / WORD_SPAN * WORD_SPAN; at && address - at <= reach + WORD_SPAN;
         at -= WORD_SPAN, mask = UINT64_MAX) {
-      block_word *word = blocks_word(at);
-      uint64_t bits = word ? atomic_load_explicit(word, memory_order_relaxed) & mask : 0;
+      const uint64_t bits = word ? atomic_load_explicit(word, memory_order_relaxed) & mask : 0;
       if (bits)
          return at + (uintptr_t)(63 - __builtin_clzll(bits)) * BLOCK_ALIGNMENT;
+      word = likely(word && at % (1 << BLOCK_LEAF_SHIFT)) ? word - 1 : blocks_word(at - WORD_SPAN);
    }
    return 0;
 }

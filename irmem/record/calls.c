@@ -4,6 +4,19 @@ enum {
    SPARING_FRAMES = 5
 };
 
+__attribute__((noinline)) void
+calls_raise_peaks(const struct calls *calls, unsigned first, unsigned last, int64_t rise)
+{
+   for (; last >= first; last--) {
+      if (!calls->all[last].frame)
+         continue;
+      _Atomic uint64_t *peak = &tables_frame(calls->all[last].frame)->peak;
+      uint64_t known = atomic_load_explicit(peak, memory_order_relaxed);
+      while (known < (uint64_t)rise && !atomic_compare_exchange_weak(peak, &known, rise))
+         continue;
+   }
+}
+
 struct call_group
 calls_group_at(const struct calls *calls, unsigned depth)
 {

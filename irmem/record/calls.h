@@ -68,41 +68,34 @@ mark_holds(const struct mark *mark)
    return likely(*mark->word == mark->value);
 }
 
-/* Given that marks[index] holds, the first one outside it that does not, or 0. Going outwards reads
- * only live frames: an old stack may since have been unmapped, and alloca can leave a stale return
- * address in place. */
-static inline unsigned
-calls_find_change(const struct calls *calls, unsigned index)
+/* The first mark below `end` that does not hold, or NULL. It looks at several at once, and so can
+ * go past `first`. Going outwards reads only live frames: an old stack may since have been
+ * unmapped, and alloca can leave a stale return address in place. */
+static inline const struct mark *
+marks_find_change(const struct mark *first, const struct mark *end)
 {
-   for (const struct mark *mark = &calls->marks[index]; mark > &calls->marks[CALLS_MARKS_AT_ONCE];
-        mark -= CALLS_MARKS_AT_ONCE) {
+   for (; end > first; end -= CALLS_MARKS_AT_ONCE) {
 #pragma GCC unroll 4
       for (int i = 1; i <= CALLS_MARKS_AT_ONCE; i++) {
-         if (!mark_holds(mark - i))
-            return mark - i - calls->marks;
+         if (!mark_holds(end - i))
+            return end - i;
       }
    }
-   return 0;
+   return NULL;
+}
+
+/* Given that marks[index] holds, the first one outside it that does not, or NULL. */
+static inline const struct mark *
+calls_find_change(const struct calls *calls, unsigned index)
+{
+   return marks_find_change(&calls->marks[CALLS_MARKS_AT_ONCE], &calls->marks[index]);
 }
 
 /* For the calls from one depth to another. */
-static inline void
-calls_raise_peaks(const struct calls *calls, unsigned first, unsigned last, int64_t rise)
-{
-   if (likely(rise < CALLS_SMALLEST_PEAK))
-      return;
-   for (; last >= first; last--) {
-      if (!calls->all[last].frame)
-         continue;
-      _Atomic uint64_t *peak = &tables_frame(calls->all[last].frame)->peak;
-      uint64_t known = atomic_load_explicit(peak, memory_order_relaxed);
-      while (known < (uint64_t)rise && !atomic_compare_exchange_weak(peak, &known, rise))
-         continue;
-   }
-}
+void calls_raise_peaks(const struct calls *calls, unsigned first, unsigned last, int64_t rise);
 
 /* Ends the calls inside the outer `kept`, so that their peaks count. */
-static inline void
+__attribute__((always_inline)) static inline void
 calls_end(struct calls *calls, unsigned kept)
 {
    struct call_group *group = &calls->groups[calls->group_count];
@@ -110,13 +103,15 @@ calls_end(struct calls *calls, unsigned kept)
    int64_t high = group->high;
 
    for (; group->first > kept + 1; count--) {
-      calls_raise_peaks(calls, group->first, last, high - group->base);
+      if (unlikely(high - group->base >= CALLS_SMALLEST_PEAK))
+         calls_raise_peaks(calls, group->first, last, high - group->base);
       last = group->first - 1;
       group--;
       high = group->high > high ? group->high : high;
    }
    /* Whether this group ends too, or only its inner calls, is hard to predict. */
-   calls_raise_peaks(calls, kept + 1, last, high - group->base);
+   if (unlikely(high - group->base >= CALLS_SMALLEST_PEAK))
+      calls_raise_peaks(calls, kept + 1, last, high - group->base);
    calls->group_count = count - (group->first > kept);
    group = &calls->groups[calls->group_count];
    group->high = group->high > high ? group->high : high;

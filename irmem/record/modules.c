@@ -15,6 +15,7 @@ struct pool modules_all;
 atomic_uint modules_unloads, modules_suspicions;
 
 static VECTOR(uint32_t) loaded; /* by rising address */
+static struct range gap;        /* between two of them, where a search ended last */
 static unsigned long long changes_seen, listed_count;
 
 /* Readers go ahead of a waiting writer, which matters: a reader may be holding the loader's lock.
@@ -133,6 +134,7 @@ refresh_if_changed(struct dl_phdr_info *info, size_t size, void *data)
       lock_take(&tables_lock);
       changes_seen = info->dlpi_adds + info->dlpi_subs;
       listed_count = 0;
+      gap = (struct range){0};
       dl_iterate_phdr(list_module, NULL);
       drop_unlisted();
       look_for_other_namespaces(info);
@@ -155,18 +157,25 @@ uint32_t
 modules_find(uintptr_t address)
 {
    size_t low = 0, high = loaded.count;
+   struct range around = {0, UINTPTR_MAX};
 
    ASSERT(lock_is_mine(&tables_lock));
+   if (address >= gap.start && address < gap.end)
+      return 0;
    while (low < high) {
       size_t middle = (low + high) / 2;
       const struct range *range = &modules_get(loaded.items[middle])->range;
-      if (address < range->start)
+      if (address < range->start) {
          high = middle;
-      else if (address >= range->end)
+         around.end = range->start;
+      } else if (address >= range->end) {
          low = middle + 1;
-      else
+         around.start = range->end;
+      } else {
          return loaded.items[middle];
+      }
    }
+   gap = around;
    return 0;
 }
 

@@ -51,8 +51,10 @@ add(struct routes *routes, const struct calls *calls, const struct route *new, u
 
    struct route *route = routes_get(routes, id);
    *route = *new;
-   memcpy(route->marks, &calls->marks[calls->mark_count - route->mark_count],
-          route->mark_count * sizeof(struct mark));
+   for (unsigned i = 0, from = route->kept_marks; i < route->mark_count; i++) {
+      route->marks[i] = calls->marks[from];
+      from += from + 1 < calls->mark_count;
+   }
    for (unsigned i = 0; i < route->frame_count; i++)
       route_positions(route)[i] = calls->all[calls->kept + 1 + i];
    routes->words.count = end;
@@ -75,7 +77,8 @@ describe(const struct calls *calls, uint64_t key)
 
    if (calls->mark_count && calls->kept && calls->depth - calls->kept <= MOST_FRAMES) {
       route.kept_marks = calls->all[calls->kept].mark + 1;
-      route.mark_count = calls->mark_count - route.kept_marks;
+      route.mark_count = (calls->mark_count - route.kept_marks + CALLS_MARKS_AT_ONCE - 1) /
+                         CALLS_MARKS_AT_ONCE * CALLS_MARKS_AT_ONCE;
       route.frame_count = calls->depth - calls->kept;
    }
    return route;

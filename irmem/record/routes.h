@@ -27,7 +27,9 @@ struct route {
    bool makes_no_shaders;            /* a copy of the site's flag, once that is set */
    uint16_t kept, kept_marks;        /* of the outer frames, which it shares with the one before */
    uint16_t frame_count, mark_count; /* of the others; 0 if the route cannot be a follower */
-   struct mark marks[];              /* and then a position for each frame */
+   /* The innermost is repeated up to a multiple of CALLS_MARKS_AT_ONCE. A position for each frame
+    * follows them. */
+   struct mark marks[];
 };
 
 /* A route is known by its place in `words`, and stays where it is until one is added. */
@@ -68,24 +70,13 @@ route_copy(void *to, const void *from, const void *end, size_t item_size)
    } while (unlikely(from < end));
 }
 
-/* Whether the thread's stack, which has that key, is the route's. Comparing its
- * outermost mark again costs less than a branch that is hard to predict. */
+/* Whether the thread's stack, which has that key, is the route's. */
 __attribute__((always_inline)) static inline bool
 route_holds(const struct route *route, const struct calls *calls, uint64_t key)
 {
-   int64_t at = route->mark_count;
-
-   if (unlikely(route->key != key))
-      return false;
-   do {
-#pragma GCC unroll 4
-      for (int i = 0; i < CALLS_MARKS_AT_ONCE; i++) {
-         at--;
-         if (!mark_holds(&route->marks[at & ~(at >> 63)]))
-            return false;
-      }
-   } while (unlikely(at > 0));
-   return likely(!calls_find_change(calls, route->kept_marks));
+   return likely(route->key == key) &&
+          !marks_find_change(route->marks, route->marks + route->mark_count) &&
+          !calls_find_change(calls, route->kept_marks);
 }
 
 /* Brings `calls` to a route that holds. `net` is as for calls_replace(). */
@@ -157,7 +148,8 @@ routes_follow(struct routes *routes, const struct calls *calls, uintptr_t sp, ui
    return NULL;
 }
 
-/* The route to a stack that had to be unwound, which now follows the last one. NULL if it is new. */
+/* The route to a stack that had to be unwound, which now follows the last one. NULL if it is new.
+ */
 struct route *routes_find(struct routes *routes, const struct calls *calls, uintptr_t sp,
                           uint64_t site_key);
 

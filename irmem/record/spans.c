@@ -95,27 +95,35 @@ spans_entry_is_of(uint64_t entry, uint32_t site)
                     (tables_site(site)->tag && tables_tag(tables_site(site)->tag)->described)));
 }
 
-/* Leaves the latest entry of each live block. A compile uses the same addresses again and again. */
-static bool
+static void
 drop_freed_blocks(struct thread_spans *spans)
+{
+   uint64_t *kept = spans->log.items;
+
+   vector_foreach(&spans->log, entry) {
+      *kept = *entry;
+      kept += blocks_is_live(spans_entry_start(*entry));
+   }
+   spans->log.count = kept - spans->log.items;
+}
+
+/* Leaves the latest entry for each address. A compile uses the same ones again and again. */
+static bool
+drop_repeats(struct thread_spans *spans)
 {
    uint64_t *const first = spans->log.items, *const end = first + spans->log.count, *kept = end;
    struct map seen = {0};
-   bool had_memory = true;
 
-   for (const uint64_t *entry = end; had_memory && entry-- > first;) {
-      const uintptr_t start = spans_entry_start(*entry);
-      if (!blocks_is_live(start))
-         continue;
-      uint32_t *times = map_at(&seen, start);
-      had_memory = times;
-      if (times && !(*times)++)
-         *--kept = *entry;
+   if (!map_reserve(&seen, spans->log.count + 1))
+      return false;
+   for (const uint64_t *entry = end; entry-- > first;) {
+      kept[-1] = *entry;
+      kept -= !(*map_at(&seen, spans_entry_start(kept[-1])))++;
    }
    map_free(&seen);
    spans->log.count = end - kept;
    memmove(first, kept, spans->log.count * sizeof(*first));
-   return had_memory;
+   return true;
 }
 
 __attribute__((noinline)) bool
@@ -123,7 +131,8 @@ spans_grow_log(struct thread_spans *spans)
 {
    spans->log.count = spans->next - spans->log.items;
    spans->next = spans->end = NULL;
-   if (!drop_freed_blocks(spans) || !vector_reserve(&spans->log, 4 * spans->log.count))
+   drop_freed_blocks(spans);
+   if (!drop_repeats(spans) || !vector_reserve(&spans->log, 4 * spans->log.count))
       return false;
    point_into_log(spans);
    return true;
@@ -134,7 +143,8 @@ spans_hand_in(struct thread *thread, struct span *origin)
 {
    struct thread_spans *spans = &thread->spans;
 
-   if (!drop_freed_blocks(spans) ||
+   drop_freed_blocks(spans);
+   if (!drop_repeats(spans) ||
        !vector_reserve(&origin->left, origin->left.count + spans->log.count))
       return false;
    memcpy(origin->left.items + origin->left.count, spans->log.items,

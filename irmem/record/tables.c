@@ -61,12 +61,24 @@ tables_drop_indexes(void)
 }
 
 static uint32_t
-add_site(const struct site *site, struct thread *owner)
+innermost_module(uint32_t stack)
+{
+   for (; stack && tables_stack(stack)->frame; stack = tables_stack(stack)->caller) {
+      const uint32_t module = tables_frame(tables_stack(stack)->frame)->module;
+      if (module && !modules_get(module)->is_libralloc)
+         return module;
+   }
+   return 0;
+}
+
+static uint32_t
+add_site(struct site *site, struct thread *owner)
 {
    const struct account account = {.saved_peak = ledger.header->peak_number,
                                    .maker = makers_intern(site),
                                    .owner = owner->number};
 
+   site->module = innermost_module(site->stack);
    if (site->tag || site->kind || site->roles)
       tables_have_tagged_sites = true;
    if (!account.maker || !vector_reserve(&owner->makers, account.maker + 1) ||

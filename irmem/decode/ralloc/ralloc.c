@@ -81,6 +81,7 @@ ralloc_load_heap(struct graph *graph)
 void
 ralloc_load_entries(struct graph *graph, const uint64_t *entries, size_t count)
 {
+   must(map_reserve(&graph->index.ids, count));
    for (size_t i = 0; i < count; i++) {
       const uintptr_t start = spans_entry_start(entries[i]);
       if (!blocks_is_live(start) || map_get(&graph->index.ids, start))

@@ -105,10 +105,10 @@ count_kept(const struct calls *calls, unsigned *old, const struct caller *regist
        (marks_fp(calls, *old) && marks_fp(calls, *old) != registers->fp))
       return 0;
 
-   const unsigned change = calls_find_change(calls, calls->all[*old].mark);
+   const struct mark *change = calls_find_change(calls, calls->all[*old].mark);
    if (likely(!change))
       return *old;
-   while (*old && calls->all[*old].mark >= change)
+   while (*old && &calls->marks[calls->all[*old].mark] >= change)
       --*old;
    return 0;
 }
