@@ -109,6 +109,13 @@ json_number(const char *key, int64_t value)
 }
 
 void
+json_nothing(void)
+{
+   begin_value(NULL);
+   put("null", 4);
+}
+
+void
 json_flag(const char *key, bool value)
 {
    begin_value(key);

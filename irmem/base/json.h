@@ -20,6 +20,7 @@ void json_close(char bracket);
 
 void json_number(const char *key, int64_t value);
 void json_flag(const char *key, bool value);
+void json_nothing(void); /* null, inside an array */
 
 /* Bytes that are not UTF-8 become U+FFFD. */
 void json_text(const char *key, const char *text);

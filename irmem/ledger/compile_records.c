@@ -13,6 +13,7 @@ static uint64_t
 sum_open_rows(const struct ledger *ledger, const struct compile *compile, bool put)
 {
    uint64_t bytes = 0;
+   uint32_t last_site = 0;
 
    for (uint32_t site = 1; site <= ledger->accounts.count; site++) {
       const struct account *account = ledger_get(ledger, accounts, site);
@@ -21,7 +22,7 @@ sum_open_rows(const struct ledger *ledger, const struct compile *compile, bool p
       const struct compile_row row = ledger_row_at_peak(compile, site, account);
       bytes += row.bytes;
       if (put && row.blocks)
-         records_put_rows(ledger, site, compile->peak_moment, row.bytes, row.blocks);
+         records_put_rows(ledger, &last_site, site, compile->peak_moment, row.bytes, row.blocks);
    }
    return bytes;
 }
@@ -68,7 +69,7 @@ put_compile(const struct ledger *ledger, uint32_t id)
 static void
 begin_peak(struct output *output, uint32_t id)
 {
-   json_begin_record(output, "compile_peak");
+   records_begin_relative(output, "compile_peak");
    json_number("index", id);
    json_open("rows", '[');
 }
@@ -89,11 +90,13 @@ write_worst(const struct ledger *ledger, struct output *output)
          continue;
 
       const struct compile *compile = ledger_get(ledger, compiles, worst->compile);
+      uint32_t last_site = 0;
       begin_peak(output, worst->compile);
       for (uint32_t i = 1; i <= worst->row_count && i <= LEDGER_COMPILE_ROWS; i++) {
          const struct compile_row *row =
             ledger_get(ledger, compile_rows, place * LEDGER_COMPILE_ROWS + i);
-         records_put_rows(ledger, row->site, compile->peak_moment, row->bytes, row->blocks);
+         records_put_rows(ledger, &last_site, row->site, compile->peak_moment, row->bytes,
+                          row->blocks);
       }
       end_peak();
    }

@@ -168,30 +168,53 @@ records_have_site(const struct records *records, uint32_t site)
    return mark_of(&records->sites, site);
 }
 
+/* What the row before has left for the next to refer to. */
+union last_row {
+   struct {
+      uint32_t frames[MOST_FRAMES_IN_ROW], count;
+   } path;
+   struct {
+      uint32_t stack, region, thread;
+   } site;
+};
+
 /* Each of these writes a row that starts at an id, and returns how many it has defined. A stack is
- * mostly the caller of the next, and such a path is one row. */
+ * mostly the caller of the next, and such a path is one row. It mostly ends as the last one did. */
 static uint32_t
-put_stacks(const struct records *records, uint32_t id)
+put_stacks(const struct records *records, uint32_t id, union last_row *last)
 {
    const struct stack *stack = ledger_get(records->ledger, stacks, id);
-   int64_t cells[1 + MOST_FRAMES_IN_ROW] = {stack->caller};
-   uint32_t count = 0;
+   int64_t cells[1 + MOST_FRAMES_IN_ROW] = {(int64_t)id - stack->caller};
+   uint32_t count = 0, shared = 0;
 
    do {
       cells[++count] = stack->frame;
       stack = ledger_get(records->ledger, stacks, id + count);
    } while (count < MOST_FRAMES_IN_ROW && stack->caller == id + count - 1 &&
             mark_of(&records->stacks, id + count) == MARK_ASKED_FOR);
-   json_numbers(cells, 1 + count);
+
+   while (shared < count && shared < last->path.count &&
+          cells[count - shared] == last->path.frames[last->path.count - 1 - shared])
+      shared++;
+   for (last->path.count = 0; last->path.count < count; last->path.count++)
+      last->path.frames[last->path.count] = (uint32_t)cells[1 + last->path.count];
+   if (shared)
+      cells[1 + count - shared] = -(int64_t)shared;
+   json_numbers(cells, 1 + count - shared + !!shared);
    return count;
 }
 
 static uint32_t
-put_site(const struct records *records, uint32_t id)
+put_site(const struct records *records, uint32_t id, union last_row *last)
 {
    const struct site *site = ledger_get(records->ledger, sites, id);
+   const int64_t cells[] = {records_step(&last->site.stack, site->stack), site->region,
+                            site->thread};
 
-   JSON_ROW(site->stack, site->region, site->thread);
+   json_numbers(cells,
+                site->region == last->site.region && site->thread == last->site.thread ? 1 : 3);
+   last->site.region = site->region;
+   last->site.thread = site->thread;
    return 1;
 }
 
@@ -205,17 +228,19 @@ next_asked_for(const struct id_marks *marks, uint32_t from)
 
 static void
 write_asked_for(struct records *records, const char *kind, struct id_marks *marks,
-                uint32_t (*put_row)(const struct records *records, uint32_t id))
+                uint32_t (*put_row)(const struct records *records, uint32_t id,
+                                    union last_row *last))
 {
    for (uint32_t id = next_asked_for(marks, 1); id;) {
-      json_begin_record(records->output, kind);
+      union last_row last = {0};
+      records_begin_relative(records->output, kind);
       json_number("first", id);
       json_open("rows", '[');
       for (uint32_t i = 0, end = id; i < ROWS_PER_RECORD && id;
            i++, id = next_asked_for(marks, end)) {
          if (id > end)
-            JSON_ROW(id - end);
-         end = id + put_row(records, id);
+            json_number(NULL, id - end);
+         end = id + put_row(records, id, &last);
          memset(marks->marks + id, MARK_WRITTEN, end - id);
       }
       json_close(']');
@@ -230,15 +255,6 @@ records_write_definitions(struct records *records)
    struct ledger_written *written = &records->written;
    struct output *output = records->output;
 
-   for (uint32_t id = 1; id <= ledger->sites.count; id++) {
-      const struct account *account = ledger_get(ledger, accounts, id);
-      const struct site *site = ledger_get(ledger, sites, id);
-      if (ledger->sites.count <= RECORDS_MOST_SITES || site->kind == SITE_CARVED ||
-          account->blocks || account->bytes ||
-          (account->saved_peak == ledger->header->peak_number &&
-           (account->saved_blocks || account->saved_bytes)))
-         records_ask_for_site(records, id);
-   }
    records_write_code(records);
    write_asked_for(records, "stacks", &records->stacks, put_stacks);
    write_each(ledger, output, "region", ledger->regions.count, &written->regions, put_region);

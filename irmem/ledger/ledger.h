@@ -95,7 +95,7 @@ struct site {
    uint32_t region;
    uint32_t tag;
    uint32_t thread;
-   uint32_t module;  /* the innermost on its stack, libralloc aside */
+   uint16_t module;  /* the innermost on its stack, libralloc aside */
    uint16_t payload; /* the allocator's bytes in front of the object */
    uint8_t kind;
    uint8_t roles;                /* from irmem_add_roles() */

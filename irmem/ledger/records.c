@@ -16,6 +16,13 @@ holding_of(const struct ledger *ledger, const struct account *account, bool at_p
    return (struct holding){account->bytes, account->blocks};
 }
 
+void
+records_begin_relative(struct output *output, const char *kind)
+{
+   json_begin_record(output, kind);
+   json_flag("relative", true);
+}
+
 struct ledger_moment
 records_now(const struct ledger *ledger)
 {
@@ -84,8 +91,8 @@ records_divide(const struct ledger *ledger, uint32_t maker, uint64_t allocations
 }
 
 void
-records_put_rows(const struct ledger *ledger, uint32_t site, uint64_t allocations, uint64_t bytes,
-                 uint64_t blocks)
+records_put_rows(const struct ledger *ledger, uint32_t *last_site, uint32_t site,
+                 uint64_t allocations, uint64_t bytes, uint64_t blocks)
 {
    const struct account *account = ledger_get(ledger, accounts, site);
    struct maker_share parts[LEDGER_MIX_TYPES];
@@ -93,7 +100,7 @@ records_put_rows(const struct ledger *ledger, uint32_t site, uint64_t allocation
 
    for (const struct maker_share *part = parts; part < parts + count; part++) {
       if (part->bytes || part->objects)
-         JSON_ROW(part->type, site, part->objects, part->bytes);
+         JSON_ROW(part->type, records_step(last_site, site), part->objects, part->bytes);
    }
 }
 
@@ -108,6 +115,7 @@ static void
 put_rows(const struct ledger *ledger, bool at_peak, uint64_t allocations)
 {
    struct holding heap = {0};
+   uint32_t last_site = 0;
 
    json_open("rows", '[');
    for (uint32_t id = 1; id <= ledger->accounts.count; id++) {
@@ -116,7 +124,7 @@ put_rows(const struct ledger *ledger, bool at_peak, uint64_t allocations)
       if (!held.bytes && !held.blocks)
          continue;
 
-      records_put_rows(ledger, id, allocations, held.bytes, held.blocks);
+      records_put_rows(ledger, &last_site, id, allocations, held.bytes, held.blocks);
       heap.bytes += held.bytes;
       heap.blocks += held.blocks;
    }
@@ -133,11 +141,20 @@ struct request {
 };
 
 static void
-write_moment(const struct ledger *ledger, struct output *output, const struct request *request)
+write_moment(struct records *records, const struct request *request)
 {
+   const struct ledger *ledger = records->ledger;
    const struct ledger_header *header = ledger->header;
 
-   json_begin_record(output, "ledger");
+   for (uint32_t id = 1; id <= ledger->accounts.count; id++) {
+      const struct holding held =
+         holding_of(ledger, ledger_get(ledger, accounts, id), request->at_peak);
+      if (held.bytes || held.blocks)
+         records_ask_for_site(records, id);
+   }
+   records_write_definitions(records);
+
+   records_begin_relative(records->output, "ledger");
    json_text("reason", request->reason);
    if (request->label)
       json_text("label", request->label);
@@ -162,10 +179,8 @@ records_write_now(struct records *records, const char *reason, const char *label
    const struct ledger *ledger = records->ledger;
    const struct ledger_moment now = records_now(ledger);
 
-   records_write_definitions(records);
-   write_moment(
-      ledger, records->output,
-      &(struct request){reason, label, false, false, now, peak_of(ledger, now.heap_bytes)});
+   write_moment(records, &(struct request){reason, label, false, false, now,
+                                           peak_of(ledger, now.heap_bytes)});
 }
 
 static void
@@ -218,12 +233,10 @@ records_write_state(struct records *records, bool is_final)
    /* A new peak is in an account before it is numbered. */
    const bool is_numbered = peak_of(ledger, 0) == peak;
 
-   records_write_definitions(records);
-   write_moment(ledger, output,
-                &(struct request){"peak", NULL, is_final, is_numbered,
-                                  is_numbered ? ledger->header->peak : now, peak});
+   write_moment(records, &(struct request){"peak", NULL, is_final, is_numbered,
+                                           is_numbered ? ledger->header->peak : now, peak});
    if (!*ledger->header->failure)
-      write_moment(ledger, output, &(struct request){"last", NULL, is_final, false, now, peak});
+      write_moment(records, &(struct request){"last", NULL, is_final, false, now, peak});
    records_write_timeline(ledger, output);
    write_process(ledger->header, output);
    records_write_compiles(records);

@@ -29,10 +29,22 @@ void records_free(struct records *records);
 /* Modules and frames, which are all that it takes to look up symbols. */
 void records_write_code(struct records *records);
 
-/* Those and the other definitions that are new. Of sites, it takes those that are asked for, and
- * those with blocks now or at the peak, or with carved objects. */
+/* Those and the other definitions that are new. Of sites, it takes those that are asked for. */
 void records_ask_for_site(struct records *records, uint32_t site);
 void records_write_definitions(struct records *records);
+
+/* Begins a record whose tables give each site or stack as the step from that of the row before. */
+void records_begin_relative(struct output *output, const char *kind);
+
+/* `last` is 0 at the start of a table. */
+static inline int64_t
+records_step(uint32_t *last, uint32_t id)
+{
+   const int64_t step = (int64_t)id - *last;
+
+   *last = id;
+   return step;
+}
 
 /* The rest write the definitions that they need. */
 
@@ -60,8 +72,8 @@ void records_ask_for_stack(struct records *records, uint32_t stack);
 bool records_have_site(const struct records *records, uint32_t site);
 
 /* The rows, one for each type, of what a site held when the run had made `allocations`. */
-void records_put_rows(const struct ledger *ledger, uint32_t site, uint64_t allocations,
-                      uint64_t bytes, uint64_t blocks);
+void records_put_rows(const struct ledger *ledger, uint32_t *last_site, uint32_t site,
+                      uint64_t allocations, uint64_t bytes, uint64_t blocks);
 
 struct maker_share {
    uint64_t bytes;

@@ -43,7 +43,7 @@ struct sources {
    size_t count;
    struct source {
       uint64_t hash; /* 64-bit FNV-1a of the GLSL or SPIR-V; 0 if it is not known */
-      uint32_t unit; /* the id of its `shader` record */
+      uint32_t unit; /* its id in the profile */
       enum stage stage;
       bool is_from_library;
       struct handle *shader; /* NULL for a program binary */

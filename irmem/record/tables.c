@@ -60,13 +60,14 @@ tables_drop_indexes(void)
    map_free(&ledger.sites.ids);
 }
 
-static uint32_t
+/* 0 if it is not known. */
+static uint16_t
 innermost_module(uint32_t stack)
 {
    for (; stack && tables_stack(stack)->frame; stack = tables_stack(stack)->caller) {
       const uint32_t module = tables_frame(tables_stack(stack)->frame)->module;
       if (module && !modules_get(module)->is_libralloc)
-         return module;
+         return module <= UINT16_MAX ? module : 0;
    }
    return 0;
 }

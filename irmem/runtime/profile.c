@@ -141,6 +141,7 @@ write_heap(const struct profile_snapshot *snapshot)
 {
    const struct graph *graph = snapshot->graph;
    const struct rows *rows = snapshot->rows;
+   uint32_t last_site = 0;
 
    json_number("heap_bytes", (int64_t)rows->heap_bytes);
    json_number("blocks", (int64_t)rows->blocks);
@@ -169,8 +170,8 @@ write_heap(const struct profile_snapshot *snapshot)
 
    json_open("rows", '[');
    for (const struct row *row = rows->all.items; row < rows->all.items + rows->all.count; row++)
-      JSON_ROW(row->type, row->site, row->owner_kind, row->unit, row->count, row->bytes,
-               row->name_bytes);
+      JSON_ROW(row->type, records_step(&last_site, row->site), row->owner_kind, row->unit,
+               row->count, row->bytes, row->name_bytes);
    json_close(']');
 }
 
@@ -191,7 +192,7 @@ profile_write_snapshot(struct profile *profile, const struct profile_snapshot *s
    ask_for_sites(profile, snapshot->findings);
    profile_write_definitions(profile);
 
-   json_begin_record(&profile->output, "snapshot");
+   records_begin_relative(&profile->output, "snapshot");
    json_number("index", profile->snapshots++);
    json_text("reason", snapshot->reason);
    if (snapshot->label)

@@ -1,7 +1,27 @@
 # Questions to a profile, given as the array of its records. They follow docs/profile-format.md
 # and share no code with irmem-report, so that they judge the recorder independently.
 
-def records($name): map(select(.record == $name));
+def plain_records($name): map(select(.record == $name));
+
+# Turns the steps in one column of a table into ids.
+def add_up($column): [foreach .[] as $row (0; . + $row[$column]; . as $id | $row | .[$column] = $id)];
+
+def absolute:
+  if .relative | not then .
+  elif .record == "totals" then (.sites, .carved) |= add_up(0)
+  elif .record == "rare_totals" then .rows |= add_up(0)
+  elif .record | IN("snapshot", "ledger", "compile_peak") then .rows |= add_up(1)
+  else . end;
+
+def records($name): plain_records($name) | map(absolute);
+
+# Each row of the `shaders` records, as an object.
+def shader_rows:
+  [plain_records("shaders")[] | . as {$keys, $rules} | .rows[]
+   | ([$keys, .[:$keys | length]] | transpose | map(select(.[1] != null) | {(.[0]): .[1]}) | add)
+     + {findings: ([$rules, .[$keys | length:-1]] | transpose | map(select(.[1] != 0) | {(.[0]): .[1]}) | add // {})}
+     + .[-1]];
+
 def header: .[0];
 def snapshots: records("snapshot");
 def complete: records("end") | length == 1 and .[0].complete;
@@ -10,15 +30,29 @@ def complete: records("end") | length == 1 and .[0].complete;
 def balanced:
   snapshots | length > 0 and all(.heap_bytes == ([.rows[] | .[5] + .[6]] | add // 0));
 
+# [id, [caller, frame]] for each stack that a record defines.
+def stacks_in:
+  foreach .rows[] as $row ({next: .first, path: []};
+    if $row | type == "number" then .id = null | .next += $row
+    else .id = .next
+      | .path = if $row[-1] < 0 then $row[1:-1] + .path[$row[-1]:] else $row[1:] end
+      | .next += (.path | length) end;
+    select(.id) | range(.path | length) as $i
+    | [.id + $i, [if $i == 0 then .id - $row[0] else .id + $i - 1 end, .path[$i]]]);
+
+# [id, [stack, region, thread]] for each site.
+def sites_in:
+  foreach .rows[] as $row ({next: .first, site: [0, 0, 0]};
+    if $row | type == "number" then .id = null | .next += $row
+    else .id = .next | .next += 1
+      | .site = [.site[0] + $row[0]] + if $row[1] then $row[1:] else .site[1:] end end;
+    select(.id) | [.id, .site]);
+
 # The rows of one kind of definition, indexed by id.
 def table($name):
-  reduce (records($name)[] as $record
-          | foreach $record.rows[] as $row ({next: $record.first};
-              if ($row | length) == 1 then {next: (.next + $row[0])}
-              else {id: .next, next: (.next + if $name == "stacks" then ($row | length) - 1 else 1 end)} end;
-              select(.id) | .id as $id
-              | if $name != "stacks" then [$id, $row]
-                else range(1; $row | length) as $i | [$id + $i - 1, [if $i == 1 then $row[0] else $id + $i - 2 end, $row[$i]]] end))
+  reduce (plain_records($name)[]
+          | if $name == "stacks" then stacks_in elif $name == "sites" then sites_in
+            else .first as $first | .rows | to_entries[] | [$first + .key, .value] end)
     as [$id, $row] ([null]; .[$id] = $row);
 
 # A snapshot's rows as {type, count, bytes, stack}. A stack lists functions from the

@@ -56,7 +56,7 @@ test_deleted_shaders_are_all_judged() {
       "$("$root/scripts/workload" glmark2)" | grep -c '^glCompileShader')
    replay glmark2 irmem-run -o profile
    expect_profile profile 'snapshots[-1].shaders' 0
-   expect_profile profile '[records("shader")[] | select(.name and .judged) | .id] | unique | length' \
+   expect_profile profile '[shader_rows[] | select(.name and .judged) | .id] | unique | length' \
       "$compiled"
    expect_profile profile "$never_dead" 0
    capture check irmem-report --check=unused-builtin profile

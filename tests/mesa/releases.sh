@@ -36,7 +36,7 @@ expect_types_match_their_makers() {
 # expect_same_when_deleted RELEASE PROFILE: a shader that no snapshot sees is judged as it goes, which
 # only works if this release frees its source before its IR.
 expect_same_when_deleted() {
-   local verdicts='[records("shader")[] | select(.name and .judged)] | unique_by(.id)
+   local verdicts='[shader_rows[] | select(.name and .judged)] | unique_by(.id)
       | map([.source_hash, .glsl_bytes, .findings["unused-builtin", "symbol-table"]]) | sort'
    load "$1" deleted --delete-shaders
    expect_profile deleted "$verdicts | length" 120

@@ -13,6 +13,29 @@ test_repeated_definitions_count_once() {
    expect_json '[.compiler, .compiler_commit]' '["Mesa 24.1.0-devel","9820c4b"]' "$sample"
 }
 
+test_relative_tables_say_the_same() {
+   local plain=$samples/ledger-v2.jsonl short=$samples/relative-v2.jsonl snapshot
+   for snapshot in largest peak; do
+      irmem-report --format json --snapshot $snapshot --by site,type "$plain" | jq 'del(.file)' >plain.json
+      irmem-report --format json --snapshot $snapshot --by site,type "$short" | jq 'del(.file)' >short.json
+      diff plain.json short.json || fail "the two differ at $snapshot"
+   done
+
+   local sample=$short cause change
+   while IFS='|' read -r cause change; do
+      edit bad "$change"
+      expect_status 2 bad
+      expect_line run.err "$cause"
+   done <<'EOF'
+ends in frames that the one before does not have|on("stacks"; .rows[0][-1] = -1)
+stack 1 is used but not defined|on("stacks"; .rows[0][0] = 0)
+stack -4 is used but not defined|on("stacks"; .rows[0][0] = 5)
+site -1 is used but not defined|on("ledger"; .rows[0][1] = -1)
+`stage` is missing|on("shaders"; .rows[0] = [1])
+`id` is missing|on("shaders"; .keys = [1, null])
+EOF
+}
+
 test_a_forked_child_leaves_out_what_it_inherited() {
    expect_json '[.parent, .inherited_bytes, .snapshot.heap_bytes]' '[7,30000000,10000]' "$sample"
    expect_status 0 "$sample"

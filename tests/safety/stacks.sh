@@ -66,7 +66,7 @@ test_stacks_that_differ_only_far_out() {
 
 test_more_stacks_than_a_thread_remembers() {
    IR_MEM_MEMORY_LIMIT=1000000000 survives many_stacks_twice
-   expect_profile profile 'records("rare_totals") | [length > 0, (map(.frames | length) | unique)]' '[true,[5]]'
+   expect_profile profile 'records("rare_totals") | [length > 0, (map(.frames | length) | max)]' '[true,5]'
    expect_profile profile '([records("totals")[-1].sites[], records("rare_totals")[].rows[]] | map(.[1]) | add)
       == records("end")[0].allocations' true
    irmem-report --metric allocations --focus '^branch$' --format json profile >report

@@ -92,7 +92,7 @@ test_a_deleted_shader_keeps_its_source() {
    expect_all_judged profile 3
    printf 'void main() { gl_Position = gl_Vertex; }' >source
    expect_profile profile "${shaders}[0].source_hash" "$(fnv source)"
-   expect_profile profile 'records("shader")[0].source' "$(<source)"
+   expect_profile profile 'shader_rows[0].source' "$(<source)"
    expect_profile profile "$(finding symbol-table).count" 2
    expect_profile profile "[${shaders}[2] | .name, .program]" "[null,$(query profile "${compiles}[-1].name")]"
 }
@@ -111,6 +111,14 @@ test_spans_find_what_a_whole_census_does() {
       expect_profile profile "$(finding $rule) | [.count, .bytes, .shaders]" \
          "$(query profile "at_exit(\"$rule\") | [.count, .bytes, .shaders]")"
    done
+}
+
+test_a_deleted_programs_ir_is_not_its_namesakes() {
+   local in_shaders='[largest | (.rows | map(select(.[3] > 0)[5]) | add),
+      (.findings[] | select(.rule == "duplicate-ir").count)]'
+   irmem-run -o same spans-application namesakes
+   irmem-run -o apart spans-application namesakes mended
+   expect_profile same "$in_shaders" "$(query apart "$in_shaders")"
 }
 
 test_wrong_calls_raise_only_their_own_errors() {
@@ -143,7 +151,7 @@ test_a_trace_has_none_of_irmems_calls() {
    done
    expect_line bare.out glLinkProgram
    expect_equal "the pixels and calls" "$(<watched.out)" "$(<bare.out)"
-   expect_all_judged "$(grep -l '"record":"shader"' watched.[0-9]*)" 6
+   expect_all_judged "$(grep -l '"record":"shaders"' watched.[0-9]*)" 6
 }
 
 test_a_killed_run_has_its_shaders_and_is_not_clean() {

@@ -2,7 +2,7 @@
 export SHADERS=small LIBGL_ALWAYS_SOFTWARE=1
 
 run='records("run_findings")[-1]'
-shaders='(records("shader") | group_by(.id) | map(last))'
+shaders='(shader_rows | group_by(.id) | map(last))'
 # As {call, name, label, hashes, is_job, peak}.
 compiles='(reduce records("compiles")[] as $record ([]; .[:$record.first - 1] + $record.rows)
    | map({call: .[0], name: .[2], "label": .[3], hashes: .[4], is_job: (.[6] == 1), peak: .[8]}))'

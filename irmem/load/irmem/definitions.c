@@ -5,22 +5,11 @@
 #include "load/irmem/reader.h"
 #include "model/index.h"
 #include "model/memory.h"
-#include "model/text.h"
 
 enum {
    MOST_SPARSE_IDS = 1 << 26,
    MOST_ROW_FRAMES = 64,
 };
-
-/* Holds the model's id plus one, or 0 while the record's id is undefined. */
-static uint32_t *
-id_slot(struct reader *reader, enum id_kind kind, const json_t *object)
-{
-   uint64_t id = reader_number(reader, object, "id");
-   if (!id)
-      record_fail(&reader->record, "`id` is missing or 0");
-   return index_at(reader->ids, id, kind);
-}
 
 static const char *
 text_or_empty(struct reader *reader, const json_t *object, const char *key)
@@ -40,7 +29,7 @@ check_repeated(struct reader *reader, bool is_equal)
 static void
 define(struct reader *reader, enum id_kind kind, const json_t *object, uint32_t model_id)
 {
-   uint32_t *slot = id_slot(reader, kind, object);
+   uint32_t *slot = reader_slot(reader, kind, object);
    check_repeated(reader, !*slot || *slot == model_id + 1);
    *slot = model_id + 1;
 }
@@ -84,14 +73,13 @@ read_frames(struct reader *reader, const json_t *object)
 static void *
 make_room(struct reader *reader, void *array, uint32_t *count, uint64_t index, size_t item_size)
 {
-   const size_t old_size = talloc_get_size(array);
+   const size_t old_size = *count * item_size, size = (index + 1) * item_size;
 
-   *count = (uint32_t)index + 1;
-   if (*count * item_size <= old_size)
-      return array;
-   const size_t size = MIN(2 * *count, MOST_SPARSE_IDS + MOST_ROW_FRAMES) * item_size;
-   array = memory_check(talloc_realloc_size(reader, array, size));
+   if (size > talloc_get_size(array))
+      array = memory_check(talloc_realloc_size(
+         reader, array, MIN(2 * size, (MOST_SPARSE_IDS + MOST_ROW_FRAMES) * item_size)));
    memset((char *)array + old_size, 0, size - old_size);
+   *count = (uint32_t)index + 1;
    return array;
 }
 
@@ -102,17 +90,17 @@ first_of_sparse(struct reader *reader, const json_t *object, uint32_t next)
    return first_id(reader, object, reader->version > 1 ? MOST_SPARSE_IDS : MAX(next, 1));
 }
 
-/* Reads the next row that defines ids, from `*id` on. A row of one number skips that many. */
+/* Reads the next row that defines ids, from `*id` on. A bare number skips that many. */
 static unsigned
-next_sparse_row(struct reader *reader, uint64_t *id, uint64_t *row, unsigned columns)
+next_sparse_row(struct reader *reader, uint64_t *id, uint64_t *row, unsigned needed,
+                unsigned columns)
 {
    struct record *record = &reader->record;
-   const unsigned needed = reader->version > 1 ? 1 : 2;
-   unsigned count;
 
-   while ((count = record_next_cells(record, &record->rows, row, needed,
-                                     reader->version > 1 ? columns : 2)) == 1)
-      *id += MIN(row[0], MOST_SPARSE_IDS);
+   for (uint64_t skipped; record_next_number(record, &record->rows, &skipped);)
+      *id += MIN(skipped, MOST_SPARSE_IDS);
+   const unsigned count =
+      record_next_cells(record, &record->rows, row, needed, reader->version > 1 ? columns : 2);
    return count && *id >= MOST_SPARSE_IDS
              ? record_fail(record, "an id is above %d", MOST_SPARSE_IDS)
              : count;
@@ -139,14 +127,37 @@ define_stack(struct reader *reader, uint64_t id, uint32_t caller, uint64_t frame
    return *stack;
 }
 
+struct path {
+   uint64_t frames[MOST_ROW_FRAMES];
+   unsigned count;
+};
+
+/* A negative last cell stands for that many frames from the end of the path before. */
+static void
+follow_path(struct record *record, struct path *path, const uint64_t *cells, unsigned count)
+{
+   const uint64_t shared =
+      record->is_relative && (int64_t)cells[count - 1] < 0 ? -cells[--count] : 0;
+
+   if (shared > path->count || count + shared > MOST_ROW_FRAMES) {
+      path->count = record_fail(record, "a stack ends in frames that the one before does not have");
+      return;
+   }
+   memmove(path->frames + count, path->frames + path->count - shared, shared * sizeof(*cells));
+   memcpy(path->frames, cells, count * sizeof(*cells));
+   path->count = count + (unsigned)shared;
+}
+
 void
 read_stacks(struct reader *reader, const json_t *object)
 {
    uint64_t row[1 + MOST_ROW_FRAMES], id = first_of_sparse(reader, object, reader->stack_count);
-   for (unsigned count; (count = next_sparse_row(reader, &id, row, ARRAY_SIZE(row)));) {
-      uint32_t stack = reader_stack(reader, row[0]);
-      for (unsigned i = 1; i < count; i++)
-         stack = define_stack(reader, id++, stack, row[i]);
+   struct path path = {0};
+   for (unsigned count; (count = next_sparse_row(reader, &id, row, 2, ARRAY_SIZE(row)));) {
+      uint32_t stack = reader_stack(reader, reader->record.is_relative ? id - row[0] : row[0]);
+      follow_path(&reader->record, &path, row + 1, count - 1);
+      for (unsigned i = 0; i < path.count; i++)
+         stack = define_stack(reader, id++, stack, path.frames[i]);
    }
 }
 
@@ -164,7 +175,7 @@ read_region(struct reader *reader, const json_t *object)
    if (region.depth > PROFILE_MAX_DEPTH)
       record_fail(&reader->record, "regions nest more than %d deep", PROFILE_MAX_DEPTH);
 
-   uint32_t *slot = id_slot(reader, ID_REGION, object);
+   uint32_t *slot = reader_slot(reader, ID_REGION, object);
    if (!*slot)
       *FIND_OR_APPEND(profile, profile->regions, profile->region_count, slot) = region;
    const struct region *known = &profile->regions[*slot - 1];
@@ -177,7 +188,7 @@ read_thread(struct reader *reader, const json_t *object)
 {
    struct profile *profile = reader->profile;
    const char *name = text_or_empty(reader, object, "name");
-   uint32_t *slot = id_slot(reader, ID_THREAD, object);
+   uint32_t *slot = reader_slot(reader, ID_THREAD, object);
    *FIND_OR_APPEND(profile, profile->threads, profile->thread_count, slot) = name;
 }
 
@@ -185,9 +196,16 @@ void
 read_sites(struct reader *reader, const json_t *object)
 {
    uint64_t row[3] = {0}, id = first_of_sparse(reader, object, reader->site_count);
-   for (; next_sparse_row(reader, &id, row, ARRAY_SIZE(row)); id++) {
-      const struct site site = {reader_stack(reader, row[0]), reader_id(reader, ID_REGION, row[1]),
-                                reader_id(reader, ID_THREAD, row[2]), true};
+   struct record *record = &reader->record;
+   struct site site = {.is_defined = true};
+   for (unsigned count;
+        (count = next_sparse_row(reader, &id, row, record->is_relative ? 1 : 2, ARRAY_SIZE(row)));
+        id++) {
+      site.stack = reader_stack(reader, record_id(record, &record->rows, row[0]));
+      if (count > 1) {
+         site.region = reader_id(reader, ID_REGION, row[1]);
+         site.thread = reader_id(reader, ID_THREAD, row[2]);
+      }
       if (id >= reader->site_count)
          reader->sites = make_room(reader, reader->sites, &reader->site_count, id, sizeof(site));
 
@@ -215,58 +233,6 @@ read_owner(struct reader *reader, const json_t *object)
 {
    define(reader, ID_OWNER, object,
           profile_add_owner(reader->profile, reader_name_at(reader, object, "name")));
-}
-
-static int64_t
-api_name(struct reader *reader, const json_t *object, const char *key)
-{
-   return json_object_get(object, key) ? (int64_t)reader_number(reader, object, key) : -1;
-}
-
-static struct findings
-unit_findings(struct reader *reader, json_t *object)
-{
-   struct findings findings = {0};
-   const char *rule;
-   json_t *pair;
-   json_object_foreach(object, rule, pair) {
-      struct finding *finding =
-         findings_add(reader->profile, &findings, profile_text(reader->profile, rule));
-      finding->count = record_number(&reader->record, json_array_get(pair, 0), "findings");
-      finding->bytes = record_number(&reader->record, json_array_get(pair, 1), "findings");
-      finding->status = finding->count ? FINDING_FOUND : FINDING_CLEAN;
-   }
-   return findings;
-}
-
-void
-read_shader(struct reader *reader, const json_t *object)
-{
-   struct profile *profile = reader->profile;
-   uint32_t *slot = id_slot(reader, ID_UNIT, object);
-   struct unit *unit = FIND_OR_APPEND(profile, profile->units, profile->unit_count, slot);
-   const char *source = record_string(&reader->record, json_object_get(object, "source"), "source");
-   bool is_in_pipeline = json_object_get(object, "pipeline");
-   const char *parent = is_in_pipeline ? "pipeline" : "program";
-   talloc_free(unit->findings.items);
-   *unit = (struct unit){
-      .stage = reader_name_at(reader, object, "stage"),
-      .self = {"shader", api_name(reader, object, "name"), reader_text(reader, object, "label")},
-      .parent = {parent, api_name(reader, object, parent),
-                 reader_text(reader, object, is_in_pipeline ? "pipeline_label" : "program_label")},
-      .failed = json_is_true(json_object_get(object, "failed")),
-      .cached = json_is_true(json_object_get(object, "cached")),
-      .source_hash = reader_text(reader, object, "source_hash"),
-      .source = source ? text_clean_lines(profile, source) : unit->source,
-      .bytes = reader_number(reader, object, "bytes"),
-      .judged = json_is_true(json_object_get(object, "judged")),
-      .findings = unit_findings(reader, json_object_get(object, "findings")),
-   };
-   for (size_t ir = 0; ir < IR_COUNT; ir++) {
-      unit->irs[ir].bytes = reader_number(reader, object, ir_kinds[ir].bytes_key);
-      if (ir_kinds[ir].copies_key)
-         unit->irs[ir].copies = reader_number(reader, object, ir_kinds[ir].copies_key);
-   }
 }
 
 static void

@@ -62,6 +62,7 @@ static const struct record_kind {
    {"snapshot", read_snapshot, true},
    {"run_findings", read_run_findings, true},
    {"shader", read_shader, true},
+   {"shaders", read_shaders, true},
    {"owner", read_owner, false},
    {"end", read_end, false},
    {"module", read_module, false},

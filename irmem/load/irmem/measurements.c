@@ -72,7 +72,8 @@ read_rows(struct reader *reader, struct snapshot *snapshot)
    uint64_t cells[7], sum = 0;
    while (sum <= RECORD_MAX_NUMBER &&
           record_next_row(&reader->record, &reader->record.rows, cells, 7)) {
-      struct site site = reader_site(reader, cells[1]);
+      struct site site =
+         reader_site(reader, record_id(&reader->record, &reader->record.rows, cells[1]));
       struct row row = {
          .type = reader_id(reader, ID_TYPE, cells[0]),
          .stack = site.stack,
@@ -195,7 +196,7 @@ next_total(struct reader *reader, struct record_table *table, uint64_t *id)
       .small_steps = record_amount(record, cells[4]),
    };
    profile->has_temporaries = reader->version > 1;
-   *id = cells[0];
+   *id = record_id(record, table, cells[0]);
    return total;
 }
 

@@ -20,6 +20,15 @@ reader_id(struct reader *reader, enum id_kind kind, uint64_t id)
    return stored ? stored - 1 : undefined(reader, kinds[kind], id);
 }
 
+uint32_t *
+reader_slot(struct reader *reader, enum id_kind kind, const json_t *object)
+{
+   uint64_t id = reader_number(reader, object, "id");
+   if (!id)
+      record_fail(&reader->record, "`id` is missing or 0");
+   return index_at(reader->ids, id, kind);
+}
+
 uint32_t
 reader_frame(struct reader *reader, uint64_t id)
 {

@@ -50,6 +50,9 @@ uint32_t reader_frame(struct reader *reader, uint64_t id);
 uint32_t reader_stack(struct reader *reader, uint64_t id);
 struct site reader_site(struct reader *reader, uint64_t id);
 
+/* For the `id` that a record defines. It holds the model's id plus one, or 0 until then. */
+uint32_t *reader_slot(struct reader *reader, enum id_kind kind, const json_t *object);
+
 /* A value of `object`, or 0 or NULL if it has none. */
 uint64_t reader_number(struct reader *reader, const json_t *object, const char *key);
 const char *reader_text(struct reader *reader, const json_t *object, const char *key);
@@ -68,8 +71,11 @@ void read_thread(struct reader *reader, const json_t *object);
 void read_sites(struct reader *reader, const json_t *object);
 void read_type(struct reader *reader, const json_t *object);
 void read_owner(struct reader *reader, const json_t *object);
-void read_shader(struct reader *reader, const json_t *object);
 void read_symbols(struct reader *reader, const json_t *object);
+
+/* units.c */
+void read_shader(struct reader *reader, const json_t *object);
+void read_shaders(struct reader *reader, const json_t *object);
 
 /* measurements.c */
 void read_snapshot(struct reader *reader, const json_t *object);

@@ -81,7 +81,7 @@ take_value(struct record *record, const char *key, const char **at, const char *
    if (!table || !take(at, '['))
       return json_object_set_new(record->object, key, take_json(at, end)) == 0;
 
-   *table = (struct record_table){*at, find_closing_bracket(*at)};
+   *table = (struct record_table){.at = *at, .end = find_closing_bracket(*at)};
    if (table->end)
       *at = table->end + 1;
    return table->end;
@@ -103,6 +103,7 @@ record_parse(struct record *record, const char *line, size_t length)
       if (!taken)
          return false;
    } while (take(&at, ','));
+   record->is_relative = json_is_true(json_object_get(record->object, "relative"));
    return take(&at, '}') && !*skip_spaces(at);
 }
 
@@ -156,6 +157,23 @@ bool
 record_next_row(struct record *record, struct record_table *table, uint64_t *cells, unsigned count)
 {
    return record_next_cells(record, table, cells, count, count);
+}
+
+bool
+record_next_number(struct record *record, struct record_table *table, uint64_t *number)
+{
+   const char *at = table->at;
+   if (!at || record->error[0] || !take_integer(&at, number) ||
+       (!take(&at, ',') && at != table->end))
+      return false;
+   table->at = at;
+   return true;
+}
+
+uint64_t
+record_id(const struct record *record, struct record_table *table, uint64_t cell)
+{
+   return record->is_relative ? table->last_id += cell : cell;
 }
 
 uint64_t

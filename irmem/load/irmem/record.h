@@ -19,11 +19,13 @@
 
 struct record_table {
    const char *at, *end; /* the rows that are left, and the closing bracket; NULL if absent */
+   uint64_t last_id;     /* see record_id() */
 };
 
 struct record {
    json_t *object; /* all but the tables */
    struct record_table rows, sites, carved, calls;
+   bool is_relative;
    char error[200]; /* the first, or "" */
 };
 
@@ -39,6 +41,12 @@ bool record_next_row(struct record *record, struct record_table *table, uint64_t
  * `count`, or 0 if there is no row. The others are set to 0. */
 unsigned record_next_cells(struct record *record, struct record_table *table, uint64_t *cells,
                            unsigned needed, unsigned count);
+
+/* Reads a number that stands in place of the next row, if there is one. */
+bool record_next_number(struct record *record, struct record_table *table, uint64_t *number);
+
+/* The site or stack that a cell gives. In a relative record it is a step from the row before. */
+uint64_t record_id(const struct record *record, struct record_table *table, uint64_t cell);
 
 /* A table that holds more than integers, as a new reference. */
 json_t *record_table_json(struct record *record, const struct record_table *table);
