@@ -59,6 +59,27 @@ trace_pass(const struct trace *trace, enum pass_level level)
    return NULL;
 }
 
+static bool
+has_any_pass(const struct frame *frame)
+{
+   for (uint32_t i = 0; i < frame->place_count; i++) {
+      for (enum pass_level level = 0; level < LEVEL_COUNT; level++) {
+         if (frame->places[i].passes[level])
+            return true;
+      }
+   }
+   return false;
+}
+
+uint32_t
+stack_up_to_pass(const struct profile *profile, uint32_t stack)
+{
+   while (stack && !profile->stacks[stack].frame_is_caller &&
+          !has_any_pass(&profile->frames[profile->stacks[stack].frame]))
+      stack = profile->stacks[stack].base;
+   return stack;
+}
+
 const char *
 trace_phase(const struct trace *trace, const struct profile *profile, uint32_t thread)
 {

@@ -25,6 +25,9 @@ void trace_read(struct trace *trace, const struct profile *profile, uint32_t sta
 /* The innermost pass of that level, or NULL. */
 const char *trace_pass(const struct trace *trace, enum pass_level level);
 
+/* The stack without inner frames that belong to no pass. Far fewer of those differ. */
+uint32_t stack_up_to_pass(const struct profile *profile, uint32_t stack);
+
 /* The phase of what that thread allocated with this stack, or NULL. */
 const char *trace_phase(const struct trace *trace, const struct profile *profile, uint32_t thread);
 

@@ -14,6 +14,7 @@ struct tally {
    struct index *by_name;
    struct index *by_step;
    struct trace *trace;
+   bool needs_only_passes;
    enum pass_level level;
    uint32_t thread; /* of the stack in `trace` */
    struct known_stack {
@@ -72,6 +73,8 @@ static struct usage *
 usage_of_stack(struct tally *tally, uint32_t stack, uint32_t thread,
                struct usage *(*find)(struct tally *))
 {
+   if (tally->needs_only_passes)
+      stack = stack_up_to_pass(tally->profile, stack);
    struct known_stack *known = &tally->by_stack[stack];
    if (!known->ordinal || known->thread != thread) {
       trace_read(tally->trace, tally->profile, stack);
@@ -209,6 +212,7 @@ struct usages
 usage_by_pass(const void *context, const struct report *report, enum pass_level level)
 {
    struct tally *tally = tally_create(context, report);
+   tally->needs_only_passes = true;
    tally->level = level;
    charge(tally, report, find_pass);
    return tally_finish(tally);
