@@ -213,8 +213,7 @@ add_compiled_part(struct unit_sighting *seen, struct verdict *verdict,
    }
 }
 
-/* A unit that has spans has its figures from them, whenever a whole census happens to come. That
- * could take copies for its own which a driver has yet to free for deleted programs. */
+/* A unit that has spans has its figures from them, whenever a whole census happens to come. */
 static void
 keep_to_retention(struct unit_sighting *seen, struct verdict *verdict)
 {

@@ -157,6 +157,22 @@ scene_materials(void)
       draw(programs[i]);
 }
 
+/* Two contexts that share nothing each have a program of the same name. The first is deleted, and
+ * the driver still holds its IR as the last that it drew with. */
+static void
+scene_namesakes(void)
+{
+   for (int i = 0; is_mended && i < MANY; i++)
+      glCreateProgram();
+   const GLuint program = build(0, true);
+   draw(program);
+   glDeleteProgram(program);
+
+   eglMakeCurrent(display, EGL_NO_SURFACE, EGL_NO_SURFACE, make_context());
+   for (int i = 1; i <= TIMES; i++)
+      build(i, true);
+}
+
 /* All are made before any is compiled, and they go after all are linked. */
 static void
 scene_batch(void)
@@ -252,7 +268,7 @@ main(int argc, char **argv)
       {"reload", scene_reload}, {"killed", scene_killed},     {"shaders", scene_shaders},
       {"failed", scene_failed}, {"contexts", scene_contexts}, {"materials", scene_materials},
       {"batch", scene_batch},   {"forms", scene_forms},       {"binary", scene_binary},
-      {"errors", scene_errors}, {"playing", scene_playing},
+      {"errors", scene_errors}, {"playing", scene_playing},   {"namesakes", scene_namesakes},
    };
    size_t scene = 0;
    GLuint framebuffer;

@@ -165,7 +165,7 @@ assign_by_name(struct graph *graph, struct program *program, const struct copy *
    owner->unit = program->shaders[stage];
    owner->kind = types_intern_owner_kind("linked NIR");
    owner->copy_of = (uint64_t)copy->program * STAGE_LIMIT + stage;
-   owner->originals = program->count ? program->count : 1;
+   owner->originals = program->deleted ? program->deleted : program->count ? program->count : 1;
 }
 
 /* A program binary keeps the name of the program that it was saved from. */

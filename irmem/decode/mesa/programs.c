@@ -144,6 +144,20 @@ programs_could_be_one(const struct object *block)
           object_u32(block, 0) == PROGRAM_MARK;
 }
 
+/* A driver can hold on to a deleted program's NIR, which still has that name in it. */
+static void
+add_deleted_namesakes(struct programs *programs)
+{
+   handles_foreach(handle)
+   {
+      if (handle->kind != HANDLE_PROGRAM || !handle->is_gone || !handle->sources ||
+          !handle->group->live_contexts)
+         continue;
+      struct program *program = programs_named(programs, handle->name);
+      *program = (struct program){.deleted = program->deleted + 1, .stages = program->stages};
+   }
+}
+
 void
 programs_find(struct graph *graph, struct programs *programs)
 {
@@ -178,6 +192,8 @@ programs_find(struct graph *graph, struct programs *programs)
       newest = name > newest ? name : newest;
    }
 
+   if (graph->whole)
+      add_deleted_namesakes(programs);
    graph->has_finished_parent |= newest;
    vector_foreach(&graph->owners, owner) {
       if (!owner->handle)

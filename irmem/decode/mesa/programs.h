@@ -9,6 +9,7 @@
 /* All programs of one GL name. Contexts that share nothing can each have one. */
 struct program {
    unsigned count;
+   unsigned deleted;              /* if any is, the name tells nothing of those that are not */
    const struct handle *handle;   /* if there is only one, and the API has told of it */
    unsigned stages;               /* a bit for each that is linked */
    uint32_t shaders[STAGE_LIMIT]; /* one of the graph's for each stage, or 0 */
