@@ -2,7 +2,7 @@
 
 enum {
    MOST_FRAMES = 32, /* in a follower */
-   FEWEST_ALLOCATIONS = 2,
+   FEWEST_ALLOCATIONS = 3, /* that a site has made before its routes are remembered */
    FIRST_ID = sizeof(struct route) / sizeof(uint64_t),
    /* Marks and positions are copied several at once. */
    SPARE_WORDS = CALLS_MARKS_AT_ONCE * sizeof(struct mark) / sizeof(uint64_t),

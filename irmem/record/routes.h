@@ -153,8 +153,8 @@ routes_follow(struct routes *routes, const struct calls *calls, uintptr_t sp, ui
 struct route *routes_find(struct routes *routes, const struct calls *calls, uintptr_t sp,
                           uint64_t site_key);
 
-/* The same for a new one, given its site. Most sites allocate only once or twice, so until then the
- * route is a passing one, which is not remembered. NULL when memory runs out. */
+/* The same for a new one, given its site. Most sites allocate only once or twice, and for those
+ * the route is a passing one, which is not remembered. NULL when memory runs out. */
 struct route *routes_add(struct routes *routes, const struct calls *calls, uintptr_t sp,
                          uint64_t site_key, uint32_t site);
 

@@ -211,7 +211,7 @@ take(void *data)
    if (request->reason == SNAPSHOT_BEFORE_EXIT)
       process_sample();
    /* Their memory is of more use to the census. */
-   if (exiting) {
+   if (judgement.exiting) {
       routes_clear(&threads_self->routes);
       tables_drop_indexes();
    }

@@ -9,7 +9,9 @@
 #include "runtime/wine.h"
 
 enum {
-   LONGEST_COUNTDOWN = 2048,
+   /* A new thread is looked at sooner, since it may be about to get its name. */
+   FIRST_COUNTDOWN = 2048,
+   LONGEST_COUNTDOWN = 8192,
 
    /* A process whose heap stays below this is looked at only as it ends. */
    SMALLEST_HEAP = 64 << 10,
@@ -112,11 +114,12 @@ __attribute__((noinline)) void
 ticks_take(struct thread *thread)
 {
    const int64_t work = thread->tick_length - thread->tick_countdown;
+   const int64_t longest = work < FIRST_COUNTDOWN ? FIRST_COUNTDOWN : LONGEST_COUNTDOWN;
 
-   thread->tick_countdown = thread->tick_length = LONGEST_COUNTDOWN;
+   thread->tick_countdown = thread->tick_length = longest;
    if (!settings.on || !state_is_recording())
       return;
-   thread->tick_countdown = thread->tick_length = timeline_count_work(work, LONGEST_COUNTDOWN);
+   thread->tick_countdown = thread->tick_length = timeline_count_work(work, longest);
    threads_note_name(thread);
    if (!costs_catch_up(thread))
       state_fail_for_memory();
