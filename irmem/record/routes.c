@@ -1,7 +1,7 @@
 #include "record/routes.h"
 
 enum {
-   MOST_FRAMES = 32, /* in a follower */
+   MOST_FRAMES = 32,       /* in a follower */
    FEWEST_ALLOCATIONS = 3, /* that a site has made before its routes are remembered */
    FIRST_ID = sizeof(struct route) / sizeof(uint64_t),
    /* Marks and positions are copied several at once. */
