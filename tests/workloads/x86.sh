@@ -27,6 +27,15 @@ test_vulkan_in_32_bits() {
    done
 }
 
+test_a_workloads_width_does_not_depend_on_who_asks_first() {
+   local folder
+   printf '#!/bin/sh\nexec %s -m32 "$@"\n' "$(command -v cc)" >cc
+   chmod +x cc
+   folder=$(PATH=$PWD:$PATH IRMEM_CACHE=cache "$root/scripts/workload" fake-i915)
+   readelf --file-header "$folder/libfake-i915.so" >header
+   expect_line header 'Class: +ELF64'
+}
+
 # Every process that the run started has the variable.
 no_process_is_marked() {
    ! grep -qszx "STARTED_IN=$PWD" /proc/[0-9]*/environ
