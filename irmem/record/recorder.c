@@ -277,20 +277,28 @@ take_out(struct thread *thread, struct thread *holder, struct block *block, bool
    }
 }
 
-/* The thread has taken its own lock, which is most often the one that it needs. */
 __attribute__((noinline)) static struct block
+remove_under_owners_lock(struct thread *thread, struct thread *owner, uintptr_t start)
+{
+   lock_release(&thread->lock);
+   solo_lock(owner);
+   struct block block = blocks_read(start);
+   take_out(thread, owner, &block, false);
+   solo_unlock(thread, owner);
+   return block;
+}
+
+/* The thread has taken its own lock, which is most often the one that it needs. */
+__attribute__((always_inline)) static inline struct block
 remove_under_lock(struct thread *thread, uintptr_t start)
 {
    struct block block = blocks_read(start);
    struct thread *owner = block.site ? owner_of(thread, tables_account(block.site)) : thread;
+   if (unlikely(owner != thread))
+      return remove_under_owners_lock(thread, owner, start);
 
-   if (owner != thread) {
-      lock_release(&thread->lock);
-      solo_lock(owner);
-      block = blocks_read(start);
-   }
-   take_out(thread, owner, &block, false);
-   solo_unlock(thread, owner);
+   take_out(thread, thread, &block, false);
+   solo_unlock(thread, thread);
    return block;
 }
 

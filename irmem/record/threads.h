@@ -1,4 +1,4 @@
-/* What the recorder keeps for each thread, so that threads that allocate share no cache line.
+/* What the recorder keeps for each thread, so that threads that allocate share no counter.
  *
  * Each site belongs to one thread, whose lock guards its account. That thread takes the lock to
  * allocate, and whichever frees the block takes it too, unless it is the soloist of solo.h. A new
