@@ -22,6 +22,9 @@ void irmem_api_set_text(struct handle *shader, int count, const char *const *tex
 void irmem_api_set_binary(struct handle *shader, const void *bytes, size_t size);
 void irmem_api_set_label(struct handle *handle, const char *label, int length);
 
+/* `text` is how the device's driver describes its release. */
+void irmem_api_set_driver(struct handle *device, const char *text);
+
 /* With STAGE_UNKNOWN, the part has its own. */
 void irmem_api_attach(struct handle *parent, struct handle *part, enum stage stage);
 

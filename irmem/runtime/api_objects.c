@@ -1,6 +1,7 @@
 /* The half of api.h that keeps the handles in step with the application's objects. */
 #include "runtime/api.h"
 
+#include "decode/mesa/version.h"
 #include "record/modules.h"
 #include "record/trends.h"
 #include "runtime/compiles.h"
@@ -154,6 +155,17 @@ irmem_api_set_label(struct handle *handle, const char *label, int length)
       rename_compile(handle);
    }
    leave(thread, handle->label || !*text);
+}
+
+void
+irmem_api_set_driver(struct handle *device, const char *text)
+{
+   struct thread *thread = enter(device);
+   if (!thread)
+      return;
+
+   version_note_driver(text);
+   leave(thread, true);
 }
 
 void

@@ -73,6 +73,7 @@ vkCreateInstance(const VkInstanceCreateInfo *info, const VkAllocationCallbacks *
       const char *engine = info->pApplicationInfo ? info->pApplicationInfo->pEngineName : NULL;
       chain->is_internal = engine && !strcmp(engine, "mesa zink");
       chain->instance = *instance;
+      chain->api_version = info->pApplicationInfo ? info->pApplicationInfo->apiVersion : 0;
       chain->GetInstanceProcAddr = find;
       chain->DestroyInstance = (PFN_vkDestroyInstance)find(*instance, "vkDestroyInstance");
    }
@@ -88,6 +89,29 @@ vkDestroyInstance(VkInstance instance, const VkAllocationCallbacks *allocator)
 
    chain->key = NULL;
    destroy(instance, allocator);
+}
+
+/* The question is valid only if both the application and the driver have Vulkan 1.2. */
+static void
+ask_for_release(const struct chain *instance, VkPhysicalDevice physical, struct handle *device)
+{
+   if (!device || instance->api_version < VK_API_VERSION_1_2)
+      return;
+
+   const PFN_vkGetPhysicalDeviceProperties2 ask =
+      (PFN_vkGetPhysicalDeviceProperties2)instance->GetInstanceProcAddr(
+         instance->instance, "vkGetPhysicalDeviceProperties2");
+   VkPhysicalDeviceProperties2 all = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2};
+   VkPhysicalDeviceDriverProperties driver = {
+      .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DRIVER_PROPERTIES};
+   if (ask)
+      ask(physical, &all);
+   if (!ask || all.properties.apiVersion < VK_API_VERSION_1_2)
+      return;
+
+   all.pNext = &driver;
+   ask(physical, &all);
+   irmem_api_set_driver(device, driver.driverInfo);
 }
 
 static VkResult
@@ -119,6 +143,7 @@ vkCreateDevice(VkPhysicalDevice physical, const VkDeviceCreateInfo *info,
    }
 
    irmem_api_identify(chain->device, (uintptr_t)*device, 0);
+   ask_for_release(instance, physical, chain->device);
    chain->GetDeviceProcAddr = below.pfnNextGetDeviceProcAddr;
 #define FIND(name) chain->name = (PFN_vk##name)chain->GetDeviceProcAddr(*device, "vk" #name);
    LAYER_FUNCTIONS(FIND)

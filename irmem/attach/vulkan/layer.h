@@ -35,6 +35,7 @@ struct chain {
    PFN_vkGetInstanceProcAddr GetInstanceProcAddr;
    PFN_vkDestroyInstance DestroyInstance;
    VkInstance instance;
+   uint32_t api_version; /* that the application asked for, or 0 */
 
    struct handle *device;
    PFN_vkGetDeviceProcAddr GetDeviceProcAddr;

@@ -4,6 +4,8 @@
 
 #include <stdio.h>
 
+static char driver_text[VERSION_BUFFER_SIZE];
+
 /* As in "4.5 (Core Profile) Mesa 24.1.0-devel (git-9820c4b12f)". What a distribution adds, as in
  * "22.3.6-1+deb12u1", is left out. */
 static bool
@@ -27,6 +29,12 @@ read_version(struct graph *graph, const char *text)
 }
 
 void
+version_note_driver(const char *text)
+{
+   snprintf(driver_text, sizeof(driver_text), " %s", text);
+}
+
+void
 version_find(struct graph *graph)
 {
    hints_foreach(graph, HINT_VERSION, id) {
@@ -35,4 +43,5 @@ version_find(struct graph *graph)
       if (read_version(graph, text))
          return;
    }
+   read_version(graph, driver_text);
 }

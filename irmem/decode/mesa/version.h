@@ -9,6 +9,10 @@ enum {
    VERSION_BUFFER_SIZE = 100
 };
 
+/* A Vulkan driver keeps no such string on the heap, but gives one when it is asked. No graph may be
+ * under way. */
+void version_note_driver(const char *text);
+
 void version_find(struct graph *graph);
 
 #endif
