@@ -1,8 +1,12 @@
-/* Any word that looks like a pointer counts as one, so a leak can be missed but is not invented.
+/* Any word that looks like a pointer counts as one, so a stale one can hide a leak.
  *
  * A tree is reached as a whole. Its links and the inside of IR are most of the heap's pointers and
  * seldom lead anywhere new, so they are scanned last, and only for pointers into the few pages that
  * still have an unreached block.
+ *
+ * The heap is full of stale pointers: in blocks that are too large to clear, and in fields that a
+ * compiler leaves dangling. Some would hit most leaked copies of IR, which are large and scattered.
+ * Such a copy can be freed only by its root, so no other pointer from the heap counts for it.
  */
 #include "census/reach.h"
 
@@ -23,6 +27,7 @@ struct scan {
    VECTOR(bool) is_reached; /* by a block's id; false is certain only for a root */
    id_list reached, ir_roots;
    size_t scanned;   /* of those that are reached */
+   bool in_heap;     /* the roots are done */
    uint64_t *filter; /* a bit for each page that is still of interest; NULL until the last part */
 };
 
@@ -50,6 +55,17 @@ queue_blocks(struct scan *scan, const struct object *top)
    }
 }
 
+static bool
+is_inside_ir_instance(const struct graph *graph, const struct object *block, uintptr_t address)
+{
+   const struct owner *owner = graph_owner(graph, block);
+   if (!owner->is_ir_instance)
+      return false;
+
+   const struct object *root = graph_object(graph, owner->root);
+   return address != root->start && address != object_address(root);
+}
+
 static void
 follow(struct scan *scan, uintptr_t address)
 {
@@ -62,6 +78,8 @@ follow(struct scan *scan, uintptr_t address)
    const struct object *block = graph_object(graph, id);
    if (address > object_end(block) ||
        (scan->roots.in_allocator && block->size && address == object_end(block)))
+      return;
+   if (scan->in_heap && is_inside_ir_instance(graph, block, address))
       return;
 
    const struct object *root = graph_root(graph, block);
@@ -173,6 +191,7 @@ reach_find_lost(const struct graph *graph, struct roots roots)
    must(vector_reserve(&scan.is_reached, graph->block_count + 1));
 
    roots_scan_all(&scan.roots, graph);
+   scan.in_heap = true;
    scan_queued_blocks(&scan);
    list_lost(&scan, &reach.lost);
    if (reach.lost.count) {

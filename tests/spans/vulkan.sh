@@ -33,6 +33,8 @@ test_radv() {
    # A library keeps its NIR for the link, and nothing sweeps it.
    load libraries radv --libraries
    expect_profile libraries "$(finding dead-ir) | [.status, .shaders]" '["found",12]'
+   # It also clones each shader twice, and loses one clone.
+   expect_profile libraries 'at_exit("leak") | [.count, .shaders]' '[12,12]'
 
    SHADERS=ray profile ray on-vulkan radv --limit 2 --batch 2
    expect_all_judged ray 6
@@ -65,6 +67,16 @@ test_pipelines_are_owners_with_hashes_and_names() {
    expect_profile profile "$compiles | map(.[\"label\"]) | unique | length" 12
    expect_profile profile '(records("owner")[] | select(.name == "pipelines").id) as $id
       | snapshots[-1] | [.programs, any(.rows[]; .[2] == $id)]' '[12,true]'
+}
+
+test_the_drivers_release_is_known() {
+   local driver release
+   for driver in radv lavapipe-26.2.3-stripped; do
+      profile "$driver" on-vulkan "$driver" --limit 2
+      release=$(grep -oE 'Mesa [0-9.]+' "$driver.out")
+      irmem-report "$driver" >report
+      expect_line report "^$release +3 shaders"
+   done
 }
 
 test_beside_the_validation_layer() {
