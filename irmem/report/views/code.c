@@ -206,7 +206,7 @@ view_passes(struct document *document)
       {.type = COLUMN_COUNT, "allocations", "allocations"},
       {.type = COLUMN_BYTES, "allocated_bytes", "allocated"},
       {.type = COLUMN_BYTES, "carved_bytes", "carved"},
-      {.type = COLUMN_BYTES, "bytes", "kept"},
+      {.type = COLUMN_BYTES, "bytes", "live"},
       {.type = COLUMN_BYTES, "peak_bytes", "peak", .dash_for_zero = true, .is_maximum = true},
       {0},
    };
