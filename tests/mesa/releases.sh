@@ -113,6 +113,10 @@ test_17_3() {
 
 test_21_2() {
    expect_release 21.2.5 "${glsl[@]}" "${nir[@]}"
+   # Its softpipe keeps no NIR but two clones of each fragment shader.
+   expect_profile named '[at_exit("duplicate-ir"), (records("run_findings")[-1].findings[]
+      | select(.rule == "duplicate-ir")) | [.count, .shaders]]' '[[60,60],[60,60]]'
+   expect_profile named '[shader_rows[] | select(.nir_copies > 0) | .stage] | unique' '["fragment"]'
    expect_types_match_their_makers named
    expect_profile named '[typed_rows[] | select(.type | endswith("_instr"))
       | (.type | sub("undef"; "ssa_undef")) as $type | any(.stack[:6][]; . == $type + "_create")]

@@ -18,7 +18,8 @@ struct mesa_layout {
    size_t glsl_variable_name, glsl_function_name;
 
    size_t nir_shader_length, nir_shader_functions, nir_shader_name, nir_shader_stage;
-   uint8_t nir_stage_votes[MESA_NIR_STAGE_REACH]; /* for each byte of a nir_shader */
+   uint32_t nir_stage_votes[MESA_NIR_STAGE_REACH]; /* for each byte of a nir_shader */
+   unsigned nir_stage_proofs; /* spans in which the leading byte told copies apart */
    size_t nir_instruction_block, nir_deref_variable, nir_variable_length;
 
    /* From a vtable to the shortest length that its objects have had in a linear buffer. */

@@ -3,7 +3,7 @@
  * the name, which tells it from the driver's own shaders.
  *
  * The stage is a byte of the nir_shader: the first that is, in nearly all shaders, a stage that
- * their program has, and is not always the same. */
+ * their program has, and is not always 0. */
 #include "decode/mesa/nir_copies.h"
 
 #include "decode/mesa/layout.h"
@@ -13,8 +13,10 @@
 enum {
    AFTER_NAME_AND_LABEL = 2 * WORD,
    STAGE_CANDIDATES = 64,
-   ENOUGH_VOTES = 16,
+   ENOUGH_PROOFS = 16,
 };
+
+static const char unknown_stages[] = "the stages of some NIR could not be made out";
 
 struct copy {
    uint32_t owner, program;
@@ -79,6 +81,12 @@ find_stage_offset(const struct graph *graph, struct programs *programs, const st
    }
 }
 
+static bool
+has_several(unsigned stages)
+{
+   return stages & (stages - 1);
+}
+
 static unsigned
 stages_of(const struct handle *handle)
 {
@@ -89,27 +97,42 @@ stages_of(const struct handle *handle)
    return stages & ~(1u << STAGE_UNKNOWN);
 }
 
-/* The copies are all of one link. */
+/* The stages that a byte would give the copies. A pointer's bytes are often small by chance. */
+static unsigned
+stages_by_byte(const struct graph *graph, const struct copy *copies, size_t count, size_t offset,
+               unsigned possible)
+{
+   const struct object *first = graph_object(graph, graph->owners.items[copies[0].owner].root);
+   unsigned seen = 0;
+
+   for (size_t i = 0; i < count && !(seen & ~possible); i++) {
+      const unsigned stage = byte_of(graph, &copies[i], offset);
+      seen |= 1u << (stage < STAGE_UNKNOWN ? stage : STAGE_UNKNOWN);
+   }
+   const bool fits = seen > 1 && !(seen & ~possible);
+   return fits && !graph_pointee(graph, first, offset / WORD * WORD) ? seen : 0;
+}
+
+/* The copies are all of one span. A byte that tells them apart gets two votes. Some drivers keep
+ * only one stage, so after a link, one that is the same in all of them gets one. */
 static void
 vote_on_stage_offset(const struct graph *graph, const struct copy *copies, size_t count)
 {
    struct mesa_layout *layout = copies[0].layout;
-   uint8_t *votes = layout->nir_stage_votes;
+   uint32_t *votes = layout->nir_stage_votes;
    const unsigned stages = stages_of(copies[0].handle);
    size_t best = 0;
 
-   if (votes[layout->nir_shader_stage] >= ENOUGH_VOTES || !(stages & (stages - 1)))
+   if (layout->nir_stage_proofs >= ENOUGH_PROOFS || !has_several(stages))
       return;
    for (size_t offset = WORD; offset < MESA_NIR_STAGE_REACH; offset++) {
-      unsigned seen = 0;
-      for (size_t i = 0; i < count && !(seen & ~stages); i++) {
-         const unsigned stage = byte_of(graph, &copies[i], offset);
-         seen |= 1u << (stage < STAGE_UNKNOWN ? stage : STAGE_UNKNOWN);
-      }
-      votes[offset] += !(seen & ~stages) && seen & (seen - 1);
+      const unsigned seen = stages_by_byte(graph, copies, count, offset, stages);
+      votes[offset] += has_several(seen) ? 2 : seen && graph->span->kind == SPAN_LINK;
       best = votes[offset] > votes[best] ? offset : best;
    }
    layout->nir_shader_stage = best;
+   layout->nir_stage_proofs +=
+      best && has_several(stages_by_byte(graph, copies, count, best, stages));
 }
 
 static void
@@ -118,9 +141,9 @@ assign_to_handle(struct graph *graph, const struct copy *copy)
    const struct handle *handle = copy->handle;
    const unsigned stages = stages_of(handle);
    const size_t offset = copy->layout->nir_shader_stage;
-   const unsigned stage = offset                               ? byte_of(graph, copy, offset)
-                          : stages && !(stages & (stages - 1)) ? (unsigned)__builtin_ctz(stages)
-                                                               : STAGE_UNKNOWN;
+   const unsigned stage = offset                           ? byte_of(graph, copy, offset)
+                          : stages && !has_several(stages) ? (unsigned)__builtin_ctz(stages)
+                                                           : STAGE_UNKNOWN;
    uint32_t unit = 0, shaders = 0;
 
    for (size_t i = 0; i < handle->sources->count; i++) {
@@ -134,6 +157,10 @@ assign_to_handle(struct graph *graph, const struct copy *copy)
    owner->unit = unit;
    owner->handle = handle->id;
    owner->kind = types_intern_owner_kind("linked NIR");
+   if (!offset && has_several(stages)) {
+      owner->why = unknown_stages;
+      return;
+   }
    owner->copy_of =
       hash_add(handle->id, stage < STAGE_UNKNOWN ? stage : STAGE_UNKNOWN + copy->owner);
    /* GL links the shaders of a stage into one. A draw only adds to what the link has left. */
@@ -153,7 +180,7 @@ assign_by_name(struct graph *graph, struct program *program, const struct copy *
    struct owner *owner = &graph->owners.items[copy->owner];
 
    if (stage >= STAGE_LIMIT) {
-      owner->why = "the stages of some NIR could not be made out";
+      owner->why = unknown_stages;
       return;
    }
    if (!program->shaders[stage]) {
