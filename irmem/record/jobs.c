@@ -15,7 +15,7 @@ enum {
 
 struct entry {
    struct job job;
-   uint64_t number;
+   size_t number;
    struct entry *next;
 };
 
@@ -29,7 +29,7 @@ enum queue_kind {
 struct queue {
    struct lock lock;
    enum queue_kind kind;
-   uint64_t added, taken;
+   atomic_size_t added, taken;
    struct entry *first, *last; /* only jobs of which something is known */
 };
 
@@ -151,4 +151,10 @@ jobs_take(struct queue *queue)
    }
    lock_release(&queue->lock);
    return job;
+}
+
+bool
+jobs_are_left(const struct queue *queue)
+{
+   return queue->taken != queue->added;
 }

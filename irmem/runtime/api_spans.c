@@ -167,14 +167,21 @@ irmem_api_condition_signalled(const void *condition)
    threads_leave(thread);
 }
 
+/* A worker waits only when its queue is empty. So what seems to be left in it is nothing that will
+ * be seen to run, as in a Vulkan queue, and must not keep a span from being judged. */
 void
 irmem_api_condition_awaited(const void *condition)
 {
-   const struct queue *queue = threads_self ? threads_self->spans.queue : NULL;
-   struct thread *thread = queue && queue == jobs_queue_filled_by(condition) ? enter() : NULL;
+   struct queue *queue = jobs_queue_filled_by(condition);
+   const bool has_job = queue && threads_self && threads_self->spans.queue == queue;
+   struct thread *thread = has_job || (queue && jobs_are_left(queue)) ? enter() : NULL;
    if (!thread)
       return;
 
    end_job(thread, queue);
+   while (!thread->spans.current && jobs_are_left(queue)) {
+      begin_job(thread, queue);
+      end_job(thread, queue);
+   }
    threads_leave(thread);
 }

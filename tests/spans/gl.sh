@@ -43,6 +43,9 @@ test_zink() {
    expect_driver zink
    expect_heavy_to_lead on-mesa zink
    expect_same_output on-mesa zink --limit 4 --draw --teardown
+   # A first draw clones each stage, and submits to a Vulkan queue that looks like one of jobs.
+   load drawn zink --draw --delete-at-once
+   expect_profile drawn "$(finding duplicate-ir) | [.count, .shaders]" '[24,24]'
 }
 
 test_oldest_release() {
