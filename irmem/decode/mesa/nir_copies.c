@@ -157,7 +157,8 @@ assign_to_handle(struct graph *graph, const struct copy *copy)
    owner->unit = unit;
    owner->handle = handle->id;
    owner->kind = types_intern_owner_kind("linked NIR");
-   if (!offset && has_several(stages)) {
+   /* No byte stands out if all copies are vertex shaders. Without those, none is of any stage. */
+   if (!offset && has_several(stages) && stages & 1u << STAGE_VERTEX) {
       owner->why = unknown_stages;
       return;
    }
