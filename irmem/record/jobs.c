@@ -153,8 +153,8 @@ jobs_take(struct queue *queue)
    return job;
 }
 
-bool
-jobs_are_left(const struct queue *queue)
+size_t
+jobs_before_first_take(const struct queue *queue)
 {
-   return queue->taken != queue->added;
+   return queue->taken ? 0 : queue->added;
 }

@@ -28,7 +28,9 @@ struct queue *jobs_queue_drained_by(const void *condition);
 
 void jobs_add(struct queue *queue, struct thread *thread);
 struct job jobs_take(struct queue *queue);
-bool jobs_are_left(const struct queue *queue);
+
+/* How many have been added, or 0 once one has been taken. */
+size_t jobs_before_first_take(const struct queue *queue);
 
 /* For each draw, so that a batch of them has a program. */
 static inline void

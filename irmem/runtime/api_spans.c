@@ -167,21 +167,24 @@ irmem_api_condition_signalled(const void *condition)
    threads_leave(thread);
 }
 
-/* A worker waits only when its queue is empty. So what seems to be left in it is nothing that will
- * be seen to run, as in a Vulkan queue, and must not keep a span from being judged. */
+/* A worker waits only when its queue is empty. So if jobs seem to be left and none was ever taken,
+ * this is another structure, such as a Vulkan queue. It must not keep spans from being judged. */
 void
 irmem_api_condition_awaited(const void *condition)
 {
    struct queue *queue = jobs_queue_filled_by(condition);
    const bool has_job = queue && threads_self && threads_self->spans.queue == queue;
-   struct thread *thread = has_job || (queue && jobs_are_left(queue)) ? enter() : NULL;
+   struct thread *thread = has_job || (queue && jobs_before_first_take(queue)) ? enter() : NULL;
    if (!thread)
       return;
 
    end_job(thread, queue);
-   while (!thread->spans.current && jobs_are_left(queue)) {
-      begin_job(thread, queue);
-      end_job(thread, queue);
+   if (!thread->spans.current && jobs_before_first_take(queue)) {
+      for (size_t left = jobs_before_first_take(queue); left; left--) {
+         begin_job(thread, queue);
+         end_job(thread, queue);
+      }
+      jobs_forget_condition(condition);
    }
    threads_leave(thread);
 }
