@@ -179,12 +179,12 @@ irmem_api_condition_awaited(const void *condition)
       return;
 
    end_job(thread, queue);
-   if (!thread->spans.current && jobs_before_first_take(queue)) {
-      for (size_t left = jobs_before_first_take(queue); left; left--) {
-         begin_job(thread, queue);
-         end_job(thread, queue);
-      }
-      jobs_forget_condition(condition);
+   const size_t never_taken = thread->spans.current ? 0 : jobs_before_first_take(queue);
+   for (size_t i = 0; i < never_taken; i++) {
+      begin_job(thread, queue);
+      end_job(thread, queue);
    }
+   if (never_taken)
+      jobs_forget_condition(condition);
    threads_leave(thread);
 }

@@ -101,12 +101,14 @@ ask_for_release(const struct chain *instance, VkPhysicalDevice physical, struct 
    const PFN_vkGetPhysicalDeviceProperties2 ask =
       (PFN_vkGetPhysicalDeviceProperties2)instance->GetInstanceProcAddr(
          instance->instance, "vkGetPhysicalDeviceProperties2");
+   if (!ask)
+      return;
+
    VkPhysicalDeviceProperties2 all = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2};
    VkPhysicalDeviceDriverProperties driver = {
       .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DRIVER_PROPERTIES};
-   if (ask)
-      ask(physical, &all);
-   if (!ask || all.properties.apiVersion < VK_API_VERSION_1_2)
+   ask(physical, &all);
+   if (all.properties.apiVersion < VK_API_VERSION_1_2)
       return;
 
    all.pNext = &driver;
