@@ -3,7 +3,7 @@
 find_program(IRMEM_NPM npm DOC "npm, which the HTML report needs; OFF leaves the report out")
 find_program(IRMEM_NODE NAMES node nodejs DOC "Node.js, which the HTML report needs")
 
-set(page_source ${PROJECT_SOURCE_DIR}/irmem/report/page)
+set(page_source ${PROJECT_SOURCE_DIR}/irmem/reader/page)
 set(page_build ${PROJECT_BINARY_DIR}/page)
 
 # Sets `problem` to why the libraries are not there, or to "".

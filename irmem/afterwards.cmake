@@ -2,27 +2,28 @@
 include(${PROJECT_SOURCE_DIR}/cmake/Page.cmake)
 add_custom_target(irmem-page DEPENDS ${page_bundle})
 
-file(GLOB_RECURSE tool_sources CONFIGURE_DEPENDS model/*.c symbols/*.c load/*.c report/*.c)
-set(infer_rules ${CMAKE_CURRENT_SOURCE_DIR}/model/infer_rules.json)
-set_source_files_properties(model/infer_rules.c PROPERTIES
+file(GLOB_RECURSE tool_sources CONFIGURE_DEPENDS reader/*.c)
+set(infer_rules ${CMAKE_CURRENT_SOURCE_DIR}/reader/model/infer_rules.json)
+set_source_files_properties(reader/model/infer_rules.c PROPERTIES
   COMPILE_DEFINITIONS INFER_RULES_PATH="${infer_rules}" OBJECT_DEPENDS ${infer_rules})
-set_source_files_properties(report/emit/html.c PROPERTIES
+set_source_files_properties(reader/emit/html.c PROPERTIES
   COMPILE_DEFINITIONS HTML_PAGE_PATH="${page_bundle}" OBJECT_DEPENDS ${page_bundle})
 
 set(generated ${CMAKE_CURRENT_BINARY_DIR}/generated)
 file(MAKE_DIRECTORY ${generated})
 add_custom_command(OUTPUT ${generated}/pprof.pb-c.c ${generated}/pprof.pb-c.h
   COMMAND ${PROTOC_C} --c_out=${generated} pprof.proto
-  WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/report/emit DEPENDS report/emit/pprof.proto VERBATIM)
+  WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/reader/emit DEPENDS reader/emit/pprof.proto VERBATIM)
 add_library(irmem-pprof-messages STATIC ${generated}/pprof.pb-c.c)
 target_include_directories(irmem-pprof-messages SYSTEM PUBLIC ${generated})
 target_link_libraries(irmem-pprof-messages PUBLIC PkgConfig::LIBPROTOBUF-C)
 
 # What it takes to write a profile's records from another process's ledger.
-file(GLOB ledger_sources CONFIGURE_DEPENDS ledger/*.c)
+file(GLOB ledger_sources CONFIGURE_DEPENDS shared/ledger/*.c)
 list(FILTER ledger_sources EXCLUDE REGEX "/store\\.c$")
 list(APPEND tool_sources ${ledger_sources}
-  base/hash.c base/json.c base/output.c base/profile_file.c base/system.c base/utf8.c)
+  shared/base/hash.c shared/base/json.c shared/base/output.c
+  shared/base/profile_file.c shared/base/system.c shared/base/utf8.c)
 
 # Any further arguments are options for the compiler and the linker, also of what links the library.
 function(irmem_add_tools_library name)

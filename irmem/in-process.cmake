@@ -18,8 +18,8 @@ endfunction()
 
 # irmem_list_recorder_sources(VARIABLE): those of libirmem.
 function(irmem_list_recorder_sources variable)
-  irmem_list_sources(sources base ledger record census decode check runtime assert)
-  list(FILTER sources EXCLUDE REGEX "/ledger/copy\\.c$")
+  irmem_list_sources(sources shared recorder)
+  list(FILTER sources EXCLUDE REGEX "/ledger/copy\\.c$|/recorder/preload/")
   set(${variable} ${sources} PARENT_SCOPE)
 endfunction()
 
@@ -40,7 +40,7 @@ endfunction()
 function(irmem_add_libraries recorder preload)
   irmem_list_recorder_sources(sources)
   add_library(${recorder} SHARED ${sources})
-  irmem_in_process(${recorder} exports.map)
+  irmem_in_process(${recorder} recorder/exports.map)
   target_link_libraries(${recorder} PUBLIC irmem-headers)
   cmake_path(RELATIVE_PATH CMAKE_INSTALL_FULL_BINDIR BASE_DIRECTORY ${CMAKE_INSTALL_FULL_LIBDIR}
     OUTPUT_VARIABLE bin_from_lib)
@@ -54,13 +54,13 @@ function(irmem_add_libraries recorder preload)
     INTERPROCEDURAL_OPTIMIZATION ${IRMEM_HAS_LTO})
 
   set(here ${CMAKE_CURRENT_FUNCTION_LIST_DIR})
-  irmem_list_sources(sources attach)
+  irmem_list_sources(sources recorder/preload)
   if(NOT IRMEM_VULKAN_INCLUDE)
-    list(FILTER sources EXCLUDE REGEX /attach/vulkan/)
+    list(FILTER sources EXCLUDE REGEX /preload/vulkan/)
   endif()
-  add_library(${preload} SHARED ${sources} ${here}/base/system.c ${here}/base/assert.c
-    ${here}/base/hash.c)
-  irmem_in_process(${preload} attach/exports.map)
+  add_library(${preload} SHARED ${sources} ${here}/shared/base/system.c ${here}/shared/base/assert.c
+    ${here}/shared/base/hash.c)
+  irmem_in_process(${preload} recorder/preload/exports.map)
   target_link_libraries(${preload} PRIVATE ${recorder})
   # GCC would otherwise rewrite malloc's own body in terms of the functions that it defines.
   # std::bad_alloc is thrown through operator new.
@@ -73,7 +73,7 @@ function(irmem_add_libraries recorder preload)
   endif()
   # The manifest has the library's bare name, and so serves both widths.
   if(IRMEM_VULKAN_INCLUDE AND NOT IRMEM_IS_I386_PART)
-    configure_file(${here}/attach/vulkan/irmem.json
+    configure_file(${here}/recorder/preload/vulkan/irmem.json
       ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/irmem/vulkan/implicit_layer.d/irmem.json COPYONLY)
   endif()
 endfunction()

@@ -44,5 +44,5 @@ foreach(name_and_flags "asan;-fsanitize=address,undefined" "tsan;-fsanitize=thre
 endforeach()
 
 # A census reads the program's blocks while its other threads may be writing to them.
-list(FILTER sources INCLUDE REGEX "/irmem/(census|decode|check)/")
+list(FILTER sources INCLUDE REGEX "/recorder/(census|decode|rules)/")
 set_source_files_properties(${sources} PROPERTIES COMPILE_OPTIONS -fno-sanitize=thread)

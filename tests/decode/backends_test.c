@@ -1,7 +1,7 @@
 /* ACO, Intel's back end and Vulkan's objects. */
 #include "heap.h"
 
-#include "census/rows.h"
+#include "recorder/census/rows.h"
 
 enum {
    BUFFER_DATA = WORD + 8

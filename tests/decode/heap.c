@@ -1,9 +1,9 @@
 #include "heap.h"
 
-#include "decode/decode.h"
-#include "decode/ralloc/links.h"
-#include "record/modules.h"
-#include "record/threads.h"
+#include "recorder/decode/decode.h"
+#include "recorder/decode/ralloc/links.h"
+#include "recorder/heap/threads.h"
+#include "recorder/stacks/modules.h"
 
 #include <stdlib.h>
 

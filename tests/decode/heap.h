@@ -2,7 +2,7 @@
 #ifndef TESTS_DECODE_HEAP_H
 #define TESTS_DECODE_HEAP_H
 
-#include "census/owners.h"
+#include "recorder/census/owners.h"
 
 #include <setjmp.h>
 #include <stdarg.h>

@@ -1,7 +1,7 @@
 /* Mesa's structures, in the layouts of different builds. */
 #include "heap.h"
 
-#include "decode/mesa/nir_nodes.h"
+#include "recorder/decode/mesa/nir_nodes.h"
 
 enum {
    ALU = 0,

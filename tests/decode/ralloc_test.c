@@ -1,8 +1,8 @@
 /* ralloc's trees, and the graph's validator. */
 #include "heap.h"
 
-#include "census/validate.h"
-#include "decode/ralloc/links.h"
+#include "recorder/census/validate.h"
+#include "recorder/decode/ralloc/links.h"
 
 static void
 children_are_found_and_plain_blocks_are_left(void **state)

@@ -3,9 +3,9 @@
 # shellcheck source=tests/lib/script.sh
 . "$(dirname "$0")/../lib/script.sh"
 
-# Each folder may include itself and those before it.
-in_process=(base ledger record census decode check runtime assert attach)
-afterwards=(base model symbols load report)
+# Each folder may include itself and those before it. Folders joined by | may include one another.
+recorder=(state 'stacks|heap|api' census decode rules 'write|looks' 'process|assert|hooks' preload)
+reader=(model symbols load 'rules|verdict' views emit page)
 
 # wrong_includes FOLDER ALLOWED_REGEX
 wrong_includes() {
@@ -13,32 +13,37 @@ wrong_includes() {
       grep -vE "#include \"($2)" || true
 }
 
-# expect_order EXTRA_REGEX FOLDER...
+# expect_order HALF FOLDER...
 expect_order() {
-   local allowed=$1 folder
-   for folder in "${@:2}"; do
-      allowed+="|$folder/"
-      expect_equal "what $folder/ should not include" "$(wrong_includes "$root/irmem/$folder" "$allowed")" ""
+   local allowed=shared/ folders folder
+   for folders in "${@:2}"; do
+      allowed+="|$1/($folders)/"
+      for folder in ${folders//|/ }; do
+         expect_equal "what $1/$folder/ should not include" \
+            "$(wrong_includes "$root/irmem/$1/$folder" "$allowed")" ""
+      done
    done
+   expect_equal "the folders of $1/" \
+      "$(find "$root/irmem/$1" -mindepth 1 -maxdepth 1 -type d -printf '%f\n' | sort)" \
+      "$(printf '%s\n' "${@:2}" | tr '|' '\n' | sort)"
 }
 
 test_includes_follow_the_order_of_the_folders() {
-   expect_order base/ "${in_process[@]}"
-   expect_order 'check/table\.h' "${afterwards[@]}"
-   expect_equal "the folders" "$(find "$root/irmem" -mindepth 1 -maxdepth 1 -type d -printf '%f\n' | sort)" \
-      "$(printf '%s\n' "${in_process[@]}" "${afterwards[@]}" include | sort -u)"
+   expect_equal "what shared/ should not include" "$(wrong_includes "$root/irmem/shared" shared/)" ""
+   expect_order recorder "${recorder[@]}"
+   expect_order reader "${reader[@]}"
    # These two are Mesa's, whose sources expect them from ralloc.h.
    expect_equal "what ralloc/ should not include" \
       "$(wrong_includes "$root/ralloc" 'util/macros\.h|main/compiler\.h')" ""
 }
 
 test_a_wrong_include_is_noticed() {
-   echo '#include "runtime/state.h"' >wrong.c
-   [ -n "$(wrong_includes . 'base/|record/')" ] || fail "it was not"
+   echo '#include "recorder/state/state.h"' >wrong.c
+   [ -n "$(wrong_includes . 'shared/|recorder/heap/')" ] || fail "it was not"
 }
 
 test_census_and_rules_know_no_compiler() {
-   grep -riE --exclude=table.h '\b(gl|glsl|nir|mesa|vulkan|vk)(\b|_)|ir_variable' "$root"/irmem/{census,check} >found || true
+   grep -riE '\b(gl|glsl|nir|mesa|vulkan|vk)(\b|_)|ir_variable' "$root"/irmem/recorder/{census,rules} >found || true
    expect_equal "what they know" "$(cat found)" ""
 }
 

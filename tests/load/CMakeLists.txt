@@ -9,7 +9,7 @@ endforeach()
 target_link_libraries(load-input PRIVATE PkgConfig::LIBARCHIVE)
 target_compile_definitions(load-real_files PRIVATE MASSIF_FILES="${massif_files}")
 target_compile_definitions(load-infer PRIVATE
-  INFER_RULES_PATH="${PROJECT_SOURCE_DIR}/irmem/model/infer_rules.json")
+  INFER_RULES_PATH="${PROJECT_SOURCE_DIR}/irmem/reader/model/infer_rules.json")
 
 include(../lib/script_tests.cmake)
 irmem_add_script_tests(load reports.sh)

@@ -2,12 +2,12 @@
  * model's promises, and whatever is refused must have a message. */
 #include <stdlib.h>
 
-#include "load/massif/paste.h"
-#include "load/readers.h"
 #include "memory_input.h"
-#include "model/infer.h"
-#include "model/memory.h"
-#include "model/stack.h"
+#include "reader/load/massif/paste.h"
+#include "reader/load/readers.h"
+#include "reader/model/infer.h"
+#include "reader/model/memory.h"
+#include "reader/model/stack.h"
 
 #define REQUIRE(condition) ((condition) ? (void)0 : abort())
 

@@ -5,7 +5,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "load/input.h"
+#include "reader/load/input.h"
 
 static inline struct input *
 input_open_memory(const void *context, const char *name, const void *data, size_t size)

@@ -3,9 +3,9 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "load/load.h"
 #include "memory_input.h"
-#include "model/stack.h"
+#include "reader/load/load.h"
+#include "reader/model/stack.h"
 
 void *test_context;
 

@@ -9,8 +9,8 @@
 
 #include <cmocka.h>
 
-#include "model/memory.h"
-#include "model/profile.h"
+#include "reader/model/memory.h"
+#include "reader/model/profile.h"
 
 /* Owns everything that a test loads. Give these two to cmocka_run_group_tests(). */
 extern void *test_context;

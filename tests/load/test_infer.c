@@ -1,4 +1,4 @@
-#include "model/infer.h"
+#include "reader/model/infer.h"
 #include "support.h"
 
 static const char *

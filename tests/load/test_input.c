@@ -3,8 +3,8 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "load/load.h"
 #include "memory_input.h"
+#include "reader/load/load.h"
 #include "support.h"
 
 static const int filters[] = {ARCHIVE_FILTER_GZIP, ARCHIVE_FILTER_BZIP2, ARCHIVE_FILTER_XZ,

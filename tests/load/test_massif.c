@@ -1,6 +1,6 @@
 #include <string.h>
 
-#include "load/massif/label.h"
+#include "reader/load/massif/label.h"
 #include "support.h"
 
 #define HEADER "desc: (none)\ncmd: ./p\ntime_unit: i\n"

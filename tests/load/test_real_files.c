@@ -5,8 +5,8 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "load/input.h"
-#include "load/load.h"
+#include "reader/load/input.h"
+#include "reader/load/load.h"
 #include "support.h"
 
 static struct profile *

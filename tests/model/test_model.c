@@ -6,10 +6,10 @@
 
 #include <cmocka.h>
 
-#include "model/index.h"
-#include "model/memory.h"
-#include "model/merge.h"
-#include "model/stack.h"
+#include "reader/model/index.h"
+#include "reader/model/memory.h"
+#include "reader/model/merge.h"
+#include "reader/model/stack.h"
 
 static uint32_t
 add_function(struct profile *profile, const char *name)

@@ -5,7 +5,7 @@ foreach(test use-chromium use-firefox figures-chromium)
   string(REPLACE "-" ";" arguments ${test})
   list(GET arguments 0 script)
   file(MAKE_DIRECTORY ${folder})
-  foreach(file test_${script}.js browser.js profiles.js ../../irmem/report/page/words.js)
+  foreach(file test_${script}.js browser.js profiles.js ../../irmem/reader/page/words.js)
     configure_file(${file} ${folder}/ COPYONLY)
   endforeach()
   # The figures' tests ask for many reports of a real run, which the sanitizers would slow down.

@@ -1,5 +1,5 @@
 /* The stacks and peaks that a thread's calls give, against plain models of both. */
-#include "record/calls.h"
+#include "recorder/stacks/calls.h"
 
 #include <setjmp.h>
 #include <stdarg.h>

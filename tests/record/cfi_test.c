@@ -1,5 +1,5 @@
 /* The reader for unwind tables, against libgcc's on real libraries, and on damaged tables. */
-#include "record/unwind/cfi.h"
+#include "recorder/stacks/unwind/cfi.h"
 
 #include <dlfcn.h>
 #include <setjmp.h>

@@ -1,8 +1,8 @@
 /* With threads that allocate at once and free one another's blocks, the accounts add up to the
  * peak. */
-#include "record/peak.h"
-#include "record/recorder.h"
-#include "record/solo.h"
+#include "recorder/heap/peak.h"
+#include "recorder/heap/recorder.h"
+#include "recorder/heap/solo.h"
 
 #include <pthread.h>
 #include <setjmp.h>

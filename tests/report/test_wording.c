@@ -6,10 +6,10 @@
 
 #include <cmocka.h>
 
-#include "model/memory.h"
-#include "report/emit/terminal.h"
-#include "report/names.h"
-#include "report/words.h"
+#include "reader/emit/terminal.h"
+#include "reader/model/memory.h"
+#include "reader/model/names.h"
+#include "reader/model/words.h"
 
 static void
 shortens_cxx_names(void **state)

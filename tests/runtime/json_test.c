@@ -1,5 +1,5 @@
 /* The recorder writes numbers as printf does. */
-#include "base/json.h"
+#include "shared/base/json.h"
 
 #include <inttypes.h>
 #include <setjmp.h>

@@ -1,7 +1,7 @@
-/* symbols-probe PATH BUILD_ID < OFFSETS: prints what symbols/symbols.h says of each offset. The
- * options come from PROBE_DEBUG_DIR, PROBE_DEBUGINFOD and PROBE_RECORDED.
+/* symbols-probe PATH BUILD_ID < OFFSETS: prints what reader/symbols/symbols.h says of each offset.
+ * The options come from PROBE_DEBUG_DIR, PROBE_DEBUGINFOD and PROBE_RECORDED.
  */
-#include "symbols/symbols.h"
+#include "reader/symbols/symbols.h"
 
 #include <stdio.h>
 #include <stdlib.h>

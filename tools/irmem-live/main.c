@@ -1,9 +1,9 @@
 /* irmem-live: shows the heap of a program that is being profiled, or marks a moment in its profile.
  */
-#include "base/system.h"
-#include "model/memory.h"
-#include "model/text.h"
+#include "reader/model/memory.h"
+#include "reader/model/text.h"
 #include "screen.h"
+#include "shared/base/system.h"
 
 #include <err.h>
 #include <getopt.h>

@@ -1,8 +1,8 @@
 #include "screen.h"
 
-#include "model/memory.h"
-#include "report/emit/text.h"
-#include "report/words.h"
+#include "reader/emit/text.h"
+#include "reader/model/memory.h"
+#include "reader/model/words.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,13 +1,13 @@
 /* Each look goes through a profile in memory, so that names and types are those of irmem-report. */
 #include "watch.h"
 
-#include "base/system.h"
-#include "load/load.h"
-#include "model/infer.h"
-#include "model/text.h"
-#include "report/names.h"
-#include "report/usage.h"
-#include "symbols/symbols.h"
+#include "reader/load/load.h"
+#include "reader/model/infer.h"
+#include "reader/model/names.h"
+#include "reader/model/text.h"
+#include "reader/symbols/symbols.h"
+#include "reader/views/usage.h"
+#include "shared/base/system.h"
 
 #include <string.h>
 #include <sys/mman.h>

@@ -9,10 +9,10 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "model/memory.h"
-#include "model/metric.h"
-#include "model/text.h"
-#include "report/words.h"
+#include "reader/model/memory.h"
+#include "reader/model/metric.h"
+#include "reader/model/text.h"
+#include "reader/model/words.h"
 
 static const char help[] =
    "Usage: irmem-report [OPTIONS] FILE...\n"

@@ -2,8 +2,8 @@
 #ifndef IRMEM_REPORT_ARGUMENTS_H
 #define IRMEM_REPORT_ARGUMENTS_H
 
-#include "report/emit/formats.h"
-#include "symbols/symbols.h"
+#include "reader/emit/formats.h"
+#include "reader/symbols/symbols.h"
 
 enum status {
    STATUS_GOOD,

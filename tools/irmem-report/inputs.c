@@ -4,18 +4,18 @@
 #include <inttypes.h>
 #include <sys/stat.h>
 
-#include "load/load.h"
-#include "load/source_files.h"
-#include "model/compiles.h"
-#include "model/infer.h"
-#include "model/memory.h"
-#include "model/merge.h"
-#include "model/metric.h"
-#include "report/budget.h"
-#include "report/choice.h"
-#include "report/names.h"
-#include "report/suppress.h"
-#include "report/words.h"
+#include "reader/load/load.h"
+#include "reader/load/source_files.h"
+#include "reader/model/choice.h"
+#include "reader/model/compiles.h"
+#include "reader/model/infer.h"
+#include "reader/model/memory.h"
+#include "reader/model/merge.h"
+#include "reader/model/metric.h"
+#include "reader/model/names.h"
+#include "reader/model/words.h"
+#include "reader/verdict/budget.h"
+#include "reader/verdict/suppress.h"
 
 static void
 refuse_if(const char *path, const char *cause)

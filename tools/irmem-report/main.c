@@ -6,11 +6,11 @@
 #include <unistd.h>
 
 #include "inputs.h"
-#include "model/memory.h"
 #include "output.h"
-#include "report/budget.h"
-#include "report/source.h"
-#include "report/suppress.h"
+#include "reader/model/memory.h"
+#include "reader/model/source.h"
+#include "reader/verdict/budget.h"
+#include "reader/verdict/suppress.h"
 
 #define DEFAULT_WIDTH 100
 

@@ -8,8 +8,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "load/load.h"
-#include "model/memory.h"
+#include "reader/load/load.h"
+#include "reader/model/memory.h"
 
 /* Regular expressions for the start of a file, like the signature of each format. */
 #define BUDGET_SIGNATURE                                                                           \

@@ -1,6 +1,6 @@
 #include "environment.h"
 
-#include "model/memory.h"
+#include "reader/model/memory.h"
 #include "status.h"
 
 #include <err.h>

@@ -1,7 +1,7 @@
 #include "farewell.h"
 
-#include "model/memory.h"
-#include "model/text.h"
+#include "reader/model/memory.h"
+#include "reader/model/text.h"
 
 #include <err.h>
 #include <jansson.h>

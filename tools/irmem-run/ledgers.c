@@ -1,9 +1,9 @@
 #include "ledgers.h"
 
-#include "base/profile_file.h"
-#include "base/system.h"
-#include "ledger/copy.h"
-#include "ledger/records.h"
+#include "shared/base/profile_file.h"
+#include "shared/base/system.h"
+#include "shared/ledger/copy.h"
+#include "shared/ledger/records.h"
 
 #include <err.h>
 #include <errno.h>

@@ -1,12 +1,12 @@
 /* irmem-run: runs a command with the recorder preloaded, then adds symbols to its profiles. */
 #include "child.h"
 #include "environment.h"
-#include "model/memory.h"
 #include "profiles.h"
 #include "program.h"
+#include "reader/model/memory.h"
+#include "reader/symbols/symbols.h"
 #include "status.h"
 #include "symboliser.h"
-#include "symbols/symbols.h"
 
 #include <err.h>
 #include <getopt.h>

@@ -1,10 +1,10 @@
 #include "profiles.h"
 
-#include "base/profile_file.h"
-#include "base/system.h"
 #include "farewell.h"
-#include "load/irmem/append_symbols.h"
-#include "model/memory.h"
+#include "reader/load/irmem/append_symbols.h"
+#include "reader/model/memory.h"
+#include "shared/base/profile_file.h"
+#include "shared/base/system.h"
 #include "status.h"
 #include "unprofiled.h"
 

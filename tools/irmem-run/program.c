@@ -1,7 +1,7 @@
 #include "program.h"
 
 #include "environment.h"
-#include "model/memory.h"
+#include "reader/model/memory.h"
 #include "status.h"
 #include "unprofiled.h"
 

@@ -1,7 +1,7 @@
 #include "symboliser.h"
 
-#include "base/system.h"
-#include "model/memory.h"
+#include "reader/model/memory.h"
+#include "shared/base/system.h"
 
 #include <fcntl.h>
 #include <poll.h>

@@ -1,8 +1,0 @@
-/* Shows libirmem what is done to condition variables, which is how it follows a driver's jobs. */
-#ifndef IRMEM_ATTACH_CONDITIONS_H
-#define IRMEM_ATTACH_CONDITIONS_H
-
-/* For libraries that are loaded from now on, as drivers are. Needs the loader's lock. */
-void conditions_redirect(void);
-
-#endif

@@ -1,9 +1,0 @@
-#ifndef IRMEM_ATTACH_NEW_DELETE_H
-#define IRMEM_ATTACH_NEW_DELETE_H
-
-#include <stdbool.h>
-
-/* Decides which of C++'s operators new and delete are forwarded. Needs the next malloc. */
-void new_delete_start(bool recording);
-
-#endif

@@ -1,9 +1,0 @@
-/* ACO, the back end of RADV and radeonsi. */
-#ifndef IRMEM_DECODE_MESA_ACO_H
-#define IRMEM_DECODE_MESA_ACO_H
-
-#include "decode/decoder.h"
-
-extern const struct decoder aco_decoder;
-
-#endif

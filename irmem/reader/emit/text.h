@@ -1,0 +1,18 @@
+/* The parts of the text report that have a layout of their own. */
+#ifndef IRMEM_READER_EMIT_TEXT_H
+#define IRMEM_READER_EMIT_TEXT_H
+
+#include "reader/emit/terminal.h"
+#include "reader/verdict/report.h"
+
+/* The views of any of these, from enum topic, as the text report has them. */
+void text_write_topics(const struct report *report, unsigned topics, FILE *file);
+
+/* These start with a blank line, or write nothing if there is nothing to show. */
+void text_write_table(struct terminal *terminal, const struct table *table);
+void text_write_chart(struct terminal *terminal, const struct report *report);
+
+/* The tree that --by asks for, or else the one by site. */
+void text_write_tree(struct terminal *terminal, const struct report *report);
+
+#endif

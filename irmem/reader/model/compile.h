@@ -1,0 +1,51 @@
+/* A call into GL or Vulkan that compiled, or a job that it gave to a driver's thread. */
+#ifndef IRMEM_READER_MODEL_COMPILE_H
+#define IRMEM_READER_MODEL_COMPILE_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+struct compile {
+   uint64_t index;    /* its number in its file, from 1 */
+   const char *call;  /* such as "glLinkProgram"; a job has that of the call that queued it */
+   const char *noun;  /* what it compiles, such as "program"; NULL if that is not known */
+   uint64_t name;     /* the API's number for that, or 0 */
+   const char *label; /* its name for debugging, or NULL */
+   const char *file;  /* after a merge, the profile that it came from; else NULL */
+   const char **source_hashes;
+   uint32_t source_count;
+   uint32_t thread;
+   bool is_job, finished;
+
+   uint64_t peak_bytes, kept_bytes, allocations; /* of the blocks that it allocated */
+   uint32_t stack;                               /* of the one that took it to its peak */
+
+   /* They add up to peak_bytes. Only the largest compiles, and unfinished ones, have any. */
+   struct row *rows;
+   uint32_t row_count;
+};
+
+/* What the application made through its API. */
+enum made_count {
+   MADE_SHADERS,
+   MADE_PROGRAMS,
+   MADE_PIPELINES,
+   MADE_SHADER_OBJECTS,
+   MADE_CONTEXTS,
+   MADE_FRAMES,
+   MADE_CACHED_SHADERS,
+   MADE_CACHED_LINKS,
+   MADE_COUNT,
+};
+
+/* The key of a count, in a profile and in JSON, and the noun for one of them. */
+static const struct {
+   const char *key, *noun;
+} made_counts[MADE_COUNT] = {
+   {"shaders", "shader"},        {"programs", "program"},
+   {"pipelines", "pipeline"},    {"shader_objects", "shader object"},
+   {"contexts", "context"},      {"frames", "frame"},
+   {"cached_shaders", "shader"}, {"cached_links", "link"},
+};
+
+#endif

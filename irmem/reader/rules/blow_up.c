@@ -1,0 +1,213 @@
+/* blow-up: compiles whose peak is far above both what they keep and the usual compile's. */
+#include "reader/model/compiles.h"
+#include "reader/model/index.h"
+#include "reader/model/names.h"
+#include "reader/model/words.h"
+#include "reader/rules/run_rules.h"
+
+/* A peak matters from a tenth of the heap's, within these bounds. */
+#define NEVER_UNDER_BYTES 6000000
+#define ALWAYS_FROM_BYTES 16000000
+
+#define TIMES_KEPT 3
+#define TIMES_USUAL 10
+#define FEWEST_PEERS 3 /* of the same call, for those alone to say what is usual */
+#define CULPRIT_PERCENT                                                                            \
+   50 /* of what is not kept, which the function to blame holds with its callees */
+#define NAMED_TYPES 2
+
+struct usual {
+   uint64_t peak_bytes;
+   bool is_known;
+};
+
+/* The lower median of the other compiles, of the same call if `same_call` is set. */
+static struct usual
+median_beside(const struct compile **sorted, const struct compile *compile, bool same_call)
+{
+   uint32_t count = 0, passed = 0;
+   for (unsigned round = 0; round < 2; round++) {
+      for (const struct compile **at = sorted; *at; at++) {
+         if (*at == compile ||
+             (same_call && ((*at)->call != compile->call || (*at)->is_job != compile->is_job)))
+            continue;
+         if (round == 0)
+            count++;
+         else if (passed++ == count / 2)
+            return (struct usual){(*at)->peak_bytes, !same_call || count >= FEWEST_PEERS};
+      }
+   }
+   return (struct usual){0};
+}
+
+/* The function, as a key for an index. */
+static uintptr_t
+function_of(const struct step *step)
+{
+   return *step_function(step) ? (uintptr_t)step_function(step) : (uintptr_t)step->frame;
+}
+
+/* What a function holds with its callees. */
+struct holding {
+   uint64_t bytes;
+   const struct row *last_row; /* in `bytes`, which counts a row once however it recurses */
+};
+
+/* By the ordinals in `functions`. */
+static struct holding *
+sum_by_function(struct index *functions, struct trace *trace, const struct profile *profile,
+                const struct compile *compile)
+{
+   struct holding *holdings = NULL;
+   uint32_t count = 0;
+   for (uint32_t i = 0; i < compile->row_count; i++) {
+      const struct row *row = &compile->rows[i];
+      trace_read(trace, profile, row->stack);
+      for (uint32_t step = trace->first; step < trace->count; step++) {
+         uint32_t *ordinal = index_at(functions, function_of(&trace->steps[step]), 0);
+         struct holding *holding = FIND_OR_APPEND(functions, holdings, count, ordinal);
+         *holding =
+            (struct holding){holding->bytes + (holding->last_row == row ? 0 : row->bytes), row};
+      }
+   }
+   return holdings;
+}
+
+/* The stack, cut back to its innermost function that holds most of `excess`, or 0. */
+static uint32_t
+cut_to_holder(struct trace *trace, const struct profile *profile, uint32_t stack,
+              struct index *functions, const struct holding *holdings, uint64_t excess)
+{
+   trace_read(trace, profile, stack);
+   for (uint32_t i = 0; i < trace->count; i++) {
+      const struct step *step = &trace->steps[i];
+      if (i && step->place == step->frame->places)
+         stack = profile->stacks[stack].base;
+      if (i >= trace->first &&
+          holdings[*index_at(functions, function_of(step), 0) - 1].bytes * 100 >
+             excess * CULPRIT_PERCENT)
+         return stack;
+   }
+   return 0;
+}
+
+/* The stack to blame. A pass that builds with many helpers is the cause, and not the busiest of
+ * those, so each row is cut back to what holds most of the peak, and the function that most bytes
+ * are cut back to is taken. */
+static uint32_t
+find_culprit(const struct profile *profile, const struct compile *compile)
+{
+   struct trace *trace = trace_create(NULL);
+   struct index *functions = index_create(trace);
+   const struct holding *holdings = sum_by_function(functions, trace, profile, compile);
+   uint64_t excess = compile->peak_bytes - (compile->finished ? compile->kept_bytes : 0);
+   struct index *holders = index_create(trace);
+   struct holder {
+      uint64_t bytes, largest_row;
+      uint32_t stack;
+   } *all = NULL, best = {.stack = compile->stack};
+   uint32_t count = 0;
+   for (const struct row *row = compile->rows; holdings && row < compile->rows + compile->row_count;
+        row++) {
+      uint32_t stack = cut_to_holder(trace, profile, row->stack, functions, holdings, excess);
+      if (!stack)
+         continue;
+      trace_read(trace, profile, stack);
+      uint32_t *ordinal = index_at(holders, function_of(&trace->steps[trace->first]), 0);
+      struct holder *holder = FIND_OR_APPEND(trace, all, count, ordinal);
+      holder->bytes += row->bytes;
+      holder->stack = row->bytes > holder->largest_row ? stack : holder->stack;
+      holder->largest_row = MAX(holder->largest_row, row->bytes);
+      best = holder->bytes > best.bytes ? *holder : best;
+   }
+   talloc_free(trace);
+   return best.stack;
+}
+
+/* "nir_alu_instr 61%, nir_deref_instr 20%", or NULL. Sets `*largest`. */
+static const char *
+list_types(const void *context, const struct profile *profile, const struct compile *compile,
+           uint32_t *largest)
+{
+   uint64_t *bytes = NEW_ARRAY(context, uint64_t, profile->type_count);
+   for (uint32_t i = 0; i < compile->row_count; i++)
+      bytes[compile->rows[i].type] += compile->rows[i].bytes;
+
+   const char *list = NULL;
+   for (unsigned named = 0; named < NAMED_TYPES; named++) {
+      uint32_t most = 0;
+      for (uint32_t type = 0; type < profile->type_count; type++)
+         most = bytes[type] > bytes[most] ? type : most;
+      if (!bytes[most])
+         break;
+      *largest = named ? *largest : most;
+      list =
+         words_join(context, list, ", ",
+                    FORMAT(context, "%s %s", words_share(context, bytes[most], compile->peak_bytes),
+                           profile->types[most].name));
+      bytes[most] = 0;
+   }
+   talloc_free(bytes);
+   return list;
+}
+
+static struct finding_group
+describe(const void *context, const struct profile *profile, const struct compile *compile,
+         struct usual usual)
+{
+   struct finding_group group = {
+      .stack = find_culprit(profile, compile),
+      .name = compile_identity(context, profile, compile),
+      .count = 1,
+      .bytes = compile->peak_bytes,
+      .path = NEW_ARRAY(context, const char *, 2),
+      .path_length = 2,
+      .compile = compile,
+   };
+   const char *types = list_types(context, profile, compile, &group.type);
+   group.path[0] = compile_phrase(context, profile, compile);
+   group.path[1] =
+      FORMAT(context, "%s%s, where the usual peak is %s%s%s",
+             compile->finished ? "it keeps " : "it never finished",
+             compile->finished ? words_size(context, compile->kept_bytes) : "",
+             words_size(context, usual.peak_bytes), types ? "; " : "", types ? types : "");
+   return group;
+}
+
+struct finding
+blow_up_judge(const void *context, const struct profile *profile)
+{
+   struct finding finding = {.rule = rule_traits(RULE_BLOW_UP)->name};
+   if (profile->compile_count < 2) {
+      if (profile_ledger(profile, "peak") && profile_saw_ir(profile))
+         finding.reason =
+            "it needs at least two compiles, which it knows from calls into GL or Vulkan";
+      return finding;
+   }
+
+   uint64_t least = MIN(MAX(profile->peak_heap_bytes / 10, NEVER_UNDER_BYTES), ALWAYS_FROM_BYTES);
+   const struct compile **sorted = compiles_by_peak(context, profile);
+   for (const struct compile **at = sorted; *at && (*at)->peak_bytes >= least; at++) {
+      const struct compile *compile = *at;
+      if (compile->finished && compile->peak_bytes / TIMES_KEPT < compile->kept_bytes)
+         continue;
+      struct usual usual = median_beside(sorted, compile, true);
+      if (!usual.is_known)
+         usual = median_beside(sorted, compile, false);
+      if (compile->peak_bytes / TIMES_USUAL < usual.peak_bytes)
+         continue;
+      *APPEND(context, finding.groups, finding.group_count) =
+         describe(context, profile, compile, usual);
+      finding.count++;
+      finding.bytes = MAX(finding.bytes, compile->peak_bytes);
+   }
+   talloc_free(sorted);
+
+   if (finding.count)
+      finding.status = FINDING_FOUND;
+   else if (profile->incomplete && !profile->ledger_is_final)
+      finding.reason = "the profile does not have every compile of the run";
+   else
+      finding.status = FINDING_CLEAN;
+   return finding;
+}

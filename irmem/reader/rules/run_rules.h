@@ -1,0 +1,18 @@
+/* The rules that the reporter judges, from figures of the whole run. Each gives a finding as the
+ * recorder would have written it, whose parts are talloc children of `context`. */
+#ifndef IRMEM_READER_RULES_RUN_RULES_H
+#define IRMEM_READER_RULES_RUN_RULES_H
+
+#include "reader/verdict/blame.h"
+
+/* The names of churn's groups. */
+#define CHURN_BY_GROWING "grown in small steps"
+#define CHURN_BY_FREEING "freed at once"
+
+struct finding churn_judge(const void *context, const struct blame *blame);
+
+/* It has a group for each compile, and the bytes of the largest, since they peak at different
+ * times. */
+struct finding blow_up_judge(const void *context, const struct profile *profile);
+
+#endif

@@ -1,0 +1,148 @@
+/* --write-budget: limits that this run meets, and that its reruns meet too.
+ *
+ * On one thread a rerun has the same heap. On several, the peak depends on which compiles happen to
+ * overlap, so its limit allows for the worst that they could. */
+#include <string.h>
+
+#include "reader/model/choice.h"
+#include "reader/model/json_put.h"
+#include "reader/model/schema.h"
+#include "reader/model/words.h"
+#include "reader/verdict/budget.h"
+
+#define TOLERANCE_PERCENT 2
+#define BUSY_THREAD_PERCENT 2 /* of the run's allocations */
+
+static unsigned
+count_busy_threads(const struct profile *profile)
+{
+   uint64_t *allocations = NEW_ARRAY(NULL, uint64_t, profile->thread_count);
+   for (uint32_t i = 0; i < profile->total_count; i++)
+      allocations[profile->totals[i].thread] += profile->totals[i].allocations;
+   unsigned count = 0;
+   for (uint32_t i = 0; i < profile->thread_count; i++)
+      count += allocations[i] && allocations[i] * 100 >= profile->allocations * BUSY_THREAD_PERCENT;
+   talloc_free(allocations);
+   return count;
+}
+
+/* The highest that the heap stayed for a while. */
+static uint64_t
+lasting_heap(const struct profile *profile)
+{
+   uint64_t bytes = 0;
+   for (uint32_t i = 0; i < profile->snapshot_count; i++) {
+      const struct snapshot *snapshot = &profile->snapshots[i];
+      if (!snapshot->from_ledger && !snapshot->in_flight)
+         bytes = MAX(bytes, snapshot->heap_bytes);
+   }
+   for (uint32_t i = 0; i < profile->timeline.point_count; i++)
+      bytes = MAX(bytes, profile->timeline.points[i].low);
+   return MIN(bytes, profile->peak_heap_bytes);
+}
+
+static int
+order_descending(const void *left, const void *right)
+{
+   return DESCENDING(*(const uint64_t *)left, *(const uint64_t *)right);
+}
+
+/* The peak if every thread were at its worst at once: in one of the largest compiles or, where
+ * those are not known, as far above the lasting heap as the peak was. */
+static uint64_t
+worst_peak(const struct profile *profile, unsigned threads)
+{
+   uint64_t lasting = lasting_heap(profile);
+   if (!profile->compile_count)
+      return lasting + threads * (profile->peak_heap_bytes - lasting);
+
+   const struct compile *compiles = profile->compiles;
+   uint64_t *rises = NEW_ARRAY(NULL, uint64_t, profile->compile_count);
+   for (uint32_t i = 0; i < profile->compile_count; i++)
+      rises[i] = compiles[i].peak_bytes - MIN(compiles[i].kept_bytes, compiles[i].peak_bytes);
+   SORT(rises, profile->compile_count, order_descending);
+   uint64_t peak = profile->peak_heap_bytes;
+   for (uint32_t i = 0; i < MIN(threads, profile->compile_count); i++)
+      peak += rises[i];
+   talloc_free(rises);
+   return peak;
+}
+
+static bool
+is_variable_type(const char *name)
+{
+   for (size_t ir = 0; ir < IR_COUNT; ir++) {
+      if (!strcmp(name, ir_kinds[ir].variable_type))
+         return true;
+   }
+   return false;
+}
+
+static void
+put_types(json_t *budget, const struct report *report)
+{
+   const struct snapshot *snapshot = report->snapshot;
+   if (snapshot->from_ledger)
+      put_text(budget, "snapshot", report->options->snapshot ? report->options->snapshot : "peak");
+   json_t *types = put_object(budget, "types");
+   for (uint32_t i = 0; report->profile->format == PROFILE_IRMEM && i < report->all_type_count;
+        i++) {
+      const struct type_sum *sum = &report->all_types[i];
+      const char *name = sum->type->name;
+      bool large = (double)sum->total_bytes * 100 >=
+                   report->options->threshold * (double)snapshot->heap_bytes;
+      if (!sum->type->inferred && (large || is_variable_type(name)))
+         put_number(put_object(types, name), "total_bytes",
+                    budget_type_sum(report, name).total_bytes);
+   }
+}
+
+/* With threads, only a census between compiles has the same types in every run. */
+static const struct report *
+report_that_repeats(const void *context, const struct report *report)
+{
+   const struct snapshot *census =
+      report->options->snapshot ? report->snapshot : choose_largest(report->profile);
+   char *error;
+   if (census->from_ledger || census->in_flight)
+      return NULL;
+   return report_create(context, report->profile, census, report->options, &error);
+}
+
+static void
+put_findings(json_t *budget, const struct report *report)
+{
+   json_t *findings = put_object(budget, "findings");
+   for (enum rule_id id = 0; id < RULE_COUNT; id++) {
+      const struct verdict *verdict = verdict_for(report, rule_traits(id)->name);
+      if (verdict->status == FINDING_UNCHECKED || verdict_shown(verdict)->inferred)
+         continue;
+      json_t *limits = put_object(findings, verdict->rule.name);
+      put_number(limits, "count", verdict_count(verdict));
+      put_number(limits, "bytes", verdict_bytes(verdict));
+   }
+}
+
+json_t *
+budget_from_report(struct judgement *judgement, const struct report *report)
+{
+   const struct profile *profile = report->profile;
+   if (!budget_need_real_run(judgement, profile))
+      return NULL;
+
+   unsigned threads = profile->file_count > 1 ? 1 : count_busy_threads(profile);
+   uint64_t peak = threads > 1 ? worst_peak(profile, threads) : profile->peak_heap_bytes;
+   json_t *budget = json_pack("{si ss si}", "version", SCHEMA_VERSION, "scope", profile->scope,
+                              "tolerance_percent", TOLERANCE_PERCENT);
+   if (peak > profile->peak_heap_bytes)
+      put_text(budget, "comment",
+               FORMAT(judgement,
+                      "The peak was %s. Its limit allows for %u threads at their worst at once.",
+                      words_count(judgement, profile->peak_heap_bytes, "byte"), threads));
+   put_number(budget, "peak_heap_bytes", peak);
+   const struct report *moment = threads > 1 ? report_that_repeats(judgement, report) : report;
+   if (moment)
+      put_types(budget, moment);
+   put_findings(budget, report);
+   return budget;
+}

@@ -1,0 +1,36 @@
+/* --check, and the outcome that it shares with --budget. */
+#ifndef IRMEM_READER_VERDICT_CHECK_H
+#define IRMEM_READER_VERDICT_CHECK_H
+
+#include "reader/verdict/verdict.h"
+
+/* A later one overrides an earlier one: a failure stands even if the profile is incomplete. */
+enum outcome {
+   OUTCOME_PASS,
+   OUTCOME_CANNOT_TELL,
+   OUTCOME_FAIL,
+};
+
+/* A talloc context. */
+struct judgement {
+   enum outcome outcome;
+   const char **reasons; /* one for each thing that did not pass */
+   uint32_t reason_count;
+};
+
+void judgement_add(struct judgement *judgement, enum outcome outcome, const char *format, ...)
+   __attribute__((format(printf, 3, 4)));
+
+/* An incomplete profile cannot pass. */
+void judgement_need_complete(struct judgement *judgement, const struct profile *profile);
+
+/* False, with the reason added, unless the recorder judged the rule. */
+bool judgement_need_checked(struct judgement *judgement, const struct report *report,
+                            const struct verdict *verdict);
+
+/* Fails on the named rules, or with none named on those of severity error. With a base, it fails
+ * only on those that grew. */
+void check_rules(struct judgement *judgement, const struct report *report, const char *const *rules,
+                 uint32_t rule_count);
+
+#endif

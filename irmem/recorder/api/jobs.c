@@ -1,0 +1,160 @@
+#include "recorder/api/jobs.h"
+
+#include "shared/base/system.h"
+
+#include <string.h>
+
+enum {
+   QUEUE_LIMIT = 256,
+   CONDITION_SIZE = sizeof(pthread_cond_t),
+   NAME_REACH = 112, /* a queue starts with its name, this far at most from its first condition */
+
+   /* Another structure can have two condition variables too, and nothing takes its "jobs". */
+   MOST_BEFORE_FIRST_TAKE = 256,
+};
+
+struct entry {
+   struct job job;
+   size_t number;
+   struct entry *next;
+};
+
+/* The last two carry batches of calls. */
+enum queue_kind {
+   QUEUE_OF_JOBS,
+   QUEUE_OF_GLTHREAD,
+   QUEUE_OF_THREADED_CONTEXT
+};
+
+struct queue {
+   struct lock lock;
+   enum queue_kind kind;
+   atomic_size_t added, taken;
+   struct entry *first, *last; /* only jobs of which something is known */
+};
+
+PER_RUN static const char *_Atomic conditions[QUEUE_LIMIT];
+PER_RUN static struct queue queues[QUEUE_LIMIT];
+PER_RUN static atomic_uint slots_used;
+
+static enum queue_kind
+kind_by_name(const char *condition)
+{
+   char before[NAME_REACH];
+   const size_t size = system_peek((uintptr_t)condition - sizeof(before), before, sizeof(before));
+
+   if (memmem(before, size, "gdrv", sizeof("gdrv")))
+      return QUEUE_OF_THREADED_CONTEXT;
+   return memmem(before, size, ":gl", sizeof(":gl")) ? QUEUE_OF_GLTHREAD : QUEUE_OF_JOBS;
+}
+
+void
+jobs_note_condition(const void *condition)
+{
+   static _Thread_local const char *previous __attribute__((tls_model("initial-exec")));
+   const char *first = previous;
+
+   previous = condition;
+   if (!first || (uintptr_t)condition - (uintptr_t)first != CONDITION_SIZE)
+      return;
+
+   previous = NULL;
+   jobs_forget_condition(first);
+   for (unsigned slot = 0; slot < QUEUE_LIMIT; slot++) {
+      const char *none = NULL;
+      if (!atomic_compare_exchange_strong(&conditions[slot], &none, first))
+         continue;
+      queues[slot] = (struct queue){.kind = kind_by_name(first)};
+      for (unsigned used = slots_used;
+           used <= slot && !atomic_compare_exchange_weak(&slots_used, &used, slot + 1);)
+         continue;
+      return;
+   }
+}
+
+struct queue *
+jobs_queue_filled_by(const void *condition)
+{
+   for (unsigned slot = 0, used = slots_used; slot < used; slot++) {
+      if (atomic_load_explicit(&conditions[slot], memory_order_relaxed) == condition)
+         return &queues[slot];
+   }
+   return NULL;
+}
+
+struct queue *
+jobs_queue_drained_by(const void *condition)
+{
+   return jobs_queue_filled_by((const char *)condition - CONDITION_SIZE);
+}
+
+/* The spans of jobs that never ran stay unfinished, and so unjudged. */
+void
+jobs_forget_condition(const void *condition)
+{
+   struct queue *queue = jobs_queue_filled_by(condition);
+
+   if (queue)
+      conditions[queue - queues] = NULL;
+}
+
+static struct job
+describe_job(const struct queue *queue, struct thread_spans *spans)
+{
+   const struct span *span = spans->current;
+   /* glthread's queue was empty as such a span began, so the batch has only the span's own call. */
+   const bool is_own_call = queue->kind == QUEUE_OF_GLTHREAD && span && span->kind != SPAN_DRAW &&
+                            span->kind != SPAN_DELETE;
+   struct job job = {.is_batch = queue->kind != QUEUE_OF_JOBS && !is_own_call};
+
+   if (job.is_batch) {
+      job.program = spans->has_mixed_batch ? NULL : spans->batched;
+      spans->batched = NULL;
+      spans->has_mixed_batch = false;
+   } else if (span && span->kind != SPAN_DELETE &&
+              (queue->taken || queue->added < MOST_BEFORE_FIRST_TAKE)) {
+      job.origin = span->origin;
+   }
+   return job;
+}
+
+void
+jobs_add(struct queue *queue, struct thread *thread)
+{
+   lock_take(&queue->lock);
+   const struct job job = describe_job(queue, &thread->spans);
+   struct entry *entry = job.origin || job.program ? memory_alloc(sizeof(*entry)) : NULL;
+
+   queue->added++;
+   if (entry) {
+      *entry = (struct entry){job, queue->added, NULL};
+      *(queue->first ? &queue->last->next : &queue->first) = entry;
+      queue->last = entry;
+      if (job.origin)
+         spans_hold(job.origin);
+   }
+   lock_release(&queue->lock);
+}
+
+struct job
+jobs_take(struct queue *queue)
+{
+   lock_take(&queue->lock);
+   struct entry *entry = queue->first;
+   struct job job = {.is_batch = queue->kind != QUEUE_OF_JOBS};
+
+   queue->taken += queue->taken < queue->added;
+   if (entry && entry->number == queue->taken) {
+      job = entry->job;
+      queue->first = entry->next;
+      memory_free(entry, sizeof(*entry));
+   }
+   lock_release(&queue->lock);
+   return job;
+}
+
+size_t
+jobs_before_first_take(const struct queue *queue)
+{
+   return queue->taken ? 0 : queue->added;
+}

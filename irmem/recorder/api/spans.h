@@ -1,0 +1,133 @@
+/* A span is one call into a graphics API, or one job on a driver's worker thread. It says for whom
+ * a thread is allocating, and lists what it allocates, so that what it leaves alive is known.
+ *
+ * A thread has at most one span. The functions here take the calling thread, between
+ * threads_enter() and threads_leave(), with no lock held but perhaps state_lock.
+ */
+#ifndef IRMEM_RECORDER_API_SPANS_H
+#define IRMEM_RECORDER_API_SPANS_H
+
+#include "recorder/api/handles.h"
+
+enum span_kind {
+   SPAN_CREATE,  /* makes an object, or gives it its source */
+   SPAN_COMPILE, /* of one shader */
+   SPAN_LINK,    /* of a program, a pipeline or a program binary */
+   SPAN_DRAW,    /* may compile a variant of the program in use */
+   SPAN_DELETE,
+};
+
+enum {
+   /* In allocations. An empty shader takes 63 on lavapipe 26.2, and a hit in RADV's cache 3. */
+   SPAN_FEWEST_TO_COMPILE = 32,
+   /* A draw allocates for other things too, and the variant of a shader takes thousands. */
+   SPAN_FEWEST_FOR_A_VARIANT = 128,
+};
+
+struct span {
+   const char *call; /* such as "glLinkProgram", in static memory. A job has its queuer's */
+   enum span_kind kind;
+   struct handle *subject;        /* has the unit's name and label. NULL if there is none */
+   const struct sources *sources; /* the subject's when the span began, or NULL */
+   bool is_job;
+   uint64_t allocations_before; /* its thread's count as it began */
+
+   /* The call that queued this job, or else the span itself. It lives until all its jobs are done,
+    * and the rest of the fields are used in it alone. */
+   struct span *origin;
+   atomic_uint unfinished;    /* itself and its jobs */
+   atomic_size_t allocations; /* of those that have ended */
+   VECTOR(uint64_t) left;     /* entries for what they left alive; under state_lock */
+};
+
+/* For an origin: whether it has done more than to draw, or to look in a cache. */
+static inline bool
+spans_have_compiled(const struct span *origin)
+{
+   return origin->allocations >=
+          (origin->kind == SPAN_DRAW ? SPAN_FEWEST_FOR_A_VARIANT : SPAN_FEWEST_TO_COMPILE);
+}
+
+/* What a thread has of this. */
+struct thread_spans {
+   uint64_t *next, *end; /* in `log`; both are NULL outside a span */
+   struct span *_Atomic current;
+   VECTOR(uint64_t) log;
+   struct span *spare;
+
+   struct handle *context; /* that is current */
+   struct handle *latest_link;
+   const void *queue;      /* that its job is from; see jobs.h */
+   struct handle *batched; /* the program of its draws since it last queued a batch of them */
+   bool has_mixed_batch;
+};
+
+/* For the run so far. `compiles` leaves out jobs and draws, and `contexts` includes devices. */
+struct span_counts {
+   atomic_size_t compiles, contexts, frames;
+   atomic_size_t jobs_queued, jobs_done; /* of those that belong to a span */
+};
+
+extern struct span_counts spans_counts;
+
+struct thread;
+
+/* The thread must have no span. `origin` is NULL, or a span that spans_hold() has kept for this
+ * job. NULL when memory runs out. */
+struct span *spans_begin(struct thread *thread, const char *call, enum span_kind kind,
+                         struct handle *subject, struct span *origin);
+
+/* Whether the thread's span belongs in the table of compiles. A draw or a job does once it has made
+ * enough allocations. */
+bool spans_is_compile(const struct thread *thread);
+
+/* Ends the thread's span, and returns its origin for spans_release(). The thread's log has what it
+ * allocated until the next one begins. */
+struct span *spans_end(struct thread *thread);
+
+/* Adds the live blocks in the log to the origin's. Needs state_lock. False when memory runs out. */
+bool spans_hand_in(struct thread *thread, struct span *origin);
+
+void spans_hold(struct span *origin);
+
+/* True if that was the last of the span's work. The caller then frees it. */
+bool spans_release(struct span *origin);
+void spans_free(struct thread *thread, struct span *origin);
+
+/* For the state of a thread that has ended, as a new one takes it over. */
+void spans_forget(struct thread *thread);
+
+/* An entry has a block's address and part of its site, which tells it from a later block there. */
+enum {
+   ENTRY_SITE_SHIFT = 48
+};
+
+static inline uint64_t
+spans_entry(uintptr_t start, uint32_t site)
+{
+   return (uint64_t)site << ENTRY_SITE_SHIFT | start;
+}
+
+static inline uintptr_t
+spans_entry_start(uint64_t entry)
+{
+   return entry & (((uint64_t)1 << ENTRY_SITE_SHIFT) - 1);
+}
+
+/* Whether the block is the one that the entry was made for. irmem_tag() changes a site. */
+bool spans_entry_is_of(uint64_t entry, uint32_t site);
+
+bool spans_grow_log(struct thread_spans *spans);
+
+/* After each recorded allocation. Costs a compare outside a span, and two stores more in one. False
+ * when memory runs out. */
+static inline bool
+spans_note_block(struct thread_spans *spans, uintptr_t start, uint32_t site)
+{
+   if (!spans->next)
+      return true;
+   *spans->next++ = spans_entry(start, site);
+   return likely(spans->next != spans->end) || spans_grow_log(spans);
+}
+
+#endif

@@ -1,0 +1,107 @@
+#include "recorder/census/block_index.h"
+
+#include "recorder/heap/blocks.h"
+#include "shared/base/must.h"
+
+enum {
+   PAGE_SHIFT = 11,
+   PAGE_WORDS = (1 << PAGE_SHIFT) / BLOCK_ALIGNMENT / 64, /* in the map of blocks */
+   STRETCH_GAP = 1 << 20, /* blocks that are further apart start a new stretch */
+   FURTHEST_REACH = 1 << 16,
+};
+
+void
+block_index_add_next(struct block_index *index, uint32_t id, struct range block)
+{
+   if (!index->stretches.count ||
+       block.start - index->stretches.items[index->stretches.count - 1].end > STRETCH_GAP)
+      *must(vector_push(&index->stretches)) =
+         (struct stretch){block.start >> PAGE_SHIFT << PAGE_SHIFT, 0, index->pages.count};
+
+   struct stretch *stretch = &index->stretches.items[index->stretches.count - 1];
+   const size_t own_page = stretch->first_page + ((block.start - stretch->start) >> PAGE_SHIFT);
+   const size_t last_page = stretch->first_page + ((block.end - stretch->start) >> PAGE_SHIFT);
+   while (index->pages.count <= last_page) {
+      const bool is_past_start = index->pages.count > own_page;
+      *must(vector_push(&index->pages)) = id - 1 + is_past_start;
+   }
+   stretch->end = block.end;
+   if (stretch->end - stretch->start >= index->widest.end - index->widest.start)
+      index->widest = *stretch;
+}
+
+void
+block_index_add_any(struct block_index *index, uint32_t id, struct range block)
+{
+   const size_t size = block.end - block.start;
+
+   *must(map_at(&index->ids, block.start)) = id;
+   if (id == 1 || block.start < index->extent.start)
+      index->extent.start = block.start;
+   if (block.end > index->extent.end)
+      index->extent.end = block.end;
+   if (size > index->reach)
+      index->reach = size < FURTHEST_REACH ? size : FURTHEST_REACH;
+}
+
+static const struct stretch *
+find_stretch(const struct block_index *index, uintptr_t address)
+{
+   const struct stretch *stretch = &index->widest;
+
+   if (unlikely(address - stretch->start > stretch->end - stretch->start)) {
+      stretch = index->stretches.items;
+      for (size_t count = index->stretches.count; count > 1; count -= count / 2)
+         stretch += stretch[count / 2].start <= address ? count / 2 : 0;
+   }
+   return address - stretch->start <= stretch->end - stretch->start ? stretch : NULL;
+}
+
+/* The set bits of each byte. Not every x86-64 has an instruction that counts them. */
+static uint64_t
+count_bits_by_byte(uint64_t bits)
+{
+   bits -= bits >> 1 & 0x5555555555555555;
+   bits = (bits & 0x3333333333333333) + (bits >> 2 & 0x3333333333333333);
+   return (bits + (bits >> 4)) & 0x0f0f0f0f0f0f0f0f;
+}
+
+/* How many blocks start in the address's page, at or below it. */
+static unsigned
+count_in_page(uintptr_t address)
+{
+   _Static_assert(PAGE_WORDS == 2, "there is at most one word before the address's own");
+   const block_word *own = blocks_word(address);
+   if (!own)
+      return 0;
+
+   const uint64_t is_second = address / BLOCK_ALIGNMENT / 64 % PAGE_WORDS;
+   const uint64_t sums = count_bits_by_byte(*own & (blocks_bit(address) * 2 - 1)) +
+                         count_bits_by_byte(*(own - is_second) & -is_second);
+   return sums * 0x0101010101010101 >> 56;
+}
+
+uint32_t
+block_index_find(const struct block_index *index, uintptr_t address)
+{
+   if (index->stretches.count) {
+      const struct stretch *stretch = find_stretch(index, address);
+      return stretch
+                ? index->pages
+                        .items[stretch->first_page + ((address - stretch->start) >> PAGE_SHIFT)] +
+                     count_in_page(address)
+                : 0;
+   }
+   if (address - index->extent.start > index->extent.end - index->extent.start)
+      return 0;
+   const uintptr_t start = blocks_previous(address, index->reach);
+   return start ? map_get(&index->ids, start) : 0;
+}
+
+void
+block_index_free(struct block_index *index)
+{
+   vector_free(&index->stretches);
+   vector_free(&index->pages);
+   map_free(&index->ids);
+}

@@ -1,0 +1,161 @@
+#include "recorder/census/rows.h"
+
+#include "recorder/census/peek.h"
+
+enum {
+   PART_CONTROL,
+   PART_HOLES,
+   PART_TAIL,
+   PART_COUNT = ROWS_CONTAINER_PARTS
+};
+
+static const char *const part_names[][PART_COUNT] = {
+   [CONTAINER_LINEAR_BUFFER] = {"linear buffer control", "linear buffer holes",
+                                "linear buffer tail"},
+   [CONTAINER_GC_SLAB] = {"gc slab control", "gc slab holes", "gc slab tail"},
+   [CONTAINER_ARENA] = {"arena control", "arena holes", "arena tail"},
+};
+
+static uint16_t
+part_type(enum container_kind kind, unsigned part)
+{
+   static uint16_t types[CONTAINER_KINDS][PART_COUNT];
+
+   if (!types[kind][part])
+      types[kind][part] = types_intern(part_names[kind][part], TYPE_OVERHEAD);
+   return types[kind][part];
+}
+
+uint16_t
+rows_type_of(const struct graph *graph, const struct object *object)
+{
+   static uint16_t untyped;
+
+   if (object_is_container(object))
+      return part_type(graph_container(graph, object)->kind, PART_TAIL);
+   if (object->form == FORM_NAME)
+      object = graph_object(graph, object->named);
+   return object->type ? object->type : untyped ? untyped : (untyped = types_untyped());
+}
+
+static bool
+is_row_of(const struct rows *rows, uint32_t id, const struct row *row)
+{
+   const struct row *sum = &rows->all.items[id - 1];
+   return sum->type == row->type && sum->owner_kind == row->owner_kind && sum->unit == row->unit;
+}
+
+static uint32_t
+add_row(struct rows *rows, const struct row *row)
+{
+   *must(vector_push(&rows->all)) =
+      (struct row){row->type, row->site, row->owner_kind, row->unit, 0, 0, 0};
+   return rows->all.count;
+}
+
+static uint32_t
+find_further_row(struct rows *rows, const struct row *row)
+{
+   const uint64_t key =
+      hash_add((uint64_t)row->site << 32 | row->type << 16 | row->owner_kind, row->unit);
+   uint32_t *id = must(map_at(&rows->ids, key));
+
+   return *id ? *id : (*id = add_row(rows, row));
+}
+
+static struct row *
+find_row(struct rows *rows, const struct row *row)
+{
+   must(vector_reserve(&rows->sites, row->site + 1));
+   struct site_rows *site = &rows->sites.items[row->site];
+
+   if (!site->first)
+      site->first = site->latest = add_row(rows, row);
+   else if (!is_row_of(rows, site->latest, row))
+      site->latest = is_row_of(rows, site->first, row) ? site->first : find_further_row(rows, row);
+   return &rows->all.items[site->latest - 1];
+}
+
+void
+rows_add(struct rows *rows, struct row row)
+{
+   struct row *sum = find_row(rows, &row);
+
+   sum->count += row.count;
+   sum->bytes += row.bytes;
+   sum->name_bytes += row.name_bytes;
+   rows->heap_bytes += row.bytes + row.name_bytes;
+}
+
+static void
+add(struct rows *rows, struct row row, bool is_ralloc)
+{
+   rows_add(rows, row);
+   if (is_ralloc) {
+      enum type_kind kind = types_get(row.type)->kind;
+      rows->ralloc_bytes += row.bytes + row.name_bytes;
+      rows->ralloc_untyped_bytes += kind == TYPE_UNTYPED ? row.bytes : 0;
+      rows->ralloc_overhead_bytes += kind == TYPE_OVERHEAD ? row.bytes : 0;
+   }
+}
+
+void
+rows_split_container(const struct container *container, uint64_t size,
+                     struct row parts[ROWS_CONTAINER_PARTS])
+{
+   parts[PART_CONTROL].bytes = container->control;
+   parts[PART_HOLES].bytes = container->top - container->control - container->used;
+   parts[PART_TAIL].bytes = size - container->top;
+   for (unsigned part = 0; part < PART_COUNT; part++)
+      parts[part].type = part_type(container->kind, part);
+}
+
+static void
+add_container(struct rows *rows, struct row row, const struct container *container,
+              const struct object *block)
+{
+   struct row parts[PART_COUNT] = {row, row, row};
+
+   rows_split_container(container, block->size, parts);
+   for (unsigned part = 0; part < PART_COUNT; part++) {
+      if (parts[part].bytes)
+         add(rows, parts[part], block->is_ralloc);
+   }
+}
+
+void
+rows_sum(struct rows *rows, const struct graph *graph, const int32_t *unit_column)
+{
+   /* The report shows this row even when it is empty. */
+   types_untyped();
+   graph_foreach(graph, object) {
+      const struct owner *owner = graph_owner(graph, object);
+      struct row row = {rows_type_of(graph, object),
+                        object->site,
+                        owner->kind,
+                        unit_column[owner->unit],
+                        object->form == FORM_NAME ? 0 : object_count(object),
+                        0,
+                        0};
+
+      if (object_is_container(object)) {
+         add_container(rows, row, graph_container(graph, object), object);
+      } else {
+         *(object->form == FORM_NAME ? &row.name_bytes : &row.bytes) = object->size;
+         add(rows, row, object->is_ralloc);
+      }
+      if (!graph_is_inner(graph, object)) {
+         rows->blocks++;
+         rows->resident_bytes += peek_resident_bytes(object->start, object->size);
+      }
+   }
+   ASSERT(rows->heap_bytes == graph->heap_bytes);
+}
+
+void
+rows_free(struct rows *rows)
+{
+   vector_free(&rows->all);
+   vector_free(&rows->sites);
+   map_free(&rows->ids);
+}

@@ -1,0 +1,10 @@
+/* Blocks that show nothing by themselves, and are known by the fields that own them: the storage of
+ * std::vector, of the unordered containers and of llvm::DenseMap, and the Vulkan loader's lists. */
+#ifndef IRMEM_RECORDER_DECODE_ARRAYS_H
+#define IRMEM_RECORDER_DECODE_ARRAYS_H
+
+#include "recorder/decode/decoder.h"
+
+extern const struct decoder arrays_decoder;
+
+#endif

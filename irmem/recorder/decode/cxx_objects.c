@@ -1,0 +1,69 @@
+#include "recorder/decode/cxx_objects.h"
+
+#include "recorder/census/peek.h"
+#include "recorder/decode/origin.h"
+
+enum {
+   /* libstdc++'s _Rb_tree_node_base. The tree's header is one too, and the root's parent. */
+   TREE_PARENT = WORD,
+   TREE_LEFT = 2 * WORD,
+   TREE_RIGHT = 3 * WORD,
+   TREE_LINKS = 4 * WORD,
+   TREE_BLACK = 1,
+
+   /* An llvm::User comes behind its operands, each of which ends in a pointer to it. */
+   USE_SIZE = 4 * WORD,
+   USE_PARENT = 3 * WORD,
+};
+
+/* Of a live block that has the links of a node, or else 0. */
+static uintptr_t
+link_of(uintptr_t node, size_t offset)
+{
+   const size_t size = blocks_is_live(node) ? blocks_usable_size(node) : 0;
+   return size > TREE_LINKS && size < SMALLEST_PAGE ? *(const uintptr_t *)(node + offset) : 0;
+}
+
+static bool
+is_tree_node(const struct object *block)
+{
+   const uintptr_t start = block->start, parent = object_word(block, TREE_PARENT);
+   const uintptr_t left = object_word(block, TREE_LEFT), right = object_word(block, TREE_RIGHT);
+
+   if (object_u32(block, 0) > TREE_BLACK || !could_be_pointer(parent) || parent % WORD ||
+       left % BLOCK_ALIGNMENT || right % BLOCK_ALIGNMENT)
+      return false;
+   if (left || right)
+      return link_of(left ? left : right, TREE_PARENT) == start;
+   if (link_of(parent, TREE_LEFT) == start || link_of(parent, TREE_RIGHT) == start)
+      return true;
+   /* A tree of one node. Its header can be anywhere. */
+   return object_u32(block, 0) == TREE_BLACK && peek_word(parent + TREE_PARENT) == start;
+}
+
+static bool
+is_llvm_user(const struct object *block)
+{
+   const uintptr_t user = object_word(block, USE_PARENT);
+   const size_t operands = user - block->start;
+
+   return operands && operands < block->size && operands % USE_SIZE == 0 &&
+          object_word(block, operands - WORD) == user;
+}
+
+static unsigned
+describe(struct object *block)
+{
+   static uint16_t tree_node, user;
+
+   if (block->is_ralloc || block->type || block->size <= TREE_LINKS ||
+       block->size >= SMALLEST_PAGE || !(origin_of(block->site) & ORIGIN_NEW))
+      return 0;
+   if (origin_of(block->site) & ORIGIN_LLVM && is_llvm_user(block))
+      block->type = types_once(&user, "llvm::User");
+   else if (is_tree_node(block))
+      block->type = types_once(&tree_node, "std::_Rb_tree_node");
+   return 0;
+}
+
+const struct decoder cxx_objects_decoder = {.hints = describe};

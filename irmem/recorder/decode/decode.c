@@ -1,0 +1,134 @@
+#include "recorder/decode/decode.h"
+
+#include "recorder/census/attribution.h"
+#include "recorder/census/compiler.h"
+#include "recorder/census/edges.h"
+#include "recorder/census/owners.h"
+#include "recorder/decode/arrays.h"
+#include "recorder/decode/cxx_objects.h"
+#include "recorder/decode/mesa/aco.h"
+#include "recorder/decode/mesa/intel.h"
+#include "recorder/decode/mesa/mesa.h"
+#include "recorder/decode/ralloc/ralloc.h"
+#include "recorder/decode/rtti.h"
+#include "recorder/decode/tags.h"
+
+_Static_assert((int)IR_KINDS <= (int)IR_KIND_LIMIT, "the census must have room for each");
+
+const struct ir_traits decode_irs[IR_KINDS] = {
+   [IR_GLSL] = {"glsl", "IR", mesa_glsl_variable, false},
+   [IR_NIR] = {"nir", "NIR", mesa_nir_variable, true},
+};
+
+const char decode_shared_library[] = "builtin function library";
+
+static const struct decoder *const decoders[] = {
+   &tags_decoder, &rtti_decoder,        &mesa_decoder,  &intel_decoder,
+   &aco_decoder,  &cxx_objects_decoder, &arrays_decoder};
+
+/* For each block of a sample, and for what the decoders pull into all of it. */
+enum {
+   MOST_ANCESTORS = 16,
+   MOST_NEIGHBOURS = 256
+};
+
+enum {
+   DECODER_COUNT = sizeof(decoders) / sizeof(decoders[0]) /* NOLINT(bugprone-sizeof-expression) */
+};
+
+void *
+decoder_learned(learned_by_module *learned, const struct object *object, size_t size)
+{
+   const uint32_t module = compiler_module_of(object->site);
+
+   must(vector_reserve(learned, module + 1));
+   if (!learned->items[module])
+      learned->items[module] = must(memory_alloc(size));
+   return learned->items[module];
+}
+
+void
+decode_note_block(struct graph *graph, struct object *block)
+{
+   unsigned hints = 0;
+
+   for (size_t i = 0; i < DECODER_COUNT; i++)
+      hints |= decoders[i]->hints ? decoders[i]->hints(block) : 0;
+   graph->hints.items[graph_id(graph, block)] = hints;
+}
+
+static void
+begin(struct graph *graph)
+{
+   for (size_t i = 0; i < DECODER_COUNT; i++) {
+      if (decoders[i]->begin)
+         decoders[i]->begin(graph);
+   }
+}
+
+static void
+take_steps(struct graph *graph)
+{
+   for (enum decode_step step = 0; step < DECODE_STEPS; step++) {
+      if (step == DECODE_REST)
+         edges_find_names(graph);
+      for (size_t i = 0; i < DECODER_COUNT; i++) {
+         if (decoders[i]->steps[step])
+            decoders[i]->steps[step](graph);
+      }
+   }
+   if (graph->is_sample)
+      return;
+   attribution_add_owners(graph);
+   owners_spread(graph);
+}
+
+void
+decode_heap(struct graph *graph)
+{
+   graph_init(graph, true);
+   begin(graph);
+   ralloc_load_heap(graph);
+   attribution_load(graph);
+   take_steps(graph);
+}
+
+void
+decode_tree(struct graph *graph, uintptr_t block)
+{
+   graph_init(graph, false);
+   begin(graph);
+   ralloc_pull_block(graph, block);
+   take_steps(graph);
+}
+
+bool
+decode_sample(struct graph *graph, const uintptr_t *starts, size_t count, uint32_t tree_blocks)
+{
+   graph_init(graph, false);
+   graph->is_sample = true;
+   begin(graph);
+
+   graph->block_limit = tree_blocks;
+   for (size_t i = 0; i < count && graph->block_count < tree_blocks; i++)
+      ralloc_pull_tree(graph, starts[i]);
+   const bool has_trees = graph->block_count < tree_blocks;
+
+   for (size_t i = 0; i < count; i++) {
+      graph->block_limit = graph->block_count + MOST_ANCESTORS;
+      ralloc_pull_alone(graph, starts[i]);
+   }
+   graph->block_limit = graph->block_count + MOST_NEIGHBOURS + count;
+   take_steps(graph);
+   return has_trees;
+}
+
+void
+decode_span(struct graph *graph, const struct span *span)
+{
+   graph_init(graph, false);
+   graph->span = span;
+   begin(graph);
+   ralloc_load_entries(graph, span->left.items, span->left.count);
+   take_steps(graph);
+}

@@ -1,0 +1,12 @@
+/* Goes through one NIR shader, and describes all that it contains or still owns. */
+#ifndef IRMEM_RECORDER_DECODE_MESA_NIR_WALK_H
+#define IRMEM_RECORDER_DECODE_MESA_NIR_WALK_H
+
+#include "recorder/census/graph.h"
+
+extern const char nir_unknown_layout[];
+
+/* Returns why the shader cannot be judged, or NULL. */
+const char *nir_walk_shader(struct graph *graph, uint32_t id);
+
+#endif

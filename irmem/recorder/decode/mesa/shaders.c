@@ -1,0 +1,277 @@
+/* A gl_shader has always started with its GL type, its stage and its GL name, at offsets 0, 4 and
+ * 8. The rest has moved about, so its pointers are told apart by what they point to. */
+#include "recorder/decode/mesa/shaders.h"
+
+#include "recorder/census/attribution.h"
+#include "recorder/census/owners.h"
+#include "recorder/census/peek.h"
+#include "recorder/census/trees.h"
+#include "recorder/decode/hints.h"
+#include "recorder/decode/mesa/layout.h"
+#include "recorder/decode/ralloc/links.h"
+#include "recorder/decode/ralloc/ralloc.h"
+#include "recorder/heap/solo.h"
+#include "recorder/stacks/modules.h"
+
+enum {
+   SMALLEST_SHADER = 16 * WORD,
+   STAGE_OFFSET = 4,
+   NAME_OFFSET = 8,
+   FIRST_POINTER = 8 + WORD,
+   /* The source pointer has always been among the first fields. */
+   LAST_SOURCE_OFFSET = 160,
+   SHORTEST_SOURCE = 8,
+   TEXT_SAMPLE = 32,
+   LONGEST_SOURCE = 64 << 20,
+   SMALLEST_PARSE_STATE = 256,
+   SMALLEST_ADOPTED_ROOT = 192,
+};
+
+/* In the order of Mesa's numbers since it has had tessellation. */
+static const struct {
+   uint16_t gl_type;
+   const char *name;
+} stages[STAGE_LIMIT] = {
+   {0x8B31, "vertex"},   {0x8E88, "tess-control"}, {0x8E87, "tess-evaluation"},
+   {0x8DD9, "geometry"}, {0x8B30, "fragment"},     {0x91B9, "compute"},
+   {0x955A, "task"},     {0x9559, "mesh"},
+};
+
+unsigned
+shaders_stage_index(const struct object *shader)
+{
+   return object_u32(shader, STAGE_OFFSET) % STAGE_LIMIT;
+}
+
+const char *
+shaders_stage_name(unsigned index)
+{
+   return stages[index].name;
+}
+
+static const char *
+stage_of(uint32_t type_field, uint32_t stage_field)
+{
+   if (stage_field >= STAGE_LIMIT || type_field - 0x8B30 > 0x955A - 0x8B30)
+      return NULL;
+   for (size_t i = 0; i < STAGE_LIMIT; i++) {
+      /* Vertex has always been stage 0. */
+      if (stages[i].gl_type == type_field && (i == 0) == (stage_field == 0))
+         return stages[i].name;
+   }
+   return NULL;
+}
+
+bool
+shaders_size_fits(size_t size)
+{
+   return size >= SMALLEST_SHADER && size <= MESA_LARGEST_SHADER;
+}
+
+enum shader_probe
+shaders_probe(uintptr_t block)
+{
+   struct {
+      uintptr_t links[LINK_COUNT];
+      uint32_t fields[5]; /* they start in the header's padding, if it has none */
+   } start = {0};
+
+   /* Unless this thread is alone, another could free the block meanwhile. */
+   const bool alone = solo_open(threads_self);
+   if (blocks_is_live(block) && alone && !blocks_hidden && blocks_read(block).size >= sizeof(start))
+      peek_block(block, blocks_read(block).size, 0, &start, sizeof(start));
+   else if (blocks_is_live(block))
+      system_peek(block, &start, sizeof(start));
+   solo_close(threads_self, alone);
+
+   const uintptr_t *links = links_at((uintptr_t)&start);
+   const size_t header = links_are_wide((uintptr_t)&start, links) ? WIDE_HEADER : FULL_HEADER;
+   const uint32_t *padded = &start.fields[(header - SHORT_HEADER) / sizeof(uint32_t)];
+   if (!stage_of(padded[0], padded[1]) && !stage_of(start.fields[0], start.fields[1]))
+      return PROBE_NO_SHADER;
+   /* A compile always leaves a child behind, if only an empty log. */
+   return links[LINK_CHILD] ? PROBE_COMPILED_SHADER : PROBE_NEW_SHADER;
+}
+
+/* No program's text starts with control characters, and an array of pointers has some. */
+static bool
+starts_like_text(const unsigned char *bytes, size_t count)
+{
+   for (size_t i = 0; i < count && i < TEXT_SAMPLE; i++) {
+      if (!is_printable(bytes[i]) && bytes[i] < 128)
+         return false;
+   }
+   return true;
+}
+
+/* Fills in the source if there is text at the address, and it is longer than what was found so far:
+ * the other string that a shader can have is a label. */
+static void
+try_source(struct unit *shader, uintptr_t address, size_t limit)
+{
+   static unsigned char chunk[4096];
+   uint64_t hash = HASH_BYTES_START;
+   size_t length = 0;
+
+   for (bool ended = false; !ended;) {
+      size_t count = limit - length < sizeof(chunk) ? limit - length : sizeof(chunk);
+      count = limit < LONGEST_SOURCE ? peek_block(address, limit, length, chunk, count)
+                                     : system_peek(address + length, chunk, count);
+      if (!count)
+         return;
+
+      size_t text = strnlen((const char *)chunk, count);
+      if (!length && !starts_like_text(chunk, text))
+         return;
+      ended = text < count;
+      if (!shader->record)
+         hash = hash_bytes(hash, chunk, text);
+      length += text;
+   }
+   if (length >= SHORTEST_SOURCE && length > shader->source_length) {
+      shader->source = address;
+      shader->source_length = length;
+      shader->source_hash = shader->record ? shader->source_hash : hash;
+   }
+}
+
+/* Mesa 24.3 leaves a pointer to what it has freed, and another tree can be there by now. A field
+ * that owns a tree points to one in nearly every shader. */
+static bool
+field_owns_tree(const struct object *shader, size_t offset, bool points_to_root)
+{
+   int64_t *votes = &mesa_layout_of(shader)->tree_votes[offset / WORD];
+
+   *votes += points_to_root ? 1 : -4;
+   return points_to_root && *votes > 0;
+}
+
+static void
+follow_pointers(struct graph *graph, uint32_t id, struct unit *shader)
+{
+   const bool heap_is_recorded = !blocks_only_ralloc;
+
+   for (size_t offset = FIRST_POINTER; offset < object_length(graph_object(graph, id));
+        offset += WORD) {
+      uintptr_t address = object_word(graph_object(graph, id), offset);
+      if (!could_be_pointer(address) || address % WORD)
+         continue;
+
+      uint32_t target_id = ralloc_pull(graph, address);
+      const struct object *target = graph_object(graph, target_id);
+      /* The log is the shader's own child. A source is from malloc, or a root, or its sibling. Only
+       * a standalone compiler's can start in mid-block, as 32 bits of a checksum often seem to. */
+      if (offset <= LAST_SOURCE_OFFSET && target->parent != id) {
+         if (target_id)
+            try_source(shader, address, object_length(target));
+         else if (!heap_is_recorded || (!shader->name && blocks_word(address)))
+            try_source(shader, address, LONGEST_SOURCE);
+      }
+      if (field_owns_tree(graph_object(graph, id), offset,
+                          target->is_ralloc && !target->parent && !target->owner &&
+                             object_length(target) >= SMALLEST_ADOPTED_ROOT))
+         trees_adopt(graph, id, target_id);
+   }
+
+   uint32_t source = ralloc_pull(graph, shader->source);
+   if (source) {
+      trees_adopt(graph, id, source);
+      object_set_type(graph_object(graph, source), types_intern("shader source", TYPE_OBJECT), 0);
+   }
+}
+
+static bool
+is_long_text(const struct object *object)
+{
+   unsigned char bytes[TEXT_SAMPLE] = "";
+
+   object_read(object, 0, bytes, sizeof(bytes));
+   return !memchr(bytes, 0, sizeof(bytes)) && starts_like_text(bytes, sizeof(bytes));
+}
+
+/* The parse state is the one large child that the shader itself does not point to. */
+static bool
+has_parse_state(const struct graph *graph, const struct object *shader)
+{
+   graph_foreach_child(graph, shader, child) {
+      bool pointed_to = false;
+      for (size_t offset = FIRST_POINTER; offset < object_length(shader) && !pointed_to;
+           offset += WORD)
+         pointed_to = object_word(shader, offset) == object_address(child);
+      /* It starts with the GL context, where a string has text and a node has a vtable. */
+      uintptr_t first = object_word(child, 0);
+      if (!pointed_to && object_length(child) >= SMALLEST_PARSE_STATE && !((uint64_t)first >> 48) &&
+          !is_long_text(child) &&
+          (!modules_find(first) || links_have_destructor(child) ||
+           object_length(child) >= 2 * SMALLEST_PARSE_STATE))
+         return true;
+   }
+   return false;
+}
+
+bool
+shaders_could_be_one(const struct object *block)
+{
+   return shaders_size_fits(block->size) &&
+          stage_of(object_u32(block, 0), object_u32(block, STAGE_OFFSET));
+}
+
+/* A program's link is the latest if the application may be about to delete its shaders. */
+static bool
+is_a_latest_link(const struct handle *program)
+{
+   threads_foreach(thread) {
+      if (thread->spans.latest_link == program)
+         return true;
+   }
+   return false;
+}
+
+static void
+add_known_shader(struct graph *graph, uint32_t id, const struct handle *handle)
+{
+   const uint32_t unit = attribution_unit(graph, &handle->sources->items[0]);
+   struct owner *owner =
+      owners_add(graph, graph_object(graph, id), "shaders",
+                 attribution_is_busy(graph, handle) ? OWNER_IN_FLIGHT : OWNER_PLAIN);
+
+   owner->unit = unit;
+   owner->handle = handle->id;
+   owner->is_consumed = handle->consumer;
+   owner->is_just_consumed = !handle->is_retained && is_a_latest_link(handle->consumer);
+   graph->has_finished_parent |= owner->is_consumed;
+   graph->units.items[unit].address = graph_object(graph, id)->start;
+   follow_pointers(graph, id, &graph->units.items[unit]);
+}
+
+void
+shaders_find(struct graph *graph)
+{
+   const uint32_t block_count = graph->block_count;
+
+   hints_foreach(graph, HINT_SHADER, id) {
+      struct object *block = graph_object(graph, id);
+      struct unit shader = {.kind = &attribution_program_shader,
+                            .stage =
+                               stage_of(object_u32(block, 0), object_u32(block, STAGE_OFFSET)),
+                            .name = object_u32(block, NAME_OFFSET),
+                            .address = block->start};
+      if (!shader.stage || id > block_count)
+         continue;
+
+      block->type = types_intern("gl_shader", TYPE_OBJECT);
+      const struct handle *handle = attribution_handle_of(graph, block);
+      if (handle && handle->kind == HANDLE_SHADER && handle->name == shader.name &&
+          handle->sources) {
+         add_known_shader(graph, id, handle);
+         continue;
+      }
+      /* Such is the builtin function library's, which only points to its symbol table. */
+      if (!shader.name && !graph_first_child(graph, block))
+         continue;
+      enum owner_state state = has_parse_state(graph, block) ? OWNER_IN_FLIGHT : OWNER_PLAIN;
+      owners_add(graph, block, "shaders", state)->unit = graph->units.count;
+      follow_pointers(graph, id, &shader);
+      *must(vector_push(&graph->units)) = shader;
+   }
+}

@@ -1,0 +1,61 @@
+/* What the GL wrappers and the Vulkan layer tell libirmem of the application's calls.
+ *
+ * Any handle may be NULL, as it is for an object that is not known, and whenever irmem is not
+ * recording. The functions then do nothing. All keep errno.
+ */
+#ifndef IRMEM_RECORDER_HOOKS_API_H
+#define IRMEM_RECORDER_HOOKS_API_H
+
+#include "recorder/api/spans.h"
+
+/* `group` is a device, or a context that shares the object. A context or device needs none. */
+struct handle *irmem_api_create(enum handle_kind kind, struct handle *group, enum stage stage);
+
+/* The driver has made the object. `name` is its GL name, or 0. */
+void irmem_api_identify(struct handle *handle, uint64_t key, uint32_t name);
+
+struct handle *irmem_api_find(enum handle_kind kind, struct handle *group, uint64_t key);
+
+/* `lengths` may be NULL, and a negative length stands for that of a C string. */
+void irmem_api_set_text(struct handle *shader, int count, const char *const *texts,
+                        const int *lengths);
+void irmem_api_set_binary(struct handle *shader, const void *bytes, size_t size);
+void irmem_api_set_label(struct handle *handle, const char *label, int length);
+
+/* `text` is how the device's driver describes its release. */
+void irmem_api_set_driver(struct handle *device, const char *text);
+
+/* With STAGE_UNKNOWN, the part has its own. */
+void irmem_api_attach(struct handle *parent, struct handle *part, enum stage stage);
+
+/* Call these before the driver does the same, since they can make objects go. With no `part`, all
+ * are detached. */
+void irmem_api_detach(struct handle *parent, struct handle *part);
+void irmem_api_delete(struct handle *handle);
+void irmem_api_close_display(uint64_t display);
+void irmem_api_use_program(struct handle *program);
+
+/* These concern the calling thread. */
+void irmem_api_make_current(struct handle *context);
+struct handle *irmem_api_current_context(void);
+
+/* A frame is over. */
+void irmem_api_present(void);
+
+/* False if no span has begun, as within another. */
+bool irmem_api_begin(const char *call, enum span_kind kind, struct handle *subject);
+void irmem_api_end(bool succeeded);
+
+/* A draw with the program that is in use, or a call that may send earlier draws on their way. */
+bool irmem_api_begin_draw(const char *call, bool is_new_draw);
+
+/* What is done to each condition variable; see recorder/api/jobs.h. */
+void irmem_api_condition_made(const void *condition);
+void irmem_api_condition_destroyed(const void *condition);
+void irmem_api_condition_signalled(const void *condition);
+void irmem_api_condition_awaited(const void *condition);
+
+/* Runs `work` where it may take the loader's lock. */
+void irmem_api_with_loader(void (*work)(void));
+
+#endif

@@ -1,0 +1,48 @@
+/* What the preloaded library calls in libirmem. The two are built together. */
+#ifndef IRMEM_RECORDER_HOOKS_ATTACH_H
+#define IRMEM_RECORDER_HOOKS_ATTACH_H
+
+#include "recorder/heap/blocks.h"
+#include "recorder/stacks/calls.h"
+
+enum attach_answer {
+   ATTACH_ASK_AGAIN,
+   ATTACH_FORWARD,
+   ATTACH_RECORD
+};
+
+enum attach_answer irmem_attach_start(const struct allocator *next);
+
+/* Before the answer is known, the loader has allocated. */
+void irmem_attach_missed_block(void);
+
+/* The program has a malloc of its own, which comes before the preloaded one. */
+void irmem_attach_bypassed(void);
+
+/* What to ask the next allocator for. A size that overflows stays one that cannot be met, and the
+ * smallest is one that every allocator aligns to BLOCK_ALIGNMENT. */
+static inline size_t
+attach_padded(size_t size)
+{
+   return unlikely(size > SIZE_MAX - BLOCK_TAIL) ? SIZE_MAX : size + BLOCK_TAIL + !size;
+}
+
+/* `block` has attach_padded(size) bytes, or is NULL. `is_clear` if they must stay as they are. */
+void irmem_attach_add(void *block, size_t size, const struct caller *caller, bool is_clear);
+
+/* These accept any block of the next allocator's, recorded or not. */
+void *irmem_attach_realloc(void *block, size_t size, const struct caller *caller);
+void irmem_attach_free(void *block, const struct caller *caller);
+size_t irmem_attach_usable_size(void *block);
+
+/* Only takes a block out of the books, and returns true. If that cannot be done now, irmem will
+ * free the block itself. */
+bool irmem_attach_release(void *block);
+
+/* The process is about to end, and will run no handlers. */
+void irmem_attach_exit(void);
+
+/* The dynamic loader has freed something, as it does when it unloads a library. */
+void irmem_attach_loader_freed(void);
+
+#endif

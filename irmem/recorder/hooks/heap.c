@@ -1,0 +1,318 @@
+/* The way into the recorder for every allocation, from the preloaded library and from libralloc. */
+#include "recorder/hooks/attach.h"
+
+#include "recorder/heap/journal.h"
+#include "recorder/heap/probes.h"
+#include "recorder/heap/recorder.h"
+#include "recorder/looks/sampling.h"
+#include "recorder/looks/schedule.h"
+#include "recorder/process/deferred.h"
+#include "recorder/process/failures.h"
+#include "recorder/process/lifecycle.h"
+#include "recorder/process/ticks.h"
+#include "recorder/stacks/modules.h"
+#include "recorder/state/message.h"
+#include "recorder/state/state.h"
+
+#include <irmem/hooks.h>
+
+/* A new block still holds what the last one there left: a vtable pointer would make it look like a
+ * node, and other pointers would hide leaks. Clearing more of a large one would make it resident.
+ */
+enum {
+   CLEARED_WHOLE = 4096,
+   CLEARED_START = 256
+};
+
+enum contents {
+   CONTENTS_STALE,    /* irmem may clear them */
+   CONTENTS_PROMISED, /* to the program, as calloc's are */
+   CONTENTS_RESIZED,
+};
+
+/* The calling thread, if it is to record an allocation. */
+static inline struct thread *
+enter_to_add(void)
+{
+   struct thread *thread = likely(state_is_recording()) ? threads_enter() : NULL;
+
+   if (unlikely(!thread)) {
+      recorder_missed_blocks = true;
+      if (state_is_recording() && !threads_self)
+         state_fail_for_memory();
+   }
+   return thread;
+}
+
+__attribute__((always_inline)) static inline void
+add(void *block, size_t size, const struct origin *origin, enum contents contents)
+{
+   const bool resized = contents == CONTENTS_RESIZED;
+   struct thread *thread = enter_to_add();
+   if (unlikely(!thread))
+      return;
+
+   if (unlikely((uintptr_t)block % BLOCK_ALIGNMENT))
+      state_fail("this malloc does not align its blocks to 16 bytes");
+   else if (unlikely(!(origin->kind == SITE_MALLOC && !resized
+                          ? recorder_add_plain(thread, (uintptr_t)block, size, origin->caller)
+                          : recorder_add(thread, (uintptr_t)block, size, origin)) ||
+                     !spans_note_block(&thread->spans, (uintptr_t)block, thread->last_site)))
+      state_fail_for_memory();
+   else
+      schedule_note_allocation(
+         thread, (struct allocation){(uintptr_t)block, size, origin->caller, resized});
+   if (unlikely(size >= PROBES_SMALLEST_BLOCK) && !resized && state_is_recording() &&
+       !probes_note_new((uintptr_t)block, size, thread->last_site, contents == CONTENTS_STALE))
+      state_fail_for_memory();
+   sampling_note_allocation(thread, (uintptr_t)block, size);
+   ticks_count(thread, size);
+   threads_leave(thread);
+}
+
+static inline void
+clear(void *block, size_t size)
+{
+   memset(block, 0, size <= CLEARED_WHOLE ? size : CLEARED_START);
+}
+
+/* The caller has yet to free it. */
+__attribute__((noinline)) static void
+put_back_for_snapshot(struct thread *thread, uintptr_t start, const struct caller *caller)
+{
+   const struct block record = blocks_read(start);
+
+   recorder_restore(thread, &record);
+   if (state_is_recording() && recorder_capture(thread, caller))
+      schedule_before_decline(thread, start);
+   recorder_remove(thread, start);
+}
+
+/* Leaves the thread. `caller` is NULL for a resize. */
+__attribute__((always_inline)) static inline struct block
+take_out(struct thread *thread, uintptr_t start, const struct caller *caller)
+{
+   sampling_note_free(thread, start);
+   const struct block record = recorder_remove(thread, start);
+
+   if (schedule_note_free(thread, record.size) && caller && !journal_is_open())
+      put_back_for_snapshot(thread, start, caller);
+   if (unlikely(record.size >= PROBES_SMALLEST_BLOCK))
+      probes_note_free(start, record.size);
+   ticks_count(thread, record.size);
+   threads_leave(thread);
+   return record;
+}
+
+/* In a child that no fork handler has run in, the books are the parent's, and any lock may be held.
+ */
+static inline bool
+is_in_our_books(uintptr_t start)
+{
+   if (!blocks_is_live(start))
+      return false;
+   if (likely(atomic_load_explicit(&state_now, memory_order_relaxed) != STATE_OFF))
+      return true;
+   blocks_set_live(blocks_word(start), start, false, false);
+   return false;
+}
+
+/* Returns whether the caller is to free the block. */
+__attribute__((always_inline)) static inline bool
+release(void *block, const struct caller *caller)
+{
+   if (!is_in_our_books((uintptr_t)block))
+      return true;
+
+   struct thread *thread = threads_enter();
+   if (unlikely(!thread))
+      return !deferred_add(block);
+
+   const struct block record = take_out(thread, (uintptr_t)block, caller);
+   if (unlikely(record.carvings))
+      carvings_destroy(record.carvings);
+   return true;
+}
+
+/* For a thread that cannot enter the recorder. */
+static void *
+resize_by_copy(void *block, size_t size)
+{
+   const size_t old_size = blocks_read((uintptr_t)block).size;
+   void *copy = blocks_allocator.malloc(size);
+
+   recorder_missed_blocks = true;
+   if (copy) {
+      memcpy(copy, block, size < old_size ? size : old_size);
+      irmem_attach_free(block, NULL);
+   }
+   return copy;
+}
+
+static void *
+resize(void *block, size_t size, struct origin *origin)
+{
+   struct block old = {0};
+
+   if (is_in_our_books((uintptr_t)block)) {
+      struct thread *thread = threads_enter();
+      if (unlikely(!thread))
+         return resize_by_copy(block, size);
+      old = take_out(thread, (uintptr_t)block, NULL);
+   }
+
+   void *resized = blocks_allocator.realloc(block, attach_padded(size));
+
+   if (resized) {
+      origin->old_site = old.site;
+      origin->is_small_step = size > old.size && size - old.size < old.size / 8;
+      add(resized, size, origin, CONTENTS_RESIZED);
+   } else if (old.start) {
+      struct thread *thread = enter_to_add();
+      if (thread) {
+         recorder_restore(thread, &old);
+         threads_leave(thread);
+      }
+   }
+   if (!resized)
+      failures_note(size, origin->caller);
+   return resized;
+}
+
+enum attach_answer
+irmem_attach_start(const struct allocator *next)
+{
+   if (!lifecycle_start(next))
+      return ATTACH_ASK_AGAIN;
+   return blocks_only_ralloc ? ATTACH_FORWARD : ATTACH_RECORD;
+}
+
+void
+irmem_attach_missed_block(void)
+{
+   recorder_missed_blocks = true;
+}
+
+void
+irmem_attach_bypassed(void)
+{
+   if (state_is_recording())
+      message("irmem: this program has its own malloc built in, so only libralloc can be seen");
+}
+
+__attribute__((flatten)) void
+irmem_attach_add(void *block, size_t size, const struct caller *caller, bool is_clear)
+{
+   if (unlikely(!block)) {
+      failures_note(size, caller);
+      return;
+   }
+   if (!is_clear)
+      clear(block, size);
+   add(block, size, &(struct origin){.caller = caller},
+       is_clear ? CONTENTS_PROMISED : CONTENTS_STALE);
+}
+
+void *
+irmem_attach_realloc(void *block, size_t size, const struct caller *caller)
+{
+   if (size)
+      return resize(block, size, &(struct origin){.caller = caller});
+
+   /* Whether this frees the block is up to the allocator. */
+   return release(block, NULL) ? blocks_allocator.realloc(block, 0) : NULL;
+}
+
+bool
+irmem_attach_release(void *block)
+{
+   return release(block, NULL);
+}
+
+__attribute__((flatten)) void
+irmem_attach_free(void *block, const struct caller *caller)
+{
+   if (likely(release(block, caller)))
+      blocks_allocator.free(block);
+   if (unlikely(deferred_are_waiting()))
+      deferred_free_all();
+}
+
+void
+irmem_attach_exit(void)
+{
+   lifecycle_finish();
+}
+
+size_t
+irmem_attach_usable_size(void *block)
+{
+   uintptr_t start = (uintptr_t)block;
+   return blocks_is_live(start) ? blocks_read(start).size : blocks_allocator.usable_size(block);
+}
+
+void
+irmem_attach_loader_freed(void)
+{
+   modules_suspicions++;
+}
+
+void *
+irmem_hook_alloc(size_t bytes, size_t payload, enum irmem_hook_kind kind, const char *type)
+{
+   size_t tail = kind == IRMEM_HOOK_BLOCK ? BLOCK_TAIL : BLOCK_CARVED_TAIL;
+   void *block = bytes <= SIZE_MAX - tail ? blocks_allocator.malloc(bytes + tail) : NULL;
+
+   if (threads_self)
+      __atomic_store_n(&threads_self->freeing_below, 0, __ATOMIC_RELAXED);
+   if (block) {
+      clear(block, bytes);
+      add(block, bytes, &(struct origin){&CALLER, type, 0, payload, kind, false}, CONTENTS_STALE);
+   } else {
+      failures_note(bytes, &CALLER);
+   }
+   return block;
+}
+
+void *
+irmem_hook_resize(void *block, size_t bytes, const char *type)
+{
+   return resize(block, bytes,
+                 &(struct origin){&CALLER, type, 0, IRMEM_HOOK_HEADER_SIZE, SITE_RALLOC, false});
+}
+
+void
+irmem_hook_free(void *block)
+{
+   uintptr_t parent = *(const uintptr_t *)block;
+
+   if (parent && threads_self)
+      __atomic_store_n(&threads_self->freeing_below, parent, __ATOMIC_RELAXED);
+   irmem_attach_free(block, &CALLER);
+}
+
+void
+irmem_hook_carve(void *block, void *slot, size_t bytes, size_t payload, const char *type)
+{
+   const struct origin origin = {&CALLER, type, 0, payload, SITE_CARVED, false};
+   struct thread *thread = bytes && blocks_is_live((uintptr_t)block) ? enter_to_add() : NULL;
+   if (!thread)
+      return;
+
+   if (recorder_carve(thread, (uintptr_t)block, (uintptr_t)slot, bytes, &origin))
+      schedule_note_allocation(thread, (struct allocation){.caller = origin.caller});
+   else
+      state_fail_for_memory();
+   threads_leave(thread);
+}
+
+void
+irmem_hook_release(void *block, void *slot)
+{
+   struct thread *thread = is_in_our_books((uintptr_t)block) ? threads_enter() : NULL;
+
+   if (thread) {
+      recorder_release(thread, (uintptr_t)block, (uintptr_t)slot);
+      threads_leave(thread);
+   }
+}

@@ -1,0 +1,24 @@
+/* How much of the run the rules have seen. A rule is clean for the run only if it saw every shader.
+ */
+#ifndef IRMEM_RECORDER_LOOKS_COVERAGE_H
+#define IRMEM_RECORDER_LOOKS_COVERAGE_H
+
+#include "recorder/api/handles.h"
+#include "recorder/rules/check.h"
+
+struct coverage {
+   unsigned judged, cached;
+   unsigned made[HANDLE_KINDS]; /* that the driver did make; for shaders, those that have records */
+   bool has_uncounted;
+   struct findings findings; /* the run's, with their statuses. It owns nothing */
+};
+
+extern unsigned coverage_cached_links;
+
+/* Takes over what a whole census has found to be forgotten so far. */
+void coverage_note_forgotten(struct finding *finding);
+
+/* `is_last` if the run is over. */
+void coverage_find(struct coverage *coverage, bool is_last);
+
+#endif

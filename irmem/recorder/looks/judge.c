@@ -1,0 +1,41 @@
+#include "recorder/looks/judge.h"
+
+#include "recorder/census/attribution.h"
+#include "recorder/looks/coverage.h"
+#include "recorder/looks/retention.h"
+#include "recorder/looks/watch.h"
+
+void
+judge(struct judgement *judgement)
+{
+   struct graph *graph = &judgement->graph;
+   struct sightings *sightings = &judgement->sightings;
+
+   owners_settle(graph, judgement->idle);
+   units_sight(sightings, graph);
+   check_run(&(struct check){.graph = graph,
+                             .findings = &judgement->findings,
+                             .run_findings = &units_findings,
+                             .verdicts = sightings->verdicts.items,
+                             .exiting = judgement->exiting,
+                             .is_last = judgement->is_last,
+                             .reach = judgement->reach});
+   units_update(sightings, graph);
+
+   if (judgement->is_last)
+      retention_at_the_end(true);
+   if (graph->whole)
+      coverage_note_forgotten(&judgement->findings.rules[RULE_FORGOTTEN_OBJECT]);
+   for (size_t i = 1; !attribution_is_known() && i < graph->units.count; i++) {
+      if (sightings->all.items[i].id && sightings->all.items[i].judged)
+         watch_forget(graph->units.items[i].address);
+   }
+}
+
+void
+judge_free(struct judgement *judgement)
+{
+   check_free_findings(&judgement->findings);
+   units_free_sightings(&judgement->sightings);
+   graph_free(&judgement->graph);
+}

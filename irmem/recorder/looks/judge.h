@@ -1,0 +1,24 @@
+/* From a decoded graph to its findings, which also go into the records of its units. */
+#ifndef IRMEM_RECORDER_LOOKS_JUDGE_H
+#define IRMEM_RECORDER_LOOKS_JUDGE_H
+
+#include "recorder/census/owners.h"
+#include "recorder/looks/units.h"
+
+struct judgement {
+   /* For the caller to fill in. */
+   struct graph graph;
+   struct idleness idle;
+   bool exiting, is_last;
+   const struct reach *reach;
+
+   struct sightings sightings;
+   struct findings findings;
+};
+
+void judge(struct judgement *judgement);
+
+/* Also frees the graph. */
+void judge_free(struct judgement *judgement);
+
+#endif

@@ -1,0 +1,330 @@
+#include "recorder/looks/snapshot.h"
+
+#include "recorder/census/peek.h"
+#include "recorder/census/survivors.h"
+#include "recorder/decode/ralloc/ralloc.h"
+#include "recorder/heap/peak.h"
+#include "recorder/looks/idle.h"
+#include "recorder/looks/judge.h"
+#include "recorder/looks/learn.h"
+#include "recorder/stacks/modules.h"
+#include "recorder/state/state.h"
+#include "recorder/write/address_space.h"
+#include "recorder/write/process.h"
+#include "recorder/write/profile_name.h"
+#include "shared/base/must.h"
+
+#include <errno.h>
+#include <locale.h>
+#include <pthread.h>
+#include <signal.h>
+#include <stdio.h>
+#include <unistd.h>
+
+PER_RUN struct snapshot_history snapshot_history;
+struct profile snapshot_profile;
+
+bool snapshot_has_forked;
+
+static bool has_profile, has_ended;
+PER_RUN static struct graph graph_before_exit;
+
+struct request {
+   enum snapshot_reason reason;
+   const char *label;
+   bool at_rest;
+   uintptr_t stack_top;
+};
+
+/* In the C locale: translating could allocate, and take a lock that this thread holds. */
+static const char *
+describe_error(int error)
+{
+   return strerror_l(error, newlocale(LC_ALL_MASK, "C", NULL));
+}
+
+void
+snapshot_fail_if_unwritten(void)
+{
+   static char why[PATH_MAX + 128];
+   const struct output *output = &snapshot_profile.output;
+
+   if (output->error && !state_failure) {
+      snprintf(why, sizeof(why), "cannot write %s: %s", output->path,
+               describe_error(output->error));
+      state_fail(why);
+   }
+}
+
+static void
+publish_types(void *unused)
+{
+   (void)unused;
+   types_publish();
+}
+
+void
+snapshot_begin_profile(void)
+{
+   if (has_profile)
+      return;
+
+   int saved_errno = errno;
+   has_profile = true;
+   snapshot_profile = (struct profile){0};
+   snapshot_history.largest_bytes = 0;
+   profile_name_choose(&snapshot_profile.output);
+   lock_take(&tables_lock);
+   ledger_start();
+   ledger_begin_profile();
+   const bool has_types = must_attempt(publish_types, NULL);
+   lock_release(&tables_lock);
+   if (!has_types)
+      state_fail_for_memory();
+   profile_publish_notes(&snapshot_profile);
+   profile_write_header(&snapshot_profile);
+   snapshot_fail_if_unwritten();
+   errno = saved_errno;
+}
+
+bool
+snapshot_has_profile(void)
+{
+   return has_profile;
+}
+
+void
+snapshot_after_fork(void)
+{
+   has_profile = has_ended = snapshot_has_forked = false;
+}
+
+bool
+snapshot_end_profile(void)
+{
+   if (has_ended)
+      return false;
+
+   has_ended = true;
+   threads_stop();
+   if (ledger.header->untyped)
+      profile_write_ledger(&snapshot_profile, true);
+   profile_write_end(&snapshot_profile, state_failure);
+   ledger.header->is_finished = true;
+   threads_resume();
+   snapshot_fail_if_unwritten();
+   return !state_failure;
+}
+
+bool
+snapshot_with_world_stopped(void (*work)(void *data), void *data)
+{
+   int saved_errno = errno, cancel_state;
+   sigset_t all, saved_signals;
+
+   /* A handler that ran now and called exit, or waited for another thread, would hang. */
+   sigfillset(&all);
+   pthread_sigmask(SIG_BLOCK, &all, &saved_signals);
+   pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
+   modules_refresh();
+
+   threads_stop();
+   bool finished = must_attempt(work, data);
+   peek_finish();
+   threads_resume();
+   if (!finished)
+      state_fail_for_memory();
+
+   pthread_setcancelstate(cancel_state, NULL);
+   pthread_sigmask(SIG_SETMASK, &saved_signals, NULL);
+   errno = saved_errno;
+   return finished;
+}
+
+static struct variable_usage
+usage_of(const struct rows *rows, const char *type_name)
+{
+   const uint32_t type = map_get(&types_all.ids, hash_text(type_name));
+   const uint32_t library = map_get(&types_owner_kinds.ids, hash_text(decode_shared_library));
+   struct variable_usage usage = {0};
+
+   vector_foreach(&rows->all, row) {
+      if (row->type == type && row->owner_kind != library) {
+         usage.count += row->count;
+         usage.bytes += row->bytes;
+         usage.name_bytes += row->name_bytes;
+      }
+   }
+   return usage;
+}
+
+void
+snapshot_note_ir(void)
+{
+   if (!atomic_exchange(&state_saw_ir, true))
+      profile_name_saw_ir(&snapshot_profile.output);
+}
+
+static void
+remember(const struct graph *graph, const struct rows *rows)
+{
+   struct snapshot_history *history = &snapshot_history;
+
+   history->last_objects = graph->objects.count;
+   if (rows->ralloc_bytes)
+      snapshot_note_ir();
+   /* By the schedule's own measure, or one snapshot would follow another if the two differed. */
+   if (peak_live_bytes() >= history->largest_bytes) {
+      history->largest_bytes = peak_live_bytes();
+      for (enum ir_kind ir = 1; ir < IR_KINDS; ir++)
+         history->variables[ir] = usage_of(rows, decode_irs[ir].variable_type);
+   }
+   threads_foreach(thread)
+      thread->allocations_at_snapshot = thread->allocations;
+}
+
+/* Spares the exit snapshot the decoding of a heap that was decoded a moment ago. */
+static bool
+take_over_graph(struct graph *graph)
+{
+   *graph = graph_before_exit;
+   graph_before_exit = (struct graph){0};
+   if (graph->whole && !blocks_hidden && survivors_update(graph))
+      return true;
+   graph_free(graph);
+   return false;
+}
+
+static void
+take(void *data)
+{
+   static const char *const reasons[] = {"growth",   "periodic",    "decline", "request",
+                                         "teardown", "before-exit", "exit"};
+   const struct request *request = data;
+   const bool exiting = request->reason == SNAPSHOT_EXIT;
+   struct judgement judgement = {.exiting = request->reason >= SNAPSHOT_BEFORE_EXIT,
+                                 .is_last = exiting};
+   struct graph *graph = &judgement.graph;
+   struct reach reach = {0};
+   struct rows rows = {0};
+
+   if (request->reason == SNAPSHOT_BEFORE_EXIT)
+      process_sample();
+   /* Their memory is of more use to the census. */
+   if (judgement.exiting) {
+      routes_clear(&threads_self->routes);
+      tables_drop_indexes();
+   }
+   if (!exiting || !take_over_graph(graph))
+      decode_heap(graph);
+   /* The two are counted independently: one by walking the heap, the other call by call. */
+   if (graph->heap_bytes != peak_live_bytes() && !blocks_hidden)
+      graph_note(graph, "The program wrote past the end of some blocks, so their sizes are "
+                        "approximate and their stacks are lost.");
+   idle_spare_trees_being_freed(graph, request->reason == SNAPSHOT_DECLINE);
+   judgement.idle = (struct idleness){request->at_rest || idle_between_calls(threads_self),
+                                      idle_other_threads(judgement.exiting)};
+   if (exiting && !blocks_only_ralloc && !blocks_hidden) {
+      reach = reach_find_lost(
+         graph, (struct roots){.stack_top = request->stack_top,
+                               .only_exclusive_pages = profile_parent.pid && !snapshot_has_forked});
+      judgement.reach = &reach;
+   }
+   judge(&judgement);
+   rows_sum(&rows, graph, judgement.sightings.column.items);
+   remember(graph, &rows);
+   learn_from_census(graph, &rows);
+
+   profile_write_snapshot(&snapshot_profile,
+                          &(struct profile_snapshot){reasons[request->reason], request->label,
+                                                     judgement.idle.this_thread, peek_finish(),
+                                                     judgement.sightings.alive, graph, &rows,
+                                                     &judgement.findings});
+   profile_write_run(&snapshot_profile, exiting);
+   if (exiting)
+      idle_end_all_calls();
+   const uint64_t blocks = graph->block_count, objects = graph->objects.count;
+   vector_free(&reach.lost);
+   rows_free(&rows);
+   if (request->reason == SNAPSHOT_BEFORE_EXIT && judgement.idle.other_threads &&
+       !tables_have_tagged_sites) {
+      graph_before_exit = *graph;
+      *graph = (struct graph){0};
+   }
+   judge_free(&judgement);
+   address_space_end_census(blocks, objects);
+}
+
+void
+snapshot_take(enum snapshot_reason reason, const char *label, bool at_rest)
+{
+   /* The leak scan must see the program's registers, and not irmem's own stack below this. */
+   __builtin_unwind_init();
+   struct request request = {reason, label, at_rest, (uintptr_t)&request};
+
+   snapshot_begin_profile();
+   if (state_is_recording() && address_space_begin_census(reason >= SNAPSHOT_BEFORE_EXIT))
+      snapshot_with_world_stopped(take, &request);
+   else
+      snapshot_history.skipped_bytes = peak_live_bytes();
+   snapshot_fail_if_unwritten();
+}
+
+static void
+judge_heap(void *unused)
+{
+   struct judgement judgement = {0};
+
+   (void)unused;
+   decode_heap(&judgement.graph);
+   idle_spare_trees_being_freed(&judgement.graph, false);
+   judge(&judgement);
+   const uint64_t blocks = judgement.graph.block_count, objects = judgement.graph.objects.count;
+   judge_free(&judgement);
+   address_space_end_census(blocks, objects);
+}
+
+void
+snapshot_judge_heap(void)
+{
+   if (address_space_begin_census(false))
+      snapshot_with_world_stopped(judge_heap, NULL);
+   else
+      snapshot_history.skipped_a_judgement = true;
+}
+
+struct shader_request {
+   uintptr_t block;
+   enum shader_outcome outcome;
+};
+
+static void
+judge_shader(void *data)
+{
+   struct shader_request *request = data;
+   /* Once its compile is over, nothing changes what a shader keeps, whatever other threads do. */
+   struct judgement judgement = {.idle = {true, true}};
+
+   if (!blocks_is_live(request->block))
+      return;
+   if (!ralloc_read_block(request->block, &(struct object){0})) {
+      request->outcome = SHADER_NOT_CALIBRATED;
+      return;
+   }
+
+   decode_tree(&judgement.graph, request->block);
+   judge(&judgement);
+   const struct unit_sighting *seen = &judgement.sightings.all.items[1];
+   if (judgement.graph.units.count > 1 && (seen->id || seen->in_flight))
+      request->outcome = seen->in_flight ? SHADER_IN_FLIGHT : SHADER_JUDGED;
+   judge_free(&judgement);
+}
+
+enum shader_outcome
+snapshot_judge_shader(uintptr_t block)
+{
+   struct shader_request request = {block, SHADER_WITHOUT_IR};
+
+   snapshot_with_world_stopped(judge_shader, &request);
+   return request.outcome;
+}

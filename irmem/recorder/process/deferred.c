@@ -1,0 +1,36 @@
+#include "recorder/process/deferred.h"
+
+#include "recorder/heap/threads.h"
+#include "recorder/hooks/attach.h"
+#include "recorder/state/state.h"
+
+void *_Atomic deferred_blocks;
+
+__attribute__((noinline)) bool
+deferred_add(void *block)
+{
+   /* A thread for which there was no memory could never catch up. No census starts any more. */
+   if (!threads_self && !state_is_recording()) {
+      lock_take(&state_lock);
+      blocks_set_live(blocks_word((uintptr_t)block), (uintptr_t)block, false, false);
+      lock_release(&state_lock);
+      return false;
+   }
+
+   void *first = deferred_blocks;
+   do
+      *(void **)block = first;
+   while (!atomic_compare_exchange_weak(&deferred_blocks, &first, block));
+   return true;
+}
+
+__attribute__((noinline)) void
+deferred_free_all(void)
+{
+   if (!threads_self || threads_self->busy)
+      return;
+   for (void *block = atomic_exchange(&deferred_blocks, NULL), *next; block; block = next) {
+      next = *(void **)block;
+      irmem_attach_free(block, NULL);
+   }
+}

@@ -1,0 +1,82 @@
+#include "recorder/stacks/calls.h"
+
+enum {
+   SPARING_FRAMES = 5
+};
+
+__attribute__((noinline)) void
+calls_raise_peaks(const struct calls *calls, unsigned first, unsigned last, int64_t rise)
+{
+   for (; last >= first; last--) {
+      if (!calls->all[last].frame)
+         continue;
+      _Atomic uint64_t *peak = &tables_frame(calls->all[last].frame)->peak;
+      uint64_t known = atomic_load_explicit(peak, memory_order_relaxed);
+      while (known < (uint64_t)rise && !atomic_compare_exchange_weak(peak, &known, rise))
+         continue;
+   }
+}
+
+struct call_group
+calls_group_at(const struct calls *calls, unsigned depth)
+{
+   const struct call_group *group = &calls->groups[calls->group_count];
+   int64_t high = group->high;
+
+   while (group->first > depth) {
+      group--;
+      high = group->high > high ? group->high : high;
+   }
+   return (struct call_group){group->base, high, group->first};
+}
+
+/* A sum, so that no frame waits for the one before. */
+uint64_t
+calls_hash(const struct calls *calls)
+{
+   uint64_t hash = 0;
+
+   for (unsigned i = 1; i <= calls->depth; i++) {
+      const struct position at = calls->all[i];
+      const uintptr_t place = calls->mark_count ? (uintptr_t)calls->marks[at.mark].word : i;
+      hash += hash_add(place, at.frame);
+   }
+   return hash;
+}
+
+/* A stack that is new keeps only its ends, of which there are far fewer. */
+static uint32_t
+intern_sparingly(const struct calls *calls)
+{
+   uint32_t id = 0;
+   unsigned depth = 1;
+
+   while (depth <= calls->depth &&
+          (id = tables_find_stack((struct stack){id, calls->all[depth].frame})))
+      depth++;
+   if (id)
+      return id;
+
+   id = tables_intern_stack((struct stack){0, calls->all[1].frame});
+   id = id ? tables_intern_stack((struct stack){id, 0}) : 0;
+   for (depth = calls->depth - SPARING_FRAMES + 1; id && depth <= calls->depth; depth++)
+      id = tables_intern_stack((struct stack){id, calls->all[depth].frame});
+   return id;
+}
+
+uint32_t
+calls_intern(const struct calls *calls)
+{
+   /* By depth, from the stack that was interned last. */
+   static uint32_t ids[CALLS_MOST_FRAMES];
+
+   ASSERT(lock_is_mine(&tables_lock));
+   if (calls->depth > SPARING_FRAMES + 2 && tables_are_crowded())
+      return intern_sparingly(calls);
+   for (unsigned i = 1; i <= calls->depth; i++) {
+      const struct stack stack = {ids[i - 1], calls->all[i].frame};
+      if (!tables_is_stack(ids[i], stack) && !(ids[i] = tables_intern_stack(stack)))
+         return 0;
+   }
+   return ids[calls->depth];
+}

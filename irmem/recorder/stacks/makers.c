@@ -1,0 +1,72 @@
+#include "recorder/stacks/makers.h"
+
+enum {
+   SMALLEST_CHANGE_PERCENT = 2
+};
+
+uint32_t
+makers_intern(const struct site *site)
+{
+   static const struct maker unknown;
+   uint64_t key = hash_add(site->tag, site->payload << 16 | site->kind << 8 | site->roles);
+   uint32_t stack = site->stack;
+
+   ASSERT(lock_is_mine(&tables_lock));
+   for (int i = 0; i < LEDGER_MAKER_FRAMES && stack; i++, stack = tables_stack(stack)->caller)
+      key = hash_add(key, tables_stack(stack)->frame);
+   return ledger_intern(&ledger.makers, key, &unknown);
+}
+
+static const struct mix *
+mix_of(const struct maker *maker)
+{
+   return ledger_get(&ledger, mixes, maker->mix);
+}
+
+bool
+makers_has_mix(const struct maker *maker)
+{
+   return mix_of(maker)->earlier || mix_of(maker)->shares[1].type;
+}
+
+static bool
+set(struct maker *maker, uint32_t mix)
+{
+   if (mix)
+      maker->mix = mix;
+   return mix;
+}
+
+bool
+makers_set_type(struct maker *maker, uint32_t type, bool is_name)
+{
+   const struct mix mix = {.shares[0] = {1, is_name ? 0 : 1, type}};
+
+   ASSERT(lock_is_mine(&tables_lock) && type - 1 < ledger.types.count);
+   return set(maker, ledger_intern(&ledger.mixes, 2 * type + is_name, &mix));
+}
+
+/* The part of the bytes that both give to the same types. */
+static float
+overlap(const struct mix *one, const struct mix *other)
+{
+   float part = 0;
+
+   for (const struct mix_share *a = one->shares; a < one->shares + LEDGER_MIX_TYPES; a++) {
+      for (const struct mix_share *b = other->shares;
+           a->type && b < other->shares + LEDGER_MIX_TYPES; b++)
+         part += a->type != b->type ? 0 : a->part < b->part ? a->part : b->part;
+   }
+   return part;
+}
+
+bool
+makers_set_mix(struct maker *maker, const struct mix *mix, bool keep_earlier)
+{
+   struct mix entry = *mix;
+
+   ASSERT(lock_is_mine(&tables_lock));
+   entry.earlier = keep_earlier ? maker->mix : 0;
+   return overlap(mix, mix_of(maker)) * 100 > 100 - SMALLEST_CHANGE_PERCENT ||
+          set(maker, ledger_add(&ledger.mixes, &entry));
+}

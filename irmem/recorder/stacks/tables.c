@@ -1,0 +1,104 @@
+#include "recorder/stacks/tables.h"
+
+#include "recorder/heap/threads.h"
+#include "recorder/stacks/makers.h"
+#include "recorder/stacks/modules.h"
+
+atomic_bool tables_have_tagged_sites;
+struct lock tables_lock;
+struct pool tables_tags;
+
+/* Most stacks are added right after their caller. They are found there, and need no index. */
+uint32_t
+tables_intern_stack(struct stack stack)
+{
+   ASSERT(lock_is_mine(&tables_lock));
+   if (stack.caller == ledger.stacks.count)
+      return ledger_add(&ledger.stacks, &stack);
+   if (tables_is_stack(stack.caller + 1, stack))
+      return stack.caller + 1;
+   return ledger_intern(&ledger.stacks, ((uint64_t)stack.caller << 32 | stack.frame) + 1, &stack);
+}
+
+uint32_t
+tables_find_stack(struct stack stack)
+{
+   if (tables_is_stack(stack.caller + 1, stack))
+      return stack.caller + 1;
+   return map_get(&ledger.stacks.ids, ((uint64_t)stack.caller << 32 | stack.frame) + 1);
+}
+
+bool
+tables_are_crowded(void)
+{
+   enum {
+      BYTES_PER_SITE = 200,
+      MARGIN = 4 << 20
+   };
+   return sizeof(void *) == 4 &&
+          memory_is_short_of(MARGIN +
+                             (size_t)ledger.header->counts[LEDGER_TABLE_sites] * BYTES_PER_SITE);
+}
+
+uint32_t
+tables_intern_tag(struct tag tag)
+{
+   tag.trace_module = modules_find((uintptr_t)tag.trace);
+   uint64_t key = hash_add(hash_text(tag.name), (uintptr_t)tag.trace);
+   key = hash_add(key, (uint64_t)tag.trace_module << 32 | tag.roles << 1 | tag.described);
+
+   uint32_t id = map_get(&tables_tags.ids, key);
+   if (id || !(tag.name = memory_strdup(tag.name)))
+      return id;
+   return pool_intern(&tables_tags, key, &tag, sizeof(tag));
+}
+
+void
+tables_drop_indexes(void)
+{
+   map_free(&ledger.stacks.ids);
+   map_free(&ledger.sites.ids);
+}
+
+/* 0 if it is not known. */
+static uint16_t
+innermost_module(uint32_t stack)
+{
+   for (; stack && tables_stack(stack)->frame; stack = tables_stack(stack)->caller) {
+      const uint32_t module = tables_frame(tables_stack(stack)->frame)->module;
+      if (module && !modules_get(module)->is_libralloc)
+         return module <= UINT16_MAX ? module : 0;
+   }
+   return 0;
+}
+
+static uint32_t
+add_site(struct site *site, struct thread *owner)
+{
+   const struct account account = {.saved_peak = ledger.header->peak_number,
+                                   .maker = makers_intern(site),
+                                   .owner = owner->number};
+
+   site->module = innermost_module(site->stack);
+   if (site->tag || site->kind || site->roles)
+      tables_have_tagged_sites = true;
+   if (!account.maker || !vector_reserve(&owner->makers, account.maker + 1) ||
+       !vector_reserve(&owner->costs.sites, ++owner->costs.site_count) ||
+       ledger.sites.count != ledger.accounts.count || !ledger_add(&ledger.sites, site))
+      return 0;
+   return ledger_add(&ledger.accounts, &account);
+}
+
+uint32_t
+tables_intern_site(struct site site, struct thread *owner)
+{
+   ASSERT(lock_is_mine(&tables_lock) && lock_is_mine(&owner->lock));
+   uint64_t key = hash_add(site.thread, (uint64_t)site.stack << 32 | site.region);
+   key = hash_add(key, (uint64_t)site.tag << 32 | (uint32_t)site.payload << 16 | site.kind << 8 |
+                          site.roles);
+   uint32_t *id = map_at(&ledger.sites.ids, key);
+
+   if (id && !*id)
+      *id = add_site(&site, owner);
+   return id ? *id : 0;
+}

@@ -1,0 +1,100 @@
+/* What all threads share: frames, stacks, tags and sites, each stored once and known by an id. All
+ * but the tags are in the ledger.
+ *
+ * Entries are added under tables_lock, and can be read without it. Every function that adds one
+ * returns 0 when memory runs out.
+ */
+#ifndef IRMEM_RECORDER_STACKS_TABLES_H
+#define IRMEM_RECORDER_STACKS_TABLES_H
+
+#include "recorder/stacks/unwind/rule.h"
+#include "shared/ledger/store.h"
+
+#include <irmem/irmem.h>
+
+/* A type that the program named, with a macro or with irmem_tag(). */
+struct tag {
+   const char *name;
+   void (*trace)(const void *object, irmem_walk *walk);
+   uint32_t trace_module; /* `trace` can be called only while this is loaded */
+   unsigned roles;
+   bool described; /* by an irmem_type, which outranks RTTI; a macro's name does not */
+};
+
+/* Whether any site is more than a call to malloc. */
+extern atomic_bool tables_have_tagged_sites;
+
+/* Also guards modules, regions and all additions to the ledger. It is taken after a thread's lock
+ * and the loader's lock. */
+extern struct lock tables_lock;
+extern struct pool tables_tags;
+
+static inline struct frame *
+tables_frame(uint32_t id)
+{
+   return pool_item(&ledger.frames, id, sizeof(struct frame));
+}
+
+static inline const struct stack *
+tables_stack(uint32_t id)
+{
+   return pool_item(&ledger.stacks, id, sizeof(struct stack));
+}
+
+static inline bool
+tables_is_stack(uint32_t id, struct stack stack)
+{
+   return id - 1 < ledger.stacks.count && tables_stack(id)->caller == stack.caller &&
+          tables_stack(id)->frame == stack.frame;
+}
+
+static inline const struct tag *
+tables_tag(uint32_t id)
+{
+   return pool_item(&tables_tags, id, sizeof(struct tag));
+}
+
+static inline struct site *
+tables_site(uint32_t id)
+{
+   return pool_item(&ledger.sites, id, sizeof(struct site));
+}
+
+static inline struct account *
+tables_account(uint32_t site)
+{
+   return pool_item(&ledger.accounts, site, sizeof(struct account));
+}
+
+/* What makes the site the one that it is, without what has been learned of it. */
+static inline struct site
+tables_site_like(uint32_t id)
+{
+   const struct site *site = tables_site(id);
+   return (struct site){.stack = site->stack,
+                        .region = site->region,
+                        .tag = site->tag,
+                        .thread = site->thread,
+                        .payload = site->payload,
+                        .kind = site->kind,
+                        .roles = site->roles};
+}
+
+/* These need tables_lock. The tag's name is copied. */
+uint32_t tables_intern_stack(struct stack stack);
+uint32_t tables_find_stack(struct stack stack); /* 0 if it is new */
+uint32_t tables_intern_tag(struct tag tag);
+
+/* A new site gets an account, which the lock of the thread `owner` guards. The caller holds that.
+ */
+struct thread;
+uint32_t tables_intern_site(struct site site, struct thread *owner);
+
+/* Whether, in a 32-bit process, irmem's share of the address space has room for the tables to
+ * double only once more. */
+bool tables_are_crowded(void);
+
+/* Saves memory at exit, after which a stack or site would get a second id. Needs tables_lock. */
+void tables_drop_indexes(void);
+
+#endif

@@ -1,0 +1,112 @@
+#include "recorder/stacks/unwind/rule.h"
+
+#include "recorder/stacks/modules.h"
+
+struct row_search {
+   uintptr_t address;
+   struct cfi_row *row;
+   bool in_module, in_loader, found;
+};
+
+static int
+search_module(struct dl_phdr_info *module, size_t size, void *data)
+{
+   struct row_search *search = data;
+
+   (void)size;
+   for (int i = 0; i < module->dlpi_phnum; i++) {
+      const ElfW(Phdr) *segment = &module->dlpi_phdr[i];
+      search->in_module |=
+         segment->p_type == PT_LOAD && segment->p_flags & PF_X &&
+         search->address - module->dlpi_addr - segment->p_vaddr < segment->p_memsz;
+   }
+   search->in_loader = module->dlpi_addr == _r_debug.r_ldbase;
+   search->found = search->in_module && cfi_find_row(module, search->address, search->row);
+   /* Some kernels' tables for i386 leave out the byte before the code that ends a signal handler.
+    */
+   if (search->in_module && !search->found)
+      search->found =
+         cfi_find_row(module, search->address + 1, search->row) && search->row->is_signal_frame;
+   return search->in_module;
+}
+
+static struct row_search
+search_row(uintptr_t address, struct cfi_row *row)
+{
+   struct row_search search = {.address = address, .row = row};
+
+   modules_enter_loader();
+   dl_iterate_phdr(search_module, &search);
+   modules_leave_loader();
+   return search;
+}
+
+bool
+unwind_row_for(uintptr_t address, struct cfi_row *row)
+{
+   return search_row(address, row).found;
+}
+
+static bool
+is_stored_at(struct cfi_rule rule, unsigned base, int offset)
+{
+   return rule.how == CFI_STORED && rule.base == base && rule.offset == offset;
+}
+
+/* A distance as a number of words from 1 to `most`, or else 0. */
+static uint32_t
+in_words(int64_t bytes, uint32_t most)
+{
+   const int64_t word = sizeof(uintptr_t);
+   return bytes > 0 && bytes % word == 0 && bytes / word <= most ? bytes / word : 0;
+}
+
+static struct unwind_rule
+rule_of_row(const struct cfi_row *row)
+{
+   const struct cfi_rule cfa = row->cfa, fp = row->registers[CFI_FP];
+   const struct unwind_rule general = {.kind = RULE_GENERAL};
+   const uint32_t most_words = (1 << 21) - 1;
+
+   if (row->registers[CFI_RETURN].how == CFI_UNDEFINED)
+      return (struct unwind_rule){.kind = RULE_OUTERMOST};
+   if (row->is_signal_frame)
+      return general;
+   /* Such a frame is no ordinary call. Wine goes from the stacks of Windows to its own in one. */
+   if (!is_stored_at(row->registers[CFI_RETURN], CFI_CFA, -(int)sizeof(uintptr_t)) ||
+       row->registers[CFI_SP].how != CFI_UNCHANGED ||
+       (cfa.how != CFI_VALUE && cfa.how != CFI_STORED))
+      return (struct unwind_rule){.kind = RULE_CUT};
+
+   if (cfa.how == CFI_STORED) {
+      const uint32_t words = in_words(-(int64_t)cfa.offset, most_words);
+      return words && cfa.base == CFI_FP && is_stored_at(fp, CFI_FP, 0)
+                ? (struct unwind_rule){.kind = RULE_REALIGNED, .words = words}
+                : general;
+   }
+
+   const bool saves_fp = fp.how == CFI_STORED && fp.base == CFI_CFA;
+   const struct unwind_rule rule = {cfa.base == CFI_SP ? RULE_FROM_SP : RULE_FROM_FP,
+                                    saves_fp ? in_words(-(int64_t)fp.offset, UINT8_MAX) : 0,
+                                    in_words(cfa.offset, most_words)};
+   return rule.words && (cfa.base == CFI_SP || cfa.base == CFI_FP) &&
+                (rule.fp_slot || fp.how == CFI_UNCHANGED)
+             ? rule
+             : general;
+}
+
+struct unwind_rule
+unwind_rule_for(uintptr_t return_address)
+{
+   struct cfi_row row;
+   const struct row_search search = search_row(return_address - 1, &row);
+
+   if (!search.in_module)
+      return (struct unwind_rule){.kind = RULE_NO_MODULE};
+   if (!UNWIND_READS_TABLES)
+      return (struct unwind_rule){.kind = RULE_GENERAL};
+   if (search.found)
+      return rule_of_row(&row);
+   /* The loader runs constructors from its entry point, which may have no table. */
+   return (struct unwind_rule){.kind = search.in_loader ? RULE_OUTERMOST : RULE_CUT};
+}

@@ -1,0 +1,252 @@
+#include "recorder/stacks/unwind/unwind.h"
+
+#include "recorder/stacks/modules.h"
+#include "recorder/stacks/unwind/marks.h"
+
+#include <string.h>
+
+enum {
+   /* From here on a walk is spared if the outer frames of the last deep stack are still in place. A
+    * recursion that allocates at each level would otherwise take quadratic time. */
+   LONGEST_PLAIN_WALK = 4 * CALLS_FRAME_LIMIT
+};
+
+bool
+unwind_adopt(struct unwinder *unwinder)
+{
+   const uintptr_t old_top = unwinder->own_stack.top;
+
+   unwinder->own_stack = window_find_own_stack();
+   unwinder->deep_outer[0].sp = 0;
+   return unwinder->own_stack.top != old_top;
+}
+
+/* 0 when memory runs out. */
+static uint32_t
+intern_frame(uintptr_t ip, struct unwind_rule rule)
+{
+   if (rule.kind != RULE_NO_MODULE)
+      modules_refresh();
+
+   lock_take(&tables_lock);
+   struct frame frame = {.address = ip, .module = modules_find(ip)};
+   memcpy(&frame.unwind_rule, &rule, sizeof(frame.unwind_rule));
+   const uint32_t id =
+      modules_publish() ? ledger_intern(&ledger.frames, hash_add(frame.module, ip), &frame) : 0;
+   lock_release(&tables_lock);
+   return id;
+}
+
+/* An address in no module gets no frame: wrong tables can lead to any number of them. */
+__attribute__((noinline)) static struct cached_frame
+look_up_frame(uintptr_t ip)
+{
+   lock_take(&tables_lock);
+   const uint32_t module = modules_find(ip);
+   const uint32_t id = module ? map_get(&ledger.frames.ids, hash_add(module, ip)) : 0;
+   lock_release(&tables_lock);
+   if (id) {
+      struct cached_frame known = {.ip = ip, .frame = id};
+      memcpy(&known.rule, &tables_frame(id)->unwind_rule, sizeof(known.rule));
+      return known;
+   }
+
+   const struct unwind_rule rule = unwind_rule_for(ip);
+   return (struct cached_frame){ip, rule, rule.kind == RULE_NO_MODULE ? 0 : intern_frame(ip, rule)};
+}
+
+/* Fills in the rule and the frame of an address that is not 0. False when memory runs out. The
+ * cache has two places for each address. */
+static inline bool
+identify(struct unwinder *unwinder, struct traced_frame *frame)
+{
+   const uintptr_t ip = frame->ip;
+   struct cached_frame *cached = &unwinder->cache[(ip ^ ip >> 13) % (UNWIND_CACHE_SIZE / 2) * 2];
+
+   if (cached->ip != ip && unlikely((++cached)->ip != ip)) {
+      const struct cached_frame found = look_up_frame(ip);
+      if (!found.frame && found.rule.kind != RULE_NO_MODULE)
+         return false;
+      cached[0] = cached[-1];
+      *--cached = found;
+   }
+   frame->rule = cached->rule;
+   frame->frame = cached->frame;
+   return true;
+}
+
+/* Moves the registers to the calling frame, which must be further up the same stack. */
+static inline bool
+step(struct caller *registers, struct unwind_rule rule, struct window *window)
+{
+   const uintptr_t word = sizeof(uintptr_t), fp = registers->fp;
+   uintptr_t sp = (rule.kind == RULE_FROM_SP ? registers->sp : fp) + rule.words * word;
+
+   if (unlikely(rule.kind == RULE_REALIGNED) &&
+       !(window_read(window, fp - rule.words * word, &sp) &&
+         window_read(window, fp, &registers->fp)))
+      return false;
+   if (unlikely(sp <= registers->sp || !window_read(window, sp - word, &registers->ip) ||
+                (rule.fp_slot && !window_read(window, sp - rule.fp_slot * word, &registers->fp))))
+      return false;
+   registers->sp = sp;
+   return true;
+}
+
+/* How many outer frames of the previous stack are those from these registers on, or 0. `*old` is
+ * the innermost of them that has not yet been ruled out. */
+static inline unsigned
+count_kept(const struct calls *calls, unsigned *old, const struct caller *registers)
+{
+   while (*old && marks_sp(calls, *old) < registers->sp)
+      --*old;
+   if (!*old || marks_sp(calls, *old) != registers->sp ||
+       calls->marks[calls->all[*old].mark].value != registers->ip ||
+       (marks_fp(calls, *old) && marks_fp(calls, *old) != registers->fp))
+      return 0;
+
+   const struct mark *change = calls_find_change(calls, calls->all[*old].mark);
+   if (likely(!change))
+      return *old;
+   while (*old && &calls->marks[calls->all[*old].mark] >= change)
+      --*old;
+   return 0;
+}
+
+static bool
+take_deep_outer_frames(struct unwinder *unwinder, uintptr_t sp, struct window *window)
+{
+   const struct traced_frame *outer = unwinder->deep_outer;
+
+   for (unsigned i = 0; i < TRACE_HALF; i++) {
+      uintptr_t ip;
+      if ((outer[i].frame || !i) &&
+          (!window->is_own || outer[i].sp <= sp ||
+           !window_read(window, outer[i].sp - sizeof(ip), &ip) || ip != outer[i].ip))
+         return false;
+   }
+   for (unsigned i = 0; i < TRACE_HALF; i++)
+      *trace_add(&unwinder->trace) = outer[i];
+   return true;
+}
+
+static void
+replace_unconfirmed(struct unwinder *unwinder, struct calls *calls, int64_t net)
+{
+   struct trace *trace = &unwinder->trace;
+
+   if (trace->count > CALLS_FRAME_LIMIT) {
+      trace_close_gap(trace);
+      memcpy(unwinder->deep_outer, &trace->frames[TRACE_HALF + 1], sizeof(unwinder->deep_outer));
+   }
+   marks_replace_unconfirmed(calls, trace, net);
+}
+
+__attribute__((noinline)) static bool
+capture_general(struct unwinder *unwinder, struct calls *calls, const struct caller *caller,
+                int64_t net)
+{
+   struct trace *trace = &unwinder->trace;
+
+   trace->count = 0;
+   if (UNWIND_READS_TABLES)
+      unwind_general(trace, caller->ip, &unwinder->rows, &unwinder->own_stack);
+   else
+      unwind_with_libgcc(trace, caller->ip);
+   trace_close_gap(trace);
+
+   for (size_t i = 0; i < trace->count; i++) {
+      if (trace->frames[i].ip && !identify(unwinder, &trace->frames[i]))
+         return false;
+   }
+   while (trace->count > 1 && !trace->frames[trace->count - 1].frame &&
+          !trace->frames[trace->count - 2].frame)
+      trace->count--;
+   marks_replace_unconfirmed(calls, trace, net);
+   return true;
+}
+
+/* The trace's last frame has no caller, or none that can be found. */
+static void
+end_trace(struct unwinder *unwinder, struct calls *calls, struct traced_frame *last, bool is_on_own,
+          int64_t net)
+{
+   /* Where a stack ends is confirmed along with the rest only if it follows from the last return
+    * address, and if that was read from a place that stays mapped or is sure to be a frame. */
+   const enum rule_kind kind = last->rule.kind;
+   const bool can_be_confirmed =
+      kind == RULE_OUTERMOST || kind == RULE_CUT || (kind == RULE_NO_MODULE && is_on_own);
+
+   if (kind != RULE_OUTERMOST && kind != RULE_NO_MODULE)
+      *trace_add(&unwinder->trace) = marks_cut();
+   if (can_be_confirmed && unwinder->trace.count <= CALLS_FRAME_LIMIT)
+      marks_replace_calls(calls, 0, &unwinder->trace, net);
+   else
+      replace_unconfirmed(unwinder, calls, net);
+}
+
+__attribute__((noinline)) bool
+unwind_capture(struct unwinder *unwinder, struct calls *calls, const struct caller *caller,
+               int64_t net)
+{
+   struct trace *trace = &unwinder->trace;
+   struct caller registers = *caller;
+   struct window window = window_open(&unwinder->own_stack, caller->sp);
+   unsigned old = calls->mark_count ? calls->depth : 0;
+
+   /* The call to the allocator is always a new one. */
+   for (trace->count = 0;;) {
+      struct traced_frame *frame = trace_add(trace);
+      *frame = (struct traced_frame){.ip = registers.ip, .sp = registers.sp, .fp = registers.fp};
+      if (unlikely(!identify(unwinder, frame)))
+         return false;
+      if (unlikely(frame->rule.kind == RULE_GENERAL))
+         return capture_general(unwinder, calls, caller, net);
+      if (unlikely(frame->rule.kind >= RULE_OUTERMOST || !step(&registers, frame->rule, &window) ||
+                   !registers.ip)) {
+         end_trace(unwinder, calls, frame, window.is_own, net);
+         return true;
+      }
+
+      const unsigned kept = count_kept(calls, &old, &registers);
+      if (kept && likely(trace->count + kept <= CALLS_FRAME_LIMIT)) {
+         marks_replace_calls(calls, kept, trace, net);
+         return true;
+      }
+      if (unlikely(kept))
+         old = 0;
+      if (unlikely(trace->count == LONGEST_PLAIN_WALK) &&
+          take_deep_outer_frames(unwinder, registers.sp, &window)) {
+         replace_unconfirmed(unwinder, calls, net);
+         return true;
+      }
+   }
+}
+
+void
+unwind_reset(struct unwinder *unwinder)
+{
+   memset(unwinder->cache, 0, sizeof(unwinder->cache));
+   unwinder->deep_outer[0].sp = 0;
+   vector_free(&unwinder->rows.rows);
+   map_free(&unwinder->rows.ids);
+}
+
+bool
+unwind_agrees_with_libgcc(struct unwinder *unwinder, const struct calls *calls,
+                          const struct caller *caller)
+{
+   struct trace *trace = &unwinder->trace;
+
+   trace->count = 0;
+   unwind_with_libgcc(trace, caller->ip);
+   trace_close_gap(trace);
+   for (unsigned i = 0; i < calls->depth; i++) {
+      const uint32_t frame = calls->all[calls->depth - i].frame;
+      if (!frame && i + 1 == calls->depth)
+         return true;
+      if (i == trace->count || trace->frames[i].ip != (frame ? tables_frame(frame)->address : 0))
+         return false;
+   }
+   return trace->count == calls->depth;
+}

@@ -1,0 +1,13 @@
+/* What irmem says on standard error, without stdio and without risk to the program. */
+#ifndef IRMEM_RECORDER_STATE_MESSAGE_H
+#define IRMEM_RECORDER_STATE_MESSAGE_H
+
+/* Notes which file is standard error. If the program later puts another in its place, that one may
+ * hold its data, and irmem stays silent. */
+void message_start(void);
+
+/* Prints one line, and keeps errno. A child process stays silent until it has seen IR, since a
+ * script may be reading its output. */
+void message(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+#endif

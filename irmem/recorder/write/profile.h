@@ -1,0 +1,70 @@
+/* The records of a profile, as docs/profile-format.md describes them. But for the header and the
+ * end, they are written while all threads are stopped. */
+#ifndef IRMEM_RECORDER_WRITE_PROFILE_H
+#define IRMEM_RECORDER_WRITE_PROFILE_H
+
+#include "recorder/census/rows.h"
+#include "recorder/rules/check.h"
+#include "shared/ledger/records.h"
+
+struct profile {
+   struct output output;
+   unsigned snapshots;
+   /* How much of each table is in the file. */
+   struct records records;
+   uint32_t owner_kinds;
+   uint64_t units_revision;
+};
+
+/* Of a forked child. */
+struct profile_parent {
+   pid_t pid;
+   uint64_t heap_bytes; /* that the child has inherited */
+};
+
+extern struct profile_parent profile_parent;
+
+struct run_totals {
+   uint64_t allocations, allocated_bytes, peak_bytes;
+};
+
+struct profile_snapshot {
+   const char *reason, *label;
+   bool at_rest, resident_known;
+   unsigned shaders;
+   const struct graph *graph;
+   const struct rows *rows;
+   const struct findings *findings;
+};
+
+struct run_totals profile_run_totals(void);
+
+void profile_write_header(struct profile *profile);
+
+/* With the definitions that it needs. */
+void profile_write_snapshot(struct profile *profile, const struct profile_snapshot *snapshot);
+
+/* For the run's own profile: its shaders so far, and their findings. */
+void profile_write_run(struct profile *profile, bool is_last);
+
+/* For the run's own profile: the ledger's peak, last moment, timeline and process, with their
+ * definitions. If the run is over, the totals too. */
+void profile_write_ledger(struct profile *profile, bool is_final);
+
+/* The modules and frames that it lacks. Needs only tables_lock. */
+void profile_write_code(struct profile *profile);
+
+/* Tells the ledger where the run's profile is, and what went past irmem. Needs no lock. */
+void profile_publish_notes(const struct profile *profile);
+
+/* An allocation that the program asked for and did not get, with the latest sample of the process.
+ */
+void profile_write_failure(struct profile *profile, uint64_t size, uint32_t stack);
+
+/* `failure` is NULL, or why the profile is incomplete. */
+void profile_write_end(struct profile *profile, const char *failure);
+
+/* Used by the above. */
+void profile_write_definitions(struct profile *profile);
+
+#endif

@@ -1,9 +1,0 @@
-/* Writes the run's shaders and findings now and then, in case it is killed: whenever its shaders
- * have doubled, and when it draws frames after loading some more. These need state_lock. */
-#ifndef IRMEM_RUNTIME_INTERIM_H
-#define IRMEM_RUNTIME_INTERIM_H
-
-void interim_after_compile(void);
-void interim_after_frame(void);
-
-#endif

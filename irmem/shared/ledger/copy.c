@@ -1,0 +1,116 @@
+#include "shared/ledger/copy.h"
+
+#include "shared/base/profile_file.h"
+#include "shared/base/system.h"
+
+#include <fcntl.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <talloc.h>
+#include <unistd.h>
+
+bool
+ledger_read_header(int file, uint64_t position, struct ledger_header *header)
+{
+   if (system_read_at(file, header, sizeof(*header), position) != sizeof(*header) ||
+       header->magic != LEDGER_MAGIC)
+      return false;
+   header->profile[sizeof(header->profile) - 1] = '\0';
+   header->failure[sizeof(header->failure) - 1] = '\0';
+   return true;
+}
+
+int64_t
+ledger_next_slot(int file, int64_t position)
+{
+   const off_t data = lseek(file, position, SEEK_DATA);
+   return data < 0 ? -1 : data - data % LEDGER_SLOT_SIZE;
+}
+
+static bool
+copy_table(struct ledger *ledger, int file, enum ledger_table table)
+{
+   struct pool *pool = &ledger->tables[table];
+   const size_t item_size = ledger_item_size(table);
+
+   pool->count = ledger->header->counts[table];
+   if (pool->count >= 1 << POOL_ID_BITS || pool_chunk_of(pool->count) >= POOL_CHUNKS)
+      return false;
+   for (unsigned chunk = 0; pool->count && chunk <= pool_chunk_of(pool->count); chunk++) {
+      const size_t room = 1 << (POOL_FIRST_SHIFT + chunk), first = room - (1 << POOL_FIRST_SHIFT);
+      const size_t size = (pool->count - first < room ? pool->count - first + 1 : room) * item_size;
+      /* One more byte ends the last text. */
+      pool->chunks[chunk] = talloc_size(ledger, size + 1);
+      if (!pool->chunks[chunk] || system_read_at(file, pool->chunks[chunk], size,
+                                                 ledger->header->positions[table][chunk]) != size)
+         return false;
+      pool->chunks[chunk][size] = '\0';
+   }
+   return true;
+}
+
+/* The header is read from its start to its end, while the process adds to tables in that same
+ * order. So the counts are taken again from the last table back, and no item refers to a missing
+ * one. */
+static bool
+read_counts(struct ledger_header *header, int file, uint64_t position)
+{
+   for (size_t table = LEDGER_TABLE_COUNT; table--;) {
+      const size_t offset = (char *)&header->counts[table] - (char *)header;
+      if (!system_read_at(file, (char *)header + offset, sizeof(uint32_t), position + offset))
+         return false;
+   }
+   return system_read_at(file, header->positions, sizeof(header->positions),
+                         position + offsetof(struct ledger_header, positions));
+}
+
+struct ledger *
+ledger_copy(void *ctx, int file, uint64_t position)
+{
+   struct ledger *ledger = talloc_zero(ctx, struct ledger);
+   bool ok = ledger && (ledger->header = talloc(ledger, struct ledger_header)) &&
+             ledger_read_header(file, position, ledger->header) &&
+             read_counts(ledger->header, file, position);
+
+   for (enum ledger_table table = 0; ok && table < LEDGER_TABLE_COUNT; table++)
+      ok = copy_table(ledger, file, table);
+   if (!ok)
+      TALLOC_FREE(ledger);
+   return ledger;
+}
+
+static uint64_t
+size_of_whole_lines(int file, uint64_t size)
+{
+   char text[1 << 14];
+
+   while (size) {
+      const size_t length = size < sizeof(text) ? size : sizeof(text);
+      size -= length;
+      const char *end = memrchr(text, '\n', system_read_at(file, text, length, size));
+      if (end)
+         return size + (end + 1 - text);
+   }
+   return 0;
+}
+
+bool
+ledger_open_profile(const struct ledger_header *header, struct output *output)
+{
+   struct stat status;
+
+   *output = (struct output){0};
+   strcpy(output->path, header->profile);
+   if (stat(output->path, &status) != 0 || !S_ISREG(status.st_mode))
+      return false;
+
+   output_open(output, O_RDWR);
+   const bool is_its_own = !output->error && fstat(output->file, &status) == 0 &&
+                           profile_file_inspect(output->file).run == header->run;
+   if (is_its_own)
+      output->error =
+         -system_truncate(output->file, size_of_whole_lines(output->file, status.st_size));
+   if (!is_its_own || output->error)
+      output_close(output);
+   return output->is_open;
+}

@@ -1,0 +1,283 @@
+/* The ledger: the live bytes of each site, now and at the peak, and all that it takes to name them.
+ *
+ * Another process can read it at any moment, also after the one that keeps it has been killed. So
+ * it has no pointers, its layout is the same for 32-bit and 64-bit code, and each change leaves it
+ * valid after every store. It is a header and tables that only grow, with ids from 1.
+ *
+ * store.c keeps it in the profiled process, copy.c reads it from outside, and records.c turns
+ * either into the records of a profile.
+ */
+#ifndef IRMEM_SHARED_LEDGER_LEDGER_H
+#define IRMEM_SHARED_LEDGER_LEDGER_H
+
+#include "shared/base/containers.h"
+
+#include <limits.h>
+
+enum {
+   LEDGER_MAGIC = 0x1ed6e202, /* changes with the layout */
+   LEDGER_BUILD_ID_LIMIT = 32,
+   LEDGER_MAKER_FRAMES = 5, /* enough to get out of an allocator and of a node's constructor */
+   LEDGER_MIX_TYPES = 16,
+   LEDGER_POINT_MAKERS = 250,
+   LEDGER_MOST_POINTS = 512,
+   LEDGER_SENTENCE_LIMIT = 256,
+   LEDGER_WORST_COMPILES = 16,
+   LEDGER_COMPILE_ROWS = 4096,
+};
+
+/* Under irmem-run, the ledgers of all processes are in slots of one sparse file in memory. */
+#define LEDGER_SLOT_SIZE (INT64_C(1) << 32)
+#define LEDGER_SLOTS 4000
+#define LEDGER_FILE_NAME "irmem-run-"
+
+/* A process has a mapping named like this, with the file and the position of its header. */
+#define LEDGER_SIGN "irmem-ledger"
+
+/* A string takes as many of these as it needs, and is known by the id of the first. */
+struct ledger_text {
+   char bytes[16];
+};
+
+struct ledger_module {
+   uint64_t base, start, end;
+   uint32_t path; /* a text */
+   uint32_t build_id_size;
+   uint8_t build_id[LEDGER_BUILD_ID_LIMIT];
+};
+
+/* A return address in a module. */
+struct frame {
+   uint64_t address;
+   _Alignas(8) _Atomic uint64_t peak; /* the most that one call from here added to the heap */
+   uint32_t module;
+   uint32_t unwind_rule; /* the bits of a struct unwind_rule */
+};
+
+struct stack {
+   uint32_t caller; /* a stack */
+   uint32_t frame;  /* 0 stands for frames that are not known */
+};
+
+struct ledger_region {
+   uint32_t name, file; /* texts */
+   uint32_t line, parent;
+};
+
+struct ledger_thread {
+   char name[16];
+};
+
+enum type_kind {
+   TYPE_OBJECT,
+   TYPE_OVERHEAD,
+   TYPE_UNTYPED
+};
+
+struct ledger_type {
+   uint32_t name; /* a text */
+   uint32_t kind; /* enum type_kind */
+};
+
+/* The first three after SITE_MALLOC are enum irmem_hook_kind. */
+enum site_kind {
+   SITE_MALLOC,
+   SITE_RALLOC,
+   SITE_LINEAR_BUFFER,
+   SITE_GC_SLAB,
+   SITE_CARVED
+};
+
+/* Everything that is known of a block when it is allocated or tagged, so that a block needs to
+ * carry one id only. */
+struct site {
+   uint32_t stack;
+   uint32_t region;
+   uint32_t tag;
+   uint32_t thread;
+   uint16_t module;  /* the innermost on its stack, libralloc aside */
+   uint16_t payload; /* the allocator's bytes in front of the object */
+   uint8_t kind;
+   uint8_t roles;                /* from irmem_add_roles() */
+   atomic_bool makes_no_shaders; /* so the runtime need not look at its blocks */
+};
+
+/* The figures of the site with the same id.
+ *
+ * Nothing is copied when the heap reaches a new peak. Peaks are numbered, and an account that is
+ * about to change, and has not since the last peak, first saves what it had then.
+ */
+struct account {
+   uint64_t bytes, saved_bytes;
+   uint32_t blocks, saved_blocks;
+   uint32_t saved_peak; /* a number */
+   uint32_t maker;
+   uint64_t allocations, allocated_bytes, temporary;
+   uint32_t owner;       /* the state of the thread whose lock guards it */
+   uint32_t small_steps; /* resizes that grew a block by under an eighth; it stops at its limit */
+
+   /* The same for the latest compile in which the site has allocated. */
+   struct compile_part {
+      uint64_t saved_peak; /* a number of that compile's */
+      uint64_t bytes, saved_bytes;
+      uint32_t blocks, saved_blocks;
+   } compile;
+};
+
+/* The types that a maker's blocks hold. It never changes. */
+struct mix {
+   uint64_t since;   /* the allocations that the run had made when it was seen */
+   uint32_t earlier; /* the mix that the maker had until then, or 0 */
+   uint32_t unused;
+   struct mix_share {
+      float part;              /* of the bytes */
+      float objects;           /* in each block */
+      uint32_t type;           /* 0 ends the list */
+   } shares[LEDGER_MIX_TYPES]; /* largest first */
+};
+
+/* One piece of code that allocates: see recorder/stacks/makers.h. Only `mix` means anything
+ * outside. */
+struct maker {
+   uint32_t mix; /* the latest, or 0 */
+   uint32_t offers,
+      surveys; /* chances that there were to look at a block: see recorder/looks/sampling.h */
+   uint32_t is_settled; /* one more block would show nothing new */
+};
+
+/* A call that compiles, or a worker's job. Its bytes are in the blocks that its thread allocates.
+ */
+struct compile {
+   uint64_t bytes, peak_bytes, allocations;
+   /* Peaks are numbered on from one compile of a thread's state to its next. */
+   uint64_t first_peak, peak_number;
+   uint64_t peak_moment; /* about how many allocations the run had made */
+   uint32_t peak_site;
+   uint32_t call, noun, label, source_hashes; /* texts; the last has 16 digits for each */
+   uint32_t name;
+   uint32_t thread, owner; /* as for a site and its account */
+   uint32_t is_job, is_finished;
+};
+
+/* What one site had at a compile's peak. */
+struct compile_row {
+   uint64_t bytes;
+   uint32_t site, blocks;
+};
+
+struct ledger_moment {
+   uint64_t allocations, allocated_bytes, milliseconds, heap_bytes;
+};
+
+/* A point of the timeline. It lists makers and not types, which may be learned only later. */
+struct point {
+   struct ledger_moment moment;
+   uint64_t low, high; /* bounds of the heap since the point before */
+   struct point_share {
+      uint32_t maker; /* 0 ends the list */
+      float bytes;
+   } shares[LEDGER_POINT_MAKERS];
+};
+
+/* Of the whole process. -1 stands for what is not known. */
+struct process_sample {
+   int64_t heap_bytes, malloc_free_bytes, resident_bytes, virtual_bytes;
+   int64_t library_bytes, stack_bytes, irmem_bytes, other_bytes, largest_free_range;
+};
+
+/* TABLE(name, item). An item refers only to tables that come before its own. */
+#define LEDGER_TABLES(TABLE)                                                                       \
+   TABLE(texts, struct ledger_text)                                                                \
+   TABLE(modules, struct ledger_module)                                                            \
+   TABLE(frames, struct frame)                                                                     \
+   TABLE(allocator_frames, uint32_t)                                                               \
+   TABLE(stacks, struct stack)                                                                     \
+   TABLE(regions, struct ledger_region)                                                            \
+   TABLE(threads, struct ledger_thread)                                                            \
+   TABLE(types, struct ledger_type)                                                                \
+   TABLE(mixes, struct mix)                                                                        \
+   TABLE(makers, struct maker)                                                                     \
+   TABLE(sites, struct site)                                                                       \
+   TABLE(accounts, struct account)                                                                 \
+   TABLE(compiles, struct compile)                                                                 \
+   TABLE(compile_rows, struct compile_row)                                                         \
+   TABLE(points, struct point)
+
+enum ledger_table {
+#define LEDGER_NUMBER(name, item) LEDGER_TABLE_##name,
+   LEDGER_TABLES(LEDGER_NUMBER) LEDGER_TABLE_COUNT
+};
+
+/* How much of each table a profile has definitions for. */
+struct ledger_written {
+   uint32_t modules, frames, regions, threads, types;
+   uint32_t compiles; /* that were finished */
+};
+
+struct ledger_header {
+   uint32_t magic;
+   uint32_t peak_number;
+   struct ledger_moment peak;
+   uint64_t milliseconds; /* since the run began, as of the last look at the clock */
+
+   int64_t run;          /* as in the profile's header */
+   int64_t pid, started; /* as /proc has them */
+   int64_t peak_resident_bytes, peak_virtual_bytes, peak_irmem_bytes;
+   int64_t skipped_snapshots; /* for want of address space */
+   struct process_sample largest, last;
+   uint64_t positions[LEDGER_TABLE_COUNT][POOL_CHUNKS]; /* of the chunks, in the file of the sign */
+   _Atomic uint32_t counts[LEDGER_TABLE_COUNT];
+
+   /* The compiles with the largest peaks. Each place has LEDGER_COMPILE_ROWS of that table. */
+   struct worst_compile {
+      uint32_t compile, row_count;
+   } worst[LEDGER_WORST_COMPILES];
+
+   struct ledger_written written;
+   uint32_t points;  /* how many of that table are in use */
+   uint32_t untyped; /* the type for what has not been learned */
+   bool is_finished; /* the profile needs nothing more from this ledger */
+   char compiler[48];
+   char hidden[LEDGER_SENTENCE_LIMIT];  /* how calls to the allocator went past irmem */
+   char failure[LEDGER_SENTENCE_LIMIT]; /* why irmem stepped aside: only the peak still holds */
+   char profile[PATH_MAX];
+};
+
+struct ledger {
+   struct ledger_header *header;
+   union {
+      struct pool tables[LEDGER_TABLE_COUNT];
+      struct {
+#define LEDGER_POOL(name, item) struct pool name;
+         LEDGER_TABLES(LEDGER_POOL)
+      };
+   };
+};
+
+static inline size_t
+ledger_item_size(enum ledger_table table)
+{
+#define LEDGER_SIZE(name, item) sizeof(item),
+   static const uint16_t sizes[] = {LEDGER_TABLES(LEDGER_SIZE)};
+   return sizes[table];
+}
+
+/* What a site of the compile's thread had at its peak, for as long as that is the thread's latest.
+ */
+static inline struct compile_row
+ledger_row_at_peak(const struct compile *compile, uint32_t site, const struct account *account)
+{
+   const struct compile_part *part = &account->compile;
+
+   if (part->saved_peak == compile->peak_number)
+      return (struct compile_row){part->saved_bytes, site, part->saved_blocks};
+   return part->saved_peak < compile->first_peak
+             ? (struct compile_row){0}
+             : (struct compile_row){part->bytes, site, part->blocks};
+}
+
+/* An item, or one that is all zero if there is no such id. */
+const void *ledger_item(const struct ledger *ledger, enum ledger_table table, uint32_t id);
+#define ledger_get(ledger, name, id) ledger_item(ledger, LEDGER_TABLE_##name, id)
+
+#endif

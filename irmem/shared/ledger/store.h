@@ -1,0 +1,36 @@
+/* This process's own ledger. Its memory is a slot of irmem-run's file if there is one, and private
+ * otherwise. The caller sees to it that only one thread at a time adds to it. */
+#ifndef IRMEM_SHARED_LEDGER_STORE_H
+#define IRMEM_SHARED_LEDGER_STORE_H
+
+#include "shared/ledger/ledger.h"
+
+extern struct ledger ledger;
+
+/* `description` is from irmem-run: the path of its file, a space, and what that links to. */
+void ledger_use_file(const char *description);
+
+/* Makes an empty ledger, unless there is one. */
+void ledger_start(void);
+
+/* Whether irmem-run has it, and is still running. This asks the kernel. */
+bool ledger_is_kept(void);
+
+/* Takes it out of irmem-run's file, so that a forked child gets a copy. No other thread may be
+ * using it. False when memory runs out. */
+bool ledger_make_private(void);
+
+/* In a forked child, gives up the parent's. */
+void ledger_forget(void);
+
+/* The ledger is now that of a new profile of this process, and irmem-live can find it. */
+void ledger_begin_profile(void);
+
+/* These return an id, or 0 when memory runs out. They are like pool_add() and pool_intern(). */
+uint32_t ledger_add(struct pool *table, const void *item);
+uint32_t ledger_intern(struct pool *table, uint64_t key, const void *item);
+
+/* Keeps up to PATH_MAX bytes, and each text once. */
+uint32_t ledger_add_text(const char *text);
+
+#endif

@@ -1,0 +1,162 @@
+/* The one list of rules, for the recorder that runs them and the reporter that explains them. It
+ * needs libc alone. To add a rule, write its function in a file of this folder and list it here. */
+#ifndef IRMEM_SHARED_RULE_TABLE_H
+#define IRMEM_SHARED_RULE_TABLE_H
+
+#include <stdbool.h>
+#include <string.h>
+
+enum rule_severity {
+   SEVERITY_ERROR, /* fails a bare --check */
+   SEVERITY_WARNING,
+   SEVERITY_ADVICE,
+};
+
+/* Whose code has to change. */
+enum rule_fixer {
+   FIXER_COMPILER,
+   FIXER_APPLICATION,
+   FIXER_ALLOCATING_CODE, /* whichever of the two allocated the memory */
+};
+
+/* What a fix gains. Bytes of different kinds do not add up. */
+enum rule_saving {
+   SAVES_LASTING_HEAP,
+   SAVES_PEAK,
+   SAVES_TIME,
+};
+
+struct rule_traits {
+   const char *name;    /* in profiles, budgets and --check */
+   const char *noun;    /* for one of what it counts */
+   const char *summary; /* what it finds, in at most 56 columns */
+   const char *advice;  /* sentences on what to change */
+   enum rule_severity severity;
+   enum rule_fixer fixer;
+   enum rule_saving saves;
+
+   bool needs_ir;          /* has nothing to judge in a process without IR */
+   bool needs_whole_heap;  /* does not apply where only ralloc is recorded */
+   bool only_at_exit;      /* only the exit snapshot judges it */
+   bool summed_over_run;   /* judges each unit after its compile too, for `run_findings` */
+   bool of_whole_run;      /* no snapshot has it: the recorder puts it in `run_findings` alone */
+   bool judged_afterwards; /* by irmem-report, from figures that are no findings */
+
+   bool counts_units;  /* so the report does not add how many units have it */
+   bool counts_copies; /* so the report names the functions that made them */
+   bool blames_copier; /* within a copy of some IR, its site is whoever asked for the copy */
+   bool blames_caller; /* its site is the application's call, wherever that led */
+   bool path_is_prose; /* a path is an example and what is wrong with it, and not what holds it */
+   bool finds_carved;  /* its objects may lie in slabs or buffers, and carry their stacks */
+};
+
+/* X(its enum rule_id, its function, its traits...), in the order in which the rules claim bytes. */
+/* clang-format off */
+#define RULE_TABLE(X)                                                                              \
+   X(RULE_LEAK, rule_leak, .name = "leak", .noun = "block",                                        \
+     .severity = SEVERITY_ERROR, .fixer = FIXER_ALLOCATING_CODE,                                   \
+     .needs_whole_heap = true, .only_at_exit = true, .blames_copier = true,                        \
+     .summary = "blocks that nothing points to at exit",                                           \
+     .advice = "Nothing points to these at exit. Free them, or give them a ralloc parent that is " \
+               "freed.")                                                                           \
+   X(RULE_GROWTH, rule_growth, .name = "growth", .noun = "block",                                  \
+     .severity = SEVERITY_WARNING, .fixer = FIXER_ALLOCATING_CODE, .of_whole_run = true,           \
+     .blames_copier = true,                                                                        \
+     .summary = "memory that rises with each compile, context or frame",                           \
+     .advice = "This memory outlives the work that it was made for, and keeps rising. Free it "    \
+               "with the shader or frame that it serves, or give the cache a limit.")              \
+   X(RULE_DEAD_BUILTIN, rule_dead_builtin, .name = "dead-builtin", .noun = "builtin",              \
+     .severity = SEVERITY_ERROR, .fixer = FIXER_COMPILER,                                          \
+     .needs_ir = true, .summed_over_run = true,                                                    \
+     .summary = "builtin variables that no IR contains any more",                                  \
+     .advice = "These builtin variables left the IR and were never freed. Free them when they "    \
+               "are removed, or allocate them under something that goes when the compile ends.")   \
+   X(RULE_UNUSED_BUILTIN, rule_unused_builtin, .name = "unused-builtin", .noun = "builtin",        \
+     .severity = SEVERITY_WARNING, .fixer = FIXER_COMPILER,                                        \
+     .needs_ir = true, .summed_over_run = true,                                                    \
+     .summary = "builtin variables in the IR that nothing uses",                                   \
+     .advice = "Nothing uses these builtin variables. Remove them from the IR when the compile "   \
+               "ends, or declare them on first use.")                                              \
+   X(RULE_DEAD_IR, rule_dead_ir, .name = "dead-ir", .noun = "node",                                \
+     .severity = SEVERITY_WARNING, .fixer = FIXER_COMPILER,                                        \
+     .needs_ir = true, .summed_over_run = true, .finds_carved = true,                              \
+     .summary = "other nodes that no IR contains",                                                 \
+     .advice = "No IR contains these nodes. Free them when they are removed, or sweep after the "  \
+               "last pass.")                                                                       \
+   X(RULE_SYMBOL_TABLE, rule_symbol_table, .name = "symbol-table", .noun = "table",                \
+     .severity = SEVERITY_WARNING, .fixer = FIXER_COMPILER,                                        \
+     .needs_ir = true, .summed_over_run = true,                                                    \
+     .summary = "symbol tables that outlive their compile",                                        \
+     .advice = "These symbol tables outlive their compile. Free them when it ends, and let the "   \
+               "linker look its symbols up in the IR.")                                            \
+   X(RULE_DUPLICATE_IR, rule_duplicate_ir, .name = "duplicate-ir", .noun = "clone",                \
+     .severity = SEVERITY_ADVICE, .fixer = FIXER_COMPILER,                                         \
+     .needs_ir = true, .summed_over_run = true, .counts_copies = true, .blames_copier = true,      \
+     .summary = "spare copies of a program stage's NIR",                                           \
+     .advice = "A program stage keeps several copies of its NIR. Clone on first use, share one "   \
+               "copy, or keep the spare ones serialized.")                                         \
+   X(RULE_RETAINED_IR, rule_retained_ir, .name = "retained-ir", .noun = "shader",                  \
+     .severity = SEVERITY_ADVICE, .fixer = FIXER_APPLICATION,                                      \
+     .needs_ir = true, .summed_over_run = true, .counts_units = true,                              \
+     .summary = "shaders that keep their IR after linking",                                        \
+     .advice = "Shaders keep their IR after their program is linked. Call glDetachShader and "     \
+               "glDeleteShader after glLinkProgram.")                                              \
+   X(RULE_SPARSE_SLAB, rule_sparse_slab, .name = "sparse-slab", .noun = "slab",                    \
+     .severity = SEVERITY_ADVICE, .fixer = FIXER_COMPILER,                                         \
+     .needs_ir = true, .summed_over_run = true, .blames_copier = true,                             \
+     .summary = "gc slabs and linear buffers that are mostly empty",                               \
+     .advice = "These gc slabs and linear buffers are mostly empty. Start them small and grow "    \
+               "them, and pack a shader once it is final.")                                        \
+   X(RULE_FORGOTTEN_OBJECT, rule_outside_census, .name = "forgotten-object", .noun = "object",     \
+     .severity = SEVERITY_WARNING, .fixer = FIXER_APPLICATION,                                     \
+     .needs_ir = true, .of_whole_run = true, .counts_units = true, .blames_caller = true,          \
+     .path_is_prose = true,                                                                        \
+     .summary = "API objects that the application should have deleted",                            \
+     .advice = "The application never deleted these, and has no more use for them. Delete each "   \
+               "when it is replaced, when it fails to build, and before its context or device.")   \
+   X(RULE_UNTOUCHED, rule_untouched, .name = "untouched", .noun = "block",                         \
+     .severity = SEVERITY_ADVICE, .fixer = FIXER_ALLOCATING_CODE, .of_whole_run = true,            \
+     .summary = "blocks with a large part that is never written",                                  \
+     .advice = "A large part of each of these blocks is never written. Size it by need, or "       \
+               "allocate that part on first use.")                                                 \
+   X(RULE_BLOW_UP, rule_outside_census, .name = "blow-up", .noun = "compile",                      \
+     .severity = SEVERITY_WARNING, .fixer = FIXER_COMPILER, .saves = SAVES_PEAK,                   \
+     .needs_ir = true, .of_whole_run = true, .judged_afterwards = true, .blames_copier = true,     \
+     .path_is_prose = true,                                                                        \
+     .summary = "compiles that peak far above what they keep",                                     \
+     .advice = "These compiles need far more than they keep, and far more than the usual one. "    \
+               "Free as the pass goes, or bound what it builds for a large shader.")               \
+   X(RULE_CHURN, rule_outside_census, .name = "churn", .noun = "allocation",                       \
+     .severity = SEVERITY_ADVICE, .fixer = FIXER_ALLOCATING_CODE, .saves = SAVES_TIME,             \
+     .of_whole_run = true, .judged_afterwards = true,                                              \
+     .summary = "code that allocates far more than it ever holds",                                 \
+     .advice = "This code allocates far more than it ever holds. Grow a buffer by doubling, and "  \
+               "reuse one that is freed at once.")
+/* clang-format on */
+
+#define RULE_ID(id, ...) id,
+enum rule_id {
+   RULE_TABLE(RULE_ID) RULE_COUNT
+};
+
+/* Each file that calls this has its own copy of the table, so compare ids and not pointers. */
+static inline const struct rule_traits *
+rule_traits(enum rule_id rule)
+{
+#define RULE_TRAITS(id, function, ...) [id] = {__VA_ARGS__},
+   static const struct rule_traits table[RULE_COUNT] = {RULE_TABLE(RULE_TRAITS)};
+   return &table[rule];
+}
+
+/* The rule whose name is these `length` bytes, or RULE_COUNT if there is none. */
+static inline enum rule_id
+rule_find(const char *name, size_t length)
+{
+   enum rule_id rule = 0;
+   while (rule < RULE_COUNT &&
+          (strncmp(rule_traits(rule)->name, name, length) != 0 || rule_traits(rule)->name[length]))
+      rule++;
+   return rule;
+}
+
+#endif
