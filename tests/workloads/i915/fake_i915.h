@@ -1,5 +1,5 @@
-/* A preloaded library that lets iris start on a machine with no Intel GPU. Shaders go through the
- * whole compiler, and command buffers are accepted and never run, so nothing is drawn.
+/* A preloaded library that lets iris and ANV start on a machine with no Intel GPU. Shaders go
+ * through the whole compiler, and command buffers are accepted and never run, so nothing is drawn.
  *
  * device.c makes libdrm list one Skylake GPU in place of any real ones, and ioctl.c answers for its
  * kernel driver.

@@ -46,6 +46,14 @@ get_version(struct drm_version *version)
 }
 
 static int
+get_capability(struct drm_get_cap *request)
+{
+   request->value =
+      request->capability == DRM_CAP_SYNCOBJ || request->capability == DRM_CAP_SYNCOBJ_TIMELINE;
+   return 0;
+}
+
+static int
 get_parameter(struct drm_i915_getparam *request)
 {
    static const struct {
@@ -57,6 +65,14 @@ get_parameter(struct drm_i915_getparam *request)
       {I915_PARAM_SLICE_MASK, 0x1},
       {I915_PARAM_SUBSLICE_MASK, 0x7},
       {I915_PARAM_EU_TOTAL, 24},
+      /* ANV refuses a kernel that lacks one of these. */
+      {I915_PARAM_HAS_WAIT_TIMEOUT, 1},
+      {I915_PARAM_HAS_EXECBUF2, 1},
+      {I915_PARAM_HAS_EXEC_SOFTPIN, 1},
+      {I915_PARAM_HAS_EXEC_ASYNC, 1},
+      {I915_PARAM_HAS_EXEC_CAPTURE, 1},
+      {I915_PARAM_HAS_EXEC_FENCE_ARRAY, 1},
+      {I915_PARAM_HAS_EXEC_TIMELINE_FENCES, 1},
    };
    for (size_t i = 0; i < sizeof(parameters) / sizeof(*parameters); i++) {
       if (parameters[i].name == request->param) {
@@ -92,6 +108,8 @@ answer(unsigned request, void *argument)
    switch (request) {
    case DRM_IOCTL_VERSION:
       return get_version(argument);
+   case DRM_IOCTL_GET_CAP:
+      return get_capability(argument);
    case DRM_IOCTL_I915_GETPARAM:
       return get_parameter(argument);
    case DRM_IOCTL_I915_GEM_CONTEXT_GETPARAM:
