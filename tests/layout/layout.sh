@@ -5,12 +5,12 @@
 
 # Each folder may include itself and those before it. Folders joined by | may include one another.
 recorder=(state 'stacks|heap|api' census decode rules 'write|looks' 'process|assert|hooks' preload)
-reader=(model symbols load 'rules|verdict' views emit page)
+reader=(model symbols load rules verdict views emit page)
 
 # wrong_includes FOLDER ALLOWED_REGEX
 wrong_includes() {
-   grep -rE '^#include "[a-z_]+/' --include='*.[ch]' --exclude-dir=node_modules "$1" |
-      grep -vE "#include \"($2)" || true
+   grep -rE '^# *include *("[^"]*/|<(recorder|reader|shared)/)' --include='*.[ch]' --exclude-dir=node_modules "$1" |
+      grep -vP "#include \"(?!.*\.\./)($2)" || true
 }
 
 # expect_order HALF FOLDER...
@@ -38,8 +38,12 @@ test_includes_follow_the_order_of_the_folders() {
 }
 
 test_a_wrong_include_is_noticed() {
-   echo '#include "recorder/state/state.h"' >wrong.c
-   [ -n "$(wrong_includes . 'shared/|recorder/heap/')" ] || fail "it was not"
+   local header
+   for header in '"recorder/state/state.h"' '<recorder/state/state.h>' '"../state/state.h"' \
+      '"recorder/heap/../state/state.h"'; do
+      echo "#include $header" >wrong.c
+      [ -n "$(wrong_includes . 'shared/|recorder/heap/')" ] || fail "$header was not"
+   done
 }
 
 test_census_and_rules_know_no_compiler() {

@@ -3,7 +3,7 @@
 #ifndef IRMEM_READER_RULES_RUN_RULES_H
 #define IRMEM_READER_RULES_RUN_RULES_H
 
-#include "reader/verdict/blame.h"
+#include "reader/model/blame.h"
 
 /* The names of churn's groups. */
 #define CHURN_BY_GROWING "grown in small steps"

@@ -2,7 +2,7 @@
 #ifndef IRMEM_READER_VERDICT_ORIGIN_H
 #define IRMEM_READER_VERDICT_ORIGIN_H
 
-#include "reader/verdict/blame.h"
+#include "reader/model/blame.h"
 
 /* "f (a.c:1) <- g <- libfoo.so, in some_pass, under load_level (game.c:24)": up to `calls` calls
  * from trace->first outwards, their pass, and the application's nearest named frame. A module's

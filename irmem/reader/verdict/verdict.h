@@ -2,7 +2,7 @@
 #ifndef IRMEM_READER_VERDICT_VERDICT_H
 #define IRMEM_READER_VERDICT_VERDICT_H
 
-#include "reader/verdict/blame.h"
+#include "reader/model/blame.h"
 #include "reader/verdict/report.h"
 
 /* What fixing a finding gains. Bytes of different kinds do not add up. */

@@ -1,4 +1,4 @@
-#include "reader/verdict/blame.h"
+#include "reader/model/blame.h"
 
 #include <fnmatch.h>
 #include <string.h>

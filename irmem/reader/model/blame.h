@@ -1,6 +1,6 @@
 /* Whose code a stack is in: the compiler's, a third library's, or the application's. */
-#ifndef IRMEM_READER_VERDICT_BLAME_H
-#define IRMEM_READER_VERDICT_BLAME_H
+#ifndef IRMEM_READER_MODEL_BLAME_H
+#define IRMEM_READER_MODEL_BLAME_H
 
 #include "reader/model/stack.h"
 
