@@ -29,7 +29,7 @@ a_slab_is_read_without_its_shader(void **state)
    uintptr_t *block = heap_ralloc(shader, 20);
    uintptr_t *slab = heap_ralloc(context, (SLAB_CONTROL + SLOTS * SLOT) / WORD);
 
-   slab[0] = (uintptr_t)context;
+   context[0] = context[1] = slab[0] = (uintptr_t)context;
    slab[1] = (uintptr_t)slab + SLAB_CONTROL;
    const char *alu = add_slot(slab, block, 0), *phi = add_slot(slab, block, 8 | 1 << 8);
    const char *source = add_slot(slab, block, (uintptr_t)phi | 1 << 20);

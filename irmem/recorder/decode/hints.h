@@ -12,7 +12,7 @@ enum {
    HINT_PROGRAM = 1 << 3,
    HINT_SYMBOL_TABLE = 1 << 4,
    HINT_NIR_FUNCTION = 1 << 5,
-   HINT_GC_SLAB = 1 << 6,
+   HINT_GC_CONTEXT = 1 << 6,
    HINT_LINEAR_BUFFER = 1 << 7,
    HINT_VERSION = 1 << 8,
    HINT_ACO_BUFFER = 1 << 12,

@@ -1,52 +1,51 @@
-/* A slab is a child of its gc_ctx. It starts with a pointer to that and a pointer to its first slot
- * that was never used, and its control data ends with the numbers of live and free slots. Each slot
- * starts with its own offset in the slab, which is how the first one is found. */
+/* A gc_ctx is an array of circular lists, some of which are always empty. Its slabs are its
+ * children. Each has control data and then slots of one size. The control data has a pointer to the
+ * context, a pointer to the first slot that was never used, and the number of live slots. A slot
+ * starts with its own offset in the slab, which shows where the slots start and how long they are.
+ */
 #include "recorder/decode/mesa/gc_slabs.h"
 
 #include "recorder/census/inner.h"
+#include "recorder/decode/hints.h"
+#include "recorder/decode/mesa/layout.h"
 
 enum {
-   TOP_OFFSET = WORD,
-   COUNT_BEFORE_SLOTS = WORD == 8 ? 8 : 12, /* the slots are aligned to 8 */
-   FIRST_SLOT_LOWEST = 32,
-   FIRST_SLOT_HIGHEST = 128,
-   SMALLEST_CONTEXT = 32 * WORD,
+   /* These only bound a search. */
+   CONTEXT_REACH = 96 * WORD,
+   CONTROL_REACH = 256,
+   LONGEST_SLOT = 2048,
 
-   LINE = 64,
-
-   SLOT_STEP = 32,
+   SLOT_ALIGNMENT = 8,
    SLOT_IN_USE = 1,
    PADDED_TO_8 = 0x84,
-   DEBUG_CANARY_SIZE = 4,
+   LINE = 64,
 };
 
 static const uint32_t debug_canary = 0xAF6B5B72;
 
-static uint16_t
-context_type(void)
-{
-   static uint16_t type;
-   return type ? type : (type = types_intern("gc_ctx", TYPE_OVERHEAD));
-}
-
+/* Each slab confirms this layout: its slots must lead to its top, and agree with its count. */
 struct slot_header {
    uint16_t slab_offset;
    uint8_t bucket, flags;
 };
 
+/* In bytes from the program's pointer to a slab. */
+struct slots {
+   size_t first, step, top;
+};
+
 static size_t
 canary_size(const struct object *block, size_t slot)
 {
-   return object_u32(block, slot) == debug_canary ? DEBUG_CANARY_SIZE : 0;
+   return object_u32(block, slot) == debug_canary ? sizeof(debug_canary) : 0;
 }
 
 static struct slot_header
-header_at(const struct object *block, size_t offset)
+header_at(const struct object *block, size_t slot)
 {
-   const uint32_t bytes = object_u32(block, offset);
-   struct slot_header header;
+   struct slot_header header = {0};
 
-   memcpy(&header, &bytes, sizeof(header));
+   object_read(block, slot + canary_size(block, slot), &header, sizeof(header));
    return header;
 }
 
@@ -60,77 +59,134 @@ object_offset(const struct object *block, size_t slot)
    return padded || canary_size(block, slot) ? 8 : sizeof(struct slot_header);
 }
 
+/* The highest offset below `end` that the slab's first `control` bytes point to, or 0. */
 static size_t
-first_slot(const struct object *slab)
+highest_pointed_to(const struct object *slab, size_t control, size_t end)
 {
-   for (size_t slot = FIRST_SLOT_LOWEST; slot <= FIRST_SLOT_HIGHEST; slot += 8) {
-      if (header_at(slab, slot + canary_size(slab, slot)).slab_offset == slot &&
-          object_u32(slab, slot - COUNT_BEFORE_SLOTS) <= object_length(slab) / SLOT_STEP &&
-          object_u32(slab, slot - COUNT_BEFORE_SLOTS + 4) <= object_length(slab) / SLOT_STEP)
-         return slot;
+   size_t highest = 0;
+
+   for (size_t at = 0; at < control; at += WORD) {
+      const size_t offset = object_word(slab, at) - object_address(slab);
+      highest = offset < end && offset > highest ? offset : highest;
    }
-   return 0;
+   return highest;
+}
+
+/* Whether the slots lead to the top, and as many are live as the slab says. */
+static bool
+confirm_slots(const struct object *slab, struct slots slots)
+{
+   struct field *count = &mesa_layout_of(slab)->slab_live_count;
+   const uint8_t bucket = header_at(slab, slots.first).bucket;
+   size_t slot = slots.first;
+   uint16_t live = 0;
+
+   for (; slot < slots.top; slot += slots.step) {
+      const struct slot_header header = header_at(slab, slot);
+      if (header.slab_offset != slot || header.bucket != bucket)
+         return false;
+      live += header.flags & SLOT_IN_USE;
+   }
+   /* A count of 0 is found anywhere, but then a list of free slots must start in the slab. */
+   if (slot != slots.top || (!live && highest_pointed_to(slab, slots.first, slot) < slots.first))
+      return false;
+   field_learn(count, at, 0, slots.first, 2, live && (uint16_t)object_u32(slab, at) == live);
+   return (uint16_t)object_u32(slab, field_offset(count)) == live;
 }
 
 static bool
-add_slots(struct graph *graph, uint32_t id)
+find_slots(const struct object *slab, struct slots *slots)
 {
-   const struct object slab = *graph_object(graph, id);
-   const size_t top = object_word(&slab, TOP_OFFSET) - object_address(&slab);
-   const size_t first = first_slot(&slab), canary = canary_size(&slab, first);
-   const size_t step = SLOT_STEP * ((size_t)header_at(&slab, first + canary).bucket + 1);
-   if (!first || top < first || top > object_length(&slab) || (top - first) % step)
-      return false;
-
-   inner_add_container(graph, id, CONTAINER_GC_SLAB, slab.payload + first, slab.payload + top);
-   size_t slot = first;
-   for (; slot < top; slot += step) {
-      const struct slot_header header = header_at(&slab, slot + canary);
-      if (header.slab_offset != slot)
-         break;
-      if (header.flags & SLOT_IN_USE)
-         inner_add(graph, object_address(&slab) + slot, step, object_offset(&slab, slot));
+   for (size_t first = 2 * WORD; first <= CONTROL_REACH; first += SLOT_ALIGNMENT) {
+      if (header_at(slab, first).slab_offset != first)
+         continue;
+      const size_t top = highest_pointed_to(slab, first, object_length(slab) + 1);
+      for (size_t next = first + SLOT_ALIGNMENT; next <= top && next <= first + LONGEST_SLOT;
+           next += SLOT_ALIGNMENT) {
+         *slots = (struct slots){first, next - first, top};
+         if ((next == top || header_at(slab, next).slab_offset == next) &&
+             confirm_slots(slab, *slots))
+            return true;
+      }
    }
-
-   const struct container *container = graph_container(graph, graph_object(graph, id));
-   if (slot == top && container->count == object_u32(&slab, first - COUNT_BEFORE_SLOTS))
-      return true;
-   inner_drop_container(graph);
    return false;
 }
 
 static bool
-is_slab_of(const struct object *context, const struct object *block)
+decode_slab(struct graph *graph, uint32_t id)
 {
-   return object_length(block) >= GC_SLABS_SMALLEST && object_length(context) >= SMALLEST_CONTEXT &&
-          object_word(block, 0) == object_address(context);
+   const struct object slab = *graph_object(graph, id);
+   struct slots slots;
+   if (!find_slots(&slab, &slots))
+      return false;
+
+   inner_add_container(graph, id, CONTAINER_GC_SLAB, slab.payload + slots.first,
+                       slab.payload + slots.top);
+   for (size_t slot = slots.first; slot < slots.top; slot += slots.step) {
+      if (header_at(&slab, slot).flags & SLOT_IN_USE)
+         inner_add(graph, object_address(&slab) + slot, slots.step, object_offset(&slab, slot));
+   }
+   graph->shared_stacks = true;
+   return true;
+}
+
+/* A slab is on one of its context's lists, but only the first and the last point into it. */
+static bool
+points_to_parent(const struct graph *graph, const struct object *block)
+{
+   const uintptr_t parent = object_address(graph_parent(graph, block));
+
+   for (size_t at = 0; at < CONTROL_REACH; at += WORD) {
+      if (object_word(block, at) == parent)
+         return true;
+   }
+   return false;
+}
+
+static void
+prefetch_slabs(const struct graph *graph, const struct object *context)
+{
+   graph_foreach_child(graph, context, slab) {
+      const size_t top = highest_pointed_to(slab, LINE, object_length(slab) + 1);
+      for (size_t offset = LINE; offset < top; offset += LINE)
+         __builtin_prefetch((const void *)(object_address(slab) + offset), 0, 2);
+   }
+}
+
+static uint16_t
+context_type(void)
+{
+   static uint16_t type;
+   return type ? type : (type = types_intern("gc_ctx", TYPE_OVERHEAD));
+}
+
+bool
+gc_slabs_could_be_context(const struct object *block)
+{
+   for (size_t at = 0; at < object_length(block) && at < CONTEXT_REACH; at += WORD) {
+      if (object_word(block, at) == object_address(block) + at &&
+          object_word(block, at + WORD) == object_address(block) + at)
+         return true;
+   }
+   return false;
 }
 
 uint32_t
 gc_slabs_context_of(const struct graph *graph, const struct object *object)
 {
-   const struct object *context = graph_pointee(graph, object, 0);
-   return context && graph_parent(graph, context) == object && !object_is_container(context) &&
-                object_length(context) >= SMALLEST_CONTEXT
-             ? graph_id(graph, context)
-             : 0;
-}
-
-/* As far as each was ever used. */
-static void
-prefetch_slabs(const struct graph *graph, const struct object *context)
-{
-   graph_foreach_child(graph, context, slab) {
-      const size_t top = object_word(slab, TOP_OFFSET) - object_address(slab);
-      for (size_t offset = LINE; offset < top && top <= object_length(slab); offset += LINE)
-         __builtin_prefetch((const void *)(object_address(slab) + offset), 0, 2);
+   for (size_t at = 0; at < object_length(object); at += WORD) {
+      const struct object *child = graph_pointee(graph, object, at);
+      if (child && graph_parent(graph, child) == object && !object_is_container(child) &&
+          gc_slabs_could_be_context(child))
+         return graph_id(graph, child);
    }
+   return 0;
 }
 
 bool
 gc_slabs_decode(struct graph *graph, uint32_t context)
 {
-   bool all_agree = true;
+   bool are_understood = true;
 
    object_set_type(graph_object(graph, context), context_type(), 0);
    prefetch_slabs(graph, graph_object(graph, context));
@@ -138,30 +194,36 @@ gc_slabs_decode(struct graph *graph, uint32_t context)
         id = graph->families.items[id].next_sibling) {
       struct object *child = graph_object(graph, id);
       if (object_is_container(child) ||
-          (child->site && tables_site(child->site)->kind != SITE_MALLOC))
+          (child->site && tables_site(child->site)->kind != SITE_MALLOC) || decode_slab(graph, id))
          continue;
-      if (is_slab_of(graph_object(graph, context), child)) {
-         all_agree &= add_slots(graph, id);
-         graph->shared_stacks = true;
-      } else if (object_length(child) > 8) {
-         /* An object too large for a slab has the same header as a slot. */
+      /* An object too large for a slab has the same header as a slot. */
+      if (points_to_parent(graph, child))
+         are_understood = false;
+      else if (object_length(child) > SLOT_ALIGNMENT)
          child->payload += object_offset(child, 0);
-      }
    }
-   if (!all_agree)
-      graph_note(graph, "Some gc slabs disagree with their own count of live objects, and are "
-                        "counted as untyped.");
-   return all_agree;
+   return are_understood;
 }
 
-bool
-gc_slabs_is_waiting(const struct graph *graph, const struct object *block)
+static bool
+has_slab(const struct graph *graph, const struct object *context)
 {
-   const struct object *context = graph_parent(graph, block);
+   struct slots slots;
 
-   if (block->size < GC_SLABS_SMALLEST || !block->is_ralloc || context->type == context_type())
-      return false;
-   return object_is_container(block)
-             ? graph_container(graph, block)->kind == CONTAINER_GC_SLAB && block->parent
-             : is_slab_of(context, block) && first_slot(block);
+   graph_foreach_child(graph, context, child) {
+      if (object_is_container(child) ? graph_container(graph, child)->kind == CONTAINER_GC_SLAB
+                                     : find_slots(child, &slots))
+         return true;
+   }
+   return false;
+}
+
+void
+gc_slabs_find_strays(struct graph *graph, id_list *contexts)
+{
+   hints_foreach(graph, HINT_GC_CONTEXT, id) {
+      if (graph_object(graph, id)->type != context_type() &&
+          has_slab(graph, graph_object(graph, id)))
+         *must(vector_push(contexts)) = id;
+   }
 }

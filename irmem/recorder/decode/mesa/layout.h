@@ -4,6 +4,7 @@
 #define IRMEM_RECORDER_DECODE_MESA_LAYOUT_H
 
 #include "recorder/census/graph.h"
+#include "recorder/decode/field.h"
 
 enum {
    MESA_LARGEST_SHADER = 4096, /* the block of a gl_shader */
@@ -14,6 +15,8 @@ struct mesa_layout {
    /* For each word of a gl_shader: above 0 if it is a field that owns a ralloc tree. */
    int64_t tree_votes[MESA_LARGEST_SHADER / WORD];
    bool shaders_keep_nir; /* in place of GLSL IR */
+
+   struct field slab_live_count;
 
    size_t glsl_variable_name, glsl_function_name;
 

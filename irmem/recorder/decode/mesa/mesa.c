@@ -31,11 +31,11 @@ mesa_layout_of(const struct object *object)
    return decoder_learned(layouts, object, sizeof(struct mesa_layout));
 }
 
-static unsigned
-container_hints(const struct object *block)
+static bool
+has_child(const struct object *block)
 {
-   /* A slab starts with a pointer to its parent. */
-   return HINT_GC_SLAB | (links_is_parent(block, object_word(block, 0)) ? 0 : HINT_LINEAR_BUFFER);
+   const uintptr_t *links = links_of(block);
+   return links && links[LINK_CHILD];
 }
 
 static unsigned
@@ -47,7 +47,8 @@ hints_of(struct object *block)
       return block->size == VERSION_BUFFER_SIZE ? HINT_VERSION : 0;
    return (shaders_could_be_one(block) ? HINT_SHADER : 0) |
           (symbol_tables_could_be_one(block) ? HINT_SYMBOL_TABLE : 0) |
-          (block->size >= GC_SLABS_SMALLEST ? container_hints(block) : 0) |
+          (block->size >= 1024 ? HINT_LINEAR_BUFFER : 0) |
+          (has_child(block) && gc_slabs_could_be_context(block) ? HINT_GC_CONTEXT : 0) |
           (nir_could_be_function(block) ? HINT_NIR_FUNCTION : 0) |
           (programs_could_be_one(block) ? HINT_PROGRAM : 0);
 }

@@ -86,7 +86,7 @@ add_shader(struct graph *graph, uint32_t id)
    add_owner(graph, graph_object(graph, id), why);
 }
 
-/* A context that its parent starts with is that of a shader: one with no function, or one whose
+/* A context that its parent points to is that of a shader: one with no function, or one whose
  * layout is new. */
 static void
 add_stray_context(struct graph *graph, uint32_t context)
@@ -136,10 +136,11 @@ nir_describe(struct graph *graph)
       add_shader(graph, *id);
    vector_free(&shaders);
 
-   hints_foreach(graph, HINT_GC_SLAB, id) {
-      if (gc_slabs_is_waiting(graph, graph_object(graph, id)))
-         add_stray_context(graph, graph_object(graph, id)->parent);
-   }
+   id_list contexts = {0};
+   gc_slabs_find_strays(graph, &contexts);
+   vector_foreach(&contexts, id)
+      add_stray_context(graph, *id);
+   vector_free(&contexts);
    if (graph->is_sample)
       describe_lone_slots(graph);
 }

@@ -8,7 +8,7 @@
 #include "recorder/decode/ralloc/links.h"
 
 enum {
-   SMALLEST_SLAB = 16 << 10,
+   LARGE_SLAB = 16 << 10,
    MOST_SLABS = 64, /* that a sample passes over in one list of children */
    MOST_CLIMBS = 64,
 };
@@ -127,12 +127,15 @@ is_full(const struct graph *graph)
    return graph->is_sample && graph->block_count >= graph->block_limit;
 }
 
-/* One starts with a pointer to its parent, and costs as much to decode as hundreds of blocks. */
+/* A slab points to its parent, and a large one costs as much to decode as hundreds of blocks. */
 static bool
 is_slab(const struct block *record, unsigned payload, const struct object *parent)
 {
-   return record->size >= SMALLEST_SLAB && !peek_start_is_guarded(record->start, record->size) &&
-          *(const uintptr_t *)(record->start + payload) == object_address(parent);
+   uintptr_t words[16] = {0}, address = object_address(parent);
+
+   return record->size >= LARGE_SLAB &&
+          peek_block(record->start, record->size, payload, words, sizeof(words)) &&
+          memmem(words, sizeof(words), &address, sizeof(address));
 }
 
 static uint32_t
