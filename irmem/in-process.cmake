@@ -4,6 +4,12 @@ include(CheckIPOSupported)
 check_ipo_supported(RESULT has_lto)
 set(IRMEM_HAS_LTO ${has_lto} CACHE INTERNAL "")
 
+include(CheckFunctionExists)
+check_function_exists(_dl_find_object IRMEM_HAS_DL_FIND_OBJECT)
+if(NOT IRMEM_HAS_DL_FIND_OBJECT)
+  message(FATAL_ERROR "irmem needs glibc 2.35 or later, for _dl_find_object")
+endif()
+
 find_path(IRMEM_VULKAN_INCLUDE vulkan/vk_layer.h)
 if(NOT IRMEM_VULKAN_INCLUDE)
   message(NOTICE "irmem is built without its Vulkan layer, which needs Vulkan's headers")
@@ -27,8 +33,6 @@ function(irmem_in_process target exports)
   set(script ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/${exports})
   target_include_directories(${target} PRIVATE ${CMAKE_CURRENT_FUNCTION_LIST_DIR})
   target_compile_options(${target} PRIVATE -fno-semantic-interposition -fno-plt)
-  # Before glibc 2.34, parts of libc are libraries of their own.
-  target_link_libraries(${target} PRIVATE pthread ${CMAKE_DL_LIBS})
   # Bound at load time, since a lazy look-up inside malloc can call it again. Never unloaded,
   # since blocks outlive whichever library brought irmem in.
   target_link_options(${target} PRIVATE -static-libgcc

@@ -162,4 +162,10 @@ test_dlclose_while_threads_allocate() {
    expect_kept 'first_plugin call_plugin' 200 10200
 }
 
+test_allocating_while_the_loader_is_locked() {
+   survives allocate_while_the_loader_is_locked
+   expect_kept 'keep allocate_under_registry' 2 108
+   expect_kept 'keep allocate_under_registry' 1 54 profile.*
+}
+
 run_test "$@"

@@ -38,8 +38,9 @@ own_calloc(size_t count, size_t size)
    if (!next_is_recording() || __builtin_mul_overflow(count, size, &total))
       return next.calloc(count, size);
 
-   /* The loader does so for a new library, once it has mapped it and before it binds anything. */
-   if (unlikely(is_loader(__builtin_return_address(0))))
+   /* The loader does so for a new library, once it has mapped it and before it binds anything.
+    * Its one calloc outside dlopen is for a new thread's TLS, with two words for each module. */
+   if (unlikely(is_loader(__builtin_return_address(0))) && size != 2 * sizeof(void *))
       gl_libraries_look_again();
 
    void *block = next.calloc(1, attach_padded(total));

@@ -44,7 +44,6 @@ before_fork(void)
    if (!locked_for_fork)
       return;
    lock_take(&state_lock);
-   modules_before_fork();
    threads_stop();
    if (has_assertions && !ledger_make_private())
       state_fail_for_memory();
@@ -53,11 +52,10 @@ before_fork(void)
 }
 
 static void
-unlock_after_fork(bool in_child)
+unlock_after_fork(void)
 {
    lock_release(&memory_lock);
    threads_resume();
-   modules_after_fork(in_child);
    lock_release(&state_lock);
    threads_leave(threads_self);
 }
@@ -67,7 +65,7 @@ after_fork_in_parent(void)
 {
    snapshot_has_forked = true;
    if (locked_for_fork)
-      unlock_after_fork(false);
+      unlock_after_fork();
 }
 
 /* What a child inherits is in its parent's profile, so its own holds only what it allocates. That
@@ -93,7 +91,7 @@ after_fork_in_child(void)
 
    threads_after_fork();
    threads_self->poll_countdown = threads_self->tick_countdown = 0;
-   unlock_after_fork(true);
+   unlock_after_fork();
    /* A test that runs in a child makes assertions about what its parent has set up. */
    if (!has_assertions)
       start_new_run();
@@ -107,6 +105,7 @@ begin_recording(void)
    own_pid = getpid();
    message_start();
    address_space_start();
+   modules_refresh();
    solo_allow();
    if (state_clear_in_children() && settings.ledgers)
       ledger_use_file(settings.ledgers);

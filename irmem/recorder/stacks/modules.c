@@ -4,39 +4,90 @@
 #include "recorder/stacks/tables.h"
 #include "shared/base/system.h"
 
-#include <elf.h>
-#include <errno.h>
+#include <dlfcn.h>
 #include <limits.h>
-#include <link.h>
-#include <pthread.h>
 #include <string.h>
+#include <sys/auxv.h>
+
+enum {
+   MOST_SEGMENTS = 64
+};
 
 struct pool modules_all;
 atomic_uint modules_unloads, modules_suspicions;
 
-static VECTOR(uint32_t) loaded; /* by rising address */
-static struct range gap;        /* between two of them, where a search ended last */
-static unsigned long long changes_seen, listed_count;
+/* What the loader said of a module that is still taken to be loaded. */
+struct loaded_module {
+   uint32_t id;
+   const struct link_map *link_map;
+   const void *start, *unwind_index;
+   const char *name, *name_copy;
+};
 
-/* Readers go ahead of a waiting writer, which matters: a reader may be holding the loader's lock.
- */
-static pthread_rwlock_t loader_gate = PTHREAD_RWLOCK_INITIALIZER;
+static VECTOR(struct loaded_module) loaded;
+
+/* A census asks of many words whether they point into a module, and most point to the heap. */
+static uintptr_t page_without_module;
+
+typedef size_t memory_reader(uintptr_t address, void *bytes, size_t size);
+
+static size_t
+read_directly(uintptr_t address, void *bytes, size_t size)
+{
+   memcpy(bytes, (const void *)address, size);
+   return size;
+}
 
 static void
-read_build_id(struct module *module, uintptr_t at, size_t size, size_t alignment)
+read_build_id(struct module *module, const ElfW(Phdr) * notes, memory_reader *read)
 {
-   const uintptr_t end = at + size, mask = alignment == 8 ? 7 : 3;
+   uintptr_t at = module->base + notes->p_vaddr;
+   const uintptr_t end = at + notes->p_memsz, mask = notes->p_align == 8 ? 7 : 3;
+   struct {
+      ElfW(Nhdr) header;
+      char name[4];
+   } note;
 
-   while (at + sizeof(ElfW(Nhdr)) <= end) {
-      const ElfW(Nhdr) *note = (const void *)at;
-      uintptr_t name = at + sizeof(*note), content = (name + note->n_namesz + mask) & ~mask;
-      at = (content + note->n_descsz + mask) & ~mask;
-      if (at <= end && note->n_type == NT_GNU_BUILD_ID && note->n_namesz == 4 &&
-          !memcmp((const void *)name, "GNU", 4) && note->n_descsz <= LEDGER_BUILD_ID_LIMIT) {
-         module->build_id_size = note->n_descsz;
-         memcpy(module->build_id, (const void *)content, note->n_descsz);
-      }
+   while (at + sizeof(note) <= end && read(at, &note, sizeof(note)) == sizeof(note)) {
+      const uintptr_t content = (at + sizeof(note.header) + note.header.n_namesz + mask) & ~mask;
+      at = (content + note.header.n_descsz + mask) & ~mask;
+      if (at <= end && note.header.n_type == NT_GNU_BUILD_ID && note.header.n_namesz == 4 &&
+          !memcmp(note.name, "GNU", 4) && note.header.n_descsz <= LEDGER_BUILD_ID_LIMIT)
+         module->build_id_size = read(content, module->build_id, note.header.n_descsz);
    }
+}
+
+/* Returns how many program headers there are. Those of a library follow its ELF header, unless a
+ * tool such as patchelf has moved them. The library is then described as one readable segment. */
+static size_t
+read_segments(ElfW(Phdr) * segments, const struct dl_find_object *found, const struct link_map *map,
+              memory_reader *read)
+{
+   const uintptr_t start = (uintptr_t)found->dlfo_map_start;
+   const size_t size = (uintptr_t)found->dlfo_map_end - start;
+   uintptr_t table = 0;
+   size_t count = 0;
+   ElfW(Ehdr) header;
+
+   if (found->dlfo_link_map == _r_debug.r_map) {
+      table = getauxval(AT_PHDR);
+      count = getauxval(AT_PHNUM);
+   } else if (read(start, &header, sizeof(header)) && !memcmp(header.e_ident, ELFMAG, SELFMAG) &&
+              header.e_phoff + header.e_phnum * sizeof(*segments) <= SMALLEST_PAGE) {
+      table = start + header.e_phoff;
+      count = header.e_phnum;
+   }
+   if (count && count <= MOST_SEGMENTS)
+      return read(table, segments, count * sizeof(*segments)) / sizeof(*segments);
+
+   segments[0] = (ElfW(Phdr)){.p_type = PT_LOAD,
+                              .p_flags = PF_R | PF_X,
+                              .p_vaddr = start - map->l_addr,
+                              .p_filesz = size,
+                              .p_memsz = size};
+   segments[1] = (ElfW(Phdr)){.p_type = found->dlfo_eh_frame ? PT_GNU_EH_FRAME : PT_NULL,
+                              .p_vaddr = (uintptr_t)found->dlfo_eh_frame - map->l_addr};
+   return 2;
 }
 
 static const char *
@@ -49,134 +100,154 @@ absolute_path(const char *name)
       system_read_link("/proc/self/exe", path, PATH_MAX);
    else if (*name != '/' && strchr(name, '/'))
       system_working_folder(path, PATH_MAX);
-   char *end = stpcpy(strchr(path, '\0'), *name && *path ? "/" : "");
-   *stpncpy(end, name, strnlen(name, PATH_MAX - 1)) = '\0';
+   stpcpy(stpcpy(strchr(path, '\0'), *name && *path ? "/" : ""), name);
    return memory_strdup(path);
 }
 
-static int
-list_module(struct dl_phdr_info *info, size_t size, void *data)
+/* A module that is loaded again at the same place gets its old id. 0 when memory runs out. */
+static uint32_t
+intern_module(const char *name, uintptr_t base, const ElfW(Phdr) * segments, size_t count,
+              memory_reader *read)
 {
-   (void)size, (void)data;
-   struct module module = {.base = info->dlpi_addr, .range = {UINTPTR_MAX, 0}};
+   struct module module = {.base = base,
+                           .range = {UINTPTR_MAX, 0},
+                           .segment_count = count,
+                           .is_libralloc = strstr(name, "libralloc.so")};
 
-   listed_count++;
-   for (int i = 0; i < info->dlpi_phnum; i++) {
-      const ElfW(Phdr) *segment = &info->dlpi_phdr[i];
-      uintptr_t start = module.base + segment->p_vaddr;
+   for (const ElfW(Phdr) *segment = segments; segment < segments + count; segment++) {
+      const uintptr_t start = base + segment->p_vaddr;
       if (segment->p_type == PT_NOTE)
-         read_build_id(&module, start, segment->p_memsz, segment->p_align);
+         read_build_id(&module, segment, read);
       if (segment->p_type == PT_LOAD && start < module.range.start)
          module.range.start = start;
       if (segment->p_type == PT_LOAD && start + segment->p_memsz > module.range.end)
          module.range.end = start + segment->p_memsz;
    }
 
-   module.is_libralloc = strstr(info->dlpi_name, "libralloc.so");
-   uint64_t key = hash_add(hash_text(info->dlpi_name), module.base);
+   const size_t size = count * sizeof(*segments);
+   uint64_t key = hash_bytes(hash_add(hash_text(name), base), segments, size);
    key = hash_bytes(key, module.build_id, module.build_id_size);
-   uint32_t id = map_get(&modules_all.ids, key);
-   if (!id && (module.path = absolute_path(info->dlpi_name)))
-      id = pool_intern(&modules_all, key, &module, sizeof(module));
-   if (!id)
+   const uint32_t id = map_get(&modules_all.ids, key);
+   void *copy = id ? NULL : memory_alloc(size);
+   if (!copy || !(module.path = absolute_path(name)))
+      return id;
+   module.segments = memcpy(copy, segments, size);
+   return pool_intern(&modules_all, key, &module, sizeof(module));
+}
+
+static uint32_t
+add_module(const struct dl_find_object *found, memory_reader *read)
+{
+   static ElfW(Phdr) segments[MOST_SEGMENTS];
+   static char name[PATH_MAX];
+   struct link_map map;
+   size_t length = 0;
+
+   if (read((uintptr_t)found->dlfo_link_map, &map, sizeof(map)) != sizeof(map))
       return 0;
+   while (length < sizeof(name) - 1 && read((uintptr_t)map.l_name + length, name + length, 1) &&
+          name[length])
+      length++;
+   name[length] = '\0';
 
-   struct module *known = modules_get(id);
-   known->last_listed = changes_seen;
-   if (!known->loaded && vector_reserve(&loaded, loaded.count + 1)) {
-      size_t i = loaded.count++;
-      for (; i && modules_get(loaded.items[i - 1])->range.start > known->range.start; i--)
-         loaded.items[i] = loaded.items[i - 1];
-      loaded.items[i] = id;
-      known->loaded = true;
+   const size_t count = read_segments(segments, found, &map, read);
+   const uint32_t id = count ? intern_module(name, map.l_addr, segments, count, read) : 0;
+   char *name_copy = id && vector_reserve(&loaded, loaded.count + 1) ? memory_strdup(name) : NULL;
+   if (!name_copy)
+      return 0;
+   loaded.items[loaded.count++] = (struct loaded_module){
+      id, found->dlfo_link_map, found->dlfo_map_start, found->dlfo_eh_frame, map.l_name, name_copy};
+   modules_get(id)->loaded = true;
+   return id;
+}
+
+static uint32_t
+find_module(uintptr_t address, memory_reader *read)
+{
+   struct dl_find_object found;
+
+   ASSERT(lock_is_mine(&tables_lock));
+   if (_dl_find_object((void *)address, &found))
+      return 0;
+   vector_foreach(&loaded, module) {
+      if (module->link_map == found.dlfo_link_map)
+         return module->id;
    }
-   return 0;
-}
-
-static void
-drop_unlisted(void)
-{
-   size_t kept = 0;
-
-   for (size_t i = 0; i < loaded.count; i++) {
-      struct module *module = modules_get(loaded.items[i]);
-      module->loaded = module->last_listed == changes_seen;
-      if (module->loaded)
-         loaded.items[kept++] = loaded.items[i];
-      else
-         modules_unloads++;
-   }
-   loaded.count = kept;
-}
-
-/* The loader counts the modules of all namespaces, and lists those of ours. An auditing library has
- * one from the start. */
-static void
-look_for_other_namespaces(const struct dl_phdr_info *info)
-{
-   static unsigned long long fewest_unlisted = ULLONG_MAX;
-   const unsigned long long unlisted = info->dlpi_adds - info->dlpi_subs - listed_count;
-
-   if (unlisted < fewest_unlisted)
-      fewest_unlisted = unlisted;
-   if (unlisted > fewest_unlisted && !blocks_only_ralloc)
-      blocks_hidden = "The program used dlmopen. Such libraries have a malloc of their own, and "
-                      "what they allocated or freed was not seen.";
-}
-
-/* Runs under the loader's lock, which is recursive, and which also guards changes_seen. */
-static int
-refresh_if_changed(struct dl_phdr_info *info, size_t size, void *data)
-{
-   (void)size, (void)data;
-
-   if (info->dlpi_adds + info->dlpi_subs != changes_seen) {
-      lock_take(&tables_lock);
-      changes_seen = info->dlpi_adds + info->dlpi_subs;
-      listed_count = 0;
-      gap = (struct range){0};
-      dl_iterate_phdr(list_module, NULL);
-      drop_unlisted();
-      look_for_other_namespaces(info);
-      lock_release(&tables_lock);
-   }
-   return 1;
-}
-
-void
-modules_refresh(void)
-{
-   int saved_errno = errno;
-   modules_enter_loader();
-   dl_iterate_phdr(refresh_if_changed, NULL);
-   modules_leave_loader();
-   errno = saved_errno;
+   return add_module(&found, read);
 }
 
 uint32_t
 modules_find(uintptr_t address)
 {
-   size_t low = 0, high = loaded.count;
-   struct range around = {0, UINTPTR_MAX};
-
-   ASSERT(lock_is_mine(&tables_lock));
-   if (address >= gap.start && address < gap.end)
+   if (address / SMALLEST_PAGE == page_without_module)
       return 0;
-   while (low < high) {
-      size_t middle = (low + high) / 2;
-      const struct range *range = &modules_get(loaded.items[middle])->range;
-      if (address < range->start) {
-         high = middle;
-         around.end = range->start;
-      } else if (address >= range->end) {
-         low = middle + 1;
-         around.start = range->end;
+
+   const uint32_t id = find_module(address, system_peek);
+   struct dl_find_object found;
+   /* A module need not end where a page does. */
+   if (!id && _dl_find_object((void *)(address / SMALLEST_PAGE * SMALLEST_PAGE), &found))
+      page_without_module = address / SMALLEST_PAGE;
+   return id;
+}
+
+uint32_t
+modules_find_running(uintptr_t address)
+{
+   /* The program is the first module, whether or not it has allocated yet. */
+   if (!modules_all.count)
+      find_module(getauxval(AT_PHDR), read_directly);
+   return find_module(address, read_directly);
+}
+
+/* With the preloaded library, the loader allocates between unloading one library and loading the
+ * next, and so the gap is seen. Without it, only the name may tell the two apart. */
+static bool
+is_still_loaded(const struct loaded_module *module)
+{
+   struct dl_find_object found;
+
+   return !_dl_find_object((void *)module->start, &found) &&
+          found.dlfo_link_map == module->link_map && found.dlfo_eh_frame == module->unwind_index &&
+          (!blocks_only_ralloc ||
+           (module->link_map->l_name == module->name && !strcmp(module->name, module->name_copy)));
+}
+
+/* The loader chains its namespaces for debuggers. An auditing library has one from the start. */
+static void
+look_for_other_namespaces(void)
+{
+   static unsigned fewest = UINT_MAX;
+   const struct r_debug_extended *volatile space = (const void *)&_r_debug;
+   unsigned count = 0;
+
+   for (; space->base.r_version >= 2 && space->r_next; space = space->r_next)
+      count++;
+   if (count < fewest)
+      fewest = count;
+   if (count > fewest && !blocks_only_ralloc)
+      blocks_hidden = "The program used dlmopen. Such libraries have a malloc of their own, and "
+                      "what they allocated or freed was not seen.";
+}
+
+void
+modules_refresh(void)
+{
+   size_t kept = 0;
+
+   lock_take(&tables_lock);
+   page_without_module = 0;
+   vector_foreach(&loaded, module) {
+      if (is_still_loaded(module)) {
+         loaded.items[kept++] = *module;
       } else {
-         return loaded.items[middle];
+         modules_get(module->id)->loaded = false;
+         memory_free((void *)module->name_copy, strlen(module->name_copy) + 1);
+         modules_unloads++;
       }
    }
-   gap = around;
-   return 0;
+   loaded.count = kept;
+   look_for_other_namespaces();
+   lock_release(&tables_lock);
 }
 
 bool
@@ -195,31 +266,4 @@ modules_publish(void)
          return false;
    }
    return true;
-}
-
-void
-modules_enter_loader(void)
-{
-   pthread_rwlock_rdlock(&loader_gate);
-}
-
-void
-modules_leave_loader(void)
-{
-   pthread_rwlock_unlock(&loader_gate);
-}
-
-void
-modules_before_fork(void)
-{
-   pthread_rwlock_wrlock(&loader_gate);
-}
-
-void
-modules_after_fork(bool in_child)
-{
-   if (in_child)
-      pthread_rwlock_init(&loader_gate, NULL);
-   else
-      pthread_rwlock_unlock(&loader_gate);
 }

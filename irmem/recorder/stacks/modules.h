@@ -1,19 +1,27 @@
-/* The program and the libraries that it has or had loaded. A module keeps its id after it is
- * unloaded, so that old stacks keep their names when another takes its addresses. */
+/* The program and those of its libraries that irmem has met an address of. A module keeps its id
+ * after it is unloaded, so that old stacks keep their names when another takes its addresses.
+ *
+ * Nothing here takes a lock of the loader. Another thread can hold such a lock while it waits for
+ * the one that is in malloc, and in a forked child it can be held for ever. So modules are never
+ * listed: each is looked up by an address, with _dl_find_object.
+ */
 #ifndef IRMEM_RECORDER_STACKS_MODULES_H
 #define IRMEM_RECORDER_STACKS_MODULES_H
 
 #include "shared/ledger/ledger.h"
 
+#include <link.h>
+
 struct module {
    const char *path;
    uintptr_t base; /* the load bias */
    struct range range;
+   const ElfW(Phdr) * segments; /* a copy of its program headers */
+   uint16_t segment_count;
    uint8_t build_id[LEDGER_BUILD_ID_LIMIT];
    uint8_t build_id_size;
    bool loaded, is_libralloc;
-   atomic_bool is_compiler;        /* a census has found that it allocates with ralloc */
-   unsigned long long last_listed; /* the loader's count of changes when it last listed this */
+   atomic_bool is_compiler; /* a census has found that it allocates with ralloc */
 };
 
 extern struct pool modules_all;
@@ -30,21 +38,21 @@ modules_get(uint32_t id)
    return pool_item(&modules_all, id, sizeof(struct module));
 }
 
-/* Catches up with the loader. This takes the loader's lock, under which dlclose calls free, so the
- * caller must hold none of the recorder's locks. */
+/* Notices which modules have been unloaded. It takes tables_lock, and makes no system call. */
 void modules_refresh(void);
 
-/* The loaded module that covers an address, or 0. Needs tables_lock. */
+/* The loaded module that covers an address, or 0. Needs tables_lock. A new module is read through
+ * the kernel, since another thread may be unloading it. */
 uint32_t modules_find(uintptr_t address);
+
+/* The same for code that is on the calling thread's stack, and so can be read directly. */
+uint32_t modules_find_running(uintptr_t address);
 
 /* Gives the ledger the modules that it lacks. Needs tables_lock. False when memory runs out. */
 bool modules_publish(void);
 
-/* A child that is forked while irmem has the loader's lock could never take it. These bracket
- * whatever may take it, and fork waits until nothing is between them. */
-void modules_enter_loader(void);
-void modules_leave_loader(void);
-void modules_before_fork(void);
-void modules_after_fork(bool in_child);
+/* Only for irmem_api_with_loader(), which has no caller left. */
+#define modules_enter_loader() ((void)0)
+#define modules_leave_loader() ((void)0)
 
 #endif

@@ -5,11 +5,11 @@
 #include "recorder/census/mappings.h"
 #include "recorder/heap/blocks.h"
 #include "recorder/heap/peak.h"
-#include "recorder/stacks/modules.h"
 #include "recorder/write/address_space.h"
 #include "recorder/write/profile.h"
 #include "shared/base/system.h"
 
+#include <dlfcn.h>
 #include <stdlib.h>
 
 enum {
@@ -32,17 +32,20 @@ bytes_in_status(const char *status, const char *key)
    return line ? strtoll(line + strlen(key), NULL, 10) * 1024 : -1;
 }
 
-static void
-add_modules(struct process_sample *sample)
+/* Returns whether the mapping starts in a module. Other memory can follow in the same mapping. */
+static bool
+add_if_module(struct process_sample *sample, struct range range)
 {
-   const uint32_t own = modules_find((uintptr_t)process_sample);
+   struct dl_find_object module, own;
 
-   for (uint32_t id = 1; id <= modules_all.count; id++) {
-      if (modules_get(id)->loaded)
-         *(id == own ? &sample->irmem_bytes : &sample->library_bytes) +=
-            size_of(modules_get(id)->range);
-   }
-   sample->irmem_bytes = (int64_t)address_space_own_bytes(sample->irmem_bytes);
+   if (_dl_find_object((void *)range.start, &module))
+      return false;
+   if (range.end > (uintptr_t)module.dlfo_map_end)
+      range.end = (uintptr_t)module.dlfo_map_end;
+   const bool is_own =
+      !_dl_find_object((void *)process_sample, &own) && own.dlfo_link_map == module.dlfo_link_map;
+   *(is_own ? &sample->irmem_bytes : &sample->library_bytes) += size_of(range);
+   return true;
 }
 
 /* A thread's stack has no name, but lies just above a guard. */
@@ -52,7 +55,7 @@ is_stack(const struct mapping *mapping, const struct mapping *below)
    return !strcmp(mapping->name, "[stack]") ||
           (below && !*mapping->name && mapping->is_writable && !*below->name &&
            !below->is_readable && below->range.end == mapping->range.start &&
-           size_of(below->range) <= LARGEST_GUARD && !modules_find(mapping->range.start));
+           size_of(below->range) <= LARGEST_GUARD);
 }
 
 /* Returns the size of glibc's heaps. */
@@ -67,7 +70,7 @@ add_mappings(struct process_sample *sample)
    vector_foreach(&mappings.all, mapping) {
       const size_t heap_bytes = mappings_glibc_heap_bytes(mapping);
       arena_bytes += (int64_t)heap_bytes;
-      if (!heap_bytes && is_stack(mapping, below))
+      if (!add_if_module(sample, mapping->range) && !heap_bytes && is_stack(mapping, below))
          sample->stack_bytes += size_of(mapping->range);
 
       /* The kernel maps nothing just below the first thread's stack. */
@@ -108,8 +111,8 @@ process_sample(void)
    if (sample.virtual_bytes < 0)
       return;
 
-   add_modules(&sample);
    sample.malloc_free_bytes = malloc_free_bytes(add_mappings(&sample));
+   sample.irmem_bytes = (int64_t)address_space_own_bytes(sample.irmem_bytes);
    sample.other_bytes = sample.virtual_bytes - sample.heap_bytes - sample.library_bytes -
                         sample.stack_bytes - sample.irmem_bytes -
                         (sample.malloc_free_bytes > 0 ? sample.malloc_free_bytes : 0);

@@ -1,11 +1,15 @@
 #include "host.h"
 
 #include <dlfcn.h>
+#include <link.h>
 #include <pthread.h>
+#include <semaphore.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/auxv.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 FRAME static void *
 call_plugin(const char *path, const char *name, size_t size)
@@ -90,4 +94,60 @@ CASE(use_libralloc)
 CASE(leave_library_open)
 {
    REQUIRE(dlopen(arguments[0], RTLD_NOW) != NULL);
+}
+
+static pthread_mutex_t registry = PTHREAD_MUTEX_INITIALIZER;
+static sem_t is_listing;
+
+static int
+wait_for_registry(struct dl_phdr_info *module, size_t size, void *unused)
+{
+   (void)module, (void)size, (void)unused;
+   sem_post(&is_listing);
+   pthread_mutex_lock(&registry);
+   pthread_mutex_unlock(&registry);
+   return 1;
+}
+
+static void *
+list_modules(void *unused)
+{
+   dl_iterate_phdr(wait_for_registry, NULL);
+   return unused;
+}
+
+FRAME static void *
+allocate_under_registry(void *unused)
+{
+   keep(54);
+   churn(20000);
+   return unused;
+}
+
+/* One thread holds the loader's lock and waits. Meanwhile another allocates from new stacks, makes
+ * a thread, takes a snapshot and forks a child that never gets that lock. */
+CASE(allocate_while_the_loader_is_locked)
+{
+   void (*snapshot)(const char *) = dlsym(RTLD_DEFAULT, "irmem_snapshot");
+   pthread_t lister, worker;
+   int status;
+
+   alarm(60);
+   pthread_mutex_lock(&registry);
+   pthread_create(&lister, NULL, list_modules, NULL);
+   sem_wait(&is_listing);
+
+   allocate_under_registry(NULL);
+   pthread_create(&worker, NULL, allocate_under_registry, NULL);
+   pthread_join(worker, NULL);
+   if (snapshot)
+      snapshot("locked");
+   if (!fork()) {
+      alarm(60);
+      allocate_under_registry(NULL);
+      _exit(0);
+   }
+   REQUIRE(wait(&status) > 0 && status == 0);
+   pthread_mutex_unlock(&registry);
+   pthread_join(lister, NULL);
 }

@@ -1,15 +1,15 @@
 #include "recorder/preload/gl/libraries.h"
 
-#include "recorder/hooks/api.h"
 #include "recorder/preload/conditions.h"
 #include "recorder/preload/gl/functions.h"
 #include "recorder/preload/redirect.h"
+#include "shared/base/hash.h"
 
 #include <errno.h>
 #include <string.h>
 
-/* These are guarded by the loader's lock. */
-static unsigned long long loads_seen;
+/* These are guarded by the lock that dlopen holds. */
+static uint64_t libraries_seen;
 static uintptr_t bases[GL_LIBRARIES];
 static bool is_starting;
 
@@ -86,33 +86,33 @@ wrap_if_new(struct dl_phdr_info *module, size_t size, void *is_taken)
    return 0;
 }
 
-/* The loader's lock is recursive. */
-static int
-look_if_changed(struct dl_phdr_info *module, size_t size, void *unused)
+/* Changes whenever a GL library comes or goes. Inside dlopen, no other thread changes the list. */
+static uint64_t
+hash_of_libraries(void)
 {
-   bool is_taken[GL_LIBRARIES] = {0};
+   uint64_t hash = 0;
 
-   (void)size, (void)unused;
-   if (module->dlpi_adds != loads_seen) {
-      loads_seen = module->dlpi_adds;
-      dl_iterate_phdr(note_wrapped, is_taken);
-      dl_iterate_phdr(wrap_if_new, is_taken);
+   for (const struct link_map *map = _r_debug.r_map; map; map = map->l_next) {
+      if (library_named(map->l_name) >= 0)
+         hash = hash_add(hash, (uintptr_t)map->l_ld);
    }
-   return 1;
+   return hash;
 }
 
-static void
-look(void)
-{
-   dl_iterate_phdr(look_if_changed, NULL);
-}
-
+/* dl_iterate_phdr takes the lock on the list of modules. It is called only in a dlopen that takes
+ * that lock too, to add a library, and so waits for no thread that the program would not. */
 void
 gl_libraries_look_again(void)
 {
-   const int saved_errno = errno;
+   const uint64_t libraries = hash_of_libraries();
+   if (libraries == libraries_seen)
+      return;
 
-   irmem_api_with_loader(look);
+   const int saved_errno = errno;
+   bool is_taken[GL_LIBRARIES] = {0};
+   libraries_seen = libraries;
+   dl_iterate_phdr(note_wrapped, is_taken);
+   dl_iterate_phdr(wrap_if_new, is_taken);
    errno = saved_errno;
 }
 

@@ -7,7 +7,7 @@
 /* For the libraries that the program was linked with. */
 void gl_libraries_start(void);
 
-/* The loader may have mapped another. */
+/* The loader may have mapped another. Only from inside dlopen. */
 void gl_libraries_look_again(void);
 
 #endif

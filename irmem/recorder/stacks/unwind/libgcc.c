@@ -1,5 +1,4 @@
 /* libgcc is linked in, so that the program's own unwinder is neither used nor displaced. */
-#include "recorder/stacks/modules.h"
 #include "recorder/stacks/unwind/general.h"
 
 #include <unwind.h>
@@ -24,9 +23,7 @@ collect_frame(struct _Unwind_Context *context, void *data)
 void
 unwind_with_libgcc(struct trace *trace, uintptr_t first_ip)
 {
-   modules_enter_loader();
    _Unwind_Backtrace(collect_frame, &(struct backtrace){trace, first_ip});
-   modules_leave_loader();
    if (!trace->count)
       *trace_add(trace) = (struct traced_frame){.ip = first_ip};
 }

@@ -1,43 +1,39 @@
 #include "recorder/stacks/unwind/rule.h"
 
 #include "recorder/stacks/modules.h"
+#include "recorder/stacks/tables.h"
 
 struct row_search {
-   uintptr_t address;
-   struct cfi_row *row;
    bool in_module, in_loader, found;
 };
-
-static int
-search_module(struct dl_phdr_info *module, size_t size, void *data)
-{
-   struct row_search *search = data;
-
-   (void)size;
-   for (int i = 0; i < module->dlpi_phnum; i++) {
-      const ElfW(Phdr) *segment = &module->dlpi_phdr[i];
-      search->in_module |=
-         segment->p_type == PT_LOAD && segment->p_flags & PF_X &&
-         search->address - module->dlpi_addr - segment->p_vaddr < segment->p_memsz;
-   }
-   search->in_loader = module->dlpi_addr == _r_debug.r_ldbase;
-   search->found = search->in_module && cfi_find_row(module, search->address, search->row);
-   /* Some kernels' tables for i386 leave out the byte before the code that ends a signal handler.
-    */
-   if (search->in_module && !search->found)
-      search->found =
-         cfi_find_row(module, search->address + 1, search->row) && search->row->is_signal_frame;
-   return search->in_module;
-}
 
 static struct row_search
 search_row(uintptr_t address, struct cfi_row *row)
 {
-   struct row_search search = {.address = address, .row = row};
+   struct row_search search = {0};
 
-   modules_enter_loader();
-   dl_iterate_phdr(search_module, &search);
-   modules_leave_loader();
+   lock_take(&tables_lock);
+   const uint32_t id = modules_find_running(address);
+   lock_release(&tables_lock);
+   if (!id)
+      return search;
+
+   const struct module *module = modules_get(id);
+   const struct dl_phdr_info tables = {.dlpi_addr = module->base,
+                                       .dlpi_phdr = module->segments,
+                                       .dlpi_phnum = module->segment_count,
+                                       .dlpi_subs = modules_unloads};
+   for (int i = 0; i < module->segment_count; i++) {
+      const ElfW(Phdr) *segment = &module->segments[i];
+      search.in_module |= segment->p_type == PT_LOAD && segment->p_flags & PF_X &&
+                          address - module->base - segment->p_vaddr < segment->p_memsz;
+   }
+   search.in_loader = module->base == _r_debug.r_ldbase;
+   search.found = search.in_module && cfi_find_row(&tables, address, row);
+   /* Some kernels' tables for i386 leave out the byte before the code that ends a signal handler.
+    */
+   if (search.in_module && !search.found)
+      search.found = cfi_find_row(&tables, address + 1, row) && row->is_signal_frame;
    return search;
 }
 

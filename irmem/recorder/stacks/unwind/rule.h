@@ -33,7 +33,7 @@ struct unwind_rule {
    uint32_t words : 21;
 };
 
-/* These are slow, and take the loader's lock, so the caller must hold none of the recorder's. */
+/* These are slow, and take tables_lock. */
 struct unwind_rule unwind_rule_for(uintptr_t return_address);
 bool unwind_row_for(uintptr_t address, struct cfi_row *row);
 

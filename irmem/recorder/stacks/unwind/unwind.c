@@ -25,11 +25,8 @@ unwind_adopt(struct unwinder *unwinder)
 static uint32_t
 intern_frame(uintptr_t ip, struct unwind_rule rule)
 {
-   if (rule.kind != RULE_NO_MODULE)
-      modules_refresh();
-
    lock_take(&tables_lock);
-   struct frame frame = {.address = ip, .module = modules_find(ip)};
+   struct frame frame = {.address = ip, .module = modules_find_running(ip)};
    memcpy(&frame.unwind_rule, &rule, sizeof(frame.unwind_rule));
    const uint32_t id =
       modules_publish() ? ledger_intern(&ledger.frames, hash_add(frame.module, ip), &frame) : 0;
@@ -42,7 +39,7 @@ __attribute__((noinline)) static struct cached_frame
 look_up_frame(uintptr_t ip)
 {
    lock_take(&tables_lock);
-   const uint32_t module = modules_find(ip);
+   const uint32_t module = modules_find_running(ip);
    const uint32_t id = module ? map_get(&ledger.frames.ids, hash_add(module, ip)) : 0;
    lock_release(&tables_lock);
    if (id) {
