@@ -16,6 +16,9 @@ target_link_libraries(report-subject PRIVATE irmem)
 add_executable(churner churner.c)
 target_compile_options(churner PRIVATE -g)
 
+add_executable(library-user library_user.c)
+target_link_libraries(library-user PRIVATE ${CMAKE_DL_LIBS})
+
 foreach(script reading version2 ledger views outputs pprof judging causes compiles real manual)
   irmem_add_script_tests(report-${script} ${script}.sh)
 endforeach()

@@ -83,6 +83,29 @@ test_a_rule_that_missed_a_shader_is_not_clean() {
    expect_no_line run.out 'all judged'
 }
 
+test_a_partial_figure_is_not_compared() {
+   local found='.status = "found" | .count = 9 | .bytes = 9000'
+   edit whole "on(\"run_findings\"; .findings[0] |= ($found))"
+   edit partial "on(\"run_findings\"; .shaders = 0 | .findings[0] |= ($found
+      | .bytes = 800 | .partial = true | .reason = \"it looked at 42 of 252 shaders\"))"
+   expect_json '.diff.findings[] | select(.rule == "dead-builtin") | .bytes' \
+      '{"before":9000,"after":800,"partial":true}' --diff whole partial
+   expect_status 3 --check=dead-builtin --diff whole partial
+   expect_line run.out '^dead-builtin +9.0 kB +800 B$'
+   expect_line run.out 'Not compared, as the figure after is partial: it looked at 42 of 252'
+   expect_status 3 --check=dead-builtin --diff partial whole
+
+   expect_status 0 --write-budget whole.json whole
+   expect_status 3 --budget whole.json partial
+   expect_status 0 --write-budget partial.json partial
+   expect_equal "a limit from a part" "$(jq '.findings | has("dead-builtin")' partial.json)" false
+
+   edit killed 'on("end"; .complete = false | .reason = "killed by SIGKILL")'
+   expect_json '[.diff | .peak_heap_bytes, .allocations | has("change")]' '[false,false]' --diff "$sample" killed
+   expect_status 0 --format commit --diff "$sample" killed
+   expect_no_line run.out '^Change:'
+}
+
 test_a_cached_run_compiled_nothing() {
    edit cached 'on("shader"; .cached = true) | on("run_findings"; .made.cached_shaders = 1)'
    expect_status 3 --write-budget budget.json cached

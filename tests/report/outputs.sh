@@ -9,6 +9,43 @@ test_errors() {
    expect_refusal 'both the report and the budget' -o new --write-budget new "$sample"
 }
 
+test_the_name_of_the_output_chooses_its_format() {
+   local format name
+   while read -r format name; do
+      irmem-report -o "$name" "$sample"
+      irmem-report --format "$format" "$sample" | cmp - "$name"
+   done <<'EOF'
+html report.html
+html REPORT.HTM
+json report.json
+folded report.folded
+pprof report.pb.gz
+massif massif.out.1
+text report.txt
+EOF
+   irmem-report --format text -o report.html "$sample"
+   cmp report.html report.txt
+}
+
+test_a_missing_argument_is_named() {
+   local option argument count=0
+   while read -r option argument; do
+      expect_refusal " $option is missing its $argument$" "$option" --format html "$sample"
+      expect_refusal " $option is missing its $argument$" "$sample" "$option"
+      count=$((count + 1))
+   done < <(irmem-report --help | sed -nE 's/^  (-o, )?(--[a-z-]+) ([A-Z]+).*/\2 \3/p')
+   ((count >= 18)) || fail "only $count options were found"
+   expect_refusal 'diff is missing its BASE' --diff -o out "$sample"
+   expect_refusal "no profile was named, since 'after' is the argument of --diff" --diff after
+   expect_refusal "no option '--dfif'" --dfif "$sample"
+   expect_json .focus.pattern --x --focus=--x "$sample"
+
+   capture run irmem-run -o --sources true
+   expect_line run.err 'output is missing its FILE'
+   capture run irmem-live --snapshot --interval 1 $$
+   expect_line run.err 'snapshot is missing its LABEL'
+}
+
 test_other_files_are_kept() {
    local file option
    cp "$sample" profile
@@ -44,7 +81,7 @@ test_inputs_are_kept() {
    md5sum massif.out budget.json >sums
    for name in ./massif.out soft hard; do
       expect_refusal 'one of the inputs' --format massif -o $name massif.out
-      expect_refusal 'one of the inputs' -o $name --diff massif.out "$sample"
+      expect_refusal 'one of the inputs' --format text -o $name --diff massif.out "$sample"
       expect_refusal 'one of the inputs' -o $name - <massif.out
    done
    expect_refusal 'one of the inputs' --budget budget.json --write-budget budget.json "$sample"

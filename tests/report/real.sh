@@ -23,6 +23,22 @@ test_names_are_found_afterwards() {
    expect_json '.functions[0].function' keep_a_pair profile
 }
 
+test_well_known_libraries_only_seem_to_leak() {
+   local use
+   for use in fonts quarks lost-patterns; do
+      irmem-run -o $use library-user $use 2>log || { [ $? = 77 ] && skip "$(cat log)"; } || fail "$(cat log)"
+   done
+   for use in fonts quarks; do
+      expect_status 1 --check=leak --no-default-suppressions $use
+      expect_status 0 --check=leak $use
+      expect_line run.out '^default: rule=leak .* [1-9]'
+   done
+   expect_json '[.suppressions[] | [.module, .default]]' '[["libfontconfig.so*",true]]' fonts
+   expect_status 0 --write-suppressions accepted.json fonts
+   expect_no_line accepted.json fontconfig
+   expect_json 'rule("leak") | [.count >= 19, .by_site[0].stack[0].function]' '[true,"FcPatternCreate"]' lost-patterns
+}
+
 # record_mesa RELEASE PROFILE PROGRAMS
 record_mesa() {
    "$root/scripts/on-mesa" "$1" --limit "$3" -- irmem-run --sources -o "$2" >log 2>&1 ||

@@ -63,6 +63,15 @@ test_focus_counts_a_byte_once() {
    expect_refusal 'not a regular expression' --focus '(' "$sample"
 }
 
+test_focus_and_ignore_know_inferred_types() {
+   printf '%s\n' 'desc: (none)' 'cmd: game' 'time_unit: i' 'snapshot=0' 'time=0' 'mem_heap_B=900' \
+      'mem_heap_extra_B=0' 'mem_stacks_B=0' 'heap_tree=peak' 'n2: 900 (heap allocation functions) malloc' \
+      ' n0: 600 0x10: make_one (a.c:1)' ' n0: 300 0x20: other (a.c:2)' >massif.out
+   echo '{"version": 1, "rules": [{"functions": ["make_one"], "type": "widget"}]}' >rules.json
+   expect_json '.focus | [.bytes, .types[0].inferred]' '[600,true]' --rules rules.json --focus '^widget$' massif.out
+   expect_json .focus.bytes 300 --rules rules.json --ignore '^widget$' massif.out
+}
+
 test_trees_add_up_for_every_pair_of_keys() {
    local outer inner
    for outer in type site owner shader pass region; do

@@ -1,12 +1,12 @@
 /* irmem-live: shows the heap of a program that is being profiled, or marks a moment in its profile.
  */
 #include "reader/model/memory.h"
+#include "reader/model/options.h"
 #include "reader/model/text.h"
 #include "screen.h"
 #include "shared/base/system.h"
 
 #include <err.h>
-#include <getopt.h>
 #include <limits.h>
 #include <poll.h>
 #include <stdio.h>
@@ -63,7 +63,7 @@ parse_options(int argc, char **argv)
    };
    struct options options = {.interval = 1};
    char *end;
-   for (int option; (option = getopt_long(argc, argv, "h", known, NULL)) != -1;) {
+   for (int option; (option = options_next(argc, argv, ":h", known, help)) != -1;) {
       switch (option) {
       case 's':
          if (!*(options.label = optarg))

@@ -2,7 +2,7 @@
 
 #include <err.h>
 #include <errno.h>
-#include <getopt.h>
+#include <fnmatch.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -11,6 +11,7 @@
 
 #include "reader/model/memory.h"
 #include "reader/model/metric.h"
+#include "reader/model/options.h"
 #include "reader/model/text.h"
 #include "reader/model/words.h"
 
@@ -32,13 +33,16 @@ static const char help[] =
    "  --diff BASE           what changed since the profile BASE\n"
    "  --since WHICH         what changed since that snapshot of the same run\n"
    "  --source SHADER       print a shader's source, by GL name or source hash\n"
-   "  --format FORMAT       one of those below (default: text)\n"
+   "  --format FORMAT       one of those below (default: text, or what the name\n"
+   "                        of -o says, as in report.html)\n"
    "  -o, --output FILE     write there, not to standard output\n"
    "\n"
    "Checks\n"
    "  --check[=RULE,...]    fail on errors, or on the rules named; with --diff, only\n"
    "                        on those that grew\n"
    "  --suppress FILE       leave out findings that are accepted\n"
+   "  --no-default-suppressions\n"
+   "                        show what well-known libraries only seem to leak\n"
    "  --write-suppressions FILE\n"
    "                        write the suppressions that accept today's findings\n"
    "  --budget FILE         fail past the limits in FILE\n"
@@ -63,7 +67,7 @@ static const char help[] =
    "  irmem-report --focus builtin_variable_generator massif.out.5678\n"
    "  irmem-report --diff before.irmem --format commit after.irmem\n"
    "  irmem-report --check --budget budget.json irmem.out.*\n"
-   "  irmem-report --format html -o report.html irmem.out.1234\n";
+   "  irmem-report -o report.html irmem.out.1234\n";
 
 static const struct option options[] = {
    {"by", required_argument, NULL, 'b'},
@@ -83,6 +87,7 @@ static const struct option options[] = {
    {"rules", required_argument, NULL, 'r'},
    {"help", no_argument, NULL, 'h'},
    {"write-suppressions", required_argument, NULL, 'X'},
+   {"no-default-suppressions", no_argument, NULL, 'N'},
    {"compile", required_argument, NULL, 'C'},
    {"shaders", required_argument, NULL, 'H'},
    {"since", required_argument, NULL, 'e'},
@@ -129,6 +134,17 @@ parse_format(struct arguments *arguments, const char *word)
    for (size_t i = 0; i < ARRAY_SIZE(formats); i++)
       names[i] = formats[i]->name;
    arguments->format = formats[choose(arguments, "--format", word, names, ARRAY_SIZE(formats))];
+}
+
+static const struct format *
+format_of_file(const char *path)
+{
+   for (size_t i = 0; path && i < ARRAY_SIZE(formats); i++) {
+      const char *names = formats[i]->file_names;
+      if (names && fnmatch(names, basename(path), FNM_EXTMATCH | FNM_CASEFOLD) == 0)
+         return formats[i];
+   }
+   return formats[0];
 }
 
 static void
@@ -243,6 +259,9 @@ take_option(struct arguments *arguments, int option, char *value)
    case 'x':
       add(arguments, &arguments->suppression_files, value);
       break;
+   case 'N':
+      arguments->no_default_suppressions = true;
+      break;
    case 'X':
       arguments->new_suppressions = value;
       break;
@@ -272,7 +291,7 @@ take_option(struct arguments *arguments, int option, char *value)
       puts("irmem-report " IRMEM_VERSION);
       exit(STATUS_GOOD);
    default:
-      refuse("see --help for the options");
+      exit(STATUS_BAD_INPUT);
    }
 }
 
@@ -340,15 +359,24 @@ arguments_parse(int argc, char **argv)
    static struct arguments *arguments;
    arguments = NEW(NULL, struct arguments);
    arguments->report.threshold = 1;
-   arguments->format = formats[0];
 
-   for (int option; (option = getopt_long(argc, argv, "ho:", options, NULL)) != -1;)
+   const char *last_value = NULL, *last_option = NULL;
+   for (int option; (option = options_next(argc, argv, ":ho:", options, help)) != -1;) {
+      if (optarg && optarg == argv[optind - 1]) {
+         last_option = argv[optind - 2];
+         last_value = optarg;
+      }
       take_option(arguments, option, optarg);
+   }
    for (int i = optind; i < argc; i++)
       add(arguments, &arguments->files, argv[i]);
 
+   if (!arguments->files.count && last_value)
+      refuse("no profile was named, since '%s' is the argument of %s", last_value, last_option);
    if (!arguments->files.count)
       refuse("no profile was named; see --help");
+   if (!arguments->format)
+      arguments->format = format_of_file(arguments->source ? NULL : arguments->output);
    const struct format *format = arguments->format;
    bool is_diff = arguments->bases.count || arguments->since;
    if (format->refusal && format->refusal(is_diff))

@@ -26,7 +26,7 @@ struct arguments {
    const char *since, *output, *source, *budget, *new_budget, *new_suppressions;
    enum metric metric;
    uint64_t compile; /* its number, or 0 */
-   bool check;
+   bool check, no_default_suppressions;
    struct list checked_rules;
 };
 

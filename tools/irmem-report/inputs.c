@@ -38,11 +38,12 @@ void
 read_suppressions(struct arguments *arguments)
 {
    const struct list *files = &arguments->suppression_files;
-   if (files->count)
-      arguments->report.suppressions = NEW(arguments, struct suppressions);
+   arguments->report.suppressions = NEW(arguments, struct suppressions);
    for (uint32_t i = 0; i < files->count; i++)
       refuse_if(files->items[i], suppressions_add(arguments->report.suppressions,
                                                   read_json(arguments, files->items[i])));
+   if (!arguments->no_default_suppressions)
+      suppressions_add_defaults(arguments->report.suppressions);
 }
 
 json_t *

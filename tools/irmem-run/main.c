@@ -4,12 +4,12 @@
 #include "profiles.h"
 #include "program.h"
 #include "reader/model/memory.h"
+#include "reader/model/options.h"
 #include "reader/symbols/symbols.h"
 #include "status.h"
 #include "symboliser.h"
 
 #include <err.h>
-#include <getopt.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -67,7 +67,7 @@ parse_options(int argc, char **argv)
    };
    const char *inherited = getenv("IR_MEM_OUT");
    struct options options = {.output = is_set(inherited) ? inherited : "irmem.out.%p"};
-   for (int option; (option = getopt_long(argc, argv, "+o:h", known, NULL)) != -1;) {
+   for (int option; (option = options_next(argc, argv, "+:o:h", known, help)) != -1;) {
       switch (option) {
       case 'o':
          options.output = optarg;

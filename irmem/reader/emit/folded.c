@@ -69,6 +69,7 @@ write_folded(const struct report *report, FILE *file)
 const struct format folded_format = {
    .name = "folded",
    .summary = "stacks for flamegraph.pl and speedscope",
+   .file_names = "*.folded",
    .write = write_folded,
    .signature = "^([^\n]*[^ \n] [0-9]+\n)+[^\n]*$",
    .is_export = true,

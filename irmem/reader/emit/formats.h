@@ -9,6 +9,9 @@
 struct format {
    const char *name, *summary;
 
+   /* An extended shell pattern for the names with which -o asks for it, or NULL. */
+   const char *file_names;
+
    /* The caller looks for errors in the stream. */
    void (*write)(const struct report *report, FILE *file);
 

@@ -68,6 +68,7 @@ refuse_html(bool is_diff)
 const struct format html_format = {
    .name = "html",
    .summary = "one page that works offline",
+   .file_names = "*.htm?(l)",
    .write = write_html,
    .signature = "^<!DOCTYPE html>.*<title>irmem</title>",
    .refusal = refuse_html,

@@ -40,6 +40,7 @@ write_json(const struct report *report, FILE *file)
 const struct format json_format = {
    .name = "json",
    .summary = "every figure, for scripts",
+   .file_names = "*.json",
    .write = write_json,
    .signature = "^\\{[[:space:]]*\"schema_version\"",
 };

@@ -209,6 +209,7 @@ refuse_massif(bool is_diff)
 const struct format massif_format = {
    .name = "massif",
    .summary = "snapshots for ms_print and massif-visualizer",
+   .file_names = "@(massif.out*|*.massif)",
    .write = write_massif,
    .signature = "^desc: irmem ",
    .refusal = refuse_massif,

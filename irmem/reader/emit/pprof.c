@@ -254,6 +254,7 @@ refuse_pprof(bool is_diff)
 const struct format pprof_format = {
    .name = "pprof",
    .summary = "live and allocated memory for pprof",
+   .file_names = "*.@(pprof|pb.gz)",
    .write = write_pprof,
    .signature = "^\x1f\x8b.{8}" COMMENT,
    .refusal = refuse_pprof,

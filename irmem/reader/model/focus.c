@@ -51,7 +51,7 @@ find_matches(const void *context, const struct profile *profile, const char *opt
    struct matches *found = NEW(context, struct matches);
    found->types = NEW_ARRAY(found, bool, profile->type_count);
    for (uint32_t i = 1; i < profile->type_count; i++) {
-      found->types[i] = !profile->types[i].inferred && matches(&regex, profile->types[i].name);
+      found->types[i] = matches(&regex, profile->types[i].name);
       found->has_type |= found->types[i];
    }
 

@@ -77,8 +77,10 @@ suppressions_from_report(const struct report *report)
    json_t *document = json_pack("{si}", "version", SCHEMA_VERSION);
    json_t *entries = put_array(document, "suppressions");
    const struct suppressions *given = report->options->suppressions;
-   for (uint32_t i = 0; given && i < given->count; i++)
-      put_entry(entries, &given->entries[i]);
+   for (uint32_t i = 0; given && i < given->count; i++) {
+      if (!given->entries[i].is_default)
+         put_entry(entries, &given->entries[i]);
+   }
 
    struct acceptor *acceptor = NEW(report, struct acceptor);
    *acceptor = (struct acceptor){report, trace_create(acceptor), index_create(acceptor), NULL, 0};

@@ -190,6 +190,7 @@ budget_check(struct judgement *judgement, const struct report *report, json_t *b
       if ((verdict->status == FINDING_UNCHECKED && !checker.compiled) ||
           !judgement_need_checked(judgement, report, verdict))
          continue;
+      judgement_need_whole(judgement, report, verdict);
       compare(&checker, name, limits, "count", verdict_count(verdict));
       compare(&checker, name, limits, "bytes", verdict_bytes(verdict));
    }

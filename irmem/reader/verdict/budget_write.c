@@ -115,7 +115,8 @@ put_findings(json_t *budget, const struct report *report)
    json_t *findings = put_object(budget, "findings");
    for (enum rule_id id = 0; id < RULE_COUNT; id++) {
       const struct verdict *verdict = verdict_for(report, rule_traits(id)->name);
-      if (verdict->status == FINDING_UNCHECKED || verdict_shown(verdict)->inferred)
+      if (verdict->status == FINDING_UNCHECKED || verdict_shown(verdict)->inferred ||
+          verdict_why_partial(report, verdict))
          continue;
       json_t *limits = put_object(findings, verdict->rule.name);
       put_number(limits, "count", verdict_count(verdict));

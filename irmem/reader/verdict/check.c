@@ -45,6 +45,19 @@ judgement_need_checked(struct judgement *judgement, const struct report *report,
    return false;
 }
 
+bool
+judgement_need_whole(struct judgement *judgement, const struct report *report,
+                     const struct verdict *verdict)
+{
+   const char *reason = verdict_why_partial(report, verdict);
+   if (report->profile->incomplete)
+      judgement_need_complete(judgement, report->profile);
+   else if (reason)
+      judgement_add(judgement, OUTCOME_CANNOT_TELL, "%s is only partly known in %s: %s",
+                    verdict->rule.name, report->profile->path, reason);
+   return !reason;
+}
+
 static const char *
 amount(const void *context, const struct verdict *verdict)
 {
@@ -65,8 +78,9 @@ check_rule(struct judgement *judgement, const struct report *report, const char 
    }
 
    const struct verdict *before = verdict_for(report->base, rule);
+   judgement_need_whole(judgement, report, verdict);
    if (judgement_need_checked(judgement, report->base, before) &&
-       !report->base->profile->incomplete &&
+       judgement_need_whole(judgement, report->base, before) &&
        (verdict_count(verdict) > verdict_count(before) ||
         verdict_bytes(verdict) > verdict_bytes(before)))
       judgement_add(judgement, OUTCOME_FAIL, "%s grew from %s to %s", rule,

@@ -28,6 +28,10 @@ void judgement_need_complete(struct judgement *judgement, const struct profile *
 bool judgement_need_checked(struct judgement *judgement, const struct report *report,
                             const struct verdict *verdict);
 
+/* False, with the reason added, if the rule's figures are only a part of what there was. */
+bool judgement_need_whole(struct judgement *judgement, const struct report *report,
+                          const struct verdict *verdict);
+
 /* Fails on the named rules, or with none named on those of severity error. With a base, it fails
  * only on those that grew. */
 void check_rules(struct judgement *judgement, const struct report *report, const char *const *rules,

@@ -8,7 +8,7 @@
 #include "reader/model/schema.h"
 #include "reader/model/text.h"
 
-const char *const suppression_keys[] = {"rule", "type", "name", "function", "module"};
+const char *const suppression_keys[] = {"rule", "type", "name", "function", "module", "except"};
 
 static char *
 add_entry(struct suppressions *list, json_t *object)
@@ -16,9 +16,10 @@ add_entry(struct suppressions *list, json_t *object)
    struct suppression entry = {0};
    const char *const *keys = suppression_keys, **patterns = entry.patterns;
    json_t *comment = NULL;
-   char *cause = schema_unpack(list, object, "{s?s s?s s?s s?s s?s s?o !}", keys[0], &patterns[0],
-                               keys[1], &patterns[1], keys[2], &patterns[2], keys[3], &patterns[3],
-                               keys[4], &patterns[4], "comment", &comment);
+   char *cause =
+      schema_unpack(list, object, "{s?s s?s s?s s?s s?s s?s s?o !}", keys[0], &patterns[0], keys[1],
+                    &patterns[1], keys[2], &patterns[2], keys[3], &patterns[3], keys[4],
+                    &patterns[4], keys[5], &patterns[5], "comment", &comment);
    if (cause)
       return cause;
 
@@ -26,7 +27,7 @@ add_entry(struct suppressions *list, json_t *object)
    for (unsigned field = 0; field < SUPPRESS_FIELD_COUNT; field++) {
       if (patterns[field])
          patterns[field] = text_clean(list, patterns[field]);
-      empty &= !patterns[field];
+      empty &= !patterns[field] || field == SUPPRESS_EXCEPT;
    }
    if (empty)
       return FORMAT(list, "it has no pattern, so it would hide every finding");
@@ -65,22 +66,40 @@ matches(const char *pattern, const char *text)
 }
 
 static bool
-stack_matches(const struct suppression *entry, const struct profile *profile, struct trace *trace)
+has_function(const char *pattern, const struct profile *profile, struct trace *trace)
+{
+   void *scratch = NEW(trace, char);
+   bool found = false;
+   for (uint32_t i = 0; !found && i < trace->count; i++) {
+      const char *label = step_label(scratch, profile, &trace->steps[i]);
+      found = matches(pattern, label) || matches(pattern, name_shorten(scratch, label));
+   }
+   talloc_free(scratch);
+   return found;
+}
+
+static bool
+has_module(const char *pattern, const struct profile *profile, const struct trace *trace)
+{
+   for (uint32_t i = 0; i < trace->count; i++) {
+      const char *path = profile->modules[trace->steps[i].frame->module].path;
+      if (matches(pattern, path) || matches(pattern, path_base(path)))
+         return true;
+   }
+   return false;
+}
+
+static bool
+stack_matches(const struct suppression *entry, const struct profile *profile, struct trace *trace,
+              uint32_t stack)
 {
    const char *function = entry->patterns[SUPPRESS_FUNCTION];
    const char *module = entry->patterns[SUPPRESS_MODULE];
-   void *scratch = NEW(trace, char);
-
-   for (uint32_t i = 0; i < trace->count && (function || module); i++) {
-      const char *label = step_label(scratch, profile, &trace->steps[i]);
-      const char *path = profile->modules[trace->steps[i].frame->module].path;
-      if (matches(function, label) || matches(function, name_shorten(scratch, label)))
-         function = NULL;
-      if (matches(module, path) || matches(module, path_base(path)))
-         module = NULL;
-   }
-   talloc_free(scratch);
-   return !function && !module;
+   const char *except = entry->patterns[SUPPRESS_EXCEPT];
+   trace_read(trace, profile, stack);
+   return (!module || has_module(module, profile, trace)) &&
+          (!function || has_function(function, profile, trace)) &&
+          !(except && has_function(except, profile, trace));
 }
 
 /* The first entry that matches, or the number of entries. */
@@ -90,14 +109,12 @@ find_entry(const struct report *report, const char *rule, const struct finding_g
 {
    const struct suppressions *list = report->options->suppressions;
    const struct profile *profile = report->profile;
-   trace_read(trace, profile, group->stack);
-
    for (uint32_t i = 0; i < list->count; i++) {
       const struct suppression *entry = &list->entries[i];
       if (matches(entry->patterns[SUPPRESS_RULE], rule) &&
           matches(entry->patterns[SUPPRESS_TYPE], profile->types[group->type].name) &&
           matches(entry->patterns[SUPPRESS_NAME], group->name) &&
-          stack_matches(entry, profile, trace))
+          stack_matches(entry, profile, trace, group->stack))
          return i;
    }
    return list->count;

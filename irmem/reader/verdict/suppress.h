@@ -12,6 +12,7 @@ enum suppression_field {
    SUPPRESS_NAME,
    SUPPRESS_FUNCTION,
    SUPPRESS_MODULE,
+   SUPPRESS_EXCEPT, /* a function that must not be on the stack */
    SUPPRESS_FIELD_COUNT,
 };
 
@@ -22,6 +23,7 @@ extern const char *const suppression_keys[];
 struct suppression {
    const char *patterns[SUPPRESS_FIELD_COUNT]; /* NULL matches anything */
    const char *comment;                        /* or NULL */
+   bool is_default;                            /* it comes with irmem, and not from a file */
 };
 
 struct suppressions {
@@ -36,6 +38,9 @@ struct suppressed {
 
 /* Adds a file's entries to a talloc'ed list. Gives NULL, or the cause of failure. */
 char *suppressions_add(struct suppressions *suppressions, json_t *document);
+
+/* Adds the entries for well-known libraries. It is in known_libraries.c. */
+void suppressions_add_defaults(struct suppressions *suppressions);
 
 /* Takes matching groups out of both findings, charging each to the first entry that matches. */
 void suppressions_apply(struct report *report, struct verdict *verdict);

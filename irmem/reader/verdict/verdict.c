@@ -257,6 +257,21 @@ verdict_saving(const struct verdict *verdict)
    return verdict_shown(verdict)->bytes - verdict->overlap_bytes;
 }
 
+const char *
+verdict_why_partial(const struct report *report, const struct verdict *verdict)
+{
+   if (verdict->run.partial)
+      return verdict->run.reason ? verdict->run.reason : "it did not look at every shader";
+   if (report->profile->incomplete)
+      return "the profile is incomplete";
+   /* The run's finding makes up for the IR that a census had to leave out. */
+   const struct finding *widest =
+      verdict->run.status == FINDING_UNCHECKED ? &verdict->live : &verdict->run;
+   return verdict->rule.needs_ir && widest->status == FINDING_FOUND && !widest->inferred
+             ? widest->reason
+             : NULL;
+}
+
 uint64_t
 verdict_count(const struct verdict *verdict)
 {

@@ -58,6 +58,10 @@ bool verdict_has_resident(const struct report *report, const struct verdict *ver
 /* Its bytes, less those that another finding has. */
 uint64_t verdict_saving(const struct verdict *verdict);
 
+/* Why its figures are only a lower bound, which cannot be compared with another run's or pass a
+ * limit, or NULL if they are whole. */
+const char *verdict_why_partial(const struct report *report, const struct verdict *verdict);
+
 /* The most that was seen, live or over the run, which is what limits and comparisons go by. */
 uint64_t verdict_count(const struct verdict *verdict);
 uint64_t verdict_bytes(const struct verdict *verdict);

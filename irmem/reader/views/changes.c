@@ -18,6 +18,7 @@ struct change {
    uint64_t bytes[2], count[2]; /* by BEFORE and AFTER; a pass's count is of allocations */
    uint64_t peak_bytes[2];      /* of a pass */
    bool unchecked[2];           /* a rule that was not judged, whose figures mean nothing */
+   const char *partial[2];      /* why a side's figures are only a lower bound, or NULL */
 };
 
 /* A talloc context. */
@@ -69,7 +70,9 @@ add_units(struct differ *differ, const struct report *report)
 {
    for (uint32_t i = 1; i < report->profile->unit_count; i++) {
       const struct unit *unit = &report->profile->units[i];
-      add(differ, unit_identity(differ, unit), unit->bytes, 1);
+      struct change *change = add(differ, unit_identity(differ, unit), unit->bytes, 1);
+      if (!unit->judged)
+         change->partial[differ->side] = "it was not judged";
    }
 }
 
@@ -125,6 +128,8 @@ add_findings(struct differ *differ, const struct report *report)
       struct change *change =
          add(differ, verdict->rule.name, verdict_bytes(verdict), verdict_count(verdict));
       change->unchecked[differ->side] = verdict->status == FINDING_UNCHECKED;
+      if (!change->unchecked[differ->side])
+         change->partial[differ->side] = verdict_why_partial(report, verdict);
    }
 }
 
@@ -134,12 +139,20 @@ size_of_change(const uint64_t pair[2])
    return MAX(pair[BEFORE], pair[AFTER]) - MIN(pair[BEFORE], pair[AFTER]);
 }
 
+static bool
+is_whole(const struct change *change)
+{
+   return !change->partial[BEFORE] && !change->partial[AFTER];
+}
+
 static int
 order_changes(const void *left, const void *right)
 {
    const struct change *a = left, *b = right;
-   int order = DESCENDING(size_of_change(a->bytes) + size_of_change(a->peak_bytes),
-                          size_of_change(b->bytes) + size_of_change(b->peak_bytes));
+   int order = DESCENDING(is_whole(a), is_whole(b));
+   if (!order)
+      order = DESCENDING(size_of_change(a->bytes) + size_of_change(a->peak_bytes),
+                         size_of_change(b->bytes) + size_of_change(b->peak_bytes));
    if (!order)
       order = DESCENDING(size_of_change(a->count), size_of_change(b->count));
    if (!order)
@@ -181,6 +194,13 @@ put_pair(json_t *holder, const char *key, uint64_t before, uint64_t after)
    return pair;
 }
 
+void
+mark_partial(json_t *pair)
+{
+   json_object_del(pair, "change");
+   put_flag(pair, "partial", true);
+}
+
 struct table_row *
 add_pair_row(struct table *table, struct table_row *parent, const char *label, json_t *pair)
 {
@@ -192,11 +212,16 @@ add_pair_row(struct table *table, struct table_row *parent, const char *label, j
 
 static void
 put_checked_pair(json_t *record, const char *key, const uint64_t figures[2],
-                 const bool unchecked[2])
+                 const struct change *change)
 {
    json_t *pair = put_pair(record, key, figures[BEFORE], figures[AFTER]);
    for (unsigned side = BEFORE; side <= AFTER; side++) {
-      if (unchecked[side]) {
+      if (change->partial[side]) {
+         mark_partial(pair);
+         put_text(record, side == BEFORE ? "partial_before" : "partial_after",
+                  change->partial[side]);
+      }
+      if (change->unchecked[side]) {
          json_object_del(pair, side == BEFORE ? "before" : "after");
          json_object_del(pair, "change");
       }
@@ -226,15 +251,20 @@ put_changes(struct document *document, json_t *holder, const struct change_list 
          continue;
       json_t *record = append_object(records);
       put_text(record, list->name_key, change->name);
-      put_checked_pair(record, "bytes", change->bytes, change->unchecked);
+      put_checked_pair(record, "bytes", change->bytes, change);
       /* A Massif file has bytes only. */
       if (report->profile->format != PROFILE_IRMEM ||
           report->base->profile->format != PROFILE_IRMEM)
          continue;
       put_checked_pair(record, list->add == add_passes ? "allocations" : "count", change->count,
-                       change->unchecked);
-      if (list->add == add_passes)
-         put_checked_pair(record, "peak_bytes", change->peak_bytes, change->unchecked);
+                       change);
+      if (list->add != add_passes)
+         continue;
+      put_checked_pair(record, "peak_bytes", change->peak_bytes, change);
+      if (!runs_are_whole(report)) {
+         mark_partial(json_object_get(record, "allocations"));
+         mark_partial(json_object_get(record, "peak_bytes"));
+      }
    }
    talloc_free(differ);
    return records;
@@ -262,6 +292,15 @@ applies(const struct report *report, const struct change_list *list)
    return true;
 }
 
+static void
+note_partial(struct table *table, struct table_row *row, const char *key, const char *side)
+{
+   const char *reason = json_string_value(json_object_get(row->record, key));
+   if (reason)
+      notes_add(table, &row->notes, STYLE_FAINT,
+                FORMAT(table, "Not compared, as the figure %s is partial: %s.", side, reason));
+}
+
 void
 view_changes(struct document *document)
 {
@@ -280,6 +319,8 @@ view_changes(struct document *document)
          if (!json_object_size(json_object_get(record, "bytes")))
             continue;
          struct table_row *row = table_add_row(table, NULL, record);
+         note_partial(table, row, "partial_before", "before");
+         note_partial(table, row, "partial_after", "after");
          json_t *peak = json_object_get(record, "peak_bytes");
          if (get_number(peak, "change"))
             add_pair_row(table, row, "its peak", peak);

@@ -5,6 +5,21 @@
 
 #define COMMIT_TYPES 6
 
+bool
+runs_are_whole(const struct report *report)
+{
+   return report_is_since(report) ||
+          (!report->profile->incomplete && !report->base->profile->incomplete);
+}
+
+/* IR that irmem could not read is in no type and in no line of variables. */
+static bool
+missed_shaders(const struct report *report)
+{
+   const struct profile *profile = report->profile;
+   return profile->used_api && profile->judged_units < profile->unit_count - 1;
+}
+
 /* What makes the two hard to compare. */
 static void
 say_caveats(struct document *document)
@@ -17,6 +32,10 @@ say_caveats(struct document *document)
       if (profile->incomplete)
          document_say(document, STYLE_RED, "The profile %s is incomplete: %s.", side,
                       profile->incomplete);
+      else if (!report_is_since(report) && missed_shaders(is_after ? report : report->base))
+         document_say(document, STYLE_YELLOW,
+                      "In the run %s, only %s were judged, so what the others keep may be untyped.",
+                      side, coverage_phrase(document, profile));
       if (profile->bypassed)
          document_say(document, STYLE_YELLOW, "In the run %s: %s", side,
                       words_sentence(document, profile->bypassed));
@@ -52,11 +71,20 @@ has_censuses(const struct report *report)
           (report->snapshot == report->census && report->base->snapshot == report->base->census);
 }
 
+struct run_table {
+   struct table *table;
+   json_t *diff;
+   bool is_whole; /* the figures of the rows that are added now */
+};
+
 static struct table_row *
-add_pair(struct table *table, json_t *diff, const char *key, const char *label, uint64_t before,
+add_pair(const struct run_table *run, const char *key, const char *label, uint64_t before,
          uint64_t after)
 {
-   return add_pair_row(table, NULL, label, put_pair(diff, key, before, after));
+   json_t *pair = put_pair(run->diff, key, before, after);
+   if (!run->is_whole)
+      mark_partial(pair);
+   return add_pair_row(run->table, NULL, label, pair);
 }
 
 void
@@ -74,39 +102,40 @@ view_comparison(struct document *document)
    json_t *diff = put_object(document->json, "diff");
    put_run(put_object(diff, "base"), before);
    struct table *table = document_table(document, "Run", "Run", pair_columns);
+   struct run_table run = {table, diff, runs_are_whole(after)};
    bool is_since = report_is_since(after), is_live = after->snapshot->metric == METRIC_LIVE;
    uint64_t resident[] = {before->profile->process.peak_resident_bytes,
                           after->profile->process.peak_resident_bytes};
    if (!is_since)
-      add_pair(table, diff, "peak_heap_bytes", "peak", before->profile->peak_heap_bytes,
+      add_pair(&run, "peak_heap_bytes", "peak", before->profile->peak_heap_bytes,
                after->profile->peak_heap_bytes)
          ->plain_numbers = false;
    if (!is_since && resident[0] && resident[1])
-      add_pair(table, diff, "peak_resident_bytes", "process, resident", resident[0], resident[1])
+      add_pair(&run, "peak_resident_bytes", "process, resident", resident[0], resident[1])
          ->plain_numbers = false;
-   add_pair(table, diff, is_live ? "heap_bytes" : "metric",
-            is_live ? "heap" : after->snapshot->reason, before->snapshot->heap_bytes,
-            after->snapshot->heap_bytes);
+   add_pair(&run, is_live ? "heap_bytes" : "metric", is_live ? "heap" : after->snapshot->reason,
+            before->snapshot->heap_bytes, after->snapshot->heap_bytes);
    if (after->focus)
-      add_pair(table, diff, "focus_bytes", "in focus", before->bytes, after->bytes);
+      add_pair(&run, "focus_bytes", "in focus", before->bytes, after->bytes);
    if (before->snapshot->has_resident && after->snapshot->has_resident)
-      add_pair(table, diff, "resident_bytes", "resident", before->snapshot->resident_bytes,
+      add_pair(&run, "resident_bytes", "resident", before->snapshot->resident_bytes,
                after->snapshot->resident_bytes);
    if (before->profile->format == PROFILE_IRMEM && after->profile->format == PROFILE_IRMEM)
-      add_pair(table, diff, "allocations", "allocations",
+      add_pair(&run, "allocations", "allocations",
                is_since ? (uint64_t)before->snapshot->time : before->profile->allocations,
                is_since ? (uint64_t)after->snapshot->time : after->profile->allocations)
          ->plain_numbers = true;
    if (!has_censuses(after))
       return;
+   run.is_whole &= is_since || (!missed_shaders(before) && !missed_shaders(after));
    for (size_t ir = 0; ir < IR_COUNT; ir++) {
       if (before->variables[ir].type && after->variables[ir].type)
-         add_pair(table, diff, ir_kinds[ir].line_key, FORMAT(table, "%s total", ir_kinds[ir].line),
+         add_pair(&run, ir_kinds[ir].line_key, FORMAT(table, "%s total", ir_kinds[ir].line),
                   before->variables[ir].total_bytes, after->variables[ir].total_bytes)
             ->plain_numbers = true;
    }
    if (before->library_bytes || after->library_bytes)
-      add_pair(table, diff, "builtin_library", "builtin library", before->library_bytes,
+      add_pair(&run, "builtin_library", "builtin library", before->library_bytes,
                after->library_bytes);
 }
 
@@ -135,7 +164,7 @@ add_figure_lines(struct document *document, const struct figure *columns, size_t
       for (size_t line = 0; line < ARRAY_SIZE(lines); line++)
          lines[line] = FORMAT(document, "%s %*s", lines[line], columns[i].width, cells[line]);
    }
-   for (size_t line = 0; line < ARRAY_SIZE(lines); line++)
+   for (size_t line = 0; line < ARRAY_SIZE(lines) - !runs_are_whole(document->report); line++)
       add_line(document, "", lines[line]);
 }
 

@@ -29,7 +29,7 @@ read_cell(const json_t *value, const char *key)
       return (struct cell){value, json_integer_value(value), 0, json_string_value(value)};
 
    struct cell before = read_cell(value, "before"), after = read_cell(value, "after");
-   return (struct cell){before.known && after.known, after.number, before.number, NULL};
+   return (struct cell){json_object_get(value, "change"), after.number, before.number, NULL};
 }
 
 struct table_row *

@@ -43,9 +43,15 @@ void view_comparison(struct document *document);
 void view_commit(struct document *document);
 void view_changes(struct document *document);
 
+/* Whether figures of the whole run can be compared: neither run was cut short. */
+bool runs_are_whole(const struct report *report);
+
 /* A pair is an object with `before`, `after` and `change`. */
 extern const struct column pair_columns[];
 json_t *put_pair(json_t *holder, const char *key, uint64_t before, uint64_t after);
+
+/* Takes `change` out of a pair of which either side is only a part of what there was. */
+void mark_partial(json_t *pair);
 struct table_row *add_pair_row(struct table *table, struct table_row *parent, const char *label,
                                json_t *pair);
 
