@@ -15,7 +15,7 @@ static struct stat standard_error;
 void
 message_start(void)
 {
-   fstat(STDERR_FILENO, &standard_error);
+   system_fstat(STDERR_FILENO, &standard_error);
 }
 
 void
@@ -35,7 +35,7 @@ message(const char *format, ...)
    length = length < sizeof(line) ? length : sizeof(line) - 1;
    line[length++] = '\n';
 
-   if (!fstat(STDERR_FILENO, &now) && now.st_dev == standard_error.st_dev &&
+   if (!system_fstat(STDERR_FILENO, &now) && now.st_dev == standard_error.st_dev &&
        now.st_ino == standard_error.st_ino)
       system_write(STDERR_FILENO, line, length);
    errno = saved_errno;

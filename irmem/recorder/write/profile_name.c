@@ -31,7 +31,8 @@ is_an_argument(const struct stat *file)
 
    for (const char *word = words; word < words + length; word += strlen(word) + 1) {
       struct stat named;
-      if (!stat(word, &named) && named.st_dev == file->st_dev && named.st_ino == file->st_ino)
+      if (!system_stat(word, &named) && named.st_dev == file->st_dev &&
+          named.st_ino == file->st_ino)
          return true;
    }
    return false;
@@ -83,12 +84,12 @@ try_name(struct output *output)
 {
    struct stat status;
 
-   if (!stat(output->path, &status) && !S_ISREG(status.st_mode)) {
+   if (!system_stat(output->path, &status) && !S_ISREG(status.st_mode)) {
       output_open(output, O_WRONLY);
       return NULL;
    }
    output_open(output, O_RDWR | O_CREAT);
-   if (output->error || fstat(output->file, &status))
+   if (output->error || system_fstat(output->file, &status))
       return NULL;
 
    const char *reason = reason_to_keep(output, &status);

@@ -20,12 +20,14 @@
 #ifdef SYS_mmap2
 #define SYS_MMAP SYS_mmap2
 #define SYS_FCNTL SYS_fcntl64
+#define SYS_FSTATAT SYS_fstatat64
 #define SYS_FTRUNCATE SYS_ftruncate64
 #define MAP_OFFSET(offset) (long)((offset) / SMALLEST_PAGE)
 #define OFFSET(offset) (long)(offset), (long)((offset) >> 32)
 #else
 #define SYS_MMAP SYS_mmap
 #define SYS_FCNTL SYS_fcntl
+#define SYS_FSTATAT SYS_newfstatat
 #define SYS_FTRUNCATE SYS_ftruncate
 #define MAP_OFFSET(offset) (offset)
 #define OFFSET(offset) (offset)
@@ -86,6 +88,18 @@ int
 system_rename(const char *from, const char *to)
 {
    return (int)CALL(SYS_renameat2, AT_FDCWD, from, AT_FDCWD, to, 0);
+}
+
+int
+system_stat(const char *path, struct stat *status)
+{
+   return (int)CALL(SYS_FSTATAT, AT_FDCWD, path, status, 0);
+}
+
+int
+system_fstat(int file, struct stat *status)
+{
+   return (int)CALL(SYS_FSTATAT, file, "", status, AT_EMPTY_PATH);
 }
 
 size_t

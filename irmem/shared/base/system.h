@@ -1,8 +1,9 @@
 /* The system calls that irmem makes inside the profiled program.
  *
  * They go straight to the kernel, since the program can have replaced libc's wrappers: glretrace
- * does so with readlink. None allocates, changes errno, raises a signal or is a cancellation point.
- * Those that return an int give a negated errno on failure.
+ * does so with readlink, and Mesa's drm-shim with stat, which then allocates unseen. None of these
+ * allocates, changes errno, raises a signal or is a cancellation point. Those that return an int
+ * give a negated errno on failure.
  */
 #ifndef IRMEM_SHARED_BASE_SYSTEM_H
 #define IRMEM_SHARED_BASE_SYSTEM_H
@@ -10,6 +11,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <sys/stat.h>
 #include <sys/types.h>
 
 /* No page is smaller, so what holds for this many aligned bytes holds on any system. */
@@ -22,6 +24,8 @@ int system_open(const char *path, int flags);
 void system_close(int file);
 int system_truncate(int file, uint64_t size);
 int system_rename(const char *from, const char *to);
+int system_stat(const char *path, struct stat *status);
+int system_fstat(int file, struct stat *status);
 
 /* Returns how many bytes it has read, which is 0 at the end and on failure. */
 size_t system_read_at(int file, void *bytes, size_t size, uint64_t offset);
