@@ -197,6 +197,7 @@ struct profile {
    const char *time_unit;       /* Massif's, or "allocations" */
    bool is_xtree;               /* its snapshots are metrics, not moments */
    const char *incomplete;      /* why the profile is partial; NULL if it is complete */
+   const char *not_understood;  /* what the decoders could not make out, or NULL */
    const char *bypassed;        /* a sentence, if some calls to the allocator went past irmem */
    bool ended_in_exec;   /* complete, but with no exit snapshot and no figures after the last one */
    bool ledger_is_final; /* it was read after the process had ended, however that was */

@@ -67,6 +67,7 @@ put_run(json_t *object, const struct report *report)
    put_text(object, "incomplete_reason", profile->incomplete);
    put_flag(object, "exec", profile->ended_in_exec);
    put_text(object, "hidden", profile->bypassed);
+   put_text(object, "not_understood", profile->not_understood);
    put_text(object, "scope", profile->scope);
    put_nonzero(object, "pointer_bits", profile->process.pointer_bits);
    put_text(object, "command", profile->command);

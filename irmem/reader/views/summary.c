@@ -74,6 +74,10 @@ say_run(struct document *document, const struct profile *profile, const struct s
    if (profile->format == PROFILE_IRMEM && (profile->snapshot_count || profile->allocations))
       document_say(document, STYLE_PLAIN, "%s%s", lead,
                    words_count(document, profile->allocations, "allocation"));
+   if (profile->not_understood)
+      document_say(document, STYLE_RED,
+                   "This %s is not understood: %s. The rules that depend on that are unchecked.",
+                   profile->compiler ? "Mesa" : "compiler", profile->not_understood);
    if (profile->incomplete)
       document_say(document, STYLE_RED, "This profile is %s: %s.%s",
                    profile->format == PROFILE_IRMEM ? "incomplete" : "partial", profile->incomplete,

@@ -2,6 +2,7 @@
 
 #include "recorder/census/attribution.h"
 #include "recorder/census/edges.h"
+#include "recorder/census/not_understood.h"
 #include "recorder/census/validate.h"
 
 static const char described_kind[] = "IR trees";
@@ -131,6 +132,10 @@ owners_settle(struct graph *graph, struct idleness idle)
    if (!graph->has_edges)
       edges_follow(graph);
    graph->has_edges = true;
+   vector_foreach(&graph->owners, owner) {
+      if (owner->state == OWNER_UNREADABLE)
+         not_understood_add(owner->why);
+   }
 
    const char *fault = IRMEM_CHECKED ? validate_graph(graph) : NULL;
    if (fault)

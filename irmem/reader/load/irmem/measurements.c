@@ -168,6 +168,7 @@ read_run_findings(struct reader *reader, const json_t *object)
    reader->profile->judged_units = reader_number(reader, object, "shaders");
    reader->profile->run_findings = read_findings(reader, object);
    reader->profile->units_uncounted = json_is_true(json_object_get(object, "uncounted"));
+   reader->profile->not_understood = reader_text(reader, object, "not_understood");
    const json_t *made = json_object_get(object, "made");
    reader->profile->used_api = made;
    for (enum made_count i = 0; i < MADE_COUNT; i++)
