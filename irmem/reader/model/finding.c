@@ -50,8 +50,14 @@ rule_traits_by_name(const char *name)
       .severity = SEVERITY_WARNING,
       .noun = "object",
       .advice = "This irmem-report does not know the rule; a newer one may.",
-      .needs_ir = true,
    };
+}
+
+bool
+rule_name_is_about_ir(const char *name)
+{
+   const struct rule_traits rule = rule_traits_by_name(name);
+   return rule_is_about_ir(&rule);
 }
 
 char *

@@ -55,6 +55,7 @@ const char *severity_name(enum rule_severity severity);
 
 /* The traits of a rule, with neutral ones for a rule that only a later release knows. */
 struct rule_traits rule_traits_by_name(const char *name);
+bool rule_name_is_about_ir(const char *name);
 
 /* NULL if this release knows the rule, or else a message that lists those that it knows. */
 char *rule_check_name(const void *context, const char *name);

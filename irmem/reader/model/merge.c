@@ -85,8 +85,7 @@ add_findings(struct merge *merge, enum list list, struct findings *into,
    for (uint32_t i = 0; i < findings->count; i++) {
       const struct finding *finding = &findings->items[i];
       bool set_aside = !saw_ir && finding->status == FINDING_UNCHECKED;
-      if ((!saw_ir && rule_traits_by_name(finding->rule).needs_ir) ||
-          (set_aside && list != LIST_EXIT))
+      if ((!saw_ir && rule_name_is_about_ir(finding->rule)) || (set_aside && list != LIST_EXIT))
          continue;
       struct findings *totals = set_aside ? &merge->unchecked_without_ir : into;
       bool is_first = !findings_find(totals, finding->rule);
@@ -122,8 +121,7 @@ add_missing_rules(struct merge *merge, const struct profile *part)
 {
    for (enum rule_id id = 0; id < RULE_COUNT && profile_saw_ir(part); id++) {
       const struct rule_traits *rule = rule_traits(id);
-      if (!rule->of_whole_run || rule->judged_afterwards ||
-          findings_find(&part->run_findings, rule->name))
+      if (rule->scope != SCOPE_RUN || findings_find(&part->run_findings, rule->name))
          continue;
       struct finding missing = {.rule = rule->name};
       add_findings(merge, LIST_RUN, &merge->sum->run_findings, &(struct findings){&missing, 1});

@@ -288,7 +288,7 @@ judged_ir(const struct findings *findings)
 {
    for (uint32_t i = 0; i < findings->count; i++) {
       if (findings->items[i].status != FINDING_UNCHECKED &&
-          rule_traits_by_name(findings->items[i].rule).needs_ir)
+          rule_name_is_about_ir(findings->items[i].rule))
          return true;
    }
    return false;

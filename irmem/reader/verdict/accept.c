@@ -31,10 +31,10 @@ describe(struct acceptor *acceptor, const struct verdict *verdict,
    struct suppression entry = {.patterns[SUPPRESS_RULE] = verdict->rule.name};
    verdict_read_stack(acceptor->trace, acceptor->report, verdict, group);
    const struct step *step = blame_step(acceptor->report->blame, acceptor->trace);
-   bool is_variable = group->name && !verdict->rule.of_whole_run;
+   bool is_variable = group->name && !rule_is_of_run(&verdict->rule);
    if (is_variable)
       entry.patterns[SUPPRESS_NAME] = group->name;
-   else if (profile->types[group->type].kind != TYPE_UNTYPED && !verdict->rule.of_whole_run)
+   else if (profile->types[group->type].kind != TYPE_UNTYPED && !rule_is_of_run(&verdict->rule))
       entry.patterns[SUPPRESS_TYPE] = profile->types[group->type].name;
    if (!is_variable && step && step->frame->module) {
       const char *label = step_label(acceptor, profile, step);

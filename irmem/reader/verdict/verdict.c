@@ -33,7 +33,7 @@ choose_snapshot(const struct report *report, struct verdict *verdict)
    struct finding last = finding_or_unchecked(&at_exit->findings, rule);
    bool may_overrule = verdict->live.status == FINDING_UNCHECKED || !report->options->snapshot ||
                        report->snapshot->from_ledger;
-   if (verdict->rule.only_at_exit || (may_overrule && last.status > verdict->live.status)) {
+   if (verdict->rule.scope == SCOPE_EXIT || (may_overrule && last.status > verdict->live.status)) {
       verdict->snapshot = at_exit;
       verdict->live = last;
    }
@@ -47,20 +47,20 @@ why_unchecked(const struct report *report, const struct verdict *verdict)
       return "a Massif file has stacks but no objects; record with irmem-run";
    if (verdict->out_of_scope)
       return "only ralloc was recorded, not the whole heap; record with irmem-run";
-   if (verdict->rule.of_whole_run && !verdict->run.reason && !profile->incomplete &&
+   if (rule_is_of_run(&verdict->rule) && !verdict->run.reason && !profile->incomplete &&
        !profile_ledger(profile, "peak"))
       return "the profile is from an irmem that did not record what this needs";
-   if (verdict->rule.of_whole_run && !verdict->run.reason && profile->incomplete)
+   if (rule_is_of_run(&verdict->rule) && !verdict->run.reason && profile->incomplete)
       return "the run ended before it could be judged";
-   if (verdict->rule.only_at_exit && profile->ended_in_exec)
+   if (verdict->rule.scope == SCOPE_EXIT && profile->ended_in_exec)
       return "it is judged at exit, and the process replaced itself by exec";
    if (!profile->snapshot_count)
       return "the profile has no snapshot";
-   if (verdict->rule.only_at_exit && !profile_find_snapshot(profile, "exit"))
+   if (verdict->rule.scope == SCOPE_EXIT && !profile_find_snapshot(profile, "exit"))
       return "it is judged at exit, which the profile does not reach";
-   if (!report->census->has_rows && !verdict->run.reason && !verdict->rule.of_whole_run)
+   if (!report->census->has_rows && !verdict->run.reason && !rule_is_of_run(&verdict->rule))
       return "it needs a census, and the run ended before its first";
-   if (verdict->rule.needs_ir && !profile_saw_ir(profile))
+   if (rule_is_about_ir(&verdict->rule) && !profile_saw_ir(profile))
       return "no IR was seen";
    if (verdict->live.reason)
       return verdict->live.reason;
@@ -96,7 +96,7 @@ gain_of(const struct verdict *verdict)
 {
    if (verdict->rule.saves != SAVES_LASTING_HEAP)
       return verdict->rule.saves == SAVES_PEAK ? GAIN_PEAK : GAIN_TIME;
-   return verdict_shown(verdict) == &verdict->run && !verdict->rule.of_whole_run
+   return verdict_shown(verdict) == &verdict->run && !rule_is_of_run(&verdict->rule)
              ? GAIN_EACH_SHADER
              : GAIN_LASTING_HEAP;
 }
@@ -120,14 +120,14 @@ add_verdict(struct report *report, const struct rule_traits *rule)
    const struct profile *profile = report->profile;
    struct verdict *verdict = APPEND(report, report->verdicts, report->verdict_count);
    verdict->rule = *rule;
-   verdict->out_of_scope = rule->needs_whole_heap && !strcmp(profile->scope, "ralloc");
+   verdict->out_of_scope = rule->scope == SCOPE_EXIT && !strcmp(profile->scope, "ralloc");
    verdict->run = run_finding(report, rule->name);
    choose_snapshot(report, verdict);
    if (report->options->suppressions)
       suppressions_apply(report, verdict);
 
    /* Shaders that were compiled after the last findings were written are in none of them. */
-   if (rule->summed_over_run && profile->incomplete && profile->compile_count &&
+   if (rule->scope == SCOPE_COMPILE && profile->incomplete && profile->compile_count &&
        profile->judged_units && !verdict->run.partial) {
       verdict->run.partial = true;
       verdict->run.reason =
@@ -231,11 +231,13 @@ verdict_read_stack(struct trace *trace, const struct report *report, const struc
 {
    trace_read(trace, report->profile, group->stack);
    const struct step *call =
-      verdict->rule.blames_caller ? blame_application_call(report->blame, trace) : NULL;
+      verdict->rule.blame == BLAME_API_CALL ? blame_application_call(report->blame, trace) : NULL;
    if (call)
       trace->first = (uint32_t)(call - trace->steps);
 
-   uint32_t end = verdict->rule.blames_copier ? trace->first + COPIER_DEPTH : 0;
+   const bool is_copy_blamed =
+      verdict->rule.blame == BLAME_COPIER || verdict->rule.blame == BLAME_COPIES;
+   uint32_t end = is_copy_blamed ? trace->first + COPIER_DEPTH : 0;
    for (uint32_t i = trace->first; i + 1 < trace->count && i < end; i++) {
       const char *function = step_function(&trace->steps[i]);
       if (strstr(function, "nir_") &&
@@ -245,10 +247,16 @@ verdict_read_stack(struct trace *trace, const struct report *report, const struc
 }
 
 bool
+verdict_has_prose_paths(const struct verdict *verdict)
+{
+   return verdict->rule.blame == BLAME_API_CALL || verdict->rule.saves == SAVES_PEAK;
+}
+
+bool
 verdict_has_resident(const struct report *report, const struct verdict *verdict)
 {
-   return verdict->rule.of_whole_run ? verdict_shown(verdict)->resident_bytes
-                                     : report->census->has_resident;
+   return rule_is_of_run(&verdict->rule) ? verdict_shown(verdict)->resident_bytes
+                                         : report->census->has_resident;
 }
 
 uint64_t
@@ -267,7 +275,7 @@ verdict_why_partial(const struct report *report, const struct verdict *verdict)
    /* The run's finding makes up for the IR that a census had to leave out. */
    const struct finding *widest =
       verdict->run.status == FINDING_UNCHECKED ? &verdict->live : &verdict->run;
-   return verdict->rule.needs_ir && widest->status == FINDING_FOUND && !widest->inferred
+   return rule_is_about_ir(&verdict->rule) && widest->status == FINDING_FOUND && !widest->inferred
              ? widest->reason
              : NULL;
 }

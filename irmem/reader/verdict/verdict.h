@@ -52,6 +52,9 @@ const struct finding *verdict_shown(const struct verdict *verdict);
 void verdict_read_stack(struct trace *trace, const struct report *report,
                         const struct verdict *verdict, const struct finding_group *group);
 
+/* Whether a group's path is an example and what is wrong with it, and not what holds it. */
+bool verdict_has_prose_paths(const struct verdict *verdict);
+
 /* Whether it is known how much of it is in RAM. Only a census measures that. */
 bool verdict_has_resident(const struct report *report, const struct verdict *verdict);
 

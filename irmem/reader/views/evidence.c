@@ -144,8 +144,8 @@ path_phrase(const void *context, const struct verdict *verdict, const struct fin
 {
    const char *phrase = NULL;
    for (uint32_t i = 0; i < group->path_length; i++)
-      phrase =
-         words_join(context, phrase, verdict->rule.path_is_prose ? ": " : " <- ", group->path[i]);
+      phrase = words_join(context, phrase, verdict_has_prose_paths(verdict) ? ": " : " <- ",
+                          group->path[i]);
    return phrase;
 }
 
@@ -191,9 +191,9 @@ put_evidence(struct document *document, json_t *record, const struct verdict *ve
    }
 
    struct table_row *heading = table_add_row(table, NULL, NULL);
-   heading->label = verdict->rule.counts_copies   ? "copied by"
-                    : verdict->rule.blames_caller ? "made by"
-                    : verdict->rule.finds_carved && verdict->snapshot->shared_stacks
+   heading->label = verdict->rule.blame == BLAME_COPIES     ? "copied by"
+                    : verdict->rule.blame == BLAME_API_CALL ? "made by"
+                    : verdict->rule.blame == BLAME_SLAB && verdict->snapshot->shared_stacks
                        ? "they, or their slabs or buffers, were allocated by"
                        : "allocated by";
    heading->style = STYLE_BOLD;
@@ -215,7 +215,7 @@ put_evidence(struct document *document, json_t *record, const struct verdict *ve
 const char *
 copiers_sentence(struct document *document, const struct verdict *verdict)
 {
-   if (!verdict->rule.counts_copies)
+   if (verdict->rule.blame != BLAME_COPIES)
       return NULL;
    const struct part *part = sum_groups(document, verdict, BY_FUNCTION);
    const char *list = NULL;
@@ -234,8 +234,9 @@ count_common_calls(struct trace *trace, const struct report *report, const struc
                    const struct part *part)
 {
    const struct finding *finding = verdict_shown(verdict);
-   unsigned calls =
-      verdict->rule.of_whole_run || verdict->rule.only_at_exit ? MOST_ORIGIN_CALLS : ORIGIN_CALLS;
+   unsigned calls = rule_is_of_run(&verdict->rule) || verdict->rule.scope == SCOPE_EXIT
+                       ? MOST_ORIGIN_CALLS
+                       : ORIGIN_CALLS;
    const char *phrases[MOST_ORIGIN_CALLS + 1];
    verdict_read_stack(trace, report, verdict, part->example);
    for (unsigned i = ORIGIN_CALLS; i <= calls; i++)
@@ -258,21 +259,21 @@ add_origin_notes(struct document *document, struct notes *notes, const struct ve
    const struct finding *finding = verdict_shown(verdict);
    const struct part *parts = sum_groups(document, verdict, BY_ORIGIN);
    struct trace *trace = trace_create(document);
-   const char *verb = verdict->rule.blames_caller   ? "made by"
-                      : verdict->rule.counts_copies ? "copied by"
-                                                    : "from";
+   const char *verb = verdict->rule.blame == BLAME_API_CALL ? "made by"
+                      : verdict->rule.blame == BLAME_COPIES ? "copied by"
+                                                            : "from";
    for (const struct part *part = parts; part->label && part < parts + NAMED_ORIGINS; part++) {
       if (part > parts && part->bytes * 100 < finding->bytes * LEAST_ORIGIN_PERCENT)
          break;
-      if (verdict->rule.path_is_prose)
+      if (verdict_has_prose_paths(verdict))
          notes_add(document, notes, STYLE_FAINT, path_phrase(document, verdict, part->example));
       unsigned calls = count_common_calls(trace, document->report, verdict, part);
       verdict_read_stack(trace, document->report, verdict, part->example);
       const char *phrase = origin_phrase(document, document->report->blame, trace, calls, true);
-      const char *amount = verdict->rule.blames_caller ? words_number(document, part->count)
-                           : parts[1].label || verdict->rule.saves == SAVES_PEAK
-                              ? words_size(document, part->bytes)
-                              : "all";
+      const char *amount =
+         verdict->rule.blame == BLAME_API_CALL                 ? words_number(document, part->count)
+         : parts[1].label || verdict->rule.saves == SAVES_PEAK ? words_size(document, part->bytes)
+                                                               : "all";
       notes_add(document, notes, STYLE_FAINT, FORMAT(document, "%s %s %s", amount, verb, phrase));
    }
 }

@@ -42,7 +42,7 @@ put_verdict(json_t *record, const struct report *report, const struct verdict *v
    put_text(record, "status", finding_status_name(verdict->status));
    put_text(record, "severity", severity_name(verdict->rule.severity));
    put_text(record, "reason", verdict->reason);
-   if (verdict->rule.summed_over_run && report->profile->unit_count > 1) {
+   if (verdict->rule.scope == SCOPE_COMPILE && report->profile->unit_count > 1) {
       json_t *coverage = put_object(record, "coverage");
       put_number(coverage, "judged", report->profile->judged_units);
       if (!report->profile->units_uncounted)
@@ -96,7 +96,7 @@ summarise(const void *context, const struct profile *profile, const struct verdi
                     words_size(context, finding->bytes / finding->cycles),
                     words_count(context, finding->cycles, finding->cycle));
 
-   if (verdict->rule.blames_caller && finding->group_count)
+   if (verdict->rule.blame == BLAME_API_CALL && finding->group_count)
       return count_by_type(context, profile, finding);
 
    const char *count = words_count(context, finding->count, verdict->rule.noun);
@@ -104,7 +104,7 @@ summarise(const void *context, const struct profile *profile, const struct verdi
       return FORMAT(
          context, "%s %s %s full", count, finding->count == 1 ? "is" : "are",
          words_share(context, finding->used_bytes, finding->used_bytes + finding->bytes));
-   if (finding->units && !verdict->rule.counts_units)
+   if (finding->units && strcmp(verdict->rule.noun, "shader") != 0)
       return FORMAT(context, "%s in %s", count, words_count(context, finding->units, "shader"));
    return count;
 }
@@ -119,7 +119,7 @@ moment_sentence(const void *context, const struct report *report, const struct v
 
    bool at_exit = verdict->snapshot != report->census;
    if (run->count <= verdict->live.count)
-      return at_exit && !verdict->rule.only_at_exit ? "Judged at exit." : NULL;
+      return at_exit && verdict->rule.scope != SCOPE_EXIT ? "Judged at exit." : NULL;
    return FORMAT(context, "%sOver the whole run: %s, %s.", at_exit ? "Judged at exit. " : "",
                  summarise(context, report->profile, verdict, run),
                  words_size(context, run->bytes));
@@ -173,7 +173,7 @@ add_notes(struct document *document, struct table_row *row, const json_t *record
    const json_t *largest = json_array_get(json_object_get(record, "by_name"), 0);
    bool has_origins = document->is_text && !verdict_shown(verdict)->inferred;
    if (json_array_size(json_object_get(largest, "path")) > 1 &&
-       !(has_origins && verdict->rule.path_is_prose))
+       !(has_origins && verdict_has_prose_paths(verdict)))
       notes_add(document, &row->notes, STYLE_FAINT, row->details->rows.items[0]->label);
    if (has_origins)
       add_origin_notes(document, &row->notes, verdict);
@@ -254,7 +254,7 @@ view_findings(struct document *document)
       put_verdict(record, report, verdict);
       if (verdict->status == FINDING_FOUND)
          put_advice(document, record, verdict);
-      judged_shaders |= verdict->status == FINDING_CLEAN && verdict->rule.summed_over_run &&
+      judged_shaders |= verdict->status == FINDING_CLEAN && verdict->rule.scope == SCOPE_COMPILE &&
                         report->profile->unit_count > 1;
       if (verdict->status == FINDING_CLEAN)
          clean = words_join(document, clean, ", ", clean_label(document, report, verdict));

@@ -1,4 +1,5 @@
-/* Checks what the rest of a census takes for granted of a graph, whatever is in the heap. */
+/* Checks what the rest of a census takes for granted of a graph, whatever is in the heap. Only
+ * the tests' build has this, from tests/checked/. */
 #ifndef IRMEM_RECORDER_CENSUS_VALIDATE_H
 #define IRMEM_RECORDER_CENSUS_VALIDATE_H
 

@@ -36,6 +36,8 @@ enum {
    DECODER_COUNT = sizeof(decoders) / sizeof(decoders[0]) /* NOLINT(bugprone-sizeof-expression) */
 };
 
+uint32_t decoder_revision;
+
 void *
 decoder_learned(learned_by_module *learned, const struct object *object, size_t size)
 {

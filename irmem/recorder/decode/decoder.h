@@ -29,6 +29,10 @@ struct decoder {
    void (*steps[DECODE_STEPS])(struct graph *graph);
 };
 
+/* A decoder adds to this whenever it settles or changes a layout. Trees that were decoded before
+ * that are then read again. */
+extern uint32_t decoder_revision;
+
 /* What a decoder has learned, for each module. */
 typedef VECTOR(void *) learned_by_module;
 

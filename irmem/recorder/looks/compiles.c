@@ -1,9 +1,9 @@
 #include "recorder/looks/compiles.h"
 
-#include "recorder/looks/interim.h"
-#include "recorder/looks/retention.h"
+#include "recorder/looks/policy.h"
 #include "recorder/looks/span_census.h"
-#include "recorder/looks/units.h"
+#include "recorder/rules/retained_ir.h"
+#include "recorder/rules/units.h"
 #include "recorder/state/state.h"
 #include "shared/base/system.h"
 
@@ -79,7 +79,7 @@ compiles_note_result(const struct span *span, bool succeeded)
 
    span->subject->has_failed = !succeeded;
    return !succeeded || span->subject->kind != HANDLE_PROGRAM ||
-          retention_after_link(threads_self, span->subject);
+          retained_ir_after_link(threads_self, span->subject);
 }
 
 bool
@@ -89,7 +89,7 @@ compiles_finish(struct span *span)
       return span_census_keep_all(span);
    if (!span_census_take(span))
       return false;
-   interim_after_compile();
+   policy_after_compile();
    return true;
 }
 

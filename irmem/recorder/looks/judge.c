@@ -1,9 +1,8 @@
 #include "recorder/looks/judge.h"
 
 #include "recorder/census/attribution.h"
-#include "recorder/looks/coverage.h"
-#include "recorder/looks/retention.h"
-#include "recorder/looks/watch.h"
+#include "recorder/looks/standalone.h"
+#include "recorder/write/coverage.h"
 
 void
 judge(struct judgement *judgement)
@@ -22,13 +21,11 @@ judge(struct judgement *judgement)
                              .reach = judgement->reach});
    units_update(sightings, graph);
 
-   if (judgement->is_last)
-      retention_at_the_end(true);
    if (graph->whole)
       coverage_note_forgotten(&judgement->findings.rules[RULE_FORGOTTEN_OBJECT]);
    for (size_t i = 1; !attribution_is_known() && i < graph->units.count; i++) {
       if (sightings->all.items[i].id && sightings->all.items[i].judged)
-         watch_forget(graph->units.items[i].address);
+         standalone_forget(graph->units.items[i].address);
    }
 }
 

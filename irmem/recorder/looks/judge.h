@@ -3,7 +3,7 @@
 #define IRMEM_RECORDER_LOOKS_JUDGE_H
 
 #include "recorder/census/owners.h"
-#include "recorder/looks/units.h"
+#include "recorder/rules/units.h"
 
 struct judgement {
    /* For the caller to fill in. */

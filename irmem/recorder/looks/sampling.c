@@ -3,8 +3,8 @@
 #include "recorder/census/peek.h"
 #include "recorder/decode/decode.h"
 #include "recorder/heap/peak.h"
-#include "recorder/looks/agreement.h"
 #include "recorder/looks/learn.h"
+#include "recorder/looks/self_checks.h"
 #include "recorder/looks/snapshot.h"
 #include "recorder/state/settings.h"
 #include "recorder/state/state.h"
@@ -187,8 +187,8 @@ look_at_what_is_due(uint64_t time, size_t new_bytes)
 
    highest_live = live > highest_live ? live : highest_live;
    /* No census can tell the type of a block that has yet to be filled in. */
-   if (settings.verify && new_bytes < live / 1024)
-      agreement_measure_if_due(live, time);
+   if (IRMEM_CHECKED && settings.verify && new_bytes < live / 1024)
+      self_check_learned_types(live, time);
 
    const bool surveying = survey_is_due(live, time);
    if (queue.count && (surveying || queue.count == QUEUE_ROOM ||

@@ -4,12 +4,13 @@
 #include "recorder/census/survivors.h"
 #include "recorder/decode/ralloc/ralloc.h"
 #include "recorder/heap/peak.h"
-#include "recorder/looks/idle.h"
+#include "recorder/looks/at_rest.h"
 #include "recorder/looks/judge.h"
 #include "recorder/looks/learn.h"
 #include "recorder/stacks/modules.h"
 #include "recorder/state/state.h"
 #include "recorder/write/address_space.h"
+#include "recorder/write/coverage.h"
 #include "recorder/write/process.h"
 #include "recorder/write/profile_name.h"
 #include "shared/base/must.h"
@@ -29,7 +30,7 @@ bool snapshot_has_forked;
 static bool has_profile, has_ended;
 PER_RUN static struct graph graph_before_exit;
 
-struct request {
+struct snapshot_request {
    enum snapshot_reason reason;
    const char *label;
    bool at_rest;
@@ -170,10 +171,10 @@ remember(const struct graph *graph, const struct rows *rows)
 {
    struct snapshot_history *history = &snapshot_history;
 
-   history->last_objects = graph->objects.count;
+   history->last_blocks = graph->block_count;
    if (rows->ralloc_bytes)
       snapshot_note_ir();
-   /* By the schedule's own measure, or one snapshot would follow another if the two differed. */
+   /* By the policy's own measure, or one snapshot would follow another if the two differed. */
    if (peak_live_bytes() >= history->largest_bytes) {
       history->largest_bytes = peak_live_bytes();
       for (enum ir_kind ir = 1; ir < IR_KINDS; ir++)
@@ -200,7 +201,7 @@ take(void *data)
 {
    static const char *const reasons[] = {"growth",   "periodic",    "decline", "request",
                                          "teardown", "before-exit", "exit"};
-   const struct request *request = data;
+   const struct snapshot_request *request = data;
    const bool exiting = request->reason == SNAPSHOT_EXIT;
    struct judgement judgement = {.exiting = request->reason >= SNAPSHOT_BEFORE_EXIT,
                                  .is_last = exiting};
@@ -221,9 +222,9 @@ take(void *data)
    if (graph->heap_bytes != peak_live_bytes() && !blocks_hidden)
       graph_note(graph, "The program wrote past the end of some blocks, so their sizes are "
                         "approximate and their stacks are lost.");
-   idle_spare_trees_being_freed(graph, request->reason == SNAPSHOT_DECLINE);
-   judgement.idle = (struct idleness){request->at_rest || idle_between_calls(threads_self),
-                                      idle_other_threads(judgement.exiting)};
+   at_rest_spare_trees_being_freed(graph, request->reason == SNAPSHOT_DECLINE);
+   judgement.idle = (struct idleness){request->at_rest || at_rest_between_calls(threads_self),
+                                      at_rest_other_threads(judgement.exiting)};
    if (exiting && !blocks_only_ralloc && !blocks_hidden) {
       reach = reach_find_lost(
          graph, (struct roots){.stack_top = request->stack_top,
@@ -242,7 +243,7 @@ take(void *data)
                                                      &judgement.findings});
    profile_write_run(&snapshot_profile, exiting);
    if (exiting)
-      idle_end_all_calls();
+      at_rest_end_all_calls();
    const uint64_t blocks = graph->block_count, objects = graph->objects.count;
    vector_free(&reach.lost);
    rows_free(&rows);
@@ -255,19 +256,43 @@ take(void *data)
    address_space_end_census(blocks, objects);
 }
 
-void
+bool
 snapshot_take(enum snapshot_reason reason, const char *label, bool at_rest)
 {
    /* The leak scan must see the program's registers, and not irmem's own stack below this. */
    __builtin_unwind_init();
-   struct request request = {reason, label, at_rest, (uintptr_t)&request};
+   struct snapshot_request request = {reason, label, at_rest, (uintptr_t)&request};
 
    snapshot_begin_profile();
-   if (state_is_recording() && address_space_begin_census(reason >= SNAPSHOT_BEFORE_EXIT))
-      snapshot_with_world_stopped(take, &request);
-   else
+   const bool was_taken = state_is_recording() &&
+                          address_space_begin_census(reason >= SNAPSHOT_BEFORE_EXIT) &&
+                          snapshot_with_world_stopped(take, &request);
+   if (!was_taken)
       snapshot_history.skipped_bytes = peak_live_bytes();
    snapshot_fail_if_unwritten();
+   return was_taken;
+}
+
+static void
+write_run(void *unused)
+{
+   (void)unused;
+   profile_write_run(&snapshot_profile, false);
+}
+
+void
+snapshot_write_run(void)
+{
+   snapshot_begin_profile();
+   if (state_is_recording())
+      snapshot_with_world_stopped(write_run, NULL);
+   snapshot_fail_if_unwritten();
+}
+
+uint64_t
+snapshot_cost_in_blocks(void)
+{
+   return address_space_count_blocks();
 }
 
 static void
@@ -277,7 +302,7 @@ judge_heap(void *unused)
 
    (void)unused;
    decode_heap(&judgement.graph);
-   idle_spare_trees_being_freed(&judgement.graph, false);
+   at_rest_spare_trees_being_freed(&judgement.graph, false);
    judge(&judgement);
    const uint64_t blocks = judgement.graph.block_count, objects = judgement.graph.objects.count;
    judge_free(&judgement);
@@ -290,7 +315,7 @@ snapshot_judge_heap(void)
    if (address_space_begin_census(false))
       snapshot_with_world_stopped(judge_heap, NULL);
    else
-      snapshot_history.skipped_a_judgement = true;
+      coverage_missed_census = true;
 }
 
 struct shader_request {

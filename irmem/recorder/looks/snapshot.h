@@ -22,9 +22,8 @@ struct variable_usage {
 
 /* What the snapshots so far have shown. */
 struct snapshot_history {
-   uint64_t largest_bytes, last_objects;
+   uint64_t largest_bytes, last_blocks;
    uint64_t skipped_bytes;                    /* the heap when there last was no room for one */
-   bool skipped_a_judgement;                  /* nor for snapshot_judge_heap() */
    struct variable_usage variables[IR_KINDS]; /* in the largest */
 };
 
@@ -44,11 +43,17 @@ void snapshot_fail_if_unwritten(void);
 bool snapshot_end_profile(void);
 
 /* `at_rest`: the calling thread is known to have no compile in flight. If not, its stack decides.
- */
-void snapshot_take(enum snapshot_reason reason, const char *label, bool at_rest);
+ * False if there was no room for a census. */
+bool snapshot_take(enum snapshot_reason reason, const char *label, bool at_rest);
 
 /* A census of the whole heap for the run's findings alone. */
 void snapshot_judge_heap(void);
+
+/* Writes the run's shaders and findings so far, with no census. */
+void snapshot_write_run(void);
+
+/* How much work a census of the whole heap would be now, in blocks to decode. */
+uint64_t snapshot_cost_in_blocks(void);
 
 /* A census has met ralloc blocks. */
 void snapshot_note_ir(void);

@@ -1,9 +1,8 @@
 #include "recorder/looks/span_census.h"
 
-#include "recorder/looks/coverage.h"
 #include "recorder/looks/judge.h"
-#include "recorder/looks/retention.h"
 #include "recorder/looks/snapshot.h"
+#include "recorder/write/coverage.h"
 
 enum {
    MOST_TO_COMPARE = 256,
@@ -136,8 +135,6 @@ judge_compile(struct span *span)
    if (!has_ir && !record->has_failed && !record->is_cached && !record->why)
       record->why = "their IR was not found";
    record->judged = !record->is_cached;
-   if (has_ir)
-      retention_measure(record, &judgement.graph, unit);
    units_touch(record);
    judge_free(&judgement);
 }

@@ -1,11 +1,11 @@
 #include "recorder/process/lifecycle.h"
-#include "recorder/looks/agreement.h"
 
 #include "recorder/heap/peak.h"
 #include "recorder/heap/recorder.h"
 #include "recorder/heap/solo.h"
 #include "recorder/looks/compiles.h"
-#include "recorder/looks/schedule.h"
+#include "recorder/looks/policy.h"
+#include "recorder/looks/self_checks.h"
 #include "recorder/looks/snapshot.h"
 #include "recorder/process/deferred.h"
 #include "recorder/process/ticks.h"
@@ -157,7 +157,7 @@ before_exit(void *unused)
    compiles_await(NULL);
    lock_take(&state_lock);
    if (!wine_server_is_held())
-      schedule_before_exit();
+      policy_before_exit();
    lock_release(&state_lock);
    threads_leave(thread);
 
@@ -220,10 +220,8 @@ print_summary(void)
               snapshot_profile.output.path);
    else if (state_saw_ir && !has_variables && (!settings.list || getpid() == settings.owner))
       message("irmem: wrote %s", snapshot_profile.output.path);
-   if (settings.verify)
-      message("irmem: %lu of %lu sampled stacks differ from _Unwind_Backtrace's",
-              schedule_stacks_wrong, schedule_stacks_verified);
-   agreement_report();
+   if (IRMEM_CHECKED)
+      self_check_report();
 }
 
 /* A handler for crashes can end the process from a stack that is too small for a census. */

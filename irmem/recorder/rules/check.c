@@ -21,7 +21,7 @@ pass_status_to_run(const struct check *check, const struct finding *finding)
 {
    struct finding *run = &check->run_findings->rules[check->rule];
 
-   if (!rule_traits(check->rule)->summed_over_run || check->graph->units.count == 1 ||
+   if (rule_traits(check->rule)->scope != SCOPE_COMPILE || check->graph->units.count == 1 ||
        attribution_is_known())
       return;
    if (!run->checked)

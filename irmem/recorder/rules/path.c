@@ -54,6 +54,15 @@ describe_unit(const struct unit *unit, char *text, size_t room)
 }
 
 void
+path_end_at_unit(const char *steps, const struct unit *unit, char *path, size_t room)
+{
+   const size_t length = snprintf(path, room, "%s", steps);
+
+   if (length < room)
+      describe_unit(unit, path + length, room - length);
+}
+
+void
 path_describe(struct graph *graph, const struct object *object, char *path, size_t room)
 {
    const struct owner *owner = graph_owner(graph, object);

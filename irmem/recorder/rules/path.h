@@ -8,4 +8,7 @@
  * (vertex)". Steps that do not fit are left out. */
 void path_describe(struct graph *graph, const struct object *object, char *path, size_t room);
 
+/* The same from steps that are known, and the unit that they lead to. */
+void path_end_at_unit(const char *steps, const struct unit *unit, char *path, size_t room);
+
 #endif

@@ -79,21 +79,23 @@ is_spared(const struct object *head, const struct object *object, unsigned spare
           (spare & SPARE_NODES || (spare & SPARE_CONTAINED && object->marks & OBJECT_CONTAINED));
 }
 
-static void
-take_tree(const struct graph *graph, struct object *head, unsigned spare, struct claim *claim)
+struct claim
+rule_take_tree(const struct graph *graph, struct object *head, unsigned spare)
 {
+   struct claim claim = {0};
    bool spared_any = spare & SPARE_SLACK;
 
    for (struct object *at = head; at;) {
       const bool is_left =
          at->marks & OBJECT_TREE_CLAIMED || (at != head && is_spared(head, at, spare));
       if (!is_left)
-         take(graph, at, spare, claim);
+         take(graph, at, spare, &claim);
       spared_any |= is_left && !(at->marks & OBJECT_TREE_CLAIMED);
       at = graph_next_below(graph, head, at, !is_left);
    }
    if (!spared_any)
       head->marks |= OBJECT_TREE_CLAIMED;
+   return claim;
 }
 
 /* The example is from the unit with the lowest name, which unlike an address is the same in every
@@ -156,7 +158,7 @@ count_claim(struct check *check, const struct object *object, const struct claim
    rule_finding(check)->units += first;
 
    const enum unit_part part = owner->copy_of ? PART_COPIES : PART_OWN;
-   if (check->run_findings && rule_traits(check->rule)->summed_over_run &&
+   if (check->run_findings && rule_traits(check->rule)->scope == SCOPE_COMPILE &&
        !verdict->was_counted[part]) {
       struct finding *run = &check->run_findings->rules[check->rule];
       add_to_group(graph, run, object, name, key, claim);
@@ -176,12 +178,11 @@ void
 rule_claim(struct check *check, struct object *object, unsigned spare)
 {
    struct graph *graph = check->graph;
-   struct claim claim = {0};
 
    if (object->marks & OBJECT_CLAIMED || !is_accepted(check, object))
       return;
 
-   take_tree(graph, object, spare, &claim);
+   struct claim claim = rule_take_tree(graph, object, spare);
    /* In a linear buffer or a gc slab, a name is no child of what it names. */
    if (!(object->marks & OBJECT_NAME_FOUND))
       edges_trace(&(irmem_walk){graph, object, 1 << IRMEM_NAME, take_name, &claim}, object);

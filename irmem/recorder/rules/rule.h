@@ -48,6 +48,9 @@ struct claim {
 /* Adds what is not yet claimed of one object to a claim that the caller counts itself. */
 void rule_take(const struct graph *graph, struct object *object, struct claim *claim);
 
+/* The same for an object and its tree, as a claim of its own. */
+struct claim rule_take_tree(const struct graph *graph, struct object *head, unsigned spare);
+
 /* Counts one finding, with the bytes of the object, its name and its tree. Does nothing if the
  * object is claimed already. */
 void rule_claim(struct check *check, struct object *object, unsigned spare);

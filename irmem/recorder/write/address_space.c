@@ -53,9 +53,8 @@ address_space_follow_heap(void)
       memory_set_allowance(program_is_exiting ? SIZE_MAX : allowance());
 }
 
-/* Other threads may be changing them. */
-static uint64_t
-count_blocks(void)
+uint64_t
+address_space_count_blocks(void)
 {
    uint64_t blocks = 0;
 
@@ -69,7 +68,8 @@ count_blocks(void)
 uint64_t
 address_space_own_bytes(uint64_t library_bytes)
 {
-   const uint64_t fixed = library_bytes + (IS_NARROW ? count_blocks() * BLOCK_TAIL : 0);
+   const uint64_t fixed =
+      library_bytes + (IS_NARROW ? address_space_count_blocks() * BLOCK_TAIL : 0);
    const int64_t most = (int64_t)(fixed + memory_take_most_mapped());
 
    own_library_bytes = library_bytes;
@@ -98,7 +98,7 @@ address_space_begin_census(bool is_exiting)
    if (!IS_NARROW)
       return true;
 
-   const uint64_t blocks = count_blocks();
+   const uint64_t blocks = address_space_count_blocks();
    const uint64_t needed =
       CENSUS_BASE + blocks * CENSUS_BYTES_PER_BLOCK +
       blocks * last_objects / last_blocks * CENSUS_BYTES_PER_OBJECT +

@@ -2,7 +2,7 @@
 #include "recorder/write/profile.h"
 
 #include "recorder/decode/decode.h"
-#include "recorder/looks/units.h"
+#include "recorder/rules/units.h"
 #include "shared/base/json.h"
 #include "shared/ledger/store.h"
 

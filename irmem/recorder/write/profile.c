@@ -3,8 +3,8 @@
 #include "recorder/census/attribution.h"
 #include "recorder/heap/peak.h"
 #include "recorder/heap/recorder.h"
-#include "recorder/looks/coverage.h"
-#include "recorder/looks/units.h"
+#include "recorder/rules/units.h"
+#include "recorder/write/coverage.h"
 #include "shared/base/json.h"
 #include "shared/base/profile_file.h"
 #include "shared/base/system.h"
@@ -104,9 +104,7 @@ write_findings(const struct findings *findings, bool is_of_run)
    json_open("findings", '[');
    for (enum rule_id rule = 0; rule < RULE_COUNT; rule++) {
       const struct finding *finding = &findings->rules[rule];
-      const struct rule_traits *traits = rule_traits(rule);
-      if (traits->of_whole_run ? !is_of_run || traits->judged_afterwards
-                               : is_of_run && !traits->summed_over_run)
+      if (!rule_is_in_record(rule_traits(rule), is_of_run))
          continue;
       json_open(NULL, '{');
       json_text("rule", rule_traits(rule)->name);

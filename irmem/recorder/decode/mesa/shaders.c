@@ -216,17 +216,6 @@ shaders_could_be_one(const struct object *block)
           stage_of(object_u32(block, 0), object_u32(block, STAGE_OFFSET));
 }
 
-/* A program's link is the latest if the application may be about to delete its shaders. */
-static bool
-is_a_latest_link(const struct handle *program)
-{
-   threads_foreach(thread) {
-      if (thread->spans.latest_link == program)
-         return true;
-   }
-   return false;
-}
-
 static void
 add_known_shader(struct graph *graph, uint32_t id, const struct handle *handle)
 {
@@ -237,9 +226,6 @@ add_known_shader(struct graph *graph, uint32_t id, const struct handle *handle)
 
    owner->unit = unit;
    owner->handle = handle->id;
-   owner->is_consumed = handle->consumer;
-   owner->is_just_consumed = !handle->is_retained && is_a_latest_link(handle->consumer);
-   graph->has_finished_parent |= owner->is_consumed;
    graph->units.items[unit].address = graph_object(graph, id)->start;
    follow_pointers(graph, id, &graph->units.items[unit]);
 }

@@ -1,9 +1,11 @@
-#include "recorder/looks/agreement.h"
+/* The checks that IR_MEM_VERIFY asks for. */
+#include "recorder/looks/self_checks.h"
 
 #include "recorder/census/rows.h"
 #include "recorder/decode/decode.h"
 #include "recorder/looks/snapshot.h"
 #include "recorder/state/message.h"
+#include "recorder/state/settings.h"
 #include "shared/ledger/records.h"
 
 enum {
@@ -11,6 +13,8 @@ enum {
    /* Out of step with the surveys. */
    GROWTH_PERCENT = 23,
    RUN_PERCENT = 41,
+
+   STACK_INTERVAL = 61, /* allocations */
 };
 
 PER_RUN static struct {
@@ -61,7 +65,7 @@ measure(void *unused)
 }
 
 void
-agreement_measure_if_due(uint64_t live_bytes, uint64_t time)
+self_check_learned_types(uint64_t live_bytes, uint64_t time)
 {
    if (live_bytes >= SMALLEST_HEAP &&
        (live_bytes * 100 >= measured.highest_bytes * (100 + GROWTH_PERCENT) ||
@@ -71,9 +75,24 @@ agreement_measure_if_due(uint64_t live_bytes, uint64_t time)
    }
 }
 
+static atomic_ulong stacks_checked, stacks_wrong;
+
 void
-agreement_report(void)
+self_check_stack(struct thread *thread, const struct caller *caller)
 {
+   if (!settings.verify)
+      return;
+   thread->poll_countdown = STACK_INTERVAL;
+   stacks_checked++;
+   stacks_wrong += !unwind_agrees_with_libgcc(&thread->unwinder, &thread->calls, caller);
+}
+
+void
+self_check_report(void)
+{
+   if (settings.verify)
+      message("irmem: %lu of %lu sampled stacks differ from _Unwind_Backtrace's", stacks_wrong,
+              stacks_checked);
    if (measured.censuses)
       message("irmem: in %u censuses, learned types had %.1f%% of the bytes in the same rows on "
               "average, %.1f%% at worst and %.1f%% in the largest",

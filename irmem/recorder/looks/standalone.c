@@ -1,10 +1,11 @@
-#include "recorder/looks/watch.h"
+#include "recorder/looks/standalone.h"
 
 #include "recorder/census/attribution.h"
 #include "recorder/decode/mesa/shaders.h"
 #include "recorder/looks/snapshot.h"
 #include "recorder/state/settings.h"
 #include "recorder/state/state.h"
+#include "recorder/write/coverage.h"
 
 #include <errno.h>
 
@@ -19,7 +20,6 @@ enum {
 PER_RUN static _Atomic uintptr_t watched[WATCH_LIMIT];
 PER_RUN static uint8_t attempts[WATCH_LIMIT];
 PER_RUN static atomic_uint watched_count;
-PER_RUN atomic_uint watch_missed;
 
 static void
 add(uintptr_t block)
@@ -27,7 +27,7 @@ add(uintptr_t block)
    for (unsigned i = 0; i < WATCH_LIMIT; i++) {
       uintptr_t none = 0;
       if (watched[i] == block) {
-         watch_missed++;
+         coverage_missed_shaders++;
          return;
       }
       if (!watched[i] && atomic_compare_exchange_strong(&watched[i], &none, block)) {
@@ -44,7 +44,7 @@ note_no_shaders(uint32_t site)
 }
 
 bool
-watch_examine(struct thread *thread, const struct allocation *allocation)
+standalone_examine(struct thread *thread, const struct allocation *allocation)
 {
    int saved_errno = errno;
    bool made_shader = false;
@@ -76,7 +76,7 @@ static bool
 judge(unsigned slot)
 {
    enum shader_probe probe = shaders_probe(watched[slot]);
-   watch_missed += probe == PROBE_NO_SHADER;
+   coverage_missed_shaders += probe == PROBE_NO_SHADER;
    if (probe != PROBE_COMPILED_SHADER || attribution_is_known())
       return probe == PROBE_NO_SHADER || attribution_is_known();
 
@@ -95,7 +95,7 @@ drop(unsigned slot)
 }
 
 void
-watch_forget(uintptr_t block)
+standalone_forget(uintptr_t block)
 {
    for (unsigned slot = 0; block && watched_count && slot < WATCH_LIMIT; slot++) {
       if (watched[slot] == block)
@@ -104,7 +104,7 @@ watch_forget(uintptr_t block)
 }
 
 bool
-watch_judge(bool at_rest)
+standalone_judge(bool at_rest)
 {
    int saved_errno = errno;
 

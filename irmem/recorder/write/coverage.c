@@ -1,14 +1,14 @@
-#include "recorder/looks/coverage.h"
+#include "recorder/write/coverage.h"
 
 #include "recorder/census/attribution.h"
-#include "recorder/looks/snapshot.h"
-#include "recorder/looks/units.h"
-#include "recorder/looks/watch.h"
+#include "recorder/rules/units.h"
 #include "recorder/state/state.h"
 
 #include <stdio.h>
 
 PER_RUN unsigned coverage_cached_links;
+PER_RUN atomic_uint coverage_missed_shaders;
+PER_RUN bool coverage_missed_census;
 PER_RUN static struct finding forgotten_so_far;
 
 void
@@ -39,7 +39,7 @@ describe_gap(const struct coverage *coverage, const char *why, bool is_last)
       snprintf(text, sizeof(text),
                "%u shaders were judged, but they could not be counted: the compiler makes no GL or "
                "Vulkan calls, and freed at least %u more unseen",
-               coverage->judged, watch_missed);
+               coverage->judged, coverage_missed_shaders);
    else if (!is_last)
       snprintf(text, sizeof(text), "the run had not ended; %u of its first %u shaders were judged",
                coverage->judged, count);
@@ -64,7 +64,7 @@ settle_forgotten(struct finding *finding, bool is_last)
 static void
 settle_skipped(struct finding *finding)
 {
-   if (snapshot_history.skipped_a_judgement && !finding->tally.count) {
+   if (coverage_missed_census && !finding->tally.count) {
       finding->checked = false;
       finding->unchecked_reason = "a context ended when there was no address space for a census";
    }
@@ -75,7 +75,8 @@ coverage_find(struct coverage *coverage, bool is_last)
 {
    const char *why = NULL;
 
-   *coverage = (struct coverage){.has_uncounted = attribution_is_known() ? !is_last : watch_missed,
+   *coverage = (struct coverage){.has_uncounted =
+                                    attribution_is_known() ? !is_last : coverage_missed_shaders,
                                  .findings = units_findings};
    handles_foreach(handle) coverage->made[handle->kind] += handle->key != 0;
    coverage->made[HANDLE_SHADER] = units_all.count;
@@ -90,7 +91,7 @@ coverage_find(struct coverage *coverage, bool is_last)
    const char *gap = describe_gap(coverage, why, is_last);
    for (enum rule_id rule = 0; rule < RULE_COUNT; rule++) {
       struct finding *finding = &coverage->findings.rules[rule];
-      if (!rule_traits(rule)->summed_over_run)
+      if (rule_traits(rule)->scope != SCOPE_COMPILE)
          continue;
       if (handles_all.count && (attribution_is_known() || !units_all.count)) {
          finding->checked = coverage->judged && state_saw_ir;

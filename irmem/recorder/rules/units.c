@@ -1,4 +1,4 @@
-#include "recorder/looks/units.h"
+#include "recorder/rules/units.h"
 
 #include "recorder/census/attribution.h"
 #include "recorder/state/settings.h"
@@ -219,7 +219,7 @@ keep_to_retention(struct unit_sighting *seen, struct verdict *verdict)
 {
    seen->now.bytes = 0;
    for (enum rule_id rule = 0; rule < RULE_COUNT; rule++) {
-      if (rule_traits(rule)->summed_over_run && rule != RULE_RETAINED_IR)
+      if (rule_traits(rule)->scope == SCOPE_COMPILE && rule != RULE_RETAINED_IR)
          verdict->rules[rule].tally = (struct tally){0};
    }
 }

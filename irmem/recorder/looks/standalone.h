@@ -4,22 +4,19 @@
  * The first block from every site is looked at once the program has filled it in. A site that made
  * no shader is then left alone, so this costs next to nothing.
  */
-#ifndef IRMEM_RECORDER_LOOKS_WATCH_H
-#define IRMEM_RECORDER_LOOKS_WATCH_H
+#ifndef IRMEM_RECORDER_LOOKS_STANDALONE_H
+#define IRMEM_RECORDER_LOOKS_STANDALONE_H
 
-#include "recorder/looks/schedule.h"
+#include "recorder/looks/policy.h"
 
 /* True if the thread's previous allocation has turned out to be a new shader. */
-bool watch_examine(struct thread *thread, const struct allocation *allocation);
+bool standalone_examine(struct thread *thread, const struct allocation *allocation);
 
 /* If the thread is at rest, judges the shaders that have been compiled by now.
  * Returns whether any are left. Needs state_lock. */
-bool watch_judge(bool at_rest);
+bool standalone_judge(bool at_rest);
 
 /* A census has judged the shader. */
-void watch_forget(uintptr_t block);
-
-/* How many shaders were compiled and freed before they could be judged, at least. */
-extern atomic_uint watch_missed;
+void standalone_forget(uintptr_t block);
 
 #endif

@@ -1,7 +1,7 @@
 /* How much of the run the rules have seen. A rule is clean for the run only if it saw every shader.
  */
-#ifndef IRMEM_RECORDER_LOOKS_COVERAGE_H
-#define IRMEM_RECORDER_LOOKS_COVERAGE_H
+#ifndef IRMEM_RECORDER_WRITE_COVERAGE_H
+#define IRMEM_RECORDER_WRITE_COVERAGE_H
 
 #include "recorder/api/handles.h"
 #include "recorder/rules/check.h"
@@ -14,6 +14,12 @@ struct coverage {
 };
 
 extern unsigned coverage_cached_links;
+
+/* With no API: how many shaders were compiled and freed before they could be judged, at least. */
+extern atomic_uint coverage_missed_shaders;
+
+/* A context has ended when there was no address space for the census that it needed. */
+extern bool coverage_missed_census;
 
 /* Takes over what a whole census has found to be forgotten so far. */
 void coverage_note_forgotten(struct finding *finding);

@@ -1,10 +1,10 @@
-#include "recorder/looks/idle.h"
+#include "recorder/looks/at_rest.h"
 
 #include "recorder/census/compiler.h"
 #include "recorder/decode/ralloc/links.h"
 
 unsigned
-idle_entry_depth(const struct thread *thread)
+at_rest_entry_depth(const struct thread *thread)
 {
    const struct calls *calls = &thread->calls;
 
@@ -17,20 +17,20 @@ idle_entry_depth(const struct thread *thread)
 }
 
 bool
-idle_between_calls(const struct thread *thread)
+at_rest_between_calls(const struct thread *thread)
 {
-   unsigned entry = idle_entry_depth(thread);
+   unsigned entry = at_rest_entry_depth(thread);
    return !entry || thread->calls.kept + 1 < entry;
 }
 
 bool
-idle_only_freeing(const struct thread *thread)
+at_rest_only_freeing(const struct thread *thread)
 {
    enum {
       FREED_PER_HELD = 16
    };
    const struct calls *calls = &thread->calls;
-   const unsigned entry = idle_entry_depth(thread);
+   const unsigned entry = at_rest_entry_depth(thread);
    if (entry <= 1)
       return !entry;
 
@@ -43,7 +43,7 @@ idle_only_freeing(const struct thread *thread)
  * allocated since the last snapshot. At exit the program has let its threads finish, or else they
  * are at their locks. */
 bool
-idle_other_threads(bool exiting)
+at_rest_other_threads(bool exiting)
 {
    threads_foreach(thread) {
       bool active = thread->lock.wanted ||
@@ -56,7 +56,7 @@ idle_other_threads(bool exiting)
 }
 
 void
-idle_spare_trees_being_freed(struct graph *graph, bool also_this_thread)
+at_rest_spare_trees_being_freed(struct graph *graph, bool also_this_thread)
 {
    for (size_t i = 1; i < graph->owners.count; i++) {
       struct owner *owner = &graph->owners.items[i];
@@ -73,7 +73,7 @@ idle_spare_trees_being_freed(struct graph *graph, bool also_this_thread)
 }
 
 void
-idle_end_all_calls(void)
+at_rest_end_all_calls(void)
 {
    threads_foreach(thread) {
       if (thread == threads_self || (!threads_is_alive(thread) && !thread->busy))
