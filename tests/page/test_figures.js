@@ -70,7 +70,8 @@ async function checkLinks(hasFocus) {
     const heads = await texts(page, "#table th");
     const column = title === "Compiles" ? (hasFocus ? -1 : heads.indexOf("peak")) :
       heads.indexOf(columns.find((name) => heads.includes(name)) ?? "none");
-    const pairs = await page.$$eval("#table .link", (links, at) => links.slice(0, 5).map((link) => {
+    const ownLinks = "#table .link:not(.instead)";
+    const pairs = await page.$$eval(ownLinks, (links, at) => links.slice(0, 5).map((link) => {
       /** @type {HTMLElement} */ (link).click();
       const cell = link.closest("tr")?.cells[at]?.textContent;
       return [link.textContent, cell, document.getElementById("selected")?.textContent];
@@ -263,5 +264,9 @@ rmSync("mesa.irmem", { force: true });
 const run = ["debian", "--limit", "3", "--", IRMEM_RUN, "-o", "mesa.irmem"];
 execFileSync(`${IRMEM_ROOT}/scripts/on-mesa`, run);
 await testFigures("a run of Mesa", ["mesa.irmem"], "ir_variable");
+await test("names the API's calls", () => visit(page, "a_run_of_Mesa.html", async () => {
+  assert.match(await text(page, ".what .path"), /from .*glLinkProgram/);
+  assert.ok((await texts(page, ".list code")).includes("glLinkProgram"));
+}));
 await testFigures("its NIR", ["--focus", "^nir_", "mesa.irmem"]);
 await browser.close();

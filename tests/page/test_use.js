@@ -33,6 +33,11 @@ function testPage(name, input, options, use) {
   });
 }
 
+/** Puppeteer's own page.url() hears of a change only some time later. */
+function address() {
+  return page.evaluate(() => location.href);
+}
+
 /** @param {import("puppeteer-core").KeyInput[]} keys */
 async function press(...keys) {
   for (const key of keys) await page.keyboard.press(key);
@@ -158,7 +163,7 @@ await testPage("works both charts by keyboard", ledger, [], async () => {
   await press("ArrowRight", "ArrowRight", "ArrowRight");
   assert.equal(await text(page, "#legend p"), "The peak: 150 kB at 600 allocations");
   await press("+");
-  assert.match(page.url(), /time=400-800/);
+  assert.match(await address(), /time=400-800/);
   await press("Enter");
   assert.match(await text(page, "#selected"), /^150 kB/);
 
@@ -180,12 +185,109 @@ await testPage("zooms the chart between two snapshots", profile, [], async () =>
   await page.mouse.move(x + 0.6 * width, y + 50, { steps: 4 });
   await page.mouse.up();
   await page.mouse.move(x + 0.5 * width, y + 60);
-  assert.match(page.url(), /time=1(39|40)-16[01]/);
+  assert.match(await address(), /time=1(39|40)-16[01]/);
   assert.doesNotMatch(await text(page, "#legend"), /kB/);
 
   // The topmost band rises all the way, so the axis does not clip it.
   const tops = (await chartTops([170, 178, 189])).filter((top) => top >= 0);
   assert.ok(tops.length > width / 2 && Math.min(...tops) > 5 && tops[20] > tops[tops.length - 20]);
+});
+
+const trees = massif([100, 300, 200, 900, 400, 500].map((bytes) => [[bytes, "f (a.c:1)"]]));
+await testPage("resets the zoom by a double click or a button", trees, [], async () => {
+  await page.focus("#timeline");
+  await press("+");
+  assert.match(await address(), /time=/);
+  const { x = 0, y = 0 } = (await (await page.$(".u-over"))?.boundingBox()) ?? {};
+  await page.mouse.click(x + 20, y + 50, { count: 2, delay: 30 });
+  assert.doesNotMatch(await address(), /time=|heap=/);
+  assert.ok(await page.$("#timeline-reset[hidden]"));
+
+  await page.mouse.click(x + 2, y + 50);
+  assert.match(await text(page, "#selected"), /^100 B/);
+  await page.focus("#timeline");
+  await press("+");
+  await page.click("#timeline-reset");
+  assert.doesNotMatch(await address(), /time=/);
+});
+
+await testPage("sorts the peak's rows by kind", ledger, ["--snapshot", "0"], async () => {
+  await click(page, ".tabs button", "At the peak");
+  await click(page, "#table th button", "heap");
+  await press("Enter");
+  const names = await texts(page, "#table td.name");
+  assert.deepEqual(names.slice(0, 5), ["by type", "untyped", "ir_variable", "fs_inst", "by pass"]);
+});
+
+await testPage("leaves out a filter that a heap cannot follow", ledger, [], async () => {
+  await page.select("#heap", "0");
+  await click(page, ".list code", "shaders");
+  await page.select("#heap", "peak");
+  assert.match(await text(page, "#selected"), /^150 kB/);
+  assert.match(await text(page, "#filters"), /owner: shaders not applied/);
+});
+
+const deleted = ledger.replace(/"rows":\[\[2,1,1,1,/, '"rows":[[2,1,1,0,');
+await testPage("says that a shader leads to a whole compile", deleted, [], async () => {
+  await click(page, ".tabs button", "Shaders");
+  await click(page, "#table .link", "see all of compile 2");
+  assert.match(await text(page, "#selected"), /^85.0 kB/);
+});
+
+await testPage("keeps the keyboard in a list that it narrows", profile, [], async () => {
+  await page.focus(".list button");
+  await press("Enter");
+  assert.ok(await page.$("#breakdown:focus-within"));
+  await page.focus("#filters button");
+  await press("Enter");
+  assert.ok(await page.$("#breakdown:focus-within"));
+});
+
+await testPage("keeps the scroll position", sample, [], async () => {
+  const top = () => page.$eval("#breakdown", (it) => Math.round(it.getBoundingClientRect().top));
+  await page.setViewport({ width: 1280, height: 400 });
+  await page.$eval("#breakdown", (it) => scrollBy(0, it.getBoundingClientRect().top + 40));
+  await page.waitForFunction(() => location.hash.includes("at=breakdown"));
+  const link = await address();
+  await page.goto("about:blank");
+  await page.setViewport({ width: 800, height: 400 });
+  await page.goto(link);
+  await untilShown(page);
+  assert.equal(await top(), -40);
+});
+
+const names = massif([[
+  [700, "std::vector<int, std::allocator<int> >::push_back(int const&) (a.c:1)"],
+  [200, "operator+(x*) (a.c:2)"], [90, "f2 (a.c:3)"], [10, "d (a.c:4)"],
+]]);
+await testPage("searches as --focus does", names, [], async () => {
+  await click(page, ".tabs button", "Allocating functions");
+  const [copied] = await texts(page, "#table td.name");
+  for (const [pattern, bytes] of /** @type {[string, number][]} */ ([
+    [copied, 700], ["push_back(int const&)", 700], ["operator+(", 200], ["^f[[:digit:]]$", 90],
+    ["^\\d", 10], ["\\<f2\\>", 90], ["^[]d]$", 10], ["^dx+?$", 10], ["^dx{,2}$", 10],
+  ])) {
+    await page.$eval("#search", (box, value) => {
+      Object.assign(box, { value }).dispatchEvent(new Event("input"));
+    }, pattern);
+    assert.match(await text(page, "#search-result"), new RegExp(`^Matches: ${bytes} B`), pattern);
+    const command = ["--format", "json", "--focus", pattern, "-"];
+    const report = execFileSync(process.env.IRMEM_REPORT ?? "", command, { input: names });
+    assert.equal(JSON.parse(String(report)).focus.bytes, bytes, pattern);
+  }
+});
+
+const hidden = massif([[[900, "f (a.c:1)"]]]).replace(/n1: 900 root\n.*\n/, `n2: 900 root
+ n2: 800 0x1: f (a.c:1)
+  n0: 500 0x2: g (a.c:2)
+  n0: 300 in 3 places, all below massif's threshold (1.00%)
+ n0: 100 in 2 places, all below massif's threshold (1.00%)
+`);
+await testPage("opens what is below the threshold with the row's bytes", hidden, [], async () => {
+  await click(page, ".tabs button", "All functions");
+  assert.match(await text(page, "#table tbody"), /threshold\]100 B/);
+  await click(page, "#table .link", "[below Massif's threshold]");
+  assert.match(await text(page, "#selected"), /^100 B/);
 });
 
 const dip = massif([[[900, "f (a.c:1)"]], 10, [[900, "f (a.c:1)"]]]);
@@ -320,6 +422,15 @@ await testPage("fits a window of 390 px", sample, [], async () => {
     await settle(page);
     assert.ok(await page.evaluate(() => document.documentElement.scrollWidth <= 390), title);
   }
+  await click(page, ".tabs button", "Allocating functions");
+  const brokenWords = await page.$$eval("#table td.name span", (spans) => (
+    spans.flatMap((span) => [...span.childNodes]).filter((word) => {
+      const range = document.createRange();
+      range.selectNode(word);
+      return /^\w+$/.test(word.textContent ?? "") && range.getClientRects().length > 1;
+    }).map((word) => word.textContent)
+  ));
+  assert.deepEqual(brokenWords, []);
 });
 await browser.close();
 

@@ -1,4 +1,5 @@
 /* Where a click on a table's row leads: to the heap that holds its bytes, narrowed to them. */
+#include <inttypes.h>
 #include <string.h>
 
 #include "reader/emit/html.h"
@@ -128,8 +129,13 @@ html_link(const struct html_heaps *heaps, const struct table *table, const struc
       heap = json_array_size(filters) ? heap : NULL;
    }
 
+   const struct compile *compile = heap ? heap->report->snapshot->compile : NULL;
+   const char *instead = compile && text_of(record, "stage")
+                            ? FORMAT(table, "see all of compile %" PRIu64, compile->index)
+                            : NULL;
    if (heap)
-      return json_pack("{so so}", "heap", html_text(heap->id), "only", filters);
+      return json_pack("{so so so*}", "heap", html_text(heap->id), "only", filters, "instead",
+                       html_text(instead));
    json_decref(filters);
    return NULL;
 }

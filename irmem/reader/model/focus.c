@@ -15,21 +15,32 @@ struct focus {
    struct matches *kept, *ignored; /* NULL without that pattern */
 };
 
+struct pattern {
+   const char *text;
+   bool is_expression;
+   regex_t expression;
+};
+
+/* A name that was copied from a report matches too, although it may be no regular expression of
+ * itself. `shown` is the name as tables have it. page/pattern.js does the same for the page. */
 static bool
-matches(const regex_t *regex, const char *text)
+matches(const struct pattern *pattern, const char *name, const char *shown)
 {
-   return regexec(regex, text, 0, NULL, 0) == 0;
+   return (pattern->is_expression && regexec(&pattern->expression, name, 0, NULL, 0) == 0) ||
+          strstr(name, pattern->text) || strstr(shown, pattern->text);
 }
 
 static bool
-frame_matches(const regex_t *regex, const struct profile *profile, const struct frame *frame)
+frame_matches(const struct pattern *pattern, const struct profile *profile,
+              const struct frame *frame)
 {
    void *scratch = NEW(NULL, char);
    bool found = false;
    for (uint32_t i = 0; !found && frame->kind == FRAME_CODE && i < MAX(frame->place_count, 1);
         i++) {
       struct step step = {frame, frame->places ? &frame->places[i] : NULL};
-      found = matches(regex, step_label(scratch, profile, &step));
+      const char *name = step_label(scratch, profile, &step);
+      found = matches(pattern, name, name_shorten(scratch, name));
    }
    talloc_free(scratch);
    return found;
@@ -37,28 +48,34 @@ frame_matches(const regex_t *regex, const struct profile *profile, const struct 
 
 static struct matches *
 find_matches(const void *context, const struct profile *profile, const char *option,
-             const char *pattern, char **error)
+             const char *text, char **error)
 {
-   regex_t regex;
-   int status = regcomp(&regex, pattern, REG_EXTENDED | REG_NOSUB);
-   if (status) {
-      char cause[200];
-      regerror(status, &regex, cause, sizeof(cause));
-      *error = FORMAT(context, "%s '%s' is not a regular expression: %s", option, pattern, cause);
-      return NULL;
-   }
+   struct pattern pattern = {.text = text};
+   const int status = regcomp(&pattern.expression, text, REG_EXTENDED | REG_NOSUB);
+   pattern.is_expression = status == 0;
 
    struct matches *found = NEW(context, struct matches);
    found->types = NEW_ARRAY(found, bool, profile->type_count);
    for (uint32_t i = 1; i < profile->type_count; i++) {
-      found->types[i] = matches(&regex, profile->types[i].name);
+      const struct type *type = &profile->types[i];
+      found->types[i] =
+         matches(&pattern, type->name, type_label(found, type->name, type->inferred));
       found->has_type |= found->types[i];
    }
 
-   bool *frames = NEW_ARRAY(found, bool, profile->frame_count);
-   for (uint32_t i = 1; i < profile->frame_count; i++)
-      frames[i] = frame_matches(&regex, profile, &profile->frames[i]);
-   regfree(&regex);
+   bool *frames = NEW_ARRAY(found, bool, profile->frame_count), has_frame = false;
+   for (uint32_t i = 1; i < profile->frame_count; i++) {
+      frames[i] = frame_matches(&pattern, profile, &profile->frames[i]);
+      has_frame |= frames[i];
+   }
+   if (pattern.is_expression) {
+      regfree(&pattern.expression);
+   } else if (!has_frame && !found->has_type) {
+      char cause[200];
+      regerror(status, &pattern.expression, cause, sizeof(cause));
+      *error = FORMAT(context, "%s '%s' is not a regular expression: %s", option, text, cause);
+      return NULL;
+   }
 
    /* A stack's base always has a lower id. */
    found->stacks = NEW_ARRAY(found, bool, profile->stack_count);

@@ -1,7 +1,7 @@
 // The findings: what to change, what holds the memory, and where it was allocated.
 import { openBreakdown } from "./breakdown.js";
 import { page } from "./data.js";
-import { button, byId, element } from "./dom.js";
+import { button, byId, element, wrapping } from "./dom.js";
 import { cellText, plainTable } from "./table.js";
 import { allChosen, choose, follow } from "./view.js";
 
@@ -23,7 +23,7 @@ function evidence(table) {
         next.classList.toggle("open", opens);
         next = next.nextElementSibling;
       }
-    }, name.firstChild?.textContent ?? "");
+    }, wrapping(name.firstChild?.textContent ?? ""));
     opener.setAttribute("aria-expanded", "false");
     name.firstChild?.replaceWith(opener);
   }
@@ -69,7 +69,7 @@ function card(table, row) {
         cell("summary"),
       ),
       element("p", "", notes("plain").join(" ")),
-      element("div", "path", ...notes("faint")),
+      ...notes("faint").map((note) => element("div", "path", wrapping(note))),
     ),
     element(
       "div", "actions",

@@ -2,9 +2,10 @@
 import { rootBox } from "./boxes.js";
 import { colourOf } from "./colours.js";
 import { page } from "./data.js";
-import { button, byId, element, refill, tabs } from "./dom.js";
+import { button, byId, element, refill, tabs, wrapping } from "./dom.js";
 import { drawFlame, markMatches } from "./flame.js";
-import { amount, figures, narrow, partsOf, rowsOf, search, sum, varies } from "./rows.js";
+import { matcher } from "./pattern.js";
+import { amount, applies, figures, narrow, partsOf, rowsOf, search, sum, varies } from "./rows.js";
 import { allChosen, choose, chosen, follow } from "./view.js";
 import { capital, number } from "./words.js";
 
@@ -13,6 +14,7 @@ import { capital, number } from "./words.js";
 /** @typedef {import("./rows.js").Row} Row */
 
 const LIST_ROWS = 6;
+const NO_PASS = "no pass";
 const LIST_TITLES = {
   type: "Type", site: "Allocating function", pass: "Pass (inferred)", owner: "Owner",
   shader: "Shader", thread: "Thread", compile: "Compile",
@@ -55,6 +57,11 @@ function select(heap, filters) {
   choose({ heap, only: filters.map((filter) => filter.join(":")), zoom: "" });
 }
 
+/** @param {string} heap shown with the filters that are chosen now */
+export function showHeap(heap) {
+  select(heap, chosenFilters());
+}
+
 /**
  * Shows a heap, narrowed by the filters, and takes the reader there.
  *
@@ -89,19 +96,33 @@ export function hasBreakdown({ heap, only }) {
 }
 
 /**
- * The selection by one key, largest first. A row counts under its innermost part.
+ * The parts under which a row is listed, of which the first names it. That is its innermost part,
+ * but what is in no pass goes by its phase: a stripped driver has nothing else.
+ *
+ * @param {Row} row
+ * @param {string} key
+ */
+function listedParts(row, key) {
+  const parts = partsOf(row, key);
+  if (key === "site") return parts.slice(0, 1);
+  return parts.slice(key === "pass" && parts[parts.length - 1].name === NO_PASS ? -2 : -1);
+}
+
+/**
+ * The selection by one key, largest first.
  *
  * @param {string} key
  * @param {string} title
  */
 function list(key, title) {
   const { heap, rows } = selection;
-  /** @type {Map<string, {part: import("./rows.js").Part, rows: Row[]}>} */
+  /** @type {Map<string, {part: import("./rows.js").Part, only: Filter[], rows: Row[]}>} */
   const groups = new Map();
   for (const row of rows) {
-    const parts = partsOf(row, key);
-    const part = parts[key === "site" ? 0 : parts.length - 1];
-    const group = groups.get(part.full) ?? { part, rows: [] };
+    const parts = listedParts(row, key);
+    const [part] = parts;
+    const group = groups.get(part.full) ??
+      { part, only: parts.map(({ full }) => [key, full]), rows: [] };
     groups.set(part.full, group);
     group.rows.push(row);
   }
@@ -113,9 +134,9 @@ function list(key, title) {
   if (ranked.length < (key === "type" || key === "site" ? 1 : 2)) return [];
 
   const isPartial = selection.isPartial || ranked.some(({ part }) => part.isFolded);
-  const lines = ranked.slice(0, LIST_ROWS).map(({ part, total, weight }) => {
+  const lines = ranked.slice(0, LIST_ROWS).map(({ part, only, total, weight }) => {
     const line = button(
-      "", () => select(heap.id, [...chosenFilters(), [key, part.full]]),
+      "", () => select(heap.id, [...chosenFilters(), ...only]),
       element("code", "", part.name),
       element("span", "", (isPartial && !part.isFolded ? (heap.is_diff ? "~" : "\u2265 ") : "") +
         amount(heap, total)),
@@ -144,12 +165,15 @@ function hasTypes(heap) {
 function showSelection() {
   const heap = heaps.find(({ id }) => id === chosen("heap")) ?? heaps[0];
   const filters = chosenFilters();
-  selection = { heap, ...narrow(rowsOf(heap), filters) };
+  selection = { heap, ...narrow(rowsOf(heap), filters.filter((it) => applies(heap, it))) };
   heapMenu.value = heap.id;
 
   refill(byId("filters"), ...filters.map((filter) => {
     const others = filters.filter((other) => other !== filter);
-    const chip = button("", () => select(heap.id, others), `${filter[0]}: ${filter[1]}`);
+    const label = wrapping(`${filter[0]}: ${filter[1]}`);
+    const words = applies(heap, filter) ? [label] :
+      [element("s", "", label), ` not applied, as this heap is not divided by ${filter[0]}`];
+    const chip = button("", () => select(heap.id, others), ...words);
     return Object.assign(chip, { title: "Remove this filter" });
   }));
   const scope = page.has_focus && heap.kind !== "finding" ? " of what is in focus" : "";
@@ -173,25 +197,12 @@ function buildGraph() {
   byId("flame-colours").hidden = !heap.is_diff;
 }
 
-/**
- * A regular expression if it is one, and otherwise plain text, such as "f(int".
- *
- * @param {string} text
- */
-function searchPattern(text) {
-  try {
-    return new RegExp(text);
-  } catch {
-    return new RegExp(text.replace(/\W/g, "\\$&"));
-  }
-}
-
 function showSearch() {
   const text = chosen("search");
   if (searchBox.value !== text) searchBox.value = text;
-  const pattern = text ? searchPattern(text) : undefined;
-  markMatches(pattern);
-  const found = pattern && search(selection.rows, pattern);
+  const isMatch = text ? matcher(text) : undefined;
+  markMatches(isMatch);
+  const found = isMatch && search(selection.rows, isMatch);
   byId("search-result").textContent = !found ? "" :
     `Matches: ${figures(selection.heap, sum(found.rows), found.isPartial || selection.isPartial)}`;
 }
@@ -203,7 +214,7 @@ export function showBreakdown() {
     const group = Object.assign(element("optgroup", "", ...options), { label });
     if (options.length) heapMenu.append(group);
   }
-  heapMenu.addEventListener("change", () => select(heapMenu.value, chosenFilters()));
+  heapMenu.addEventListener("change", () => showHeap(heapMenu.value));
   searchBox.addEventListener("input", () => choose({ search: searchBox.value }, true));
 
   // Each step follows the keys of those before it, and so runs after them.

@@ -21,7 +21,8 @@
  * @property {string} [source] of the code that it names
  * @property {Sentence[]} [notes]
  * @property {Table} [details]
- * @property {{heap: string, only: Filter[]}} [link] to its bytes
+ * @property {{heap: string, only: Filter[], instead?: string}} [link] to its bytes or, where the
+ *    page lacks those, to what `instead` says
  *
  * @typedef {object} Table
  * @property {string} title

@@ -30,16 +30,29 @@ export function button(className, act, ...children) {
 }
 
 /**
- * Replaces what `holder` holds. If the keyboard was on one of its buttons, it stays at that place.
+ * Replaces what `holder` holds. If the keyboard was on one of its buttons, it stays at that place,
+ * or on its section if no button is left.
  *
  * @param {HTMLElement} holder
  * @param {(Node | string)[]} children
  */
 export function refill(holder, ...children) {
-  const buttons = () => [...holder.querySelectorAll("button")];
+  const buttons = () => [...holder.querySelectorAll("button")].filter(({ disabled }) => !disabled);
   const place = buttons().findIndex((other) => other === document.activeElement);
   holder.replaceChildren(...children);
-  if (place >= 0) (buttons()[place] ?? buttons().pop())?.focus({ preventScroll: true });
+  if (place < 0) return;
+  const next = buttons()[place] ?? buttons().pop() ?? holder.closest("section");
+  next?.focus({ preventScroll: true });
+}
+
+/**
+ * A name that wraps between its words: after an underscore, a scope or a bracket.
+ *
+ * @param {string} text
+ */
+export function wrapping(text) {
+  const words = text.split(/(?<=[^_]_|::|[<(,/])/);
+  return element("span", "", ...words.flatMap((word) => [element("wbr", ""), word]).slice(1));
 }
 
 /**

@@ -137,10 +137,10 @@ export function drawFlame(heap, root) {
   moveCursor(zoomed);
 }
 
-/** @param {RegExp | undefined} pattern */
-export function markMatches(pattern) {
+/** @param {import("./rows.js").Matcher | undefined} isMatch */
+export function markMatches(isMatch) {
   for (const [{ part }, made] of elements) {
-    made.classList.toggle("match", Boolean(part.isSearched && pattern?.test(part.full)));
+    made.classList.toggle("match", Boolean(part.isSearched && isMatch?.(part)));
   }
 }
 

@@ -2,6 +2,7 @@ import { showAdvice } from "./advice.js";
 import { showBreakdown } from "./breakdown.js";
 import { page } from "./data.js";
 import { byId, element } from "./dom.js";
+import { keepScrollPosition } from "./scroll.js";
 import { showTables } from "./table.js";
 import { showTimeline } from "./timeline.js";
 import "./page.css";
@@ -37,7 +38,7 @@ function showHead() {
 }
 
 showHead();
-if (page.is_diff) byId("advice").before(byId("table-section"), byId("breakdown"));
+if (page.is_diff) byId("breakdown").after(byId("advice"));
 showAdvice();
 byId("timeline-section").hidden = !page.timeline;
 byId("timeline-scope").hidden = !page.has_focus;
@@ -47,3 +48,4 @@ showTables();
 showBreakdown();
 byId("not-checked").append(...page.unchecked.sentences.map(([, text]) => element("li", "", text)));
 byId("not-checked-section").hidden = page.unchecked.sentences.length === 0;
+keepScrollPosition();

@@ -14,6 +14,7 @@ import { change, number, share, size } from "./words.js";
  * @property {string} name short
  * @property {string} full by which a filter or a search knows it
  * @property {boolean} [isFolded]
+ * @property {boolean} [isMissing] it stands for frames that are not known
  * @property {boolean} [isSearched] --focus can match it
  *
  * @typedef {object} Row
@@ -23,6 +24,8 @@ import { change, number, share, size } from "./words.js";
  * @property {Record<string, number>} ids for each key, its stack or path
  *
  * @typedef {{bytes: number, count: number, base: number}} Sum
+ *
+ * @typedef {(names: {name: string, full?: string}) => boolean} Matcher
  */
 
 const { calls, functions, labels, paths, stacks } = page.rows;
@@ -56,7 +59,7 @@ const folded = new Map(keys.map((key) => [key, placeholder(key, "[too small to k
 // Overloads stay apart, but not in a diff, where a changed signature is still the same function.
 const functionParts = functions.map(({ name, full = name, missing }) => (
   part(`site ${page.is_diff ? name : full}`, {
-    key: "site", name, full: page.is_diff ? name : full, isSearched: !missing,
+    key: "site", name, full: page.is_diff ? name : full, isMissing: missing, isSearched: !missing,
   })
 ));
 
@@ -101,7 +104,7 @@ export function partsOf(row, key) {
   }
   return (known[id] = paths[id].map((label) => {
     const { name } = labelParts[label];
-    const isSearched = key === "type" && name !== "untyped" && !name.endsWith(" (inferred)");
+    const isSearched = key === "type" && name !== "untyped";
     return Object.assign(labelParts[label], { key, isSearched });
   }));
 }
@@ -134,6 +137,19 @@ export function rowsOf(heap) {
  */
 export function varies(heap, key) {
   return Array.isArray(heap.columns[key]);
+}
+
+/**
+ * Whether the heap can be narrowed by the filter. The peak, for one, does not know its shaders.
+ *
+ * @param {Heap} heap
+ * @param {Filter} filter
+ */
+export function applies(heap, filter) {
+  const [key] = filter;
+  const rows = rowsOf(heap);
+  return key === "site" || key === "function" || varies(heap, key) ||
+    narrow(rows.slice(0, 1), [filter]).rows.length > 0;
 }
 
 /**
@@ -175,11 +191,12 @@ export function narrow(rows, filters) {
   for (const [key, label] of filters) {
     const column = key === "function" ? "site" : key;
     isPartial ||= rows.some((row) => row.ids[column] === 0);
-    /** @param {Part} other */
-    const isIt = (other) => other.full === label;
-    rows = rows.filter((row) => (
-      key === "site" ? isIt(partsOf(row, key)[0]) : partsOf(row, column).some(isIt)
-    ));
+    // As in the tables, frames that are not known are no caller of anything.
+    /** @type {(other: Part, depth: number) => boolean} */
+    const isIt = (other, depth) => (
+      other.full === label && (depth === 0 || (key !== "site" && !other.isMissing))
+    );
+    rows = rows.filter((row) => partsOf(row, column).some(isIt));
   }
   return { rows, isPartial };
 }
@@ -188,16 +205,16 @@ export function narrow(rows, filters) {
  * The rows that --focus would select: by their type, or by any function on their stack.
  *
  * @param {Row[]} rows
- * @param {RegExp} pattern
+ * @param {Matcher} isMatch
  */
-export function search(rows, pattern) {
-  const matches = stacksWith(({ name, full = name, missing }) => !missing && pattern.test(full));
+export function search(rows, isMatch) {
+  const matches = stacksWith((code) => !code.missing && isMatch(code));
   /** @type {boolean[]} */
   const types = [];
   /** @param {Row} row */
   const isFound = (row) => {
     const [type] = partsOf(row, "type");
-    types[row.ids.type] ??= Boolean(type.isSearched) && pattern.test(type.full);
+    types[row.ids.type] ??= Boolean(type.isSearched) && isMatch(type);
     return matches[row.ids.site] || types[row.ids.type];
   };
   return {

@@ -2,7 +2,7 @@
 import { hasBreakdown, openBreakdown } from "./breakdown.js";
 import { colourOf } from "./colours.js";
 import { page } from "./data.js";
-import { button, byId, element, refill, tabs } from "./dom.js";
+import { button, byId, element, refill, tabs, wrapping } from "./dom.js";
 import { sourceLink } from "./source.js";
 import { choose, chosen, follow } from "./view.js";
 import { number } from "./words.js";
@@ -49,8 +49,12 @@ function tableCell(table, row, column) {
     cell.classList.add(row.style ?? "plain");
     cell.style.textIndent = `${2 * Math.min(row.depth, 10)}ch`;
     const { link } = row;
+    const name = wrapping(text);
+    cell.replaceChildren(name);
     if (link && column === labelColumn(table) && hasBreakdown(link)) {
-      cell.replaceChildren(button("link", () => openBreakdown(link), text));
+      const open = () => openBreakdown(link);
+      if (link.instead) cell.append(" ", button("link instead", open, link.instead));
+      else cell.replaceChildren(button("link", open, name));
     }
     if (row.source) cell.append(" ", sourceLink(row.source) ?? "");
   }

@@ -1,10 +1,10 @@
 // The heap over time: which point the legend tells of, and the zoom, by pointer and by keyboard.
-import { openBreakdown } from "./breakdown.js";
+import { openBreakdown, showHeap } from "./breakdown.js";
 import { colourOf } from "./colours.js";
 import { page } from "./data.js";
 import { byId, element, onResize } from "./dom.js";
 import { HEIGHT, createPlot } from "./plot.js";
-import { choose, chosen, follow } from "./view.js";
+import { allChosen, choose, chosen, follow } from "./view.js";
 import { capital, number, size } from "./words.js";
 
 /** @typedef {import("./data.js").Point} Point */
@@ -119,6 +119,23 @@ function openCursor() {
   if (cursor?.heap_id) openBreakdown({ heap: cursor.heap_id, only: [] });
 }
 
+/**
+ * A click may be the first half of a double click. So it does not scroll the chart away, and the
+ * double click takes it back.
+ *
+ * @param {HTMLElement} area
+ */
+function listenForClicks(area) {
+  /** @type {import("./view.js").Change} */
+  let before = {};
+  area.addEventListener("click", ({ detail }) => {
+    if (detail > 1) return;
+    before = Object.fromEntries(["heap", "zoom"].map((key) => [key, allChosen(key)]));
+    if (cursor?.heap_id) showHeap(cursor.heap_id);
+  });
+  area.addEventListener("dblclick", () => choose({ ...before, time: "" }));
+}
+
 /** @param {KeyboardEvent} event */
 function onKey(event) {
   const [from, to] = visibleRange();
@@ -155,14 +172,18 @@ export function showTimeline() {
     moveCursor(nearest(points, [clientX - left, clientY - top]));
   });
   plot.over.addEventListener("mouseleave", () => moveCursor(undefined));
-  plot.over.addEventListener("click", openCursor);
-  plot.over.addEventListener("dblclick", () => choose({ time: "" }));
+  listenForClicks(plot.over);
+  byId("timeline-reset").addEventListener("click", () => {
+    choose({ time: "" });
+    holder.focus({ preventScroll: true });
+  });
   holder.addEventListener("keydown", onKey);
   holder.addEventListener("blur", () => moveCursor(undefined));
   onResize(holder, () => plot.setSize({ width: holder.clientWidth, height: HEIGHT }));
   follow(["time"], () => {
     const [min, max] = visibleRange();
     if (cursor && !isVisible(cursor)) cursor = undefined;
+    byId("timeline-reset").hidden = !chosen("time");
     plot.setScale("x", { min, max });
   });
 }

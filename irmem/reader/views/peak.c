@@ -15,7 +15,9 @@
 /* One of the ways to divide the peak. */
 struct part {
    struct table *table;
+   struct table_row *heading; /* on the page, which sorts rows only under their heading */
    json_t *records;
+   bool is_text;
    const char *key;
    uint32_t room;
    uint64_t least_bytes;
@@ -27,6 +29,7 @@ begin_part(struct document *document, struct table *table, const char *list, con
    return (struct part){
       .table = table,
       .records = put_array(json_object_get(document->json, "at_peak"), list),
+      .is_text = document->is_text,
       .key = key,
       .room = document->is_brief ? BRIEF_ROWS : MOST_ROWS,
       .least_bytes = document->is_brief ? MAX(table->whole * LEAST_PERCENT / 100, 1) : 1,
@@ -43,8 +46,15 @@ add_entry(struct part *part, const char *name, const char *label, uint64_t bytes
    json_t *record = append_object(part->records);
    put_text(record, part->key, name);
    put_number(record, "bytes", bytes);
-   const char *lead = json_array_size(part->records) == 1 ? part->key : "";
-   table_add_row(part->table, NULL, record)->label = FORMAT(part->table, "%-9s %s", lead, label);
+   const bool is_first = json_array_size(part->records) == 1;
+   if (part->is_text) {
+      label = FORMAT(part->table, "%-9s %s", is_first ? part->key : "", label);
+   } else if (is_first) {
+      part->heading = table_add_row(part->table, NULL, NULL);
+      part->heading->label = FORMAT(part->table, "by %s", part->key);
+      part->heading->style = STYLE_BOLD;
+   }
+   table_add_row(part->table, part->heading, record)->label = label;
    return record;
 }
 
