@@ -171,7 +171,7 @@ add_notes(struct document *document, struct table_row *row, const json_t *record
    notes_add(document, &row->notes, STYLE_PLAIN, text);
 
    const json_t *largest = json_array_get(json_object_get(record, "by_name"), 0);
-   bool has_origins = document->is_text && !verdict_shown(verdict)->inferred;
+   bool has_origins = !verdict_shown(verdict)->inferred;
    if (json_array_size(json_object_get(largest, "path")) > 1 &&
        !(has_origins && verdict_has_prose_paths(verdict)))
       notes_add(document, &row->notes, STYLE_FAINT, row->details->rows.items[0]->label);
