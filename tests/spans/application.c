@@ -228,6 +228,42 @@ scene_binary(void)
       errx(1, "the binary does not load");
 }
 
+static GLuint
+build_separable(int variant)
+{
+   const char *source = fragment_source(variant);
+
+   return glCreateShaderProgramv(GL_FRAGMENT_SHADER, 1, &source);
+}
+
+/* Each program is deleted at once. If mended, each pipeline gives it up in one of three ways. */
+static void
+scene_pipelines(void)
+{
+   GLuint pipelines[MANY];
+
+   glGenProgramPipelines(MANY, pipelines);
+   for (int i = 0; i < MANY; i++) {
+      const GLuint program = build_separable(i);
+      if (i % 4)
+         glUseProgramStages(pipelines[i], GL_ALL_SHADER_BITS, program);
+      else
+         glActiveShaderProgram(pipelines[i], program);
+      glDeleteProgram(program);
+      if (i > 0 && i < 4) {
+         glBindProgramPipeline(pipelines[i]);
+         draw(0);
+      }
+
+      if (is_mended && i % 4 == 0)
+         glActiveShaderProgram(pipelines[i], 0);
+      else if (is_mended && i % 4 == 1)
+         glUseProgramStages(pipelines[i], GL_FRAGMENT_SHADER_BIT, 0);
+      else if (is_mended)
+         glDeleteProgramPipelines(1, &pipelines[i]);
+   }
+}
+
 static void
 expect_error(GLenum expected)
 {
@@ -265,10 +301,11 @@ main(int argc, char **argv)
       const char *name;
       void (*run)(void);
    } scenes[] = {
-      {"reload", scene_reload}, {"killed", scene_killed},     {"shaders", scene_shaders},
-      {"failed", scene_failed}, {"contexts", scene_contexts}, {"materials", scene_materials},
-      {"batch", scene_batch},   {"forms", scene_forms},       {"binary", scene_binary},
-      {"errors", scene_errors}, {"playing", scene_playing},   {"namesakes", scene_namesakes},
+      {"reload", scene_reload},       {"killed", scene_killed},     {"shaders", scene_shaders},
+      {"failed", scene_failed},       {"contexts", scene_contexts}, {"materials", scene_materials},
+      {"batch", scene_batch},         {"forms", scene_forms},       {"binary", scene_binary},
+      {"errors", scene_errors},       {"playing", scene_playing},   {"namesakes", scene_namesakes},
+      {"pipelines", scene_pipelines},
    };
    size_t scene = 0;
    GLuint framebuffer;

@@ -1,38 +1,13 @@
 /* spans-batch FILE.spv: one call for four compute pipelines, of which the second derives from the
  * first, and the third may not be compiled and ends the call. Prints what comes of it. */
+#include "vulkan_device.h"
+
 #include <err.h>
 #include <stdio.h>
-#include <vulkan/vulkan.h>
 
 enum {
    COUNT = 4
 };
-
-static VkDevice
-open_device(void)
-{
-   const VkApplicationInfo application = {VK_STRUCTURE_TYPE_APPLICATION_INFO,
-                                          .apiVersion = VK_API_VERSION_1_3};
-   const VkPhysicalDeviceVulkan13Features features = {
-      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_FEATURES,
-      .pipelineCreationCacheControl = VK_TRUE};
-   const VkDeviceQueueCreateInfo queue = {VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,
-                                          .queueCount = 1, .pQueuePriorities = &(float){1}};
-   VkInstance instance;
-   VkPhysicalDevice physical;
-   VkDevice device;
-
-   if (vkCreateInstance(&(VkInstanceCreateInfo){VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO,
-                                                .pApplicationInfo = &application},
-                        NULL, &instance) < 0 ||
-       vkEnumeratePhysicalDevices(instance, &(uint32_t){1}, &physical) < 0 ||
-       vkCreateDevice(physical,
-                      &(VkDeviceCreateInfo){VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO, &features,
-                                            .queueCreateInfoCount = 1, .pQueueCreateInfos = &queue},
-                      NULL, &device) < 0)
-      errx(1, "cannot open a device");
-   return device;
-}
 
 int
 main(int argc, char **argv)
@@ -41,25 +16,12 @@ main(int argc, char **argv)
       VK_PIPELINE_CREATE_ALLOW_DERIVATIVES_BIT, VK_PIPELINE_CREATE_DERIVATIVE_BIT,
       VK_PIPELINE_CREATE_FAIL_ON_PIPELINE_COMPILE_REQUIRED_BIT |
          VK_PIPELINE_CREATE_EARLY_RETURN_ON_FAILURE_BIT};
-   static uint32_t code[1024];
-   FILE *file = argc == 2 ? fopen(argv[1], "rb") : NULL;
-   if (!file)
+   if (argc != 2)
       errx(2, "usage: spans-batch FILE.spv");
 
-   const VkShaderModuleCreateInfo spirv = {VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
-                                           .codeSize = fread(code, 1, sizeof(code), file),
-                                           .pCode = code};
-   VkDevice device = open_device();
-   VkShaderModule module;
-   VkPipelineLayout layout;
-   fclose(file);
-   if (vkCreateShaderModule(device, &spirv, NULL, &module) < 0 ||
-       vkCreatePipelineLayout(
-          device,
-          &(VkPipelineLayoutCreateInfo){.sType = VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO},
-          NULL, &layout) < 0)
-      errx(1, "cannot make a module and a layout");
-
+   device_open(NULL, 0);
+   VkShaderModule module = device_load_module(argv[1]);
+   VkPipelineLayout layout = device_make_layout(0);
    VkComputePipelineCreateInfo infos[COUNT];
    VkPipeline pipelines[COUNT];
    for (int i = 0; i < COUNT; i++) {

@@ -58,3 +58,24 @@ fnv() {
    done
    printf '%016x\n' $hash
 }
+
+# vulkan_scene PROFILE DRIVER PROGRAM [ARGUMENT]...: for a program that reads STAGE.spv. With
+# KEEP_CACHE set, the driver's caches are on.
+vulkan_scene() (
+   local stage options=()
+   for stage in comp vert frag rgen; do
+      [ -e $stage.spv ] ||
+         glslangValidator --quiet --target-env vulkan1.2 -o $stage.spv "$root/tests/spans/shaders/scene.$stage"
+   done
+   # shellcheck source=scripts/lib/drivers.sh
+   . "$root/scripts/lib/drivers.sh"
+   choose_system "$2"
+   use_vulkan_driver "$driver"
+   if [ -n "${KEEP_CACHE:-}" ]; then
+      unset MESA_SHADER_CACHE_DISABLE MESA_GLSL_CACHE_DISABLE
+      export MESA_SHADER_CACHE_DIR=$work/cache-$1 RADV_PERFTEST=
+      options=(--keep-cache)
+   fi
+   launcher=(irmem-run "${options[@]}" -o "$1")
+   launch "${@:3}"
+)

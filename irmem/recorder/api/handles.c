@@ -1,13 +1,15 @@
 #include "recorder/api/handles.h"
 
+#include <string.h>
+
 PER_RUN struct pool handles_all;
 PER_RUN unsigned handles_made[HANDLE_KINDS], handles_alive[HANDLE_KINDS];
 
 const char *
 handles_noun(enum handle_kind kind)
 {
-   static const char *const nouns[HANDLE_KINDS] = {"context", "device",   "shader",
-                                                   "program", "pipeline", "shader object"};
+   static const char *const nouns[HANDLE_KINDS] = {
+      "context", "device", "program pipeline", "shader", "program", "pipeline", "shader object"};
    return nouns[kind];
 }
 
@@ -52,9 +54,10 @@ static void go(struct handle *handle);
 bool
 handles_set_key(struct handle *handle, uint64_t key)
 {
-   /* The driver gives a value out again only if the object went in a way that was not seen. */
+   /* The driver gives a value out again only if the object went in a way that was not seen, or if
+    * it is deleted and the handle stands for others of its call. */
    struct handle *old = handles_find(handle->kind, handle->group, key);
-   if (old)
+   if (old && !(old->is_deleted && old->next_in_call))
       go(old);
 
    uint32_t *id = map_at(&handles_all.ids, map_key(handle->kind, handle->group, key));
@@ -86,14 +89,35 @@ handles_attach(struct handle *parent, struct part part)
    return added;
 }
 
-/* NOLINTBEGIN(misc-no-recursion): no deeper than a context, its program and that one's shaders. */
-void
-handles_detach(struct handle *parent, const struct handle *part)
+bool
+handles_join_sources(struct handle *first)
+{
+   size_t count = 0;
+
+   for (const struct handle *at = first; at; at = at->next_in_call)
+      count += at->sources->count;
+   struct sources *all = memory_alloc(sizeof(*all) + count * sizeof(struct source));
+   if (!all)
+      return false;
+
+   for (const struct handle *at = first; at; at = at->next_in_call) {
+      memcpy(all->items + all->count, at->sources->items,
+             at->sources->count * sizeof(struct source));
+      all->count += at->sources->count;
+   }
+   first->sources = all;
+   return true;
+}
+
+/* NOLINTBEGIN(misc-no-recursion): no deeper than a context, its program pipeline, that one's
+ * programs and their shaders. */
+static void
+detach(struct handle *parent, const struct handle *part, uint32_t stage_bits)
 {
    size_t kept = 0;
 
    vector_foreach(&parent->parts, known) {
-      if (part && known->handle != part)
+      if ((part && known->handle != part) || !(stage_bits >> known->stage & 1))
          parent->parts.items[kept++] = *known;
       else
          handles_release(known->handle);
@@ -103,17 +127,40 @@ handles_detach(struct handle *parent, const struct handle *part)
       vector_free(&parent->parts);
 }
 
-/* A context takes its objects with it. A device does not, and their memory stays. */
-static void
-end_group(const struct handle *group)
+void
+handles_detach(struct handle *parent, const struct handle *part)
 {
-   for (uint32_t id = group->id + 1; id <= handles_all.count; id++) {
+   detach(parent, part, UINT32_MAX);
+}
+
+void
+handles_detach_stages(struct handle *parent, uint32_t stage_bits)
+{
+   detach(parent, NULL, stage_bits);
+}
+
+static bool
+is_program_pipeline_of(const struct handle *handle, const struct handle *context)
+{
+   return handle->kind == HANDLE_PROGRAM_PIPELINE &&
+          handle->key == handles_program_pipeline_key(context, handle->name);
+}
+
+/* A context takes its program pipelines with it, and the last of a group takes all objects. A
+ * device takes none, and their memory stays. */
+static void
+end_members(const struct handle *ended)
+{
+   const struct handle *group = ended->group;
+
+   for (uint32_t id = (group->live_contexts ? ended : group)->id + 1; id <= handles_all.count;
+        id++) {
       struct handle *member = handles_get(id);
       if (member->group != group || member->is_gone)
          continue;
       if (group->kind == HANDLE_DEVICE)
          member->has_outlived_group = true;
-      else
+      else if (!group->live_contexts || is_program_pipeline_of(member, ended))
          go(member);
    }
 }
@@ -130,8 +177,14 @@ go(struct handle *handle)
    vector_free(&handle->blocks);
    if (handle->program)
       handles_release(atomic_exchange(&handle->program, NULL));
-   if (handles_is_group(handle->kind) && !--handle->group->live_contexts)
-      end_group(handle->group);
+   if (handle->program_pipeline)
+      handles_release(atomic_exchange(&handle->program_pipeline, NULL));
+   if (handle->first_in_call)
+      handles_release(handle->first_in_call);
+   if (handles_is_group(handle->kind)) {
+      handle->group->live_contexts--;
+      end_members(handle);
+   }
 }
 
 void

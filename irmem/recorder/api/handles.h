@@ -12,7 +12,8 @@
 enum handle_kind {
    HANDLE_CONTEXT,
    HANDLE_DEVICE,
-   HANDLE_SHADER, /* also a Vulkan shader module */
+   HANDLE_PROGRAM_PIPELINE, /* GL's, whose parts are separable programs */
+   HANDLE_SHADER,           /* also a Vulkan shader module */
    HANDLE_PROGRAM,
    HANDLE_PIPELINE,
    HANDLE_SHADER_OBJECT, /* Vulkan's, which is made as a pipeline is */
@@ -103,10 +104,15 @@ struct handle {
    uint64_t counted_link; /* the shaders whose link is in the run's findings, as a hash */
    atomic_uint draws;     /* since it was linked, as far as anyone cares */
 
+   /* Of objects that the driver makes in one call. The first has that call's span, and so the
+    * sources of all. Each of the others is one of its users. */
+   struct handle *first_in_call, *next_in_call;
+
    /* Of a context. */
    uint64_t display;
-   unsigned live_contexts;         /* in the group of which this is the first */
-   struct handle *_Atomic program; /* in use */
+   unsigned live_contexts;                  /* in the group of which this is the first */
+   struct handle *_Atomic program;          /* in use */
+   struct handle *_Atomic program_pipeline; /* bound. It draws when no program is in use */
 };
 
 extern struct pool handles_all;
@@ -140,6 +146,22 @@ handles_is_parent(enum handle_kind kind)
    return kind >= HANDLE_PROGRAM;
 }
 
+/* The program or program pipeline that a draw would use, or NULL. */
+static inline struct handle *
+handles_drawing(const struct handle *context)
+{
+   struct handle *program = context ? context->program : NULL;
+
+   return program || !context ? program : context->program_pipeline;
+}
+
+/* Contexts do not share program pipelines, so each has names of its own for them. */
+static inline uint64_t
+handles_program_pipeline_key(const struct handle *context, uint32_t name)
+{
+   return (uint64_t)context->id << 32 | name;
+}
+
 /* NOLINTBEGIN(bugprone-macro-parentheses): `item` is being declared. */
 #define handles_foreach(item)                                                                      \
    for (struct handle *item = handles_all.count ? handles_get(1) : NULL; item;                     \
@@ -154,11 +176,15 @@ struct handle *handles_add(enum handle_kind kind, struct handle *group);
 bool handles_set_key(struct handle *handle, uint64_t key);
 bool handles_attach(struct handle *parent, struct part part);
 
+/* Gives the first of a call's objects the sources of the others too. */
+bool handles_join_sources(struct handle *first);
+
 /* NULL unless it is alive. Contexts and devices are found with no group. */
 struct handle *handles_find(enum handle_kind kind, const struct handle *group, uint64_t key);
 
 /* Each of these can make handles go, as GL's rules have it. `part` may be NULL for all. */
 void handles_detach(struct handle *parent, const struct handle *part);
+void handles_detach_stages(struct handle *parent, uint32_t stage_bits);
 void handles_release(struct handle *used);
 void handles_delete(struct handle *handle);
 

@@ -8,6 +8,7 @@ enum {
    QUEUE_LIMIT = 256,
    CONDITION_SIZE = sizeof(pthread_cond_t),
    NAME_REACH = 112, /* a queue starts with its name, this far at most from its first condition */
+   COUNT_WORDS = 16, /* that are searched for its count of jobs */
 
    /* Another structure can have two condition variables too, and nothing takes its "jobs". */
    MOST_BEFORE_FIRST_TAKE = 256,
@@ -30,6 +31,8 @@ struct queue {
    struct lock lock;
    enum queue_kind kind;
    atomic_size_t added, taken;
+   const char *behind;         /* its condition variables */
+   unsigned count_words;       /* a bit for each word there that could be its count of jobs */
    struct entry *first, *last; /* only jobs of which something is known */
 };
 
@@ -64,7 +67,9 @@ jobs_note_condition(const void *condition)
       const char *none = NULL;
       if (!atomic_compare_exchange_strong(&conditions[slot], &none, first))
          continue;
-      queues[slot] = (struct queue){.kind = kind_by_name(first)};
+      queues[slot] = (struct queue){.kind = kind_by_name(first),
+                                    .behind = (const char *)condition + CONDITION_SIZE,
+                                    .count_words = (1 << COUNT_WORDS) - 1};
       for (unsigned used = slots_used;
            used <= slot && !atomic_compare_exchange_weak(&slots_used, &used, slot + 1);)
          continue;
@@ -86,6 +91,35 @@ struct queue *
 jobs_queue_drained_by(const void *condition)
 {
    return jobs_queue_filled_by((const char *)condition - CONDITION_SIZE);
+}
+
+/* Those of the candidates that have this value. Until a job is taken, the structure may be no queue
+ * and end sooner, so the kernel reads it. */
+static unsigned
+count_words_with(const struct queue *queue, size_t count)
+{
+   uint32_t words[COUNT_WORDS];
+   size_t size = sizeof(words);
+   unsigned found = 0;
+
+   if (!queue->count_words)
+      return 0;
+   if (queue->taken && ((uintptr_t)queue->behind - 1) % SMALLEST_PAGE + size < SMALLEST_PAGE)
+      memcpy(words, queue->behind, size);
+   else
+      size = system_peek((uintptr_t)queue->behind, words, size);
+   for (size_t i = 0; i < size / sizeof(*words); i++)
+      found |= (unsigned)(words[i] == count) << i;
+   return found & queue->count_words;
+}
+
+struct queue *
+jobs_queue_silently_drained(const void *mutex)
+{
+   struct queue *queue = jobs_queue_filled_by((const char *)mutex + sizeof(pthread_mutex_t));
+   const size_t waiting = queue ? queue->added - queue->taken : 0;
+
+   return waiting > 1 && count_words_with(queue, waiting - 1) ? queue : NULL;
 }
 
 /* The spans of jobs that never ran stay unfinished, and so unjudged. */
@@ -126,6 +160,7 @@ jobs_add(struct queue *queue, struct thread *thread)
    struct entry *entry = job.origin || job.program ? memory_alloc(sizeof(*entry)) : NULL;
 
    queue->added++;
+   queue->count_words = count_words_with(queue, queue->added - queue->taken);
    if (entry) {
       *entry = (struct entry){job, queue->added, NULL};
       *(queue->first ? &queue->last->next : &queue->first) = entry;
@@ -144,6 +179,7 @@ jobs_take(struct queue *queue)
    struct job job = {.is_batch = queue->kind != QUEUE_OF_JOBS};
 
    queue->taken += queue->taken < queue->added;
+   queue->count_words = count_words_with(queue, queue->added - queue->taken);
    if (entry && entry->number == queue->taken) {
       job = entry->job;
       queue->first = entry->next;

@@ -4,6 +4,11 @@
  * signalled once for each job that is added, and the second once for each that a worker takes, in
  * the same order. A worker that is done takes the next job, or waits on the first. So no symbol and
  * no layout is needed.
+ *
+ * With UTIL_QUEUE_INIT_WAKE_AT_HALF_EMPTY, a worker that leaves the queue more than half full gives
+ * no signal. That shows as it unlocks the mutex, which lies in front of the first condition
+ * variable: the queue's own count of jobs is then one below the signals'. The count is whichever
+ * word behind the condition variables has agreed with the signals so far.
  */
 #ifndef IRMEM_RECORDER_API_JOBS_H
 #define IRMEM_RECORDER_API_JOBS_H
@@ -25,6 +30,9 @@ void jobs_forget_condition(const void *condition);
 /* The queue that has this as its first condition variable, or as its second. NULL if none does. */
 struct queue *jobs_queue_filled_by(const void *condition);
 struct queue *jobs_queue_drained_by(const void *condition);
+
+/* The queue from which the thread that holds this mutex has taken a job with no signal, or NULL. */
+struct queue *jobs_queue_silently_drained(const void *mutex);
 
 void jobs_add(struct queue *queue, struct thread *thread);
 struct job jobs_take(struct queue *queue);

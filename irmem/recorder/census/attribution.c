@@ -94,8 +94,8 @@ attribution_unit(struct graph *graph, const struct source *source)
 static const char *
 owner_kind_of(const struct handle *handle)
 {
-   static const char *const kinds[HANDLE_KINDS] = {"contexts", "devices",   "shaders",
-                                                   "programs", "pipelines", "shader objects"};
+   static const char *const kinds[HANDLE_KINDS] = {
+      "contexts", "devices", "programs", "shaders", "programs", "pipelines", "shader objects"};
    return kinds[handle->kind];
 }
 

@@ -28,12 +28,25 @@ void irmem_api_set_driver(struct handle *device, const char *text);
 /* With STAGE_UNKNOWN, the part has its own. */
 void irmem_api_attach(struct handle *parent, struct handle *part, enum stage stage);
 
+/* The driver is to make `next` in the same call as `first`, which gets the span. */
+void irmem_api_join(struct handle *first, struct handle *next);
+
+/* For an object that needs no handle, such as a pipeline layout. The driver gives its value out
+ * again, so a serial number tells it from the others that had the value. That is 0 if not known. */
+void irmem_api_renew_serial(uint64_t key);
+uint32_t irmem_api_serial(uint64_t key);
+
 /* Call these before the driver does the same, since they can make objects go. With no `part`, all
  * are detached. */
 void irmem_api_detach(struct handle *parent, struct handle *part);
 void irmem_api_delete(struct handle *handle);
 void irmem_api_close_display(uint64_t display);
 void irmem_api_use_program(struct handle *program);
+void irmem_api_bind_program_pipeline(struct handle *pipeline);
+
+/* Gives those of the stages that `program` has to it, and the rest of them to none. STAGE_UNKNOWN's
+ * bit stands for the pipeline's active program. */
+void irmem_api_use_stages(struct handle *pipeline, uint32_t stage_bits, struct handle *program);
 
 /* These concern the calling thread. */
 void irmem_api_make_current(struct handle *context);
@@ -46,16 +59,20 @@ void irmem_api_present(void);
 bool irmem_api_begin(const char *call, enum span_kind kind, struct handle *subject);
 void irmem_api_end(bool succeeded);
 
+/* Keeps the calling thread's span open, for work that the driver has put off. Each resumption is a
+ * job of that span, up to irmem_api_end(). The last one must come, and lets the span finish. */
+struct span *irmem_api_defer(void);
+bool irmem_api_resume(struct span *deferred, bool is_last);
+
 /* A draw with the program that is in use, or a call that may send earlier draws on their way. */
 bool irmem_api_begin_draw(const char *call, bool is_new_draw);
 
-/* What is done to each condition variable; see recorder/api/jobs.h. */
+/* What is done to each condition variable and mutex, just before it is done; see
+ * recorder/api/jobs.h. */
 void irmem_api_condition_made(const void *condition);
 void irmem_api_condition_destroyed(const void *condition);
 void irmem_api_condition_signalled(const void *condition);
 void irmem_api_condition_awaited(const void *condition);
-
-/* Runs `work` where it may take the loader's lock. */
-void irmem_api_with_loader(void (*work)(void));
+void irmem_api_mutex_unlocked(const void *mutex);
 
 #endif

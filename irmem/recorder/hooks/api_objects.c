@@ -9,7 +9,6 @@
 #include "recorder/looks/snapshot.h"
 #include "recorder/looks/teardown.h"
 #include "recorder/looks/units.h"
-#include "recorder/stacks/modules.h"
 #include "recorder/state/settings.h"
 #include "recorder/state/state.h"
 
@@ -18,6 +17,9 @@
 enum {
    LONGEST_LABEL = 255
 };
+
+PER_RUN static struct map serials;
+PER_RUN static uint32_t last_serial;
 
 /* The calling thread, with state_lock, or NULL. */
 static struct thread *
@@ -179,6 +181,47 @@ irmem_api_attach(struct handle *parent, struct handle *part, enum stage stage)
 }
 
 void
+irmem_api_join(struct handle *first, struct handle *next)
+{
+   struct thread *thread = enter(first && next);
+   if (!thread)
+      return;
+
+   struct handle *last = first;
+   while (last->next_in_call)
+      last = last->next_in_call;
+   last->next_in_call = next;
+   next->first_in_call = first;
+   first->users++;
+   leave(thread, true);
+}
+
+void
+irmem_api_renew_serial(uint64_t key)
+{
+   struct thread *thread = enter(key);
+   if (!thread)
+      return;
+
+   uint32_t *serial = map_at(&serials, key);
+   if (serial)
+      *serial = ++last_serial;
+   leave(thread, serial);
+}
+
+uint32_t
+irmem_api_serial(uint64_t key)
+{
+   struct thread *thread = enter(key);
+   if (!thread)
+      return 0;
+
+   const uint32_t serial = map_get(&serials, key);
+   leave(thread, true);
+   return serial;
+}
+
+void
 irmem_api_detach(struct handle *parent, struct handle *part)
 {
    struct thread *thread = enter(parent);
@@ -245,6 +288,53 @@ irmem_api_use_program(struct handle *program)
 }
 
 void
+irmem_api_bind_program_pipeline(struct handle *pipeline)
+{
+   struct handle *context = irmem_api_current_context();
+   struct thread *thread = enter(context);
+   if (!thread)
+      return;
+
+   context->program_pipeline = replace_in_use(context->program_pipeline, pipeline);
+   leave(thread, true);
+}
+
+/* A program binary could have any stage. */
+static uint32_t
+stages_of(const struct handle *program)
+{
+   uint32_t bits = 1u << STAGE_UNKNOWN;
+
+   for (size_t i = 0; i < program->sources->count; i++) {
+      const enum stage stage = program->sources->items[i].stage;
+      bits |= stage == STAGE_UNKNOWN ? UINT32_MAX : 1u << stage;
+   }
+   return bits;
+}
+
+void
+irmem_api_use_stages(struct handle *pipeline, uint32_t stage_bits, struct handle *program)
+{
+   struct thread *thread = enter(pipeline);
+   if (!thread)
+      return;
+
+   /* The program may be deleted already, and must not go between the two steps. */
+   bool had_memory = true;
+   replace_in_use(NULL, program);
+   handles_detach_stages(pipeline, stage_bits);
+   for (enum stage stage = 0; program && stage <= STAGE_UNKNOWN; stage++) {
+      if ((stage_bits & stages_of(program)) >> stage & 1)
+         had_memory &= handles_attach(pipeline, (struct part){program, stage});
+   }
+   replace_in_use(program, NULL);
+   if (program)
+      program->last_use = UINT32_MAX;
+   pipeline->draws = 0;
+   leave(thread, had_memory);
+}
+
+void
 irmem_api_make_current(struct handle *context)
 {
    struct thread *thread = enter(true);
@@ -273,12 +363,4 @@ irmem_api_present(void)
    if (had_memory)
       interim_after_frame();
    leave(thread, had_memory);
-}
-
-void
-irmem_api_with_loader(void (*work)(void))
-{
-   modules_enter_loader();
-   work();
-   modules_leave_loader();
 }

@@ -31,6 +31,22 @@ is_of_interest(const struct span *origin)
           (origin->kind != SPAN_DRAW || spans_have_compiled(origin));
 }
 
+/* A draw and its jobs end in any order, and only their sum shows whether it has compiled. So each
+ * hands in what it has left, and the last one decides. Returns whether this was the last. */
+static bool
+hand_in(struct thread *thread, struct span *origin, bool is_job, bool succeeded)
+{
+   lock_take(&state_lock);
+   const bool had_memory =
+      spans_hand_in(thread, origin) && (is_job || compiles_note_result(origin, succeeded));
+   const bool is_over = spans_release(origin);
+   if (!had_memory || (is_over && is_of_interest(origin) && !compiles_finish(origin)) ||
+       !trends_sample_if_due())
+      state_fail_for_memory();
+   lock_release(&state_lock);
+   return is_over;
+}
+
 static void
 end(struct thread *thread, bool succeeded)
 {
@@ -40,23 +56,26 @@ end(struct thread *thread, bool succeeded)
    const bool is_job = thread->spans.current->is_job;
    const bool was_queued = thread->spans.current->origin != thread->spans.current;
    struct span *origin = spans_end(thread);
-   bool is_over;
+   const bool has_company = origin->unfinished > 1;
+   const bool is_over =
+      (has_company ? !!origin->subject : is_of_interest(origin)) && state_is_recording()
+         ? hand_in(thread, origin, is_job, succeeded)
+         : spans_release(origin);
 
-   if (is_of_interest(origin) && state_is_recording()) {
-      lock_take(&state_lock);
-      const bool had_memory =
-         spans_hand_in(thread, origin) && (is_job || compiles_note_result(origin, succeeded));
-      is_over = spans_release(origin);
-      if (!had_memory || (is_over && !compiles_finish(origin)) || !trends_sample_if_due())
-         state_fail_for_memory();
-      lock_release(&state_lock);
-   } else {
-      is_over = spans_release(origin);
-   }
    if (is_over)
       spans_free(thread, origin);
    if (was_queued)
       spans_counts.jobs_done++;
+}
+
+static bool
+prepare(struct handle *first)
+{
+   for (struct handle *handle = first; handle; handle = handle->next_in_call) {
+      if (!compiles_prepare(handle))
+         return false;
+   }
+   return !first->next_in_call || handles_join_sources(first);
 }
 
 bool
@@ -73,7 +92,7 @@ irmem_api_begin(const char *call, enum span_kind kind, struct handle *subject)
    bool begun = !thread->spans.current;
    if (begun && compiles) {
       lock_take(&state_lock);
-      if (!compiles_prepare(subject))
+      if (!prepare(subject))
          state_fail_for_memory();
       lock_release(&state_lock);
    }
@@ -85,8 +104,7 @@ irmem_api_begin(const char *call, enum span_kind kind, struct handle *subject)
 bool
 irmem_api_begin_draw(const char *call, bool is_new_draw)
 {
-   const struct handle *context = irmem_api_current_context();
-   struct handle *program = context ? context->program : NULL;
+   struct handle *program = handles_drawing(irmem_api_current_context());
 
    /* A first draw can change what the link has left. */
    if (is_new_draw && program && unlikely(program->open_spans))
@@ -109,8 +127,39 @@ irmem_api_end(bool succeeded)
    if (!thread)
       return;
 
+   const bool was_resumed = thread->spans.queue == thread->spans.current->origin;
    end(thread, succeeded);
+   if (was_resumed)
+      thread->spans.queue = NULL;
    threads_leave(thread);
+}
+
+struct span *
+irmem_api_defer(void)
+{
+   struct span *span = threads_self ? threads_self->spans.current : NULL;
+
+   if (span)
+      spans_hold(span);
+   return span;
+}
+
+bool
+irmem_api_resume(struct span *deferred, bool is_last)
+{
+   struct thread *thread = deferred ? enter() : NULL;
+   if (!thread)
+      return false;
+
+   bool begun = !thread->spans.current;
+   if (begun) {
+      if (!is_last)
+         spans_hold(deferred);
+      thread->spans.queue = deferred;
+      begun = begin(thread, deferred->call, deferred->kind, deferred->subject, deferred);
+   }
+   threads_leave(thread);
+   return begun;
 }
 
 void
@@ -164,6 +213,19 @@ irmem_api_condition_signalled(const void *condition)
       end_job(thread, drained);
       begin_job(thread, drained);
    }
+   threads_leave(thread);
+}
+
+void
+irmem_api_mutex_unlocked(const void *mutex)
+{
+   struct queue *queue = jobs_queue_silently_drained(mutex);
+   struct thread *thread = queue ? enter() : NULL;
+   if (!thread)
+      return;
+
+   end_job(thread, queue);
+   begin_job(thread, queue);
    threads_leave(thread);
 }
 

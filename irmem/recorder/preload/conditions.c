@@ -5,17 +5,19 @@
 
 #include <string.h>
 
-/* Mesa uses C11's functions or POSIX's, by release. Each takes a condition variable, and some take
- * one more pointer. */
+/* Mesa uses C11's functions or POSIX's, by release. Each takes a condition variable or a mutex,
+ * and some take one more pointer. */
 #define CONDITION_FUNCTIONS(X)                                                                     \
-   X(pthread_cond_init, made)                                                                      \
-   X(pthread_cond_destroy, destroyed)                                                              \
-   X(pthread_cond_signal, signalled)                                                               \
-   X(pthread_cond_wait, awaited)                                                                   \
-   X(cnd_init, made)                                                                               \
-   X(cnd_destroy, destroyed)                                                                       \
-   X(cnd_signal, signalled)                                                                        \
-   X(cnd_wait, awaited)
+   X(pthread_cond_init, condition_made)                                                            \
+   X(pthread_cond_destroy, condition_destroyed)                                                    \
+   X(pthread_cond_signal, condition_signalled)                                                     \
+   X(pthread_cond_wait, condition_awaited)                                                         \
+   X(pthread_mutex_unlock, mutex_unlocked)                                                         \
+   X(cnd_init, condition_made)                                                                     \
+   X(cnd_destroy, condition_destroyed)                                                             \
+   X(cnd_signal, condition_signalled)                                                              \
+   X(cnd_wait, condition_awaited)                                                                  \
+   X(mtx_unlock, mutex_unlocked)
 
 typedef int condition_function(void *condition, void *other);
 
@@ -23,7 +25,7 @@ typedef int condition_function(void *condition, void *other);
    static condition_function *real_##name;                                                         \
    static int own_##name(void *condition, void *other)                                             \
    {                                                                                               \
-      irmem_api_condition_##event(condition);                                                      \
+      irmem_api_##event(condition);                                                                \
       return real_##name(condition, other);                                                        \
    }
 CONDITION_FUNCTIONS(WRAPPER)
@@ -36,7 +38,6 @@ wrap(const struct dl_phdr_info *module, const char *name, condition_function **r
       redirect_name(module, name, (void *)own);
 }
 
-/* Before glibc 2.34 they are in libpthread, and libc's only pass the call on. */
 static int
 wrap_if_in(struct dl_phdr_info *module, size_t size, void *library)
 {
@@ -51,6 +52,5 @@ wrap_if_in(struct dl_phdr_info *module, size_t size, void *library)
 void
 conditions_redirect(void)
 {
-   dl_iterate_phdr(wrap_if_in, "/libpthread.so");
    dl_iterate_phdr(wrap_if_in, "/libc.so");
 }

@@ -115,8 +115,7 @@ gl_after_destroy_context(struct gl_call *call)
 static void
 begin_draw(struct gl_call *call, bool is_new_draw)
 {
-   const struct handle *context = irmem_api_current_context();
-   struct handle *program = context ? context->program : NULL;
+   struct handle *program = handles_drawing(irmem_api_current_context());
 
    call->must_wait = program && program->draws < AWAITED_DRAWS;
    if (call->must_wait) {
@@ -194,21 +193,4 @@ void
 gl_after_use(struct gl_call *call)
 {
    gl_after_draw(call);
-}
-
-void
-gl_before_use_stages(struct gl_call *call)
-{
-   struct handle *program =
-      irmem_api_find(HANDLE_PROGRAM, irmem_api_current_context(), (uint32_t)call->arguments[2]);
-
-   /* There is no telling when the program pipeline is used. */
-   if (program)
-      program->last_use = UINT32_MAX;
-}
-
-void
-gl_after_use_stages(struct gl_call *call)
-{
-   (void)call;
 }

@@ -41,7 +41,11 @@
    X(glProgramStringARB, assembly)                                                                 \
    X(glDeleteShader, delete) X(glDeleteProgram, delete) X(glDeleteObjectARB, delete)               \
    X(glObjectLabel, label) X(glObjectLabelKHR, label) X(glLabelObjectEXT, label)                   \
-   X(glUseProgram, use) X(glUseProgramObjectARB, use) X(glUseProgramStages, use_stages)            \
+   X(glUseProgram, use) X(glUseProgramObjectARB, use)                                              \
+   X(glUseProgramStages, use_stages) X(glUseProgramStagesEXT, use_stages)                          \
+   X(glActiveShaderProgram, use_stages) X(glActiveShaderProgramEXT, use_stages)                    \
+   X(glBindProgramPipeline, bind_pipeline) X(glBindProgramPipelineEXT, bind_pipeline)              \
+   X(glDeleteProgramPipelines, delete_pipelines) X(glDeleteProgramPipelinesEXT, delete_pipelines)  \
    X(glFlush, flush) X(glFinish, flush)                                                            \
    X(glEnd, draw_inside) X(glCallList, draw_inside) X(glCallLists, draw_inside)                    \
    X(glDrawArrays, draw) X(glDrawElements, draw) X(glDrawRangeElements, draw)                      \

@@ -25,6 +25,16 @@ layer_chain(const void *object)
    return chain;
 }
 
+const void *
+layer_find_structure(const void *next, uint32_t type)
+{
+   const VkBaseInStructure *structure = next;
+
+   while (structure && (uint32_t)structure->sType != type)
+      structure = structure->pNext;
+   return structure;
+}
+
 /* The chain is the caller's, but nothing finds it until it gets its key. NULL without memory. */
 static struct chain *
 take_chain(void)

@@ -19,6 +19,12 @@
    X(DebugMarkerSetObjectNameEXT)                                                                  \
    X(CreateShaderModule)                                                                           \
    X(DestroyShaderModule)                                                                          \
+   X(CreatePipelineLayout)                                                                         \
+   X(CreateRenderPass)                                                                             \
+   X(CreateRenderPass2)                                                                            \
+   X(CreateRenderPass2KHR)                                                                         \
+   X(DeferredOperationJoinKHR)                                                                     \
+   X(GetDeferredOperationResultKHR)                                                                \
    X(CreateGraphicsPipelines)                                                                      \
    X(CreateComputePipelines)                                                                       \
    X(CreateRayTracingPipelinesKHR)                                                                 \
@@ -45,6 +51,9 @@ struct chain {
 
 /* That of any dispatchable object. */
 struct chain *layer_chain(const void *object);
+
+/* The structure of this type in a pNext chain, or NULL. */
+const void *layer_find_structure(const void *next, uint32_t type);
 
 #define LAYER_WRAPPER(name) __typeof__(*(PFN_vk##name)0) vk##name;
 LAYER_FUNCTIONS(LAYER_WRAPPER)

@@ -8,13 +8,22 @@
 enum {
    NEWER_OBJECT_TYPE_SHADER = 1000482000,
    NEWER_STRUCTURE_TYPE_PIPELINE_FLAGS = 1000470005,
+   NEWER_STRUCTURE_TYPE_PIPELINE_BINARIES = 1000483002,
    NEWER_SHADER_LINK_STAGE_BIT = 1,
+   NEWER_SHADER_CODE_TYPE_SPIRV = 1,
 };
 
 struct newer_pipeline_flags {
    VkStructureType sType;
    const void *pNext;
    uint64_t flags;
+};
+
+struct newer_pipeline_binaries {
+   VkStructureType sType;
+   const void *pNext;
+   uint32_t binaryCount;
+   const uint64_t *pPipelineBinaries;
 };
 
 #ifndef VK_EXT_shader_object

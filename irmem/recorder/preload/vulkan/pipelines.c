@@ -1,99 +1,13 @@
 /* Pipelines and shader objects. A call that makes several is passed on as one call for each, as
  * Mesa's drivers go through them anyway, so that each has a span of its own. */
-#include "recorder/preload/vulkan/layer.h"
-
-#include <string.h>
-
-/* One of the pipelines or shader objects of a call. */
-struct creation {
-   const struct chain *chain;
-   struct handle *handle;
-   bool has_span;
-};
-
-static const void *
-find_structure(const void *next, uint32_t type)
-{
-   const VkBaseInStructure *structure = next;
-
-   while (structure && (uint32_t)structure->sType != type)
-      structure = structure->pNext;
-   return structure;
-}
-
-static struct creation
-start(const struct chain *chain, enum handle_kind kind)
-{
-   return (struct creation){chain, irmem_api_create(kind, chain->device, STAGE_UNKNOWN), false};
-}
-
-static enum stage
-stage_of(VkShaderStageFlagBits bit)
-{
-   return bit && __builtin_ctz(bit) < STAGE_UNKNOWN ? __builtin_ctz(bit) : STAGE_UNKNOWN;
-}
-
-static void
-add_code(const struct creation *creation, VkShaderStageFlagBits stage, const void *code,
-         size_t size)
-{
-   struct handle *shader = irmem_api_create(HANDLE_SHADER, creation->chain->device, STAGE_UNKNOWN);
-
-   irmem_api_set_binary(shader, code, size);
-   irmem_api_attach(creation->handle, shader, stage_of(stage));
-   irmem_api_delete(shader);
-}
-
-static void
-add_stages(const struct creation *creation, const VkPipelineShaderStageCreateInfo *stages,
-           uint32_t count)
-{
-   for (uint32_t i = 0; stages && i < count; i++) {
-      struct handle *module =
-         irmem_api_find(HANDLE_SHADER, creation->chain->device, LAYER_KEY(stages[i].module));
-      const VkShaderModuleCreateInfo *code =
-         find_structure(stages[i].pNext, VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO);
-      if (module)
-         irmem_api_attach(creation->handle, module, stage_of(stages[i].stage));
-      else
-         add_code(creation, stages[i].stage, code ? code->pCode : NULL, code ? code->codeSize : 0);
-   }
-}
-
-static void
-add_libraries(const struct creation *creation, const VkPipelineLibraryCreateInfoKHR *info)
-{
-   for (uint32_t i = 0; info && i < info->libraryCount; i++) {
-      irmem_api_attach(
-         creation->handle,
-         irmem_api_find(HANDLE_PIPELINE, creation->chain->device, LAYER_KEY(info->pLibraries[i])),
-         STAGE_UNKNOWN);
-   }
-}
-
-static void
-begin(struct creation *creation, const char *call)
-{
-   creation->has_span = irmem_api_begin(call, SPAN_LINK, creation->handle);
-   irmem_api_detach(creation->handle, NULL);
-}
-
-static void
-finish(const struct creation *creation, uint64_t key)
-{
-   if (key)
-      irmem_api_identify(creation->handle, key, 0);
-   if (creation->has_span)
-      irmem_api_end(key);
-   if (!key)
-      irmem_api_delete(creation->handle);
-}
+#include "recorder/preload/vulkan/creation.h"
+#include "recorder/preload/vulkan/settings.h"
 
 static uint64_t
 flags_of(const void *next, VkPipelineCreateFlags flags)
 {
    const struct newer_pipeline_flags *wide =
-      find_structure(next, NEWER_STRUCTURE_TYPE_PIPELINE_FLAGS);
+      layer_find_structure(next, NEWER_STRUCTURE_TYPE_PIPELINE_FLAGS);
    return wide ? wide->flags : flags;
 }
 
@@ -122,16 +36,28 @@ goes_on(VkResult result, uint64_t flags, VkPipeline *pipelines, uint32_t index, 
    return false;
 }
 
-/* The stages of a library that has neither kind of shader are to be ignored. */
-static bool
-has_stages(const VkGraphicsPipelineCreateInfo *info)
+/* A library that has neither kind of shader ignores its stages. So does a library, or a pipeline
+ * that is linked from libraries, which does not say what it has. */
+static uint32_t
+count_stages(const VkGraphicsPipelineCreateInfo *info, uint64_t flags,
+             const VkPipelineLibraryCreateInfoKHR *libraries)
 {
-   const VkGraphicsPipelineLibraryCreateInfoEXT *library =
-      find_structure(info->pNext, VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_LIBRARY_CREATE_INFO_EXT);
+   const VkGraphicsPipelineLibraryCreateInfoEXT *parts = layer_find_structure(
+      info->pNext, VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_LIBRARY_CREATE_INFO_EXT);
+   const bool has_stages =
+      parts
+         ? parts->flags & (VK_GRAPHICS_PIPELINE_LIBRARY_PRE_RASTERIZATION_SHADERS_BIT_EXT |
+                           VK_GRAPHICS_PIPELINE_LIBRARY_FRAGMENT_SHADER_BIT_EXT)
+         : !(flags & VK_PIPELINE_CREATE_LIBRARY_BIT_KHR) && !(libraries && libraries->libraryCount);
 
-   return !library ||
-          library->flags & (VK_GRAPHICS_PIPELINE_LIBRARY_PRE_RASTERIZATION_SHADERS_BIT_EXT |
-                            VK_GRAPHICS_PIPELINE_LIBRARY_FRAGMENT_SHADER_BIT_EXT);
+   return has_stages ? info->stageCount : 0;
+}
+
+static const void *
+made_if(VkResult result, const VkPipeline *pipeline)
+{
+   static const VkPipeline none;
+   return result == VK_SUCCESS ? pipeline : &none;
 }
 
 VkResult
@@ -145,39 +71,24 @@ vkCreateGraphicsPipelines(VkDevice device, VkPipelineCache cache, uint32_t count
    for (uint32_t i = 0; i < count; i++) {
       VkGraphicsPipelineCreateInfo info = infos[i];
       const uint64_t flags = flags_of(info.pNext, info.flags);
-      struct creation creation = start(chain, HANDLE_PIPELINE);
+      const VkPipelineLibraryCreateInfoKHR *libraries =
+         layer_find_structure(info.pNext, VK_STRUCTURE_TYPE_PIPELINE_LIBRARY_CREATE_INFO_KHR);
+      const uint32_t stage_count = count_stages(&info, flags, libraries);
+      struct creation creation = {.chain = chain};
       TAKE_OUT_OF_BATCH(info, flags, pipelines)
-      add_stages(&creation, info.pStages, has_stages(&info) ? info.stageCount : 0);
-      add_libraries(&creation,
-                    find_structure(info.pNext, VK_STRUCTURE_TYPE_PIPELINE_LIBRARY_CREATE_INFO_KHR));
+      creation_add(&creation, HANDLE_PIPELINE, settings_of_graphics(chain, &info, stage_count));
+      creation_add_stages(&creation, info.pNext, info.pStages, stage_count);
+      creation_add_libraries(&creation, libraries);
 
-      begin(&creation, __func__);
+      creation_begin(&creation, __func__);
       const VkResult result =
          chain->CreateGraphicsPipelines(device, cache, 1, &info, allocator, &pipelines[i]);
-      finish(&creation, result == VK_SUCCESS ? LAYER_KEY(pipelines[i]) : 0);
+      creation_finish(&creation, made_if(result, &pipelines[i]));
       all = worse_result(all, result);
       if (!goes_on(result, flags, pipelines, i, count))
          break;
    }
    return all;
-}
-
-/* All but the code that makes one compute pipeline differ from another, or 0 if there may be more.
- */
-static uint64_t
-compute_settings(const VkComputePipelineCreateInfo *info)
-{
-   const VkSpecializationInfo *constants = info->stage.pSpecializationInfo;
-   uint64_t hash = hash_add(hash_text(info->stage.pName), LAYER_KEY(info->layout));
-
-   if (info->pNext || info->stage.pNext)
-      return 0;
-   if (constants) {
-      hash = hash_bytes(hash, constants->pData, constants->dataSize);
-      hash = hash_bytes(hash, constants->pMapEntries,
-                        constants->mapEntryCount * sizeof(*constants->pMapEntries));
-   }
-   return hash_add(hash, (uint64_t)info->flags << 32 | info->stage.flags);
 }
 
 VkResult
@@ -191,16 +102,15 @@ vkCreateComputePipelines(VkDevice device, VkPipelineCache cache, uint32_t count,
    for (uint32_t i = 0; i < count; i++) {
       VkComputePipelineCreateInfo info = infos[i];
       const uint64_t flags = flags_of(info.pNext, info.flags);
-      struct creation creation = start(chain, HANDLE_PIPELINE);
+      struct creation creation = {.chain = chain};
       TAKE_OUT_OF_BATCH(info, flags, pipelines)
-      add_stages(&creation, &info.stage, 1);
-      if (creation.handle)
-         creation.handle->settings = compute_settings(&info);
+      creation_add(&creation, HANDLE_PIPELINE, settings_of_compute(&info));
+      creation_add_stages(&creation, info.pNext, &info.stage, 1);
 
-      begin(&creation, __func__);
+      creation_begin(&creation, __func__);
       const VkResult result =
          chain->CreateComputePipelines(device, cache, 1, &info, allocator, &pipelines[i]);
-      finish(&creation, result == VK_SUCCESS ? LAYER_KEY(pipelines[i]) : 0);
+      creation_finish(&creation, made_if(result, &pipelines[i]));
       all = worse_result(all, result);
       if (!goes_on(result, flags, pipelines, i, count))
          break;
@@ -208,7 +118,15 @@ vkCreateComputePipelines(VkDevice device, VkPipelineCache cache, uint32_t count,
    return all;
 }
 
-/* One deferred operation cannot serve several calls, and its results come later. */
+static void
+add_ray_tracing(struct creation *creation, const VkRayTracingPipelineCreateInfoKHR *info)
+{
+   creation_add(creation, HANDLE_PIPELINE, 0);
+   creation_add_stages(creation, info->pNext, info->pStages, info->stageCount);
+   creation_add_libraries(creation, info->pLibraryInfo);
+}
+
+/* One deferred operation cannot serve several calls. */
 VkResult
 vkCreateRayTracingPipelinesKHR(VkDevice device, VkDeferredOperationKHR deferred,
                                VkPipelineCache cache, uint32_t count,
@@ -219,32 +137,31 @@ vkCreateRayTracingPipelinesKHR(VkDevice device, VkDeferredOperationKHR deferred,
    VkResult all = VK_SUCCESS;
 
    if (deferred) {
-      struct creation creation = start(chain, HANDLE_PIPELINE);
-      for (uint32_t i = 0; i < count; i++) {
-         add_stages(&creation, infos[i].pStages, infos[i].stageCount);
-         add_libraries(&creation, infos[i].pLibraryInfo);
-      }
-      begin(&creation, __func__);
+      struct creation creation = {.chain = chain};
+      for (uint32_t i = 0; i < count; i++)
+         add_ray_tracing(&creation, &infos[i]);
+
+      creation_begin(&creation, __func__);
       all = chain->CreateRayTracingPipelinesKHR(device, deferred, cache, count, infos, allocator,
                                                 pipelines);
-      finish(&creation, all == VK_SUCCESS || all == VK_OPERATION_NOT_DEFERRED_KHR
-                           ? LAYER_KEY(pipelines[0])
-                           : 0);
+      if (all == VK_OPERATION_DEFERRED_KHR)
+         creation_defer(&creation, device, deferred, pipelines);
+      else
+         creation_finish(&creation, pipelines);
       return all;
    }
 
    for (uint32_t i = 0; i < count; i++) {
       VkRayTracingPipelineCreateInfoKHR info = infos[i];
       const uint64_t flags = flags_of(info.pNext, info.flags);
-      struct creation creation = start(chain, HANDLE_PIPELINE);
+      struct creation creation = {.chain = chain};
       TAKE_OUT_OF_BATCH(info, flags, pipelines)
-      add_stages(&creation, info.pStages, info.stageCount);
-      add_libraries(&creation, info.pLibraryInfo);
+      add_ray_tracing(&creation, &info);
 
-      begin(&creation, __func__);
+      creation_begin(&creation, __func__);
       const VkResult result = chain->CreateRayTracingPipelinesKHR(device, deferred, cache, 1, &info,
                                                                   allocator, &pipelines[i]);
-      finish(&creation, result == VK_SUCCESS ? LAYER_KEY(pipelines[i]) : 0);
+      creation_finish(&creation, made_if(result, &pipelines[i]));
       all = worse_result(all, result);
       if (!goes_on(result, flags, pipelines, i, count))
          break;
@@ -252,7 +169,7 @@ vkCreateRayTracingPipelinesKHR(VkDevice device, VkDeferredOperationKHR deferred,
    return all;
 }
 
-/* Stages that are linked have to stay in one call, and the first of them stands for all. */
+/* Stages that are linked have to stay in one call. */
 VkResult
 vkCreateShadersEXT(VkDevice device, uint32_t count, const VkShaderCreateInfoEXT *infos,
                    const VkAllocationCallbacks *allocator, VkShaderEXT *shaders)
@@ -267,13 +184,16 @@ vkCreateShadersEXT(VkDevice device, uint32_t count, const VkShaderCreateInfoEXT 
          step = count;
    }
    for (uint32_t first = 0; first < count && result == VK_SUCCESS; first += step) {
-      struct creation creation = start(chain, HANDLE_SHADER_OBJECT);
-      for (uint32_t i = first; i < first + step; i++)
-         add_code(&creation, infos[i].stage, infos[i].pCode, infos[i].codeSize);
+      struct creation creation = {.chain = chain};
+      for (uint32_t i = first; i < first + step; i++) {
+         creation_add(&creation, HANDLE_SHADER_OBJECT, 0);
+         if (infos[i].codeType == NEWER_SHADER_CODE_TYPE_SPIRV)
+            creation_add_code(&creation, infos[i].stage, infos[i].pCode, infos[i].codeSize);
+      }
 
-      begin(&creation, __func__);
+      creation_begin(&creation, __func__);
       result = chain->CreateShadersEXT(device, step, &infos[first], allocator, &shaders[first]);
-      finish(&creation, LAYER_KEY(shaders[first]));
+      creation_finish(&creation, &shaders[first]);
    }
    return result;
 }
