@@ -4,11 +4,10 @@
 #include "recorder/decode/mesa/version.h"
 #include "recorder/heap/trends.h"
 #include "recorder/looks/compiles.h"
-#include "recorder/looks/interim.h"
-#include "recorder/looks/retention.h"
+#include "recorder/looks/policy.h"
 #include "recorder/looks/snapshot.h"
-#include "recorder/looks/teardown.h"
-#include "recorder/looks/units.h"
+#include "recorder/rules/retained_ir.h"
+#include "recorder/rules/units.h"
 #include "recorder/state/settings.h"
 #include "recorder/state/state.h"
 
@@ -242,7 +241,7 @@ irmem_api_delete(struct handle *handle)
    if (!thread)
       return;
 
-   teardown_delete(handle);
+   policy_delete(handle);
    leave(thread, true);
 }
 
@@ -254,7 +253,7 @@ irmem_api_close_display(uint64_t display)
    if (!thread)
       return;
 
-   teardown_close_display(display);
+   policy_close_display(display);
    leave(thread, true);
 }
 
@@ -359,8 +358,8 @@ irmem_api_present(void)
       return;
 
    spans_counts.frames++;
-   const bool had_memory = retention_after_frame(thread) && trends_sample_if_due();
+   const bool had_memory = retained_ir_after_frame(thread) && trends_sample_if_due();
    if (had_memory)
-      interim_after_frame();
+      policy_after_frame();
    leave(thread, had_memory);
 }

@@ -1,2 +1,0 @@
-/* The former names of what has moved. */
-#include "recorder/rules/units.h"
