@@ -18,8 +18,7 @@ static uint32_t
 add_site(uint32_t module)
 {
    const uint32_t frame = ledger_add(&ledger.frames, &(struct frame){.module = module});
-   return tables_intern_site((struct site){.stack = tables_intern_stack((struct stack){0, frame})},
-                             threads_self);
+   return tables_intern_site((struct site){.stack = tables_intern_stack((struct stack){0, frame})});
 }
 
 void
@@ -48,7 +47,7 @@ add_block(size_t size, uint32_t site)
 
    blocks_write_tail(&(struct block){
       .start = start, .size = size, .usable = blocks_usable_size(start), .site = site});
-   blocks_set_live(word, start, true, true);
+   blocks_set_live(word, start, true);
    return (uintptr_t *)start;
 }
 
@@ -78,8 +77,7 @@ add_block_in(const char *library, size_t size, bool is_new)
    threads_stop();
    const uint32_t stack = add_frame(0, library);
    const uint32_t site = tables_intern_site(
-      (struct site){.stack = is_new ? add_frame(stack, "/lib/libstdc++.so.6") : stack},
-      threads_self);
+      (struct site){.stack = is_new ? add_frame(stack, "/lib/libstdc++.so.6") : stack});
    threads_resume();
    return add_block(size, site);
 }
@@ -198,6 +196,6 @@ heap_end(void **state)
    (void)state;
    graph_free(&graph);
    for (uintptr_t start; blocks_list(BLOCK_ALIGNMENT, &start, 1); free((void *)start))
-      blocks_set_live(blocks_word(start), start, false, true);
+      blocks_set_live(blocks_word(start), start, false);
    return 0;
 }

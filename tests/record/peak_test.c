@@ -1,8 +1,7 @@
 /* With threads that allocate at once and free one another's blocks, the accounts add up to the
  * peak. */
-#include "recorder/heap/peak.h"
+#include "recorder/heap/fold.h"
 #include "recorder/heap/recorder.h"
-#include "recorder/heap/solo.h"
 
 #include <pthread.h>
 #include <setjmp.h>
@@ -27,8 +26,7 @@ check_sums(void)
 {
    uint64_t now = 0, at_peak = 0;
 
-   threads_hold_all();
-   lock_take(&tables_lock);
+   threads_stop();
    for (uint32_t id = 1; id <= ledger.accounts.count; id++) {
       const struct account *account = tables_account(id);
       now += account->bytes;
@@ -36,7 +34,7 @@ check_sums(void)
          account->saved_peak == ledger.header->peak_number ? account->saved_bytes : account->bytes;
    }
    wrong_sums +=
-      now != peak_live_bytes() || at_peak != ledger.header->peak.heap_bytes || now > at_peak;
+      now != fold_live_bytes() || at_peak != ledger.header->peak.heap_bytes || now > at_peak;
    threads_resume();
 }
 
@@ -57,8 +55,10 @@ churn(void *argument)
       /* Blocks get larger, so that there are new peaks all along. */
       void *new = allocate(thread, 1 + rand_r(&seed) % LARGEST + round / 100);
       void *old = atomic_exchange(&places[rand_r(&seed) % PLACES], new);
-      if (old)
-         recorder_remove(thread, (uintptr_t)old);
+      if (old) {
+         const struct block record = recorder_find((uintptr_t)old, true);
+         recorder_remove(thread, &record);
+      }
       free(old);
       if (round % CHECK_INTERVAL == 0)
          check_sums();
@@ -73,7 +73,6 @@ accounts_add_up(void **state)
    pthread_t threads[THREADS];
 
    (void)state;
-   solo_allow();
    for (uintptr_t i = 0; i < THREADS; i++)
       assert_int_equal(pthread_create(&threads[i], NULL, churn, (void *)i), 0);
    for (int i = 0; i < THREADS; i++)

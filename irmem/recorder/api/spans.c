@@ -1,20 +1,8 @@
 #include "recorder/api/spans.h"
 
-#include "recorder/heap/blocks.h"
 #include "recorder/heap/threads.h"
 
-enum {
-   FIRST_LOG_SIZE = 1 << 14
-};
-
 PER_RUN struct span_counts spans_counts;
-
-static void
-point_into_log(struct thread_spans *spans)
-{
-   spans->next = spans->log.items + spans->log.count;
-   spans->end = spans->log.items + spans->log.bytes / sizeof(uint64_t);
-}
 
 struct span *
 spans_begin(struct thread *thread, const char *call, enum span_kind kind, struct handle *subject,
@@ -23,8 +11,7 @@ spans_begin(struct thread *thread, const char *call, enum span_kind kind, struct
    struct thread_spans *spans = &thread->spans;
 
    ASSERT(!spans->current);
-   if (!vector_reserve(&spans->log, (size_t)FIRST_LOG_SIZE - 1) ||
-       (!spans->spare && !(spans->spare = memory_alloc(sizeof(struct span)))))
+   if (!spans->spare && !(spans->spare = memory_alloc(sizeof(struct span))))
       return NULL;
 
    struct span *span = spans->spare;
@@ -44,8 +31,6 @@ spans_begin(struct thread *thread, const char *call, enum span_kind kind, struct
    if (!span->is_job && (kind == SPAN_COMPILE || kind == SPAN_LINK))
       spans_counts.compiles++;
 
-   spans->log.count = 0;
-   point_into_log(spans);
    atomic_store_explicit(&spans->current, span, memory_order_release);
    return span;
 }
@@ -79,8 +64,6 @@ spans_end(struct thread *thread)
       span->subject->site = thread->last_site;
       span->subject->call = span->call;
    }
-   spans->log.count = spans->next ? spans->next - spans->log.items : 0;
-   spans->next = spans->end = NULL;
    atomic_store_explicit(&spans->current, NULL, memory_order_release);
    if (span != origin)
       spans->spare = span;
@@ -95,61 +78,15 @@ spans_entry_is_of(uint64_t entry, uint32_t site)
                     (tables_site(site)->tag && tables_tag(tables_site(site)->tag)->described)));
 }
 
-static void
-drop_freed_blocks(struct thread_spans *spans)
-{
-   uint64_t *kept = spans->log.items;
-
-   vector_foreach(&spans->log, entry) {
-      *kept = *entry;
-      kept += blocks_is_live(spans_entry_start(*entry));
-   }
-   spans->log.count = kept - spans->log.items;
-}
-
-/* Leaves the latest entry for each address. A compile uses the same ones again and again. */
-static bool
-drop_repeats(struct thread_spans *spans)
-{
-   uint64_t *const first = spans->log.items, *const end = first + spans->log.count, *kept = end;
-   struct map seen = {0};
-
-   if (!map_reserve(&seen, spans->log.count + 1))
-      return false;
-   for (const uint64_t *entry = end; entry-- > first;) {
-      kept[-1] = *entry;
-      kept -= !(*map_at(&seen, spans_entry_start(kept[-1])))++;
-   }
-   map_free(&seen);
-   spans->log.count = end - kept;
-   memmove(first, kept, spans->log.count * sizeof(*first));
-   return true;
-}
-
-__attribute__((noinline)) bool
-spans_grow_log(struct thread_spans *spans)
-{
-   spans->log.count = spans->next - spans->log.items;
-   spans->next = spans->end = NULL;
-   drop_freed_blocks(spans);
-   if (!drop_repeats(spans) || !vector_reserve(&spans->log, 4 * spans->log.count))
-      return false;
-   point_into_log(spans);
-   return true;
-}
-
 bool
 spans_hand_in(struct thread *thread, struct span *origin)
 {
-   struct thread_spans *spans = &thread->spans;
+   const struct thread_costs *costs = &thread->costs;
 
-   drop_freed_blocks(spans);
-   if (!drop_repeats(spans) ||
-       !vector_reserve(&origin->left, origin->left.count + spans->log.count))
+   if (!vector_reserve(&origin->left, origin->left.count + costs->log.count))
       return false;
-   memcpy(origin->left.items + origin->left.count, spans->log.items,
-          spans->log.count * sizeof(uint64_t));
-   origin->left.count += spans->log.count;
+   vector_foreach(&costs->log, entry)
+      origin->left.items[origin->left.count++] = *entry;
    return true;
 }
 
@@ -184,6 +121,5 @@ spans_forget(struct thread *thread)
 {
    struct thread_spans *spans = &thread->spans;
 
-   costs_abandon(thread);
-   *spans = (struct thread_spans){.log = spans->log, .spare = spans->spare};
+   *spans = (struct thread_spans){.spare = spans->spare};
 }

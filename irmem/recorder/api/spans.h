@@ -8,6 +8,7 @@
 #define IRMEM_RECORDER_API_SPANS_H
 
 #include "recorder/api/handles.h"
+#include "recorder/heap/costs.h"
 
 enum span_kind {
    SPAN_CREATE,  /* makes an object, or gives it its source */
@@ -50,9 +51,7 @@ spans_have_compiled(const struct span *origin)
 
 /* What a thread has of this. */
 struct thread_spans {
-   uint64_t *next, *end; /* in `log`; both are NULL outside a span */
    struct span *_Atomic current;
-   VECTOR(uint64_t) log;
    struct span *spare;
 
    struct handle *context; /* that is current */
@@ -81,11 +80,11 @@ struct span *spans_begin(struct thread *thread, const char *call, enum span_kind
  * enough allocations. */
 bool spans_is_compile(const struct thread *thread);
 
-/* Ends the thread's span, and returns its origin for spans_release(). The thread's log has what it
- * allocated until the next one begins. */
+/* Ends the thread's span, and returns its origin for spans_release(). */
 struct span *spans_end(struct thread *thread);
 
-/* Adds the live blocks in the log to the origin's. Needs state_lock. False when memory runs out. */
+/* Adds the blocks that the thread's last span left alive to the origin's. Needs state_lock. False
+ * when memory runs out. */
 bool spans_hand_in(struct thread *thread, struct span *origin);
 
 void spans_hold(struct span *origin);
@@ -97,37 +96,17 @@ void spans_free(struct thread *thread, struct span *origin);
 /* For the state of a thread that has ended, as a new one takes it over. */
 void spans_forget(struct thread *thread);
 
-/* An entry has a block's address and part of its site, which tells it from a later block there. */
-enum {
-   ENTRY_SITE_SHIFT = 48
-};
-
-static inline uint64_t
-spans_entry(uintptr_t start, uint32_t site)
-{
-   return (uint64_t)site << ENTRY_SITE_SHIFT | start;
-}
-
-static inline uintptr_t
-spans_entry_start(uint64_t entry)
-{
-   return entry & (((uint64_t)1 << ENTRY_SITE_SHIFT) - 1);
-}
-
 /* Whether the block is the one that the entry was made for. irmem_tag() changes a site. */
 bool spans_entry_is_of(uint64_t entry, uint32_t site);
 
-bool spans_grow_log(struct thread_spans *spans);
+/* The thread's span has begun, or is about to end. These return false when memory runs out. */
+bool costs_begin(struct thread *thread);
+bool costs_end(struct thread *thread);
 
-/* After each recorded allocation. Costs a compare outside a span, and two stores more in one. False
- * when memory runs out. */
-static inline bool
-spans_note_block(struct thread_spans *spans, uintptr_t start, uint32_t site)
-{
-   if (!spans->next)
-      return true;
-   *spans->next++ = spans_entry(start, site);
-   return likely(spans->next != spans->end) || spans_grow_log(spans);
-}
+/* Now and then during a span: lists it, if by now it is a compile. */
+bool costs_catch_up(struct thread *thread);
+
+/* An object can get its name or label after its compile has begun. Returns that one's id, or 0. */
+uint32_t costs_note_names(const struct handle *handle);
 
 #endif

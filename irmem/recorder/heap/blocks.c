@@ -1,7 +1,5 @@
 #include "recorder/heap/blocks.h"
 
-#include "recorder/stacks/tables.h"
-
 #include <malloc.h>
 #include <stdlib.h>
 
@@ -15,17 +13,23 @@ enum {
 struct allocator blocks_allocator = {malloc, realloc, free, malloc_usable_size, false};
 bool blocks_only_ralloc = true;
 const char *_Atomic blocks_hidden;
+uint64_t blocks_salt;
 block_word *_Atomic blocks_leaves[BLOCK_LEAVES];
 
-/* The leaves that exist, in no order. There are few, while blocks_leaves is huge. Under
- * tables_lock, so that a census finds each leaf that has a block. */
+/* The leaves that exist, in no order. There are few, while blocks_leaves is huge. */
 static uint32_t used_leaves[LEAF_LIMIT];
 static unsigned used_leaf_count;
 
-__attribute__((noinline)) void
+void
 blocks_drop_freed(uintptr_t start)
 {
-   blocks_set_live(blocks_word(start), start, false, false);
+   blocks_set_live(blocks_word(start), start, false);
+   blocks_note_unseen_free();
+}
+
+__attribute__((noinline)) void
+blocks_note_unseen_free(void)
+{
    if (!blocks_hidden)
       blocks_hidden = "Some blocks were freed by calls that irmem could not see, and still count "
                       "towards the peak.";
@@ -34,6 +38,7 @@ blocks_drop_freed(uintptr_t start)
 void
 blocks_forget(void)
 {
+   blocks_salt = hash_add(blocks_salt, 1);
    for (; used_leaf_count; used_leaf_count--)
       blocks_leaves[used_leaves[used_leaf_count - 1]] = NULL;
 }
@@ -61,10 +66,7 @@ blocks_add_leaf(uintptr_t address)
 
    const bool has_grown_into_it = address % (1 << BLOCK_LEAF_SHIFT) < NEIGHBOURHOOD &&
                                   blocks_previous(address - NEIGHBOURHOOD, NEIGHBOURHOOD);
-   lock_take(&tables_lock);
-   if (!blocks_leaves[index])
-      add_leaf(index, has_grown_into_it);
-   lock_release(&tables_lock);
+   add_leaf(index, has_grown_into_it);
    return blocks_word(address);
 }
 

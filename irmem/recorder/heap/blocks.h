@@ -1,7 +1,8 @@
 /* The live blocks of the heap.
  *
  * A bitmap with a bit for each 16 bytes of address space says where recorded blocks start, and so
- * lists them in address order. Each is allocated BLOCK_TAIL bytes longer than the program asked,
+ * lists them in address order. Only the fold writes it: see events.h for when it is current. Each
+ * block is allocated BLOCK_TAIL bytes longer than the program asked,
  * and the last bytes that malloc says are usable hold its size and site:
  *
  *    | the program's bytes | slack | carvings | size | guard, slack, site, flags, check |
@@ -61,6 +62,9 @@ extern bool blocks_only_ralloc;
  * listed although it has been freed. */
 extern const char *_Atomic blocks_hidden;
 
+/* Goes into the check bits, so that the tails which a forked child inherits are not valid in it. */
+extern uint64_t blocks_salt;
+
 extern block_word *_Atomic blocks_leaves[BLOCK_LEAVES];
 
 /* The bitmap's word for an address, or NULL if nothing was ever recorded near it. */
@@ -113,7 +117,8 @@ blocks_usable_size(uintptr_t start)
 static inline uint64_t
 blocks_check_bits(const struct block *block, uint64_t fields)
 {
-   uint64_t covered = (fields << 13) ^ block->start ^ block->size ^ (uintptr_t)block->carvings << 7;
+   uint64_t covered =
+      (fields << 13) ^ blocks_salt ^ block->start ^ block->size ^ (uintptr_t)block->carvings << 7;
    return (covered * 0x9e3779b97f4a7c15) >> TAIL_CHECK_SHIFT;
 }
 
@@ -126,9 +131,9 @@ blocks_write_tail(const struct block *block)
 
    if (unlikely(slack >= TAIL_LONG_SLACK || block->carvings)) {
       slack = TAIL_LONG_SLACK;
-      memcpy(end - 16, &block->size, sizeof(size_t));
+      memcpy(end - 16, &(size_t){block->size}, sizeof(size_t));
       if (block->carvings) {
-         memcpy(end - 24, &block->carvings, sizeof(void *));
+         memcpy(end - 24, &(void *){block->carvings}, sizeof(void *));
          fields |= (uint64_t)1 << TAIL_CARVED_SHIFT;
       }
    }
@@ -137,11 +142,28 @@ blocks_write_tail(const struct block *block)
    memcpy(end - 8, &fields, sizeof(fields));
 }
 
-/* `start` must be live. */
-static inline struct block
-blocks_read(uintptr_t start)
+/* Makes the tail invalid, so that it is not taken for that of a later block which irmem has not
+ * seen.
+ */
+static inline void
+blocks_erase_tail(const struct block *block)
 {
-   struct block block = {.start = start, .usable = blocks_usable_size(start)};
+   memcpy((char *)block->start + block->usable - BLOCK_TAIL, &(uint64_t){0}, BLOCK_TAIL);
+}
+
+static inline uintptr_t
+blocks_load_word(const char *at)
+{
+   uintptr_t word;
+   memcpy(&word, at, sizeof(word));
+   return word;
+}
+
+/* Of any block of the allocator's with at least BLOCK_TAIL usable bytes. */
+static inline struct block
+blocks_read_tail(uintptr_t start, size_t usable)
+{
+   struct block block = {.start = start, .usable = usable};
    const char *end = (const char *)start + block.usable;
    uint64_t tail;
    memcpy(&tail, end - 8, sizeof(tail));
@@ -150,9 +172,9 @@ blocks_read(uintptr_t start)
    size_t slack = fields >> 8 & 255;
    block.size = block.usable - BLOCK_TAIL - slack;
    if (unlikely(slack == TAIL_LONG_SLACK) && block.usable >= BLOCK_CARVED_TAIL) {
-      memcpy(&block.size, end - 16, sizeof(size_t));
+      block.size = blocks_load_word(end - 16);
       if (fields >> TAIL_CARVED_SHIFT & 1)
-         memcpy(&block.carvings, end - 24, sizeof(void *));
+         block.carvings = (struct carvings *)blocks_load_word(end - 24);
    }
    block.site = fields >> TAIL_SITE_SHIFT & TAIL_SITE_MASK;
 
@@ -161,6 +183,13 @@ blocks_read(uintptr_t start)
       return (struct block){
          .start = start, .size = block.usable - BLOCK_TAIL, .usable = block.usable};
    return block;
+}
+
+/* `start` must be live. */
+static inline struct block
+blocks_read(uintptr_t start)
+{
+   return blocks_read_tail(start, blocks_usable_size(start));
 }
 
 /* What malloc adds to it: without irmem's tail, and with the word that is kept in front. */
@@ -172,6 +201,7 @@ blocks_overhead(const struct block *block)
 
 /* For a block that has turned out to be freed already. */
 void blocks_drop_freed(uintptr_t start);
+void blocks_note_unseen_free(void);
 
 /* Forgets all blocks, in a forked child. */
 void blocks_forget(void);
@@ -179,18 +209,14 @@ void blocks_forget(void);
 /* Maps the part of the bitmap for an address. NULL if that cannot be done. */
 block_word *blocks_add_leaf(uintptr_t address);
 
-/* `alone` is from solo_open(). Without it, setting a bit is a full barrier. */
-static inline void
-blocks_set_live(block_word *word, uintptr_t start, bool is_live, bool alone)
+/* Returns whether it was live. Needs events_lock(). */
+static inline bool
+blocks_set_live(block_word *word, uintptr_t start, bool is_live)
 {
    const uint64_t bit = blocks_bit(start), old = atomic_load_explicit(word, memory_order_relaxed);
 
-   if (alone)
-      atomic_store_explicit(word, is_live ? old | bit : old & ~bit, memory_order_relaxed);
-   else if (is_live)
-      atomic_fetch_or(word, bit);
-   else
-      atomic_fetch_and_explicit(word, ~bit, memory_order_relaxed);
+   atomic_store_explicit(word, is_live ? old | bit : old & ~bit, memory_order_relaxed);
+   return old & bit;
 }
 
 /* The start of the nearest live block at or below an address, within `reach` bytes, or 0. */

@@ -1,102 +1,198 @@
 #include "recorder/heap/costs.h"
 
-#include "recorder/heap/threads.h"
+#include "recorder/heap/events.h"
+#include "recorder/state/state.h"
 
-#include <stdio.h>
+#include <string.h>
 
 enum {
-   HASH_DIGITS = 16
+   FIRST_LOG_ROOM = 1 << 12,
+   PARTS_ADDED_AT_ONCE = 64,
 };
 
-static uint32_t
-add_hashes(const struct sources *sources)
-{
-   static char digits[PATH_MAX];
-   char *end = digits;
+PER_RUN static uint32_t first_unused_part;
 
-   *end = '\0';
-   for (size_t i = 0; sources && i < sources->count && end + HASH_DIGITS < digits + sizeof(digits);
-        i++) {
-      if (sources->items[i].hash)
-         end += sprintf(end, "%016llx", (unsigned long long)sources->items[i].hash);
+static inline struct compile_part *
+part_at(uint32_t id)
+{
+   return pool_item(&ledger.compile_parts, id, sizeof(struct compile_part));
+}
+
+/* Leaves in the log the latest entry for each block of the set, and empties the set. */
+static void
+move_set_to_log(struct thread_costs *costs)
+{
+   uint64_t *const first = costs->log.items, *const end = first + costs->log.count, *kept = end;
+
+   for (const uint64_t *entry = end; entry-- > first;) {
+      kept[-1] = *entry;
+      kept -= block_set_remove(&costs->own_blocks, spans_entry_start(kept[-1]));
    }
-   return ledger_add_text(digits);
+   costs->log.count = end - kept;
+   memmove(first, kept, costs->log.count * sizeof(*first));
 }
 
-static bool
-list(struct thread *thread)
+__attribute__((noinline)) static bool
+make_room_in_log(struct thread_costs *costs)
 {
-   const struct span *span = thread->spans.current;
-   struct handle *subject = span->subject;
-   const char *label = subject ? subject->label : NULL;
-   struct compile compile = *thread->costs.compile;
+   if (costs->log.count)
+      move_set_to_log(costs);
+   vector_foreach(&costs->log, entry)
+      block_set_add(&costs->own_blocks, spans_entry_start(*entry));
+   return vector_reserve(&costs->log, 4 * costs->log.count + FIRST_LOG_ROOM);
+}
+
+static void
+give_back_part(uint32_t id)
+{
+   part_at(id)->site = 0;
+   part_at(id)->next = first_unused_part;
+   first_unused_part = id;
+}
+
+/* Once irmem has stopped, a thread that will never run again may have tables_lock. */
+__attribute__((noinline)) static bool
+add_unused_parts(void)
+{
+   if (!state_is_recording())
+      return false;
 
    lock_take(&tables_lock);
-   compile.call = ledger_add_text(span->call);
-   compile.noun = ledger_add_text(subject ? handles_noun(subject->kind) : "");
-   compile.label = ledger_add_text(label ? label : "");
-   compile.source_hashes = add_hashes(span->sources);
-   compile.name = subject ? subject->name : 0;
-   compile.thread = thread->ledger_id;
-   compile.owner = thread->number;
-   compile.is_job = span->is_job;
-   const bool has_texts = compile.call && compile.noun && compile.label && compile.source_hashes;
-   const uint32_t id = has_texts ? ledger_add(&ledger.compiles, &compile) : 0;
-   if (subject && !span->is_job && span->kind != SPAN_DRAW)
-      subject->compile = id;
+   for (uint32_t i = 0, id; i < PARTS_ADDED_AT_ONCE &&
+                            (id = ledger_add(&ledger.compile_parts, &(struct compile_part){0}));
+        i++)
+      give_back_part(id);
    lock_release(&tables_lock);
-
-   if (id)
-      thread->costs.compile = pool_item(&ledger.compiles, id, sizeof(struct compile));
-   return (thread->costs.id = id);
+   return first_unused_part;
 }
 
-bool
-costs_catch_up(struct thread *thread)
+static inline struct compile_part *
+find_part(const struct account *account, uint32_t site)
 {
-   struct thread_costs *costs = &thread->costs;
-   if (!costs->compile)
-      return true;
-
-   costs->compile->allocations = thread->allocations - thread->spans.current->allocations_before;
-   return costs->id || !spans_is_compile(thread) || list(thread);
+   return account->part && part_at(account->part)->site == site ? part_at(account->part) : NULL;
 }
 
-uint32_t
-costs_note_names(const struct handle *handle)
+static inline struct compile_part *
+add_part(struct thread *thread, struct account *account, uint32_t site)
 {
-   if (!handle->compile)
-      return 0;
+   struct compile *compile = thread->costs.compile;
+   if (unlikely(!first_unused_part) && !add_unused_parts())
+      return NULL;
 
-   struct compile *compile = pool_item(&ledger.compiles, handle->compile, sizeof(*compile));
-   lock_take(&tables_lock);
-   const uint32_t label = handle->label ? ledger_add_text(handle->label) : 0;
-   compile->label = label ? label : compile->label;
-   compile->name = handle->name;
-   lock_release(&tables_lock);
-   return handle->compile;
+   struct compile_part *part = part_at(account->part = first_unused_part);
+   first_unused_part = part->next;
+   *part = (struct compile_part){.saved_peak = compile->peak_number,
+                                 .site = site,
+                                 .stream = thread->number,
+                                 .next = compile->first_part};
+   fold_order_stores();
+   compile->first_part = account->part;
+   return part;
+}
+
+static inline void
+change(struct compile *compile, struct compile_part *part, int blocks, uint64_t bytes)
+{
+   if (part->saved_peak != compile->peak_number) {
+      part->saved_bytes = part->bytes;
+      part->saved_blocks = part->blocks;
+      fold_order_stores();
+      part->saved_peak = compile->peak_number;
+      fold_order_stores();
+   }
+   part->bytes += bytes;
+   part->blocks += blocks;
+   compile->bytes += bytes;
 }
 
 void
-costs_abandon(struct thread *thread)
+costs_add(struct thread *thread, uintptr_t start, uint64_t size, uint32_t site,
+          struct account *account, uint64_t moment)
+{
+   struct thread_costs *costs = &thread->costs;
+   struct compile *compile = costs->compile;
+   struct compile_part *part = find_part(account, site);
+
+   if (unlikely(
+          (!part && !(part = add_part(thread, account, site))) ||
+          (costs->log.count * sizeof(uint64_t) == costs->log.bytes && !make_room_in_log(costs)) ||
+          !block_set_add(&costs->own_blocks, start))) {
+      if (state_is_recording())
+         state_fail_for_memory();
+      return;
+   }
+   costs->log.items[costs->log.count++] = spans_entry(start, site);
+
+   change(compile, part, 1, size);
+   if (compile->bytes > compile->peak_bytes) {
+      compile->peak_bytes = compile->bytes;
+      compile->peak_site = site;
+      compile->peak_moment = moment;
+      compile->peak_number++;
+   }
+}
+
+struct thread *
+costs_remove(struct thread *likely_owner, uintptr_t start, uint64_t size, uint32_t site,
+             struct account *account)
+{
+   struct compile_part *part = find_part(account, site);
+   if (!part)
+      return NULL;
+
+   struct thread *owner =
+      likely(part->stream == likely_owner->number) ? likely_owner : threads_by_number(part->stream);
+   if (!block_set_remove(&owner->costs.own_blocks, start))
+      return NULL;
+   change(owner->costs.compile, part, -1, -size);
+   return owner;
+}
+
+void
+costs_open(struct thread *thread)
 {
    struct thread_costs *costs = &thread->costs;
 
-   if (costs->compile)
-      costs->unlisted.peak_number = costs->compile->peak_number;
-   costs->compile = NULL;
+   costs->unlisted = (struct compile){0};
+   costs->compile = &costs->unlisted;
+   costs->id = costs->log.count = 0;
+   costs->allocations_before = thread->allocations;
+   thread->event_flags = EVENT_IN_SPAN;
+}
+
+/* The fold does not touch the costs of a span that has not allocated. */
+static bool
+lock_if_allocated(const struct thread *thread)
+{
+   const bool has_allocated = thread->allocations != thread->costs.allocations_before;
+
+   if (has_allocated)
+      events_lock();
+   return has_allocated;
 }
 
 bool
-costs_begin(struct thread *thread)
+costs_list(struct thread *thread, const struct compile *description)
 {
    struct thread_costs *costs = &thread->costs;
-   const uint64_t first = costs->unlisted.peak_number + 1;
+   const bool is_locked = lock_if_allocated(thread);
+   struct compile *compile = &costs->unlisted;
 
-   costs->unlisted = (struct compile){.first_peak = first, .peak_number = first};
-   costs->compile = &costs->unlisted;
-   costs->id = costs->sites.count = 0;
-   return costs_catch_up(thread);
+   compile->call = description->call;
+   compile->noun = description->noun;
+   compile->label = description->label;
+   compile->source_hashes = description->source_hashes;
+   compile->name = description->name;
+   compile->is_job = description->is_job;
+   compile->thread = thread->ledger_id;
+   lock_take(&tables_lock);
+   costs->id = ledger_add(&ledger.compiles, compile);
+   lock_release(&tables_lock);
+   if (costs->id)
+      costs->compile = pool_item(&ledger.compiles, costs->id, sizeof(struct compile));
+   if (is_locked)
+      events_unlock();
+   return costs->id;
 }
 
 static uint64_t
@@ -119,9 +215,8 @@ fill_rows(const struct thread_costs *costs, uint32_t place, uint64_t smallest)
    struct compile_row rest = {0};
    uint32_t count = 1;
 
-   vector_foreach(&costs->sites, site) {
-      const struct compile_row row =
-         ledger_row_at_peak(costs->compile, *site, tables_account(*site));
+   for (uint32_t id = costs->compile->first_part; id; id = part_at(id)->next) {
+      const struct compile_row row = ledger_row_at_peak(costs->compile, part_at(id));
       if (!row.blocks || row.bytes < smallest) {
          rest.bytes += row.bytes;
          rest.blocks += row.blocks;
@@ -151,26 +246,49 @@ keep_if_among_worst(const struct thread_costs *costs)
          return false;
    }
    least->compile = 0;
-   atomic_signal_fence(memory_order_seq_cst);
+   fold_order_stores();
    for (uint64_t smallest = 0; !(least->row_count = fill_rows(costs, place, smallest));)
       smallest = 2 * smallest + 64;
-   atomic_signal_fence(memory_order_seq_cst);
+   fold_order_stores();
    least->compile = costs->id;
    return true;
 }
 
+static void
+forget_blocks(struct thread_costs *costs, uint32_t first_part)
+{
+   for (uint32_t id = first_part, next; id; id = next) {
+      next = part_at(id)->next;
+      give_back_part(id);
+   }
+   if (costs->log.count) {
+      move_set_to_log(costs);
+      block_set_shrink(&costs->own_blocks);
+   }
+}
+
 bool
-costs_end(struct thread *thread)
+costs_close(struct thread *thread, enum compile_state state)
 {
    struct thread_costs *costs = &thread->costs;
-   bool had_memory = costs_catch_up(thread);
+   if (!costs->compile)
+      return true;
 
-   if (costs->compile && costs->id) {
+   const bool is_locked = lock_if_allocated(thread);
+   const uint32_t first_part = costs->compile->first_part;
+   bool had_memory = true;
+
+   if (costs->id) {
       lock_take(&tables_lock);
       had_memory = keep_if_among_worst(costs);
-      costs->compile->is_finished = true;
+      costs->compile->first_part = 0;
+      costs->compile->state = state;
       lock_release(&tables_lock);
    }
-   costs_abandon(thread);
+   forget_blocks(costs, first_part);
+   costs->compile = NULL;
+   thread->event_flags = 0;
+   if (is_locked)
+      events_unlock();
    return had_memory;
 }

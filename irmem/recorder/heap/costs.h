@@ -1,93 +1,65 @@
-/* What each compile costs: its peak, what it keeps, and for the worst, what each site had at that
- * peak. A compile's figures are in the ledger while it runs, so they are there if it is killed.
+/* What each span allocates and leaves alive, and so what each compile costs: its peak, what it
+ * keeps, and for the worst, what each site had at that peak. A compile's figures are in the ledger
+ * while it runs, so they are there if it is killed.
  *
- * A compile's bytes are in the blocks that its thread allocates. No block says when it was made, so
- * one that is freed counts as the compile's own if the compile still has that much from its site.
- * Only the thread itself uses any of this, so the hot path needs no lock.
+ * A span's bytes are in the blocks that its thread allocates during it, whichever thread frees
+ * them. The fold keeps the set of their addresses, so the figures are exact.
  */
 #ifndef IRMEM_RECORDER_HEAP_COSTS_H
 #define IRMEM_RECORDER_HEAP_COSTS_H
 
+#include "recorder/heap/block_set.h"
 #include "recorder/stacks/tables.h"
 
+/* Once the span has allocated, this is under events_lock(). */
 struct thread_costs {
    struct compile *compile; /* NULL outside a span. `unlisted` until that has proved to compile */
    struct compile unlisted;
-   uint32_t id;   /* in the ledger, or 0 */
-   id_list sites; /* at which it has allocated; there is room for all of the thread's */
-   uint32_t site_count;
+   uint32_t id;                 /* in the ledger, or 0 */
+   uint64_t allocations_before; /* the thread's count as the span began */
+   struct block_set own_blocks; /* that it has allocated, and that are alive */
+   VECTOR(uint64_t) log;        /* an entry for each of those blocks, and for some that are gone */
+   bool freed_own_block;        /* in its last free */
 };
+
+/* An entry has a block's address and part of its site, which tells it from a later block there. */
+enum {
+   ENTRY_SITE_SHIFT = 48
+};
+
+static inline uint64_t
+spans_entry(uintptr_t start, uint32_t site)
+{
+   return (uint64_t)site << ENTRY_SITE_SHIFT | start;
+}
+
+static inline uintptr_t
+spans_entry_start(uint64_t entry)
+{
+   return entry & (((uint64_t)1 << ENTRY_SITE_SHIFT) - 1);
+}
 
 struct thread;
 
-/* The thread's span has begun, or is about to end. These take tables_lock, and return false when
- * memory runs out. */
-bool costs_begin(struct thread *thread);
-bool costs_end(struct thread *thread);
+/* These are for the calling thread, with no lock held but perhaps state_lock. Those that return
+ * false have run out of memory. */
+void costs_open(struct thread *thread);
 
-/* An object can get its name or label after its compile has begun. Returns that one's id, or 0. */
-struct handle;
-uint32_t costs_note_names(const struct handle *handle);
+/* Puts the span into the table of compiles, with the texts, the name and `is_job` of `description`.
+ */
+bool costs_list(struct thread *thread, const struct compile *description);
 
-/* The span will not end, since its thread has. */
-void costs_abandon(struct thread *thread);
+/* The log then has the blocks that the span has left alive, in the order of their allocation, until
+ * the next one opens. `state` is what its compile is left in. */
+bool costs_close(struct thread *thread, enum compile_state state);
 
-/* Now and then during a span: lists it, if by now it is a compile. */
-bool costs_catch_up(struct thread *thread);
+/* These two are for the fold. `moment` is the run's count of allocations. */
+void costs_add(struct thread *thread, uintptr_t start, uint64_t size, uint32_t site,
+               struct account *account, uint64_t moment);
 
-static inline void
-costs_save(struct compile_part *part, const struct compile *compile)
-{
-   part->saved_bytes = part->bytes;
-   part->saved_blocks = part->blocks;
-   atomic_signal_fence(memory_order_seq_cst);
-   part->saved_peak = compile->peak_number;
-   atomic_signal_fence(memory_order_seq_cst);
-}
-
-/* These two are for the thread's own sites. */
-static inline void
-costs_add(struct thread_costs *costs, uint32_t site, struct account *account, size_t size,
-          uint64_t moment)
-{
-   struct compile *compile = costs->compile;
-   struct compile_part *part = &account->compile;
-   if (!compile)
-      return;
-
-   if (part->saved_peak != compile->peak_number) {
-      if (part->saved_peak < compile->first_peak) {
-         part->bytes = part->blocks = 0;
-         costs->sites.items[costs->sites.count++] = site;
-      }
-      costs_save(part, compile);
-   }
-   part->bytes += size;
-   part->blocks++;
-   compile->bytes += size;
-   if (compile->bytes > compile->peak_bytes) {
-      compile->peak_bytes = compile->bytes;
-      compile->peak_site = site;
-      compile->peak_moment = moment;
-      compile->peak_number++;
-   }
-}
-
-/* Returns whether the block was the compile's. */
-static inline bool
-costs_remove(struct thread_costs *costs, struct account *account, size_t size)
-{
-   struct compile *compile = costs->compile;
-   struct compile_part *part = &account->compile;
-   if (!compile || part->saved_peak < compile->first_peak || !part->blocks || part->bytes < size)
-      return false;
-
-   if (part->saved_peak != compile->peak_number)
-      costs_save(part, compile);
-   part->bytes -= size;
-   part->blocks -= part->blocks > 1 || !part->bytes;
-   compile->bytes -= size;
-   return true;
-}
+/* Returns the thread whose open span had allocated the block, or NULL. `likely_owner` spares a
+ * search. */
+struct thread *costs_remove(struct thread *likely_owner, uintptr_t start, uint64_t size,
+                            uint32_t site, struct account *account);
 
 #endif

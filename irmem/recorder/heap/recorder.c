@@ -1,18 +1,18 @@
 #include "recorder/heap/recorder.h"
 
-#include "recorder/heap/accounts.h"
+#include "recorder/heap/events.h"
+#include "recorder/heap/fold.h"
 #include "recorder/heap/journal.h"
-#include "recorder/heap/peak.h"
-#include "recorder/heap/solo.h"
 #include "recorder/stacks/modules.h"
+#include "shared/base/system.h"
 
-/* How far into its block irmem_tag() looks for an object. */
 enum {
-   TAG_REACH = 1 << 20
+   /* How far into its block irmem_tag() looks for an object. */
+   TAG_REACH = 1 << 20,
+   LARGEST_READ_UNLISTED = 1 << 20,
 };
 
 atomic_bool recorder_missed_blocks;
-PER_RUN atomic_bool recorder_lost_sites;
 
 /* The thread's caches have addresses in their keys, which another module may now be using. */
 __attribute__((noinline)) static void
@@ -50,7 +50,7 @@ recorder_capture(struct thread *thread, const struct caller *caller)
 }
 
 static uint32_t
-intern_site(struct thread *thread, const struct origin *origin)
+intern_site(struct thread *thread, const struct origin *origin, unsigned *lookups)
 {
    struct site site = {.payload = origin->payload, .kind = origin->kind};
    if (origin->old_site)
@@ -62,7 +62,9 @@ intern_site(struct thread *thread, const struct origin *origin)
    site.stack = calls_intern(&thread->calls);
    if (origin->type && !(site.tag && tables_tag(site.tag)->described))
       site.tag = tables_intern_tag((struct tag){.name = origin->type});
-   uint32_t id = site.stack && (site.tag || !origin->type) ? tables_intern_site(site, thread) : 0;
+   uint32_t id = site.stack && (site.tag || !origin->type) ? tables_intern_site(site) : 0;
+   if (id)
+      *lookups = tables_site(id)->lookups += tables_site(id)->lookups < UINT8_MAX;
    lock_release(&tables_lock);
    return id;
 }
@@ -94,14 +96,13 @@ unwind_to_route(struct thread *thread, struct origin copy, uint64_t site_key)
    if (route)
       return route;
 
-   solo_lock(thread);
-   const uint32_t site = intern_site(thread, origin);
-   lock_release(&thread->lock);
+   unsigned lookups = 0;
+   const uint32_t site = intern_site(thread, origin, &lookups);
    if (!site)
       return NULL;
    if (!__atomic_load_n(&makers_of_site(site)->offers, __ATOMIC_RELAXED))
       thread->sample_at_bytes = 0;
-   return routes_add(&thread->routes, &thread->calls, origin->caller->sp, site_key, site);
+   return routes_add(&thread->routes, &thread->calls, origin->caller->sp, site_key, site, lookups);
 }
 
 /* Brings the thread's stack up to date. NULL when memory runs out. */
@@ -119,115 +120,72 @@ find_route(struct thread *thread, const struct origin *origin)
    return route;
 }
 
-/* Returns the site. Needs the thread's lock. */
 static inline uint32_t
-count_on_route(struct thread *thread, struct route *route, size_t size)
+take_site(struct thread *thread, struct route *route)
 {
    if (unlikely(!route->makes_no_shaders))
       route->makes_no_shaders =
          atomic_load_explicit(&tables_site(route->site)->makes_no_shaders, memory_order_relaxed);
    thread->last_site_makes_no_shaders = route->makes_no_shaders;
-   route->account->allocations++;
-   route->account->allocated_bytes += size;
    return thread->last_site = route->site;
 }
 
-/* Unless the thread is alone, its share has room for the block. `account` is NULL if the block has
- * lost its site. */
+/* Another thread may read the figure at any time. */
+#define COUNT(figure, change) __atomic_store_n(&(figure), (figure) + (change), __ATOMIC_RELAXED)
+
+/* What the block takes up in glibc's heaps: nothing if it has a mapping of its own. */
+static inline int64_t
+arena_bytes(const struct block *block)
+{
+   const bool is_mapped = unlikely(block->usable >= SMALLEST_PAGE - BLOCK_ALIGNMENT) &&
+                          blocks_allocator.has_size_words && !blocks_size_by_word(block->start);
+   return is_mapped ? 0 : (int64_t)(block->usable + sizeof(size_t));
+}
+
+__attribute__((noinline)) static void
+add_to_journal(struct thread *thread, uintptr_t start, size_t size, uint32_t site)
+{
+   lock_take(&thread->lock);
+   journal_add(thread, start, size, site, 0);
+   lock_release(&thread->lock);
+}
+
 __attribute__((always_inline)) static inline void
-put_in(struct thread *thread, struct account *account, struct thread *owner, block_word *word,
-       const struct block *block, bool alone)
+put_in(struct thread *thread, const struct block *block, enum event_kind kind, unsigned flags)
 {
    blocks_write_tail(block);
-   blocks_set_live(word, block->start, true, alone);
-   if (account)
-      accounts_change(account, owner, 1, (int64_t)block->size);
-   if (account && owner == thread)
-      costs_add(&thread->costs, block->site, account, block->size,
-                thread->allocations + thread->others_allocations);
-   accounts_add_to_share(&thread->share, block);
    thread->net += (int64_t)block->size;
-   if (alone)
-      peak_cover(thread);
-   if (journal_is_open() && block->site)
-      journal_add(thread, block->start, block->size, block->site, 0);
-}
-
-__attribute__((always_inline)) static inline void
-book(struct thread *thread, struct route *route, block_word *word, struct block *block, bool alone)
-{
-   block->site = count_on_route(thread, route, block->size);
-   __atomic_store_n(&thread->allocations, thread->allocations + 1, __ATOMIC_RELAXED);
-   __atomic_store_n(&thread->allocated_bytes, thread->allocated_bytes + block->size,
-                    __ATOMIC_RELAXED);
-   thread->last_block = block->start;
-   put_in(thread, route->account, thread, word, block, alone);
-   calls_note_net(&thread->calls, thread->net);
-   thread->regions.high = thread->net > thread->regions.high ? thread->net : thread->regions.high;
-}
-
-/* For a thread that is not alone. */
-__attribute__((noinline)) static void
-book_under_lock(struct thread *thread, struct route *route, block_word *word, struct block block)
-{
-   const bool has_room = peak_has_room(thread, block.size);
-
-   if (likely(has_room))
-      book(thread, route, word, &block, false);
-   solo_close(thread, false);
-   if (unlikely(!has_room)) {
-      threads_hold_all();
-      peak_gather_room(thread, block.size);
-      book(thread, route, word, &block, true);
-      threads_release_all();
-   }
-}
-
-__attribute__((noinline)) static void
-drop_earlier_block(struct thread *thread, uintptr_t start)
-{
-   const bool alone = solo_open(thread);
-   blocks_drop_freed(start);
-   solo_close(thread, alone);
+   COUNT(thread->arena_bytes, arena_bytes(block));
+   events_append(thread, kind, block->start | flags | thread->event_flags, block->size,
+                 block->site);
+   if (journal_is_open())
+      add_to_journal(thread, block->start, block->size, block->site);
 }
 
 __attribute__((always_inline)) static inline bool
 add(struct thread *thread, uintptr_t start, size_t size, const struct origin *origin)
 {
-   block_word *word = blocks_word(start);
-   if (unlikely(!word) && !(word = blocks_add_leaf(start)))
-      return false;
-   __builtin_prefetch((const void *)word, 1);
-
    struct route *route = find_route(thread, origin);
-   if (unlikely(atomic_load_explicit(word, memory_order_relaxed) & blocks_bit(start)))
-      drop_earlier_block(thread, start);
-   struct block block = {.start = start, .size = size, .usable = blocks_usable_size(start)};
-   const bool carved = origin->kind == SITE_LINEAR_BUFFER || origin->kind == SITE_GC_SLAB;
-   if (!route || (carved && !(block.carvings = carvings_create())))
+   if (unlikely(!route))
       return false;
 
-   if (solo_open(thread)) {
-      book(thread, route, word, &block, true);
-      solo_close(thread, true);
-   } else {
-      book_under_lock(thread, route, word, block);
-   }
+   struct block block = {start, size, blocks_usable_size(start), take_site(thread, route), NULL};
+   const bool carved = origin->kind == SITE_LINEAR_BUFFER || origin->kind == SITE_GC_SLAB;
+   if (carved && !(block.carvings = carvings_create()))
+      return false;
+
+   COUNT(thread->allocations, 1);
+   COUNT(thread->allocated_bytes, size);
+   put_in(thread, &block, EVENT_ALLOCATE, origin->is_small_step ? EVENT_SMALL_STEP : 0);
+   calls_note_net(&thread->calls, thread->net);
+   thread->regions.high = thread->net > thread->regions.high ? thread->net : thread->regions.high;
    return true;
 }
 
 bool
 recorder_add(struct thread *thread, uintptr_t start, size_t size, const struct origin *origin)
 {
-   if (!add(thread, start, size, origin))
-      return false;
-   if (origin->is_small_step) {
-      const bool alone = solo_open(thread);
-      struct account *account = tables_account(thread->last_site);
-      account->small_steps += account->small_steps < UINT32_MAX;
-      solo_close(thread, alone);
-   }
-   return true;
+   return add(thread, start, size, origin);
 }
 
 bool
@@ -236,120 +194,92 @@ recorder_add_plain(struct thread *thread, uintptr_t start, size_t size, const st
    return add(thread, start, size, &(struct origin){.caller = caller});
 }
 
-__attribute__((noinline)) static void
-remove_from_journal(uintptr_t start)
+/* What looks like a large block may be no block at all, whose end could not be read. */
+__attribute__((noinline)) static bool
+is_listed(uintptr_t start, bool can_fold)
 {
-   const struct block record = blocks_read(start), *block = &record;
-
-   for (size_t i = 0; block->carvings && i < block->carvings->slots.count; i++) {
-      const struct carving *carving = &block->carvings->slots.items[i];
-      journal_remove(block->start + carving->offset, carving->site);
-   }
-   journal_remove(block->start, block->site);
-}
-
-static inline struct thread *
-owner_of(struct thread *thread, const struct account *account)
-{
-   return likely(account->owner == thread->number) ? thread : threads_by_number(account->owner);
-}
-
-/* `holder` is the thread whose lock is held, or this one if it is alone. */
-__attribute__((always_inline)) static inline void
-take_out(struct thread *thread, struct thread *holder, struct block *block, bool alone)
-{
-   if (journal_is_open())
-      remove_from_journal(block->start);
-   blocks_set_live(blocks_word(block->start), block->start, false, alone);
-   accounts_take_from_share(&holder->share, block);
-   thread->net -= (int64_t)block->size;
-   if (unlikely(!block->site)) {
-      recorder_lost_sites = true;
-      return;
-   }
-
-   struct account *account = tables_account(block->site);
-   struct thread *owner = owner_of(thread, account);
-   accounts_change(account, owner, -1, -(int64_t)block->size);
-   if (likely(owner == thread)) {
-      account->temporary += block->start == thread->last_block;
-      costs_remove(&thread->costs, account, block->size);
-   }
-}
-
-__attribute__((noinline)) static struct block
-remove_under_owners_lock(struct thread *thread, struct thread *owner, uintptr_t start)
-{
-   lock_release(&thread->lock);
-   solo_lock(owner);
-   struct block block = blocks_read(start);
-   take_out(thread, owner, &block, false);
-   solo_unlock(thread, owner);
-   return block;
-}
-
-/* The thread has taken its own lock, which is most often the one that it needs. */
-__attribute__((always_inline)) static inline struct block
-remove_under_lock(struct thread *thread, uintptr_t start)
-{
-   struct block block = blocks_read(start);
-   struct thread *owner = block.site ? owner_of(thread, tables_account(block.site)) : thread;
-   if (unlikely(owner != thread))
-      return remove_under_owners_lock(thread, owner, start);
-
-   take_out(thread, thread, &block, false);
-   solo_unlock(thread, thread);
-   return block;
+   if (!blocks_is_live(start) && can_fold)
+      events_catch_up();
+   return blocks_is_live(start);
 }
 
 struct block
-recorder_remove(struct thread *thread, uintptr_t start)
+recorder_find(uintptr_t start, bool can_fold)
 {
-   if (!solo_open(thread))
-      return remove_under_lock(thread, start);
+   const size_t usable = blocks_usable_size(start);
 
-   struct block block = blocks_read(start);
-   take_out(thread, thread, &block, true);
-   solo_close(thread, true);
-   return block;
+   if (unlikely(usable - BLOCK_TAIL > LARGEST_READ_UNLISTED) && !is_listed(start, can_fold))
+      return (struct block){.start = start};
+   return blocks_read_tail(start, usable);
+}
+
+__attribute__((noinline)) static void
+remove_from_journal(struct thread *thread, uintptr_t start, uint32_t site,
+                    const struct carvings *carvings)
+{
+   lock_take(&thread->lock);
+   for (size_t i = 0; carvings && i < carvings->slots.count; i++) {
+      const struct carving *carving = &carvings->slots.items[i];
+      journal_remove(start + carving->offset, carving->site);
+   }
+   journal_remove(start, site);
+   lock_release(&thread->lock);
+}
+
+/* Only the fold can tell a block that was never recorded from one whose tail was overwritten. */
+void
+recorder_remove(struct thread *thread, const struct block *block)
+{
+   if (journal_is_open())
+      remove_from_journal(thread, block->start, block->site, block->carvings);
+   if (unlikely(!block->site)) {
+      events_append(thread, EVENT_FREE, block->start, 0, 0);
+      return;
+   }
+
+   thread->net -= (int64_t)block->size;
+   COUNT(thread->arena_bytes, -arena_bytes(block));
+   events_append(thread, EVENT_FREE, block->start, block->size, block->site);
+   blocks_erase_tail(block);
 }
 
 void
 recorder_restore(struct thread *thread, const struct block *block)
 {
-   struct account *account = block->site ? tables_account(block->site) : NULL;
-
-   threads_hold_all();
-   peak_gather_room(thread, block->size);
-   put_in(thread, account, account ? owner_of(thread, account) : NULL, blocks_word(block->start),
-          block, true);
-   threads_release_all();
+   if (block->site)
+      put_in(thread, block, EVENT_RESTORE, 0);
+   else
+      recorder_missed_blocks = true;
 }
 
 bool
-recorder_carve(struct thread *thread, uintptr_t block, uintptr_t slot, size_t size,
+recorder_carve(struct thread *thread, const struct block *block, uintptr_t slot, size_t size,
                const struct origin *origin)
 {
-   struct carvings *carvings = blocks_read(block).carvings;
    struct route *route = find_route(thread, origin);
    if (!route)
       return false;
 
-   solo_lock(thread);
-   uint32_t site = count_on_route(thread, route, size);
-   bool added = !carvings || carvings_add(carvings, (struct carving){slot - block, size, site});
-   if (journal_is_open() && added && carvings)
-      journal_add(thread, slot, size, site, block);
+   const uint32_t site = take_site(thread, route);
+   events_append(thread, EVENT_CARVE, 0, size, site);
+   if (!block->carvings)
+      return true;
+
+   lock_take(&thread->lock);
+   const bool added =
+      carvings_add(block->carvings, (struct carving){slot - block->start, size, site});
+   if (journal_is_open() && added)
+      journal_add(thread, slot, size, site, block->start);
    lock_release(&thread->lock);
    return added;
 }
 
 void
-recorder_release(struct thread *thread, uintptr_t block, uintptr_t slot)
+recorder_release(struct thread *thread, const struct block *block, uintptr_t slot)
 {
    lock_take(&thread->lock);
-   struct carvings *carvings = blocks_read(block).carvings;
-   struct carving *carving = carvings ? carvings_find(carvings, slot - block) : NULL;
+   struct carving *carving =
+      block->carvings ? carvings_find(block->carvings, slot - block->start) : NULL;
    if (carving && journal_is_open())
       journal_remove(slot, carving->site);
    if (carving)
@@ -371,21 +301,9 @@ retag_site(struct thread *thread, uint32_t old, const irmem_type *type, unsigned
    site.roles |= roles;
    if (type)
       site.tag = tables_intern_tag((struct tag){type->name, type->trace, 0, type->roles, true});
-   *id = site.tag || !type ? tables_intern_site(site, owner_of(thread, tables_account(old))) : 0;
+   *id = site.tag || !type ? tables_intern_site(site) : 0;
    lock_release(&tables_lock);
    return *id;
-}
-
-static void
-move_block(struct thread *thread, const struct block *block, uint32_t new_site)
-{
-   struct account *from = tables_account(block->site), *to = tables_account(new_site);
-
-   accounts_change(from, owner_of(thread, from), -1, -(int64_t)block->size);
-   accounts_change(to, owner_of(thread, to), 1, (int64_t)block->size);
-   if (from->owner == thread->number && costs_remove(&thread->costs, from, block->size))
-      costs_add(&thread->costs, new_site, to, block->size,
-                thread->allocations + thread->others_allocations);
 }
 
 bool
@@ -394,7 +312,8 @@ recorder_tag(struct thread *thread, uintptr_t address, const irmem_type *type, u
    bool tagged = true;
 
    /* Unless the address is in it, the nearest block can be another thread's, about to be freed. */
-   threads_hold_all();
+   threads_hold_frees();
+   events_lock();
    uintptr_t start = blocks_previous(address, TAG_REACH);
    struct block block = start ? blocks_read(start) : (struct block){0};
 
@@ -405,12 +324,13 @@ recorder_tag(struct thread *thread, uintptr_t address, const irmem_type *type, u
       uint32_t new_site = *site ? retag_site(thread, *site, type, roles) : 0;
       tagged = new_site || !*site;
       if (new_site && !carving)
-         move_block(thread, &block, new_site);
+         fold_move_block(start, block.size, block.site, new_site);
       if (new_site) {
          *site = new_site;
          blocks_write_tail(&block);
       }
    }
-   threads_release_all();
+   threads_release_frees();
+   events_unlock();
    return tagged;
 }

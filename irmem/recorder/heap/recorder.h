@@ -22,9 +22,6 @@ struct origin {
 /* Blocks that went by unrecorded, so that the heap has live memory that the books do not know. */
 extern atomic_bool recorder_missed_blocks;
 
-/* A block was freed whose tail had been overwritten, so its site still has its bytes. */
-extern atomic_bool recorder_lost_sites;
-
 /* Brings the thread's stack up to date, as each of the functions that take an origin does. */
 bool recorder_capture(struct thread *thread, const struct caller *caller);
 
@@ -35,16 +32,19 @@ bool recorder_add(struct thread *thread, uintptr_t start, size_t size, const str
 bool recorder_add_plain(struct thread *thread, uintptr_t start, size_t size,
                         const struct caller *caller);
 
-/* `start` must be live. */
-struct block recorder_remove(struct thread *thread, uintptr_t start);
+/* What the tail of any block of the allocator's says. It has no site if it was never recorded, or
+ * if its tail was overwritten. `can_fold` is false for a caller that could not enter the thread. */
+struct block recorder_find(uintptr_t start, bool can_fold);
+
+/* For a block that recorder_find() gave. The caller may then free it. */
+void recorder_remove(struct thread *thread, const struct block *block);
 
 /* Undoes recorder_remove(), as when a resize has failed. */
 void recorder_restore(struct thread *thread, const struct block *block);
 
-/* `block` must be live. */
-bool recorder_carve(struct thread *thread, uintptr_t block, uintptr_t slot, size_t size,
+bool recorder_carve(struct thread *thread, const struct block *block, uintptr_t slot, size_t size,
                     const struct origin *origin);
-void recorder_release(struct thread *thread, uintptr_t block, uintptr_t slot);
+void recorder_release(struct thread *thread, const struct block *block, uintptr_t slot);
 
 /* Sets the type, unless it is NULL, and adds the roles. An unknown address is ignored. */
 bool recorder_tag(struct thread *thread, uintptr_t address, const irmem_type *type, unsigned roles);

@@ -1,6 +1,6 @@
 #include "recorder/heap/threads.h"
 
-#include "recorder/heap/solo.h"
+#include "recorder/heap/events.h"
 #include "shared/base/system.h"
 
 /* How many states a new thread tries before it makes its own. */
@@ -15,6 +15,7 @@ enum {
 
 PER_RUN struct thread *_Atomic threads_all;
 _Thread_local struct thread *threads_self;
+_Atomic enum threads_hold threads_hold;
 
 static _Thread_local bool adopting __attribute__((tls_model("initial-exec")));
 static struct lock list_lock;
@@ -38,7 +39,6 @@ threads_note_name(struct thread *thread)
       return;
 
    lock_take(&tables_lock);
-   ledger_start();
    const uint64_t key = hash_add(hash_text(entry.name), thread->number);
    const uint32_t id = thread->ledger_id && ledger.threads.count >= MOST_NAMES
                           ? map_get(&ledger.threads.ids, key)
@@ -54,7 +54,16 @@ static struct thread *
 make_state(void)
 {
    struct thread *thread = memory_alloc(sizeof(*thread));
-   if (!thread || !(thread->number = pool_add(&by_number, &thread, sizeof(struct thread *))))
+   if (!thread)
+      return NULL;
+
+   lock_take(&tables_lock);
+   ledger_start();
+   const bool is_listed = by_number.count == ledger.streams.count &&
+                          pool_add(&by_number, &thread, sizeof(struct thread *)) &&
+                          events_add_stream(thread);
+   lock_release(&tables_lock);
+   if (!is_listed)
       return NULL;
 
    unwind_adopt(&thread->unwinder);
@@ -93,12 +102,12 @@ threads_adopt(void)
    struct thread *thread = find_abandoned();
    if (thread) {
       lock_take(&thread->lock);
-      solo_end();
       /* A thread that fork left behind may have been anywhere in the unwinder. */
       if (thread->busy)
          thread->calls.depth = thread->calls.group_count = 0;
       threads_end_calls(thread);
       regions_leave(thread, 0);
+      costs_close(thread, COMPILE_ABANDONED);
       spans_forget(thread);
       /* Its routes would have words confirmed where there may be no stack any more. */
       if (unwind_adopt(&thread->unwinder))
@@ -111,8 +120,8 @@ threads_adopt(void)
    if (thread) {
       thread->id = system_thread_id();
       thread->poll_below = INT64_MIN;
-      thread->last_block = 0;
-      thread->tick_countdown = thread->tick_length = 0;
+      thread->work_until_upkeep = -1;
+      thread->upkeep_count = 0;
       threads_note_name(thread);
       thread = thread->ledger_id ? thread : NULL;
    }
@@ -122,18 +131,28 @@ threads_adopt(void)
    return threads_self = thread;
 }
 
-void
-threads_hold_all(void)
+/* The hold is announced before the events are folded: see events_append(). */
+static void
+hold(enum threads_hold kind)
 {
    lock_take(&list_lock);
    threads_foreach(thread)
       lock_take(&thread->lock);
-   solo_end();
+   threads_hold = kind;
+   events_lock();
 }
 
 void
-threads_release_all(void)
+threads_hold_frees(void)
 {
+   hold(THREADS_FREES_HELD);
+   events_unlock();
+}
+
+void
+threads_release_frees(void)
+{
+   threads_hold = THREADS_RUN;
    threads_foreach(thread)
       lock_release(&thread->lock);
    lock_release(&list_lock);
@@ -142,15 +161,26 @@ threads_release_all(void)
 void
 threads_stop(void)
 {
-   threads_hold_all();
+   hold(THREADS_STOPPED);
    lock_take(&tables_lock);
 }
 
+/* Signals come back last, when no lock is held. */
 void
 threads_resume(void)
 {
    lock_release(&tables_lock);
-   threads_release_all();
+   threads_release_frees();
+   events_unlock();
+}
+
+void
+threads_wait(struct thread *thread, bool is_freeing)
+{
+   thread->lock.wanted = true;
+   for (unsigned long turn = 0; threads_must_wait(is_freeing); turn++)
+      lock_pause(turn);
+   thread->lock.wanted = false;
 }
 
 bool
@@ -165,5 +195,6 @@ threads_after_fork(void)
    threads_foreach(thread) {
       thread->id = thread == threads_self ? system_thread_id() : 0;
       thread->lock.wanted = false;
+      thread->work_until_upkeep = -1;
    }
 }

@@ -1,9 +1,7 @@
-/* What the recorder keeps for each thread, so that threads that allocate share no counter.
+/* What the recorder keeps for each thread, and how one thread holds up the others.
  *
- * Each site belongs to one thread, whose lock guards its account. That thread takes the lock to
- * allocate, and whichever frees the block takes it too, unless it is the soloist of solo.h. A new
- * peak, a snapshot and a fork take the locks of all threads. Locks are taken in this order: the
- * loader's, the list of threads, the threads', tables_lock, memory_lock.
+ * Locks are taken in this order: state_lock, the list of threads, the threads', events_lock(),
+ * tables_lock, memory_lock.
  */
 #ifndef IRMEM_RECORDER_HEAP_THREADS_H
 #define IRMEM_RECORDER_HEAP_THREADS_H
@@ -14,33 +12,25 @@
 #include "recorder/stacks/regions.h"
 #include "recorder/stacks/routes.h"
 #include "recorder/stacks/unwind/unwind.h"
+#include "shared/ledger/fold.h"
 
 #include <sys/types.h>
-
-/* A thread's part of the live heap. Only the sums over all threads mean anything: see peak.h. */
-struct heap_share {
-   int64_t bytes, ceiling;
-   int64_t low, high;   /* of `bytes`, since the last point of the timeline */
-   int64_t arena_bytes; /* what the blocks take up in glibc's heaps */
-};
 
 /* What every allocation reads comes first. */
 /* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding) */
 struct thread {
    bool busy; /* inside irmem: what it allocates now, say in a signal handler, is not recorded */
-   atomic_bool is_soloist, is_writing_alone;
    bool last_site_makes_no_shaders;
+   uint8_t event_flags; /* EVENT_IN_SPAN or 0 */
    uint32_t last_site;
-   uint32_t number;    /* from 1 */
+   uint32_t turn;      /* of its latest event */
    uint32_t ledger_id; /* which its sites have: there is one for each name that it has had */
-   struct heap_share share;
-   int64_t net; /* bytes that it allocated, less bytes that it freed */
+   struct event *ring;
+   struct event_stream *stream;
+   int64_t work_until_fold, work_until_upkeep; /* see events.h and recorder/process/ticks.h */
+   int64_t net;         /* bytes that it allocated, less bytes that it freed */
+   int64_t arena_bytes; /* the same, by what the blocks take up in glibc's heaps */
    uint64_t allocations, allocated_bytes;
-   uint64_t others_allocations, others_allocated_bytes; /* as of when it was last alone */
-   uintptr_t last_block;                                /* that it allocated */
-   VECTOR(struct maker_use) makers;
-   struct thread_costs costs;
-   int64_t tick_countdown, tick_length; /* see recorder/process/ticks.h */
 
    /* See recorder/looks/sampling.h. It wants to hear of the allocation that takes `allocated_bytes`
     * to the first, which is the second unless a new maker has been met. */
@@ -60,15 +50,21 @@ struct thread {
    struct open_regions regions;
    struct calls calls;
 
-   struct lock lock;
-   atomic_uint writes; /* that it has made under a lock */
-   unsigned writes_of_others;
+   struct lock lock; /* held while it changes carvings, regions or the journal */
    uint64_t allocations_reported, allocations_at_snapshot;
    atomic_uint scopes;      /* see journal.h */
    uintptr_t freeing_below; /* a block of the ralloc tree that it is freeing */
    pid_t id;
+   unsigned upkeep_count;
    struct thread *next;
    struct map retagged_sites;
+
+   /* The fold writes these, on whichever thread. */
+   _Alignas(64) struct fold_cursor cursor;
+   uint32_t number; /* from 1; also that of its stream */
+   int64_t folded_net;
+   struct thread_costs costs;
+
    _Alignas(64) struct unwinder unwinder;
 };
 
@@ -120,14 +116,33 @@ threads_end_calls(struct thread *thread)
 
 bool threads_is_alive(const struct thread *thread);
 
-/* Takes the lock of every thread. The others run on until they next allocate or free: recorded
- * blocks stay mapped, but their contents can still change. */
-void threads_hold_all(void);
-void threads_release_all(void);
+/* Until threads_release_frees(), no recorded block goes back to malloc: another thread that frees
+ * waits. Those that only allocate run on, and the contents of blocks can still change. The map of
+ * blocks has all that were allocated before the call. The caller may go on to take tables_lock. */
+void threads_hold_frees(void);
+void threads_release_frees(void);
 
-/* The same, with tables_lock. */
+/* The same, but other threads also wait after their next allocation, and the ledger and the map of
+ * blocks stand still. This takes events_lock() and tables_lock. */
 void threads_stop(void);
 void threads_resume(void);
+
+enum threads_hold {
+   THREADS_RUN,
+   THREADS_FREES_HELD,
+   THREADS_STOPPED
+};
+
+extern _Atomic enum threads_hold threads_hold;
+
+static inline bool
+threads_must_wait(bool is_freeing)
+{
+   return is_freeing ? threads_hold != THREADS_RUN
+                     : atomic_load_explicit(&threads_hold, memory_order_relaxed) == THREADS_STOPPED;
+}
+
+void threads_wait(struct thread *thread, bool is_freeing);
 
 /* For use in ASSERT(). */
 bool threads_are_stopped(void);

@@ -1,7 +1,9 @@
+/* The points are a list from the latest backwards, so that one store adds or drops a point, and the
+ * list is whole whenever the process is killed. */
 #include "recorder/heap/timeline.h"
 
-#include "recorder/heap/peak.h"
 #include "recorder/state/state.h"
+#include "shared/ledger/fold.h"
 
 enum {
    FIRST_STEP = 32,
@@ -10,39 +12,15 @@ enum {
    UNSEEN_PART = 100,
 };
 
-struct large_use {
-   const struct thread *thread;
-   uint32_t maker;
-};
+PER_RUN struct timeline_stretch timeline_stretch;
 
-PER_RUN static _Atomic int64_t work_since_point;
-PER_RUN static atomic_uint doublings;
+PER_RUN static unsigned doublings, point_count;
+PER_RUN static uint32_t first_dropped; /* of a list of points to use again */
 
-/* Those that have been large at some point. */
-PER_RUN static VECTOR(struct large_use) large_uses;
-PER_RUN static struct map large_use_ids;
-PER_RUN static int64_t unseen_at_search;
-
-static int64_t
-step(void)
-{
-   return (int64_t)FIRST_STEP << doublings;
-}
-
-int64_t
-timeline_count_work(int64_t work, int64_t longest)
-{
-   const int64_t left = step() - atomic_fetch_add(&work_since_point, work) - work;
-   const int64_t next = left > 0 ? left : step();
-
-   return next < longest ? next : longest;
-}
-
-void
-timeline_make_point_due(void)
-{
-   work_since_point += step();
-}
+/* The makers that had a large part of the heap when all were last gone through, and the bytes that
+ * the others had. */
+PER_RUN static id_list large_makers;
+PER_RUN static uint64_t unseen_at_search;
 
 static struct point *
 point_at(uint32_t id)
@@ -53,14 +31,20 @@ point_at(uint32_t id)
 static void
 thin_out(void)
 {
-   for (uint32_t id = 1; id <= LEDGER_MOST_POINTS / 2; id++) {
-      const struct point *first = point_at(2 * id - 1);
-      struct point *second = point_at(2 * id);
-      second->low = first->low < second->low ? first->low : second->low;
-      second->high = first->high > second->high ? first->high : second->high;
-      *point_at(id) = *second;
+   for (uint32_t id = ledger.header->last_point; id; id = point_at(id)->earlier) {
+      struct point *kept = point_at(id);
+      const uint32_t dropped_id = kept->earlier;
+      struct point *dropped = point_at(dropped_id);
+
+      kept->low = dropped->low < kept->low ? dropped->low : kept->low;
+      kept->high = dropped->high > kept->high ? dropped->high : kept->high;
+      fold_order_stores();
+      kept->earlier = dropped->earlier;
+      fold_order_stores();
+      dropped->earlier = first_dropped;
+      first_dropped = dropped_id;
    }
-   ledger.header->points = LEDGER_MOST_POINTS / 2;
+   point_count /= 2;
    doublings++;
 }
 
@@ -77,39 +61,18 @@ drop_below(struct point *point, const struct point_share *end, uint64_t smallest
    return kept;
 }
 
-/* False when memory runs out. */
-static bool
-find_large_uses(uint64_t smallest)
-{
-   threads_foreach(thread) {
-      const size_t room = thread->makers.bytes / sizeof(struct maker_use);
-      for (uint32_t id = 1; id < room && id <= ledger.makers.count; id++) {
-         if (likely(thread->makers.items[id].bytes < smallest))
-            continue;
-         uint32_t *is_known = map_at(&large_use_ids, (uint64_t)thread->number << 32 | id);
-         if (!is_known || !vector_reserve(&large_uses, large_uses.count + 1))
-            return false;
-         if (!*is_known)
-            large_uses.items[large_uses.count++] = (struct large_use){thread, id};
-         *is_known = true;
-      }
-   }
-   return true;
-}
-
-/* A maker is listed once for each thread. If too many are large enough, the bar is raised. Returns
- * the bytes of the makers that it has not looked at. */
-static int64_t
-list_large_uses(struct point *point, uint64_t smallest)
+/* If too many are large enough, the bar is raised. Returns the bytes of all other makers. */
+static uint64_t
+list_large_makers(struct point *point, uint64_t smallest)
 {
    struct point_share *end = point->shares;
-   int64_t unseen = (int64_t)point->moment.heap_bytes;
+   uint64_t unseen = point->moment.heap_bytes;
 
-   vector_foreach(&large_uses, use) {
-      const uint64_t bytes = use->thread->makers.items[use->maker].bytes;
-      unseen -= (int64_t)bytes;
+   vector_foreach(&large_makers, id) {
+      const uint64_t bytes = makers_get(*id)->bytes;
+      unseen -= bytes;
       if (bytes >= smallest)
-         *end++ = (struct point_share){use->maker, (float)bytes};
+         *end++ = (struct point_share){*id, (float)bytes};
       while (end == point->shares + LEDGER_POINT_MAKERS)
          end = drop_below(point, end, smallest *= 2);
    }
@@ -118,70 +81,63 @@ list_large_uses(struct point *point, uint64_t smallest)
 }
 
 /* Of many thousand makers, the same few hundred are large again and again. So all are gone through
- * only when the others have grown. */
+ * only when the others have grown. False when memory runs out. */
 static bool
 list_makers(struct point *point)
 {
    const uint64_t smallest = point->moment.heap_bytes / SMALLEST_PART + 1;
-   const int64_t unseen = list_large_uses(point, smallest);
 
-   if (unseen <= unseen_at_search + (int64_t)point->moment.heap_bytes / UNSEEN_PART)
+   if (list_large_makers(point, smallest) <=
+       unseen_at_search + point->moment.heap_bytes / UNSEEN_PART)
       return true;
-   if (!find_large_uses(smallest))
+   if (!vector_reserve(&large_makers, SMALLEST_PART))
       return false;
-   unseen_at_search = list_large_uses(point, smallest);
-   return true;
-}
-
-/* Threads need not have had their highs at the same moment, so with several these are bounds. */
-static void
-measure(struct point *point)
-{
-   const struct ledger_header *header = ledger.header;
-   int64_t low = 0, high = 0;
-
-   point->moment = (struct ledger_moment){0, 0, header->milliseconds, peak_live_bytes()};
-   threads_foreach(thread) {
-      point->moment.allocations += thread->allocations;
-      point->moment.allocated_bytes += thread->allocated_bytes;
-      low += thread->share.low;
-      high += thread->share.high;
-      thread->share.low = thread->share.high = thread->share.bytes;
+   large_makers.count = 0;
+   for (uint32_t id = 1; id <= ledger.makers.count && large_makers.count < SMALLEST_PART; id++) {
+      if (makers_get(id)->bytes >= smallest)
+         large_makers.items[large_makers.count++] = id;
    }
-   point->low = low > 0 ? low : 0;
-   point->high = high > 0 && (uint64_t)high < header->peak.heap_bytes ? (uint64_t)high
-                                                                      : header->peak.heap_bytes;
+   unseen_at_search = list_large_makers(point, smallest);
+   return true;
 }
 
 static bool
-add_point(void)
+add_point(struct ledger_moment now)
 {
    static const struct point empty;
-   struct ledger_header *header = ledger.header;
 
-   if (header->points == LEDGER_MOST_POINTS)
+   if (point_count == LEDGER_MOST_POINTS)
       thin_out();
-   if (header->points == ledger.points.count && !ledger_add(&ledger.points, &empty))
+   const uint32_t id = first_dropped ? first_dropped : ledger_add(&ledger.points, &empty);
+   if (!id)
       return false;
 
-   measure(point_at(header->points + 1));
-   if (!list_makers(point_at(header->points + 1)))
+   struct point *point = point_at(id);
+   first_dropped = point->earlier;
+   point->moment = now;
+   point->low = timeline_stretch.low;
+   point->high = timeline_stretch.high;
+   point->earlier = ledger.header->last_point;
+   if (!list_makers(point))
       return false;
-   atomic_signal_fence(memory_order_seq_cst);
-   header->points++;
+   fold_order_stores();
+   ledger.header->last_point = id;
+   point_count++;
    return true;
 }
 
-void
-timeline_add_point_if_due(void)
+/* Once irmem has stopped, a thread that will never run again may have tables_lock. */
+__attribute__((noinline)) void
+timeline_add_point(struct ledger_moment now)
 {
-   if (work_since_point < step())
-      return;
-
-   work_since_point = 0;
-   lock_take(&tables_lock);
-   const bool added = add_point();
-   lock_release(&tables_lock);
-   if (!added)
-      state_fail_for_memory();
+   if (state_is_recording()) {
+      now.milliseconds = ledger.header->milliseconds;
+      lock_take(&tables_lock);
+      const bool added = add_point(now);
+      lock_release(&tables_lock);
+      if (!added)
+         state_fail_for_memory();
+   }
+   timeline_stretch =
+      (struct timeline_stretch){now.heap_bytes, now.heap_bytes, (int64_t)FIRST_STEP << doublings};
 }

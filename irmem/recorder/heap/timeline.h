@@ -1,17 +1,41 @@
-/* The timeline's points. They come at equal steps of work, as ticks.h counts it. Whenever the table
- * is full, each two become one and the step doubles, so a run of any length has several hundred. */
+/* The timeline's points, which the fold adds at equal steps of work. Whenever there are too many,
+ * each two become one and the step doubles, so a run of any length has several hundred. All of this
+ * needs events_lock(). */
 #ifndef IRMEM_RECORDER_HEAP_TIMELINE_H
 #define IRMEM_RECORDER_HEAP_TIMELINE_H
 
-#include <stdint.h>
+#include "recorder/stacks/makers.h"
 
-/* Returns how much more work the thread may do before it tells again, which is at most `longest`.
- */
-int64_t timeline_count_work(int64_t work, int64_t longest);
+/* The stretch of the run since the last point. */
+extern struct timeline_stretch {
+   uint64_t low, high; /* of the heap */
+   int64_t work_left;
+} timeline_stretch;
 
-void timeline_make_point_due(void);
+/* Takes tables_lock. */
+void timeline_add_point(struct ledger_moment now);
 
-/* All threads must be held. */
-void timeline_add_point_if_due(void);
+/* `heap_bytes` is as the event has left it. */
+static inline void
+timeline_note_allocation(const struct account *account, uint64_t size, uint64_t heap_bytes)
+{
+   makers_get(account->maker)->bytes += size;
+   timeline_stretch.high = heap_bytes > timeline_stretch.high ? heap_bytes : timeline_stretch.high;
+}
+
+static inline void
+timeline_note_free(const struct account *account, uint64_t size, uint64_t heap_bytes)
+{
+   makers_get(account->maker)->bytes -= size;
+   timeline_stretch.low = heap_bytes < timeline_stretch.low ? heap_bytes : timeline_stretch.low;
+}
+
+static inline void
+timeline_count_work(int64_t work, struct ledger_moment now)
+{
+   timeline_stretch.work_left -= work;
+   if (unlikely(timeline_stretch.work_left <= 0))
+      timeline_add_point(now);
+}
 
 #endif

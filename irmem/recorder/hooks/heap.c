@@ -4,9 +4,9 @@
 #include "recorder/heap/journal.h"
 #include "recorder/heap/probes.h"
 #include "recorder/heap/recorder.h"
+#include "recorder/hooks/deferred.h"
+#include "recorder/looks/policy.h"
 #include "recorder/looks/sampling.h"
-#include "recorder/looks/schedule.h"
-#include "recorder/process/deferred.h"
 #include "recorder/process/failures.h"
 #include "recorder/process/lifecycle.h"
 #include "recorder/process/ticks.h"
@@ -56,17 +56,16 @@ add(void *block, size_t size, const struct origin *origin, enum contents content
       state_fail("this malloc does not align its blocks to 16 bytes");
    else if (unlikely(!(origin->kind == SITE_MALLOC && !resized
                           ? recorder_add_plain(thread, (uintptr_t)block, size, origin->caller)
-                          : recorder_add(thread, (uintptr_t)block, size, origin)) ||
-                     !spans_note_block(&thread->spans, (uintptr_t)block, thread->last_site)))
+                          : recorder_add(thread, (uintptr_t)block, size, origin))))
       state_fail_for_memory();
    else
-      schedule_note_allocation(
-         thread, (struct allocation){(uintptr_t)block, size, origin->caller, resized});
+      policy_note_allocation(thread,
+                             (struct allocation){(uintptr_t)block, size, origin->caller, resized});
    if (unlikely(size >= PROBES_SMALLEST_BLOCK) && !resized && state_is_recording() &&
        !probes_note_new((uintptr_t)block, size, thread->last_site, contents == CONTENTS_STALE))
       state_fail_for_memory();
    sampling_note_allocation(thread, (uintptr_t)block, size);
-   ticks_count(thread, size);
+   ticks_check(thread);
    threads_leave(thread);
 }
 
@@ -78,14 +77,15 @@ clear(void *block, size_t size)
 
 /* The caller has yet to free it. */
 __attribute__((noinline)) static void
-put_back_for_snapshot(struct thread *thread, uintptr_t start, const struct caller *caller)
+put_back_for_snapshot(struct thread *thread, uintptr_t start, size_t size, uint32_t site,
+                      struct carvings *carvings, const struct caller *caller)
 {
-   const struct block record = blocks_read(start);
+   const struct block record = {start, size, blocks_usable_size(start), site, carvings};
 
    recorder_restore(thread, &record);
    if (state_is_recording() && recorder_capture(thread, caller))
-      schedule_before_decline(thread, start);
-   recorder_remove(thread, start);
+      policy_before_decline(thread, record.start);
+   recorder_remove(thread, &record);
 }
 
 /* Leaves the thread. `caller` is NULL for a resize. */
@@ -93,40 +93,47 @@ __attribute__((always_inline)) static inline struct block
 take_out(struct thread *thread, uintptr_t start, const struct caller *caller)
 {
    sampling_note_free(thread, start);
-   const struct block record = recorder_remove(thread, start);
+   const struct block record = recorder_find(start, true);
 
-   if (schedule_note_free(thread, record.size) && caller && !journal_is_open())
-      put_back_for_snapshot(thread, start, caller);
-   if (unlikely(record.size >= PROBES_SMALLEST_BLOCK))
-      probes_note_free(start, record.size);
-   ticks_count(thread, record.size);
+   recorder_remove(thread, &record);
+   if (likely(record.site)) {
+      if (policy_note_free(thread, record.size) && caller && !journal_is_open())
+         put_back_for_snapshot(thread, start, record.size, record.site, record.carvings, caller);
+      if (unlikely(record.size >= PROBES_SMALLEST_BLOCK))
+         probes_note_free(start, record.size);
+      ticks_check(thread);
+   }
    threads_leave(thread);
    return record;
 }
 
-/* In a child that no fork handler has run in, the books are the parent's, and any lock may be held.
- */
+/* A forked child has recorded nothing until a thread of its own has a state. In one that no fork
+ * handler has run in, the books are the parent's, and any lock may be held. */
 static inline bool
-is_in_our_books(uintptr_t start)
+could_be_recorded(const void *block)
 {
-   if (!blocks_is_live(start))
-      return false;
-   if (likely(atomic_load_explicit(&state_now, memory_order_relaxed) != STATE_OFF))
-      return true;
-   blocks_set_live(blocks_word(start), start, false, false);
-   return false;
+   return likely(atomic_load_explicit(&state_now, memory_order_relaxed) != STATE_OFF && block &&
+                 (uintptr_t)block % BLOCK_ALIGNMENT == 0 && (likely(threads_self) || threads_all));
+}
+
+/* For a thread that cannot enter the recorder. A large block is listed only once it is folded. */
+static bool
+is_recorded(const void *block)
+{
+   const struct block record = recorder_find((uintptr_t)block, false);
+   return record.site || !record.usable || blocks_is_live((uintptr_t)block);
 }
 
 /* Returns whether the caller is to free the block. */
 __attribute__((always_inline)) static inline bool
 release(void *block, const struct caller *caller)
 {
-   if (!is_in_our_books((uintptr_t)block))
+   if (!could_be_recorded(block))
       return true;
 
    struct thread *thread = threads_enter();
    if (unlikely(!thread))
-      return !deferred_add(block);
+      return !is_recorded(block) || !deferred_add(block);
 
    const struct block record = take_out(thread, (uintptr_t)block, caller);
    if (unlikely(record.carvings))
@@ -138,7 +145,7 @@ release(void *block, const struct caller *caller)
 static void *
 resize_by_copy(void *block, size_t size)
 {
-   const size_t old_size = blocks_read((uintptr_t)block).size;
+   const size_t old_size = blocks_usable_size((uintptr_t)block);
    void *copy = blocks_allocator.malloc(size);
 
    recorder_missed_blocks = true;
@@ -154,11 +161,12 @@ resize(void *block, size_t size, struct origin *origin)
 {
    struct block old = {0};
 
-   if (is_in_our_books((uintptr_t)block)) {
+   if (could_be_recorded(block)) {
       struct thread *thread = threads_enter();
-      if (unlikely(!thread))
+      if (likely(thread))
+         old = take_out(thread, (uintptr_t)block, NULL);
+      else if (is_recorded(block))
          return resize_by_copy(block, size);
-      old = take_out(thread, (uintptr_t)block, NULL);
    }
 
    void *resized = blocks_allocator.realloc(block, attach_padded(size));
@@ -247,8 +255,11 @@ irmem_attach_exit(void)
 size_t
 irmem_attach_usable_size(void *block)
 {
-   uintptr_t start = (uintptr_t)block;
-   return blocks_is_live(start) ? blocks_read(start).size : blocks_allocator.usable_size(block);
+   const size_t usable = blocks_allocator.usable_size(block);
+   const struct block record =
+      usable >= BLOCK_TAIL ? blocks_read_tail((uintptr_t)block, usable) : (struct block){0};
+
+   return record.site ? record.size : usable;
 }
 
 void
@@ -295,12 +306,15 @@ void
 irmem_hook_carve(void *block, void *slot, size_t bytes, size_t payload, const char *type)
 {
    const struct origin origin = {&CALLER, type, 0, payload, SITE_CARVED, false};
-   struct thread *thread = bytes && blocks_is_live((uintptr_t)block) ? enter_to_add() : NULL;
+   struct thread *thread = bytes && could_be_recorded(block) ? enter_to_add() : NULL;
    if (!thread)
       return;
 
-   if (recorder_carve(thread, (uintptr_t)block, (uintptr_t)slot, bytes, &origin))
-      schedule_note_allocation(thread, (struct allocation){.caller = origin.caller});
+   const struct block record = recorder_find((uintptr_t)block, true);
+   if (!record.site)
+      recorder_missed_blocks = true;
+   else if (recorder_carve(thread, &record, (uintptr_t)slot, bytes, &origin))
+      policy_note_allocation(thread, (struct allocation){.caller = origin.caller});
    else
       state_fail_for_memory();
    threads_leave(thread);
@@ -309,10 +323,11 @@ irmem_hook_carve(void *block, void *slot, size_t bytes, size_t payload, const ch
 void
 irmem_hook_release(void *block, void *slot)
 {
-   struct thread *thread = is_in_our_books((uintptr_t)block) ? threads_enter() : NULL;
+   struct thread *thread = could_be_recorded(block) ? threads_enter() : NULL;
 
    if (thread) {
-      recorder_release(thread, (uintptr_t)block, (uintptr_t)slot);
+      const struct block record = recorder_find((uintptr_t)block, true);
+      recorder_release(thread, &record, (uintptr_t)slot);
       threads_leave(thread);
    }
 }

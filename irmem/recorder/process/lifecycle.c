@@ -1,13 +1,13 @@
 #include "recorder/process/lifecycle.h"
 
+#include "recorder/heap/events.h"
 #include "recorder/heap/peak.h"
 #include "recorder/heap/recorder.h"
-#include "recorder/heap/solo.h"
+#include "recorder/hooks/deferred.h"
 #include "recorder/looks/compiles.h"
 #include "recorder/looks/policy.h"
 #include "recorder/looks/self_checks.h"
 #include "recorder/looks/snapshot.h"
-#include "recorder/process/deferred.h"
 #include "recorder/process/ticks.h"
 #include "recorder/process/wine.h"
 #include "recorder/stacks/modules.h"
@@ -84,13 +84,16 @@ start_new_run(void)
 static void
 after_fork_in_child(void)
 {
-   solo_after_fork();
    state_now = !locked_for_fork ? STATE_OFF : settings.no_children ? STATE_STOPPED : state_at_fork;
-   if (!locked_for_fork)
+   if (!locked_for_fork) {
+      events_abandon();
       return;
+   }
 
+   if (has_assertions && !ledger_drop_events())
+      state_fail_for_memory();
    threads_after_fork();
-   threads_self->poll_countdown = threads_self->tick_countdown = 0;
+   threads_self->poll_countdown = 0;
    unlock_after_fork();
    /* A test that runs in a child makes assertions about what its parent has set up. */
    if (!has_assertions)
@@ -106,7 +109,6 @@ begin_recording(void)
    message_start();
    address_space_start();
    modules_refresh();
-   solo_allow();
    if (state_clear_in_children() && settings.ledgers)
       ledger_use_file(settings.ledgers);
    pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);

@@ -1,5 +1,7 @@
 #include "recorder/process/ticks.h"
 
+#include "recorder/heap/events.h"
+#include "recorder/heap/fold.h"
 #include "recorder/heap/timeline.h"
 #include "recorder/looks/snapshot.h"
 #include "recorder/process/wine.h"
@@ -10,7 +12,7 @@
 
 enum {
    /* A new thread is looked at sooner, since it may be about to get its name. */
-   FIRST_COUNTDOWN = 2048,
+   FIRST_COUNTDOWN = 512,
    LONGEST_COUNTDOWN = 8192,
 
    /* A process whose heap stays below this is looked at only as it ends. */
@@ -47,11 +49,10 @@ read_clock(void)
    const uint64_t now = system_nanoseconds();
 
    start_nanoseconds = start_nanoseconds ? start_nanoseconds : now;
-   threads_hold_all();
+   events_lock();
    ledger.header->milliseconds = (now - start_nanoseconds) / 1000000;
    const struct mark_of_run mark = {ledger.header->peak.heap_bytes, ledger.header->milliseconds};
-   timeline_add_point_if_due();
-   threads_release_all();
+   events_unlock();
    return mark;
 }
 
@@ -113,13 +114,12 @@ do_what_is_due(struct mark_of_run now)
 __attribute__((noinline)) void
 ticks_take(struct thread *thread)
 {
-   const int64_t work = thread->tick_length - thread->tick_countdown;
-   const int64_t longest = work < FIRST_COUNTDOWN ? FIRST_COUNTDOWN : LONGEST_COUNTDOWN;
+   const int64_t countdown = (int64_t)FIRST_COUNTDOWN << thread->upkeep_count;
 
-   thread->tick_countdown = thread->tick_length = longest;
+   thread->upkeep_count += countdown < LONGEST_COUNTDOWN;
+   thread->work_until_upkeep = countdown - 1;
    if (!settings.on || !state_is_recording())
       return;
-   thread->tick_countdown = thread->tick_length = timeline_count_work(work, longest);
    threads_note_name(thread);
    if (!costs_catch_up(thread))
       state_fail_for_memory();
@@ -139,8 +139,10 @@ ticks_take(struct thread *thread)
 void
 ticks_take_last(bool has_stack)
 {
-   timeline_make_point_due();
    read_clock();
+   events_lock();
+   timeline_add_point(fold_totals());
+   events_unlock();
    if (has_stack)
       snapshot_with_world_stopped(sample, NULL);
 }

@@ -16,7 +16,7 @@ site_of(const struct handle *handle)
 
    if (site && !*site)
       *site = must(tables_intern_site(
-         (struct site){.stack = stack, .thread = tables_site(handle->site)->thread}, threads_self));
+         (struct site){.stack = stack, .thread = tables_site(handle->site)->thread}));
    return site ? *site : 0;
 }
 

@@ -8,11 +8,6 @@
 
 #include "recorder/stacks/tables.h"
 
-/* One thread's blocks from one maker. Its lock guards this. */
-struct maker_use {
-   uint64_t bytes; /* live */
-};
-
 static inline struct maker *
 makers_get(uint32_t id)
 {

@@ -112,13 +112,12 @@ routes_find(struct routes *routes, const struct calls *calls, uintptr_t sp, uint
 
 struct route *
 routes_add(struct routes *routes, const struct calls *calls, uintptr_t sp, uint64_t site_key,
-           uint32_t site)
+           uint32_t site, unsigned site_lookups)
 {
    struct route route = describe(calls, sp + site_key);
 
    route.site = site;
-   route.account = tables_account(site);
-   if (route.account->allocations < FEWEST_ALLOCATIONS)
+   if (site_lookups < FEWEST_ALLOCATIONS)
       return pass(routes, &route);
 
    const uint32_t id = add(routes, calls, &route, index_key(calls, &route, site_key));

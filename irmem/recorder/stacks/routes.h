@@ -22,7 +22,6 @@ struct route {
    uint64_t follower_tags; /* a few bits of each one's `sp`, the first one's lowest */
    uint32_t followers[ROUTE_FOLLOWERS];
    uint64_t key; /* its stack pointer, plus a hash of all that goes into a site besides the stack */
-   _Alignas(8) struct account *account; /* of its site */
    _Alignas(8) uint32_t site;
    bool makes_no_shaders;            /* a copy of the site's flag, once that is set */
    uint16_t kept, kept_marks;        /* of the outer frames, which it shares with the one before */
@@ -156,7 +155,7 @@ struct route *routes_find(struct routes *routes, const struct calls *calls, uint
 /* The same for a new one, given its site. Most sites allocate only once or twice, and for those
  * the route is a passing one, which is not remembered. NULL when memory runs out. */
 struct route *routes_add(struct routes *routes, const struct calls *calls, uintptr_t sp,
-                         uint64_t site_key, uint32_t site);
+                         uint64_t site_key, uint32_t site, unsigned site_lookups);
 
 /* For the thread itself. */
 void routes_clear(struct routes *routes);

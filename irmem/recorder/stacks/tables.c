@@ -1,6 +1,5 @@
 #include "recorder/stacks/tables.h"
 
-#include "recorder/heap/threads.h"
 #include "recorder/stacks/makers.h"
 #include "recorder/stacks/modules.h"
 
@@ -73,32 +72,29 @@ innermost_module(uint32_t stack)
 }
 
 static uint32_t
-add_site(struct site *site, struct thread *owner)
+add_site(struct site *site)
 {
-   const struct account account = {.saved_peak = ledger.header->peak_number,
-                                   .maker = makers_intern(site),
-                                   .owner = owner->number};
+   const struct account account = {.maker = makers_intern(site)};
 
    site->module = innermost_module(site->stack);
    if (site->tag || site->kind || site->roles)
       tables_have_tagged_sites = true;
-   if (!account.maker || !vector_reserve(&owner->makers, account.maker + 1) ||
-       !vector_reserve(&owner->costs.sites, ++owner->costs.site_count) ||
-       ledger.sites.count != ledger.accounts.count || !ledger_add(&ledger.sites, site))
+   if (!account.maker || ledger.sites.count != ledger.accounts.count ||
+       !ledger_add(&ledger.sites, site))
       return 0;
    return ledger_add(&ledger.accounts, &account);
 }
 
 uint32_t
-tables_intern_site(struct site site, struct thread *owner)
+tables_intern_site(struct site site)
 {
-   ASSERT(lock_is_mine(&tables_lock) && lock_is_mine(&owner->lock));
+   ASSERT(lock_is_mine(&tables_lock));
    uint64_t key = hash_add(site.thread, (uint64_t)site.stack << 32 | site.region);
    key = hash_add(key, (uint64_t)site.tag << 32 | (uint32_t)site.payload << 16 | site.kind << 8 |
                           site.roles);
    uint32_t *id = map_at(&ledger.sites.ids, key);
 
    if (id && !*id)
-      *id = add_site(&site, owner);
+      *id = add_site(&site);
    return id ? *id : 0;
 }

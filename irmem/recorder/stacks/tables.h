@@ -24,8 +24,8 @@ struct tag {
 /* Whether any site is more than a call to malloc. */
 extern atomic_bool tables_have_tagged_sites;
 
-/* Also guards modules, regions and all additions to the ledger. It is taken after a thread's lock
- * and the loader's lock. */
+/* Also guards modules, regions and all additions to the ledger. It is taken after all other locks
+ * but memory_lock. */
 extern struct lock tables_lock;
 extern struct pool tables_tags;
 
@@ -84,11 +84,7 @@ tables_site_like(uint32_t id)
 uint32_t tables_intern_stack(struct stack stack);
 uint32_t tables_find_stack(struct stack stack); /* 0 if it is new */
 uint32_t tables_intern_tag(struct tag tag);
-
-/* A new site gets an account, which the lock of the thread `owner` guards. The caller holds that.
- */
-struct thread;
-uint32_t tables_intern_site(struct site site, struct thread *owner);
+uint32_t tables_intern_site(struct site site);
 
 /* Whether, in a 32-bit process, irmem's share of the address space has room for the tables to
  * double only once more. */

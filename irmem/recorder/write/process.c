@@ -94,7 +94,7 @@ malloc_free_bytes(int64_t arena_bytes)
        blocks_hidden)
       return -1;
    threads_foreach(thread)
-      arena_bytes -= thread->share.arena_bytes;
+      arena_bytes -= __atomic_load_n(&thread->arena_bytes, __ATOMIC_RELAXED);
    return arena_bytes;
 }
 

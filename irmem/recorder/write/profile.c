@@ -1,8 +1,9 @@
 #include "recorder/write/profile.h"
 
 #include "recorder/census/attribution.h"
+#include "recorder/heap/blocks.h"
+#include "recorder/heap/fold.h"
 #include "recorder/heap/peak.h"
-#include "recorder/heap/recorder.h"
 #include "recorder/rules/units.h"
 #include "recorder/write/coverage.h"
 #include "shared/base/json.h"
@@ -248,7 +249,7 @@ profile_publish_notes(const struct profile *profile)
 {
    struct ledger_header *header = ledger.header;
    const char *hidden = blocks_hidden ? blocks_hidden
-                        : recorder_lost_sites
+                        : fold_lost_sites
                            ? "The program wrote past the end of some blocks. Those that it has "
                              "freed still count in the ledger."
                            : NULL;

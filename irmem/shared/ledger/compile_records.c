@@ -8,41 +8,35 @@ enum {
    HASH_DIGITS = 16,
 };
 
-/* Of a compile that is under way. Gives their sum, and writes them too if asked to. */
+/* Puts the rows of a compile that is under way, or if `put` is false asks for their sites. Returns
+ * their sum. */
 static uint64_t
-sum_open_rows(const struct ledger *ledger, const struct compile *compile, bool put)
+visit_open_rows(struct records *records, const struct compile *compile, bool put)
 {
+   const struct ledger *ledger = records->ledger;
    uint64_t bytes = 0;
-   uint32_t last_site = 0;
+   uint32_t last_site = 0, id = compile->first_part;
 
-   for (uint32_t site = 1; site <= ledger->accounts.count; site++) {
-      const struct account *account = ledger_get(ledger, accounts, site);
-      if (account->owner != compile->owner)
+   for (uint32_t left = ledger->compile_parts.count; id && left; left--) {
+      const struct compile_part *part = ledger_get(ledger, compile_parts, id);
+      const struct compile_row row = ledger_row_at_peak(compile, part);
+      id = part->next;
+      if (!row.blocks || row.site - 1 >= ledger->accounts.count)
          continue;
-      const struct compile_row row = ledger_row_at_peak(compile, site, account);
       bytes += row.bytes;
-      if (put && row.blocks)
-         records_put_rows(ledger, &last_site, site, compile->peak_moment, row.bytes, row.blocks);
+      if (put)
+         records_put_rows(ledger, &last_site, row.site, compile->peak_moment, row.bytes,
+                          row.blocks);
+      else
+         records_ask_for_site(records, row.site);
    }
    return bytes;
 }
 
-/* A thread's state has gone on to other compiles if that thread ended inside this one. */
-static bool
-is_under_way(const struct ledger *ledger, uint32_t id)
-{
-   const struct compile *compile = ledger_get(ledger, compiles, id);
-
-   while (!compile->is_finished && ++id <= ledger->compiles.count) {
-      if (((const struct compile *)ledger_get(ledger, compiles, id))->owner == compile->owner)
-         return false;
-   }
-   return !compile->is_finished;
-}
-
 static void
-put_compile(const struct ledger *ledger, uint32_t id)
+put_compile(struct records *records, uint32_t id)
 {
+   const struct ledger *ledger = records->ledger;
    const struct compile *compile = ledger_get(ledger, compiles, id);
 
    json_open(NULL, '[');
@@ -57,9 +51,9 @@ put_compile(const struct ledger *ledger, uint32_t id)
    json_close(']');
    json_number(NULL, compile->thread);
    json_number(NULL, compile->is_job);
-   json_number(NULL, compile->is_finished);
-   json_number(NULL, (int64_t)(is_under_way(ledger, id) ? sum_open_rows(ledger, compile, false)
-                                                        : compile->peak_bytes));
+   json_number(NULL, compile->state == COMPILE_FINISHED);
+   json_number(NULL, (int64_t)(compile->first_part ? visit_open_rows(records, compile, false)
+                                                   : compile->peak_bytes));
    json_number(NULL, (int64_t)compile->bytes);
    json_number(NULL, (int64_t)compile->allocations);
    json_number(NULL, compile->peak_site <= ledger->sites.count ? compile->peak_site : 0);
@@ -113,11 +107,7 @@ ask_for_sites(struct records *records, uint32_t first)
    for (uint32_t id = first; id <= ledger->compiles.count; id++) {
       const struct compile *compile = ledger_get(ledger, compiles, id);
       records_ask_for_site(records, compile->peak_site);
-      for (uint32_t site = is_under_way(ledger, id) ? ledger->accounts.count : 0; site; site--) {
-         const struct account *account = ledger_get(ledger, accounts, site);
-         if (account->owner == compile->owner && ledger_row_at_peak(compile, site, account).blocks)
-            records_ask_for_site(records, site);
-      }
+      visit_open_rows(records, compile, false);
    }
 }
 
@@ -136,16 +126,17 @@ records_write_compiles(struct records *records)
       json_number("first", id);
       json_open("rows", '[');
       for (int i = 0; i < ROWS_PER_RECORD && id <= count; i++)
-         put_compile(ledger, id++);
+         put_compile(records, id++);
       json_close(']');
       json_end_record();
    }
    write_worst(ledger, output);
 
    for (uint32_t id = first; id <= count; id++) {
-      if (is_under_way(ledger, id)) {
+      const struct compile *compile = ledger_get(ledger, compiles, id);
+      if (compile->state == COMPILE_UNDER_WAY) {
          begin_peak(output, id);
-         sum_open_rows(ledger, ledger_get(ledger, compiles, id), true);
+         visit_open_rows(records, compile, true);
          end_peak();
       } else if (*written == id - 1) {
          *written = id;

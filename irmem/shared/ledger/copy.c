@@ -2,6 +2,7 @@
 
 #include "shared/base/profile_file.h"
 #include "shared/base/system.h"
+#include "shared/ledger/fold.h"
 
 #include <fcntl.h>
 #include <string.h>
@@ -64,18 +65,58 @@ read_counts(struct ledger_header *header, int file, uint64_t position)
                          position + offsetof(struct ledger_header, positions));
 }
 
-struct ledger *
-ledger_copy(void *ctx, int file, uint64_t position)
+static struct ledger *
+copy_tables_from(void *ctx, int file, uint64_t position, enum ledger_table first)
 {
    struct ledger *ledger = talloc_zero(ctx, struct ledger);
    bool ok = ledger && (ledger->header = talloc(ledger, struct ledger_header)) &&
              ledger_read_header(file, position, ledger->header) &&
              read_counts(ledger->header, file, position);
 
-   for (enum ledger_table table = 0; ok && table < LEDGER_TABLE_COUNT; table++)
+   for (enum ledger_table table = first; ok && table < LEDGER_TABLE_COUNT; table++)
       ok = copy_table(ledger, file, table);
    if (!ok)
       TALLOC_FREE(ledger);
+   return ledger;
+}
+
+/* `before` has the streams as they were before the rest was copied. If the process has folded
+ * since, the accounts may have some of the events already, and they are recent enough as they are.
+ */
+static bool
+fold_remaining_events(struct ledger *ledger, const struct ledger *before)
+{
+   struct fold_cursor *cursors =
+      talloc_zero_array(ledger, struct fold_cursor, ledger->streams.count);
+   if (!cursors)
+      return false;
+
+   for (uint32_t id = 1; id <= ledger->streams.count; id++) {
+      struct event_stream *stream = pool_item(&ledger->streams, id, sizeof(*stream));
+      const struct event_stream *earlier = ledger_get(before, streams, id);
+      if (stream->folded != earlier->folded || stream->begun != earlier->begun)
+         return true;
+      if (earlier->written - stream->folded > LEDGER_RING_EVENTS ||
+          ledger_ring_start(id + 1) - 1 > ledger->events.count)
+         return true;
+      cursors[id - 1] =
+         (struct fold_cursor){.stream = stream,
+                              .ring = ledger_get(ledger, events, ledger_ring_start(id)),
+                              .end = earlier->written};
+   }
+   fold_from_outside(ledger, cursors);
+   return true;
+}
+
+struct ledger *
+ledger_copy(void *ctx, int file, uint64_t position)
+{
+   struct ledger *before = copy_tables_from(ctx, file, position, LEDGER_TABLE_streams);
+   struct ledger *ledger = before ? copy_tables_from(ctx, file, position, 0) : NULL;
+
+   if (ledger && !fold_remaining_events(ledger, before))
+      TALLOC_FREE(ledger);
+   talloc_free(before);
    return ledger;
 }
 

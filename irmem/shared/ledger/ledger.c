@@ -2,9 +2,10 @@
 
 /* These hold for either width only if no struct has padding in front of a 64-bit field. */
 _Static_assert(sizeof(struct ledger_module) == 64 && sizeof(struct frame) == 24 &&
-                  sizeof(struct site) == 24 && sizeof(struct account) == 96 &&
-                  sizeof(struct compile) == 88 && sizeof(struct mix) == 208 &&
-                  sizeof(struct point) == 2048,
+                  sizeof(struct site) == 24 && sizeof(struct account) == 64 &&
+                  sizeof(struct event) == 24 && sizeof(struct event_stream) == 128 &&
+                  sizeof(struct compile) == 72 && sizeof(struct compile_part) == 40 &&
+                  sizeof(struct mix) == 208 && sizeof(struct point) == 2048,
                "the layout is the same for 32-bit and 64-bit code");
 
 const void *

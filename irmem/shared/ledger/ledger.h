@@ -4,8 +4,8 @@
  * it has no pointers, its layout is the same for 32-bit and 64-bit code, and each change leaves it
  * valid after every store. It is a header and tables that only grow, with ids from 1.
  *
- * store.c keeps it in the profiled process, copy.c reads it from outside, and records.c turns
- * either into the records of a profile.
+ * store.c keeps it in the profiled process, fold.h turns its events into its figures, copy.c reads
+ * it from outside, and records.c turns either into the records of a profile.
  */
 #ifndef IRMEM_SHARED_LEDGER_LEDGER_H
 #define IRMEM_SHARED_LEDGER_LEDGER_H
@@ -15,15 +15,16 @@
 #include <limits.h>
 
 enum {
-   LEDGER_MAGIC = 0x1ed6e202, /* changes with the layout */
+   LEDGER_MAGIC = 0x1ed6e203, /* changes with the layout */
    LEDGER_BUILD_ID_LIMIT = 32,
    LEDGER_MAKER_FRAMES = 5, /* enough to get out of an allocator and of a node's constructor */
    LEDGER_MIX_TYPES = 16,
-   LEDGER_POINT_MAKERS = 250,
+   LEDGER_POINT_MAKERS = 249,
    LEDGER_MOST_POINTS = 512,
    LEDGER_SENTENCE_LIMIT = 256,
    LEDGER_WORST_COMPILES = 16,
    LEDGER_COMPILE_ROWS = 4096,
+   LEDGER_RING_EVENTS = 1024,
 };
 
 /* Under irmem-run, the ledgers of all processes are in slots of one sparse file in memory. */
@@ -100,6 +101,7 @@ struct site {
    uint8_t kind;
    uint8_t roles;                /* from irmem_add_roles() */
    atomic_bool makes_no_shaders; /* so the runtime need not look at its blocks */
+   uint8_t lookups;              /* how often it has been looked up by its stack, up to 255 */
 };
 
 /* The figures of the site with the same id.
@@ -113,15 +115,43 @@ struct account {
    uint32_t saved_peak; /* a number */
    uint32_t maker;
    uint64_t allocations, allocated_bytes, temporary;
-   uint32_t owner;       /* the state of the thread whose lock guards it */
    uint32_t small_steps; /* resizes that grew a block by under an eighth; it stops at its limit */
+   uint32_t part;        /* the site's compile_part, if that still names this site */
+};
 
-   /* The same for the latest compile in which the site has allocated. */
-   struct compile_part {
-      uint64_t saved_peak; /* a number of that compile's */
-      uint64_t bytes, saved_bytes;
-      uint32_t blocks, saved_blocks;
-   } compile;
+enum event_kind {
+   EVENT_ALLOCATE,
+   EVENT_FREE,
+   EVENT_RESTORE, /* undoes the thread's last free, and counts as no allocation */
+   EVENT_CARVE,   /* an object inside a block, which adds nothing to the heap */
+
+   EVENT_KIND_MASK = 3,
+   EVENT_IN_SPAN = 4,
+   EVENT_SMALL_STEP = 8, /* see `small_steps` */
+   EVENT_BITS = 15,
+};
+
+/* One call to the allocator. */
+struct event {
+   uint64_t word; /* the block's address, plus EVENT_BITS */
+   uint64_t size;
+   uint32_t site; /* 0 for a free of a block that has no valid tail */
+   uint32_t turn; /* orders the events of different threads */
+};
+
+/* Counts of the events in one thread's ring. The thread writes the first cache line, and the fold
+ * the second. */
+struct event_stream {
+   _Atomic uint32_t written;
+   uint32_t unused[15];
+
+   _Atomic uint32_t folded;
+   uint32_t begun;      /* one more than `folded` while an event is being applied */
+   uint64_t last_block; /* that the thread allocated */
+   /* What that event leaves in its account. */
+   uint64_t new_bytes;
+   uint32_t new_blocks;
+   uint32_t more_unused[9];
 };
 
 /* The types that a maker's blocks hold. It never changes. */
@@ -139,24 +169,41 @@ struct mix {
 /* One piece of code that allocates: see recorder/stacks/makers.h. Only `mix` means anything
  * outside. */
 struct maker {
-   uint32_t mix; /* the latest, or 0 */
+   uint64_t bytes; /* live */
+   uint32_t mix;   /* the latest, or 0 */
    uint32_t offers,
       surveys; /* chances that there were to look at a block: see recorder/looks/sampling.h */
    uint32_t is_settled; /* one more block would show nothing new */
+};
+
+enum compile_state {
+   COMPILE_UNDER_WAY,
+   COMPILE_FINISHED,
+   COMPILE_ABANDONED, /* its thread ended inside it */
 };
 
 /* A call that compiles, or a worker's job. Its bytes are in the blocks that its thread allocates.
  */
 struct compile {
    uint64_t bytes, peak_bytes, allocations;
-   /* Peaks are numbered on from one compile of a thread's state to its next. */
-   uint64_t first_peak, peak_number;
-   uint64_t peak_moment; /* about how many allocations the run had made */
-   uint32_t peak_site;
+   uint64_t peak_moment; /* how many allocations the run had made */
+   uint32_t peak_number, peak_site;
    uint32_t call, noun, label, source_hashes; /* texts; the last has 16 digits for each */
    uint32_t name;
-   uint32_t thread, owner; /* as for a site and its account */
-   uint32_t is_job, is_finished;
+   uint32_t thread;
+   uint32_t first_part; /* of a list, while it is under way */
+   uint16_t is_job;
+   uint16_t state; /* enum compile_state */
+};
+
+/* What a compile that is under way has from one site. Its peak is saved as an account's is. */
+struct compile_part {
+   uint64_t bytes, saved_bytes;
+   uint32_t blocks, saved_blocks;
+   uint32_t saved_peak;
+   uint32_t site;   /* 0 while the part is not in use */
+   uint32_t stream; /* of the compile's thread */
+   uint32_t next;
 };
 
 /* What one site had at a compile's peak. */
@@ -172,7 +219,9 @@ struct ledger_moment {
 /* A point of the timeline. It lists makers and not types, which may be learned only later. */
 struct point {
    struct ledger_moment moment;
-   uint64_t low, high; /* bounds of the heap since the point before */
+   uint64_t low, high; /* of the heap since the point before */
+   uint32_t earlier;   /* that point, or 0 */
+   uint32_t unused;
    struct point_share {
       uint32_t maker; /* 0 ends the list */
       float bytes;
@@ -200,8 +249,11 @@ struct process_sample {
    TABLE(sites, struct site)                                                                       \
    TABLE(accounts, struct account)                                                                 \
    TABLE(compiles, struct compile)                                                                 \
+   TABLE(compile_parts, struct compile_part)                                                       \
    TABLE(compile_rows, struct compile_row)                                                         \
-   TABLE(points, struct point)
+   TABLE(points, struct point)                                                                     \
+   TABLE(events, struct event)                                                                     \
+   TABLE(streams, struct event_stream)
 
 enum ledger_table {
 #define LEDGER_NUMBER(name, item) LEDGER_TABLE_##name,
@@ -234,9 +286,9 @@ struct ledger_header {
    } worst[LEDGER_WORST_COMPILES];
 
    struct ledger_written written;
-   uint32_t points;  /* how many of that table are in use */
-   uint32_t untyped; /* the type for what has not been learned */
-   bool is_finished; /* the profile needs nothing more from this ledger */
+   uint32_t last_point; /* of the timeline */
+   uint32_t untyped;    /* the type for what has not been learned */
+   bool is_finished;    /* the profile needs nothing more from this ledger */
    char compiler[48];
    char hidden[LEDGER_SENTENCE_LIMIT];  /* how calls to the allocator went past irmem */
    char failure[LEDGER_SENTENCE_LIMIT]; /* why irmem stepped aside: only the peak still holds */
@@ -262,18 +314,19 @@ ledger_item_size(enum ledger_table table)
    return sizes[table];
 }
 
-/* What a site of the compile's thread had at its peak, for as long as that is the thread's latest.
- */
-static inline struct compile_row
-ledger_row_at_peak(const struct compile *compile, uint32_t site, const struct account *account)
+/* The id of the first event in a stream's ring. A ring lies in one chunk of the table. */
+static inline uint32_t
+ledger_ring_start(uint32_t stream)
 {
-   const struct compile_part *part = &account->compile;
+   return stream * LEDGER_RING_EVENTS - (1 << POOL_FIRST_SHIFT);
+}
 
-   if (part->saved_peak == compile->peak_number)
-      return (struct compile_row){part->saved_bytes, site, part->saved_blocks};
-   return part->saved_peak < compile->first_peak
-             ? (struct compile_row){0}
-             : (struct compile_row){part->bytes, site, part->blocks};
+static inline struct compile_row
+ledger_row_at_peak(const struct compile *compile, const struct compile_part *part)
+{
+   return part->saved_peak == compile->peak_number
+             ? (struct compile_row){part->saved_bytes, part->site, part->saved_blocks}
+             : (struct compile_row){part->bytes, part->site, part->blocks};
 }
 
 /* An item, or one that is all zero if there is no such id. */

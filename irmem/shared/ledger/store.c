@@ -261,10 +261,18 @@ ledger_add_text(const char *text)
 }
 
 static bool
-copy_in_place(void *memory, size_t size)
+make_table_private(enum ledger_table table, bool keeps_contents)
 {
-   void *copy = system_map(size);
-   return copy && system_move_onto(memcpy(copy, memory, size), memory, size);
+   char *const *chunks = ledger.tables[table].chunks;
+
+   for (unsigned chunk = 0; chunk < POOL_CHUNKS && chunks[chunk]; chunk++) {
+      const size_t size = chunk_size(table, chunk);
+      void *copy = system_map(size);
+      if (!copy || !system_move_onto(memcpy(copy, chunks[chunk], keeps_contents ? size : 0),
+                                     chunks[chunk], size))
+         return false;
+   }
+   return true;
 }
 
 bool
@@ -282,16 +290,22 @@ ledger_make_private(void)
 
    for (enum ledger_table table = 0; table < LEDGER_TABLE_COUNT; table++) {
       char *const *chunks = ledger.tables[table].chunks;
-      for (unsigned chunk = 0; chunk < POOL_CHUNKS && chunks[chunk]; chunk++) {
-         if (!copy_in_place(chunks[chunk], chunk_size(table, chunk)))
-            return false;
+      if (table < LEDGER_TABLE_events && !make_table_private(table, true))
+         return false;
+      for (unsigned chunk = 0; chunk < POOL_CHUNKS && chunks[chunk]; chunk++)
          private_header.positions[table][chunk] = (uintptr_t)chunks[chunk];
-      }
    }
    if (sign)
       system_unmap(sign, SMALLEST_PAGE);
    put_up_sign();
    return true;
+}
+
+bool
+ledger_drop_events(void)
+{
+   return make_table_private(LEDGER_TABLE_events, false) &&
+          make_table_private(LEDGER_TABLE_streams, false);
 }
 
 void

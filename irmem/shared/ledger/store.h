@@ -16,9 +16,12 @@ void ledger_start(void);
 /* Whether irmem-run has it, and is still running. This asks the kernel. */
 bool ledger_is_kept(void);
 
-/* Takes it out of irmem-run's file, so that a forked child gets a copy. No other thread may be
- * using it. False when memory runs out. */
+/* Takes it out of irmem-run's file, so that a forked child gets a copy. Other threads may be
+ * appending events and nothing else, so those stay shared. False when memory runs out. */
 bool ledger_make_private(void);
+
+/* Gives a forked child empty streams of its own, in the same place. False when memory runs out. */
+bool ledger_drop_events(void);
 
 /* In a forked child, gives up the parent's. */
 void ledger_forget(void);

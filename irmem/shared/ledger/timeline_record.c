@@ -10,6 +10,8 @@ enum {
 /* By type. */
 static uint64_t bytes[UINT16_MAX + 1], highest[UINT16_MAX + 1];
 
+static const struct point *points[LEDGER_MOST_POINTS];
+
 static size_t
 type_count(const struct ledger *ledger)
 {
@@ -54,15 +56,27 @@ note_highest(const struct ledger *ledger, const struct point *point)
       highest[type] = bytes[type] > highest[type] ? bytes[type] : highest[type];
 }
 
-/* Those that were ever largest. Returns how many. */
+/* Fills `points`, the latest first, and returns how many there are. */
 static unsigned
-choose_types(const struct ledger *ledger, uint32_t points, uint16_t chosen[MOST_TYPES])
+list_points(const struct ledger *ledger)
+{
+   unsigned count = 0;
+
+   for (uint32_t id = ledger->header->last_point;
+        id - 1 < ledger->points.count && count < LEDGER_MOST_POINTS; id = points[count++]->earlier)
+      points[count] = ledger_get(ledger, points, id);
+   return count;
+}
+
+/* Chooses the types that were ever largest, and returns how many. */
+static unsigned
+choose_types(const struct ledger *ledger, unsigned point_count, uint16_t chosen[MOST_TYPES])
 {
    unsigned count = 0;
 
    memset(highest, 0, (type_count(ledger) + 1) * sizeof(*highest));
-   for (uint32_t id = 1; id <= points; id++)
-      note_highest(ledger, ledger_get(ledger, points, id));
+   for (unsigned i = 0; i < point_count; i++)
+      note_highest(ledger, points[i]);
    note_highest(ledger, NULL);
 
    for (; count < MOST_TYPES; count++) {
@@ -99,10 +113,9 @@ void
 records_write_timeline(const struct ledger *ledger, struct output *output)
 {
    const struct ledger_header *header = ledger->header;
-   const uint32_t points =
-      header->points < ledger->points.count ? header->points : ledger->points.count;
+   const unsigned point_count = list_points(ledger);
    uint16_t types[MOST_TYPES];
-   const unsigned count = choose_types(ledger, points, types);
+   const unsigned count = choose_types(ledger, point_count, types);
 
    json_begin_record(output, "timeline");
    json_open("types", '[');
@@ -112,9 +125,9 @@ records_write_timeline(const struct ledger *ledger, struct output *output)
 
    json_open("points", '[');
    struct ledger_moment before = {0};
-   for (uint32_t id = 1; id <= points; id++) {
-      const struct point *point = ledger_get(ledger, points, id);
-      /* The process may have been killed while it was thinning them out. */
+   for (unsigned i = point_count; i--;) {
+      const struct point *point = points[i];
+      /* A process that is running can reuse a point while its ledger is being copied. */
       if (point->moment.allocations < before.allocations ||
           point->moment.allocated_bytes < before.allocated_bytes ||
           point->moment.milliseconds < before.milliseconds)

@@ -10,7 +10,7 @@
 #include "recorder/decode/mesa/layout.h"
 #include "recorder/decode/ralloc/links.h"
 #include "recorder/decode/ralloc/ralloc.h"
-#include "recorder/heap/solo.h"
+#include "recorder/heap/threads.h"
 #include "recorder/stacks/modules.h"
 
 enum {
@@ -76,13 +76,10 @@ shaders_probe(uintptr_t block)
       uint32_t fields[5]; /* they start in the header's padding, if it has none */
    } start = {0};
 
-   /* Unless this thread is alone, another could free the block meanwhile. */
-   const bool alone = solo_open(threads_self);
-   if (blocks_is_live(block) && alone && !blocks_hidden && blocks_read(block).size >= sizeof(start))
-      peek_block(block, blocks_read(block).size, 0, &start, sizeof(start));
-   else if (blocks_is_live(block))
+   threads_hold_frees();
+   if (blocks_is_live(block))
       system_peek(block, &start, sizeof(start));
-   solo_close(threads_self, alone);
+   threads_release_frees();
 
    const uintptr_t *links = links_at((uintptr_t)&start);
    const size_t header = links_are_wide((uintptr_t)&start, links) ? WIDE_HEADER : FULL_HEADER;

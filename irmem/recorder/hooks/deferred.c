@@ -1,6 +1,6 @@
-#include "recorder/process/deferred.h"
+#include "recorder/hooks/deferred.h"
 
-#include "recorder/heap/threads.h"
+#include "recorder/heap/events.h"
 #include "recorder/hooks/attach.h"
 #include "recorder/state/state.h"
 
@@ -12,7 +12,10 @@ deferred_add(void *block)
    /* A thread for which there was no memory could never catch up. No census starts any more. */
    if (!threads_self && !state_is_recording()) {
       lock_take(&state_lock);
-      blocks_set_live(blocks_word((uintptr_t)block), (uintptr_t)block, false, false);
+      events_lock();
+      if (blocks_is_live((uintptr_t)block))
+         blocks_set_live(blocks_word((uintptr_t)block), (uintptr_t)block, false);
+      events_unlock();
       lock_release(&state_lock);
       return false;
    }

@@ -1,7 +1,7 @@
 /* Blocks that a signal handler has freed while its thread was inside irmem. That thread may hold
  * any lock, and another may be reading the block in a census, so they are freed a little later. */
-#ifndef IRMEM_RECORDER_PROCESS_DEFERRED_H
-#define IRMEM_RECORDER_PROCESS_DEFERRED_H
+#ifndef IRMEM_RECORDER_HOOKS_DEFERRED_H
+#define IRMEM_RECORDER_HOOKS_DEFERRED_H
 
 #include <stdatomic.h>
 #include <stdbool.h>

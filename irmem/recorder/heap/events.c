@@ -1,0 +1,130 @@
+#include "recorder/heap/events.h"
+
+#include "recorder/heap/fold.h"
+
+#include <signal.h>
+
+enum {
+   BATCH_WORK = LEDGER_RING_EVENTS / 2
+};
+
+struct events_turn events_turn;
+
+static struct lock fold_lock;
+static sigset_t signals_of_holder;
+static atomic_bool is_abandoned;
+
+/* A sandbox may answer system calls through SIGSYS. */
+static bool
+try_lock(void)
+{
+   sigset_t blocked, saved;
+
+   if (atomic_load_explicit(&fold_lock.held, memory_order_relaxed))
+      return false;
+   sigfillset(&blocked);
+   sigdelset(&blocked, SIGSYS);
+   pthread_sigmask(SIG_BLOCK, &blocked, &saved);
+   if (!lock_try(&fold_lock)) {
+      pthread_sigmask(SIG_SETMASK, &saved, NULL);
+      return false;
+   }
+   signals_of_holder = saved;
+   if (!is_abandoned)
+      fold_all(atomic_fetch_add(&events_turn.number, 1));
+   return true;
+}
+
+void
+events_lock(void)
+{
+   ASSERT(!lock_is_mine(&fold_lock) && !lock_is_mine(&tables_lock));
+   for (unsigned long turn = 0; !try_lock(); turn++)
+      lock_pause(turn);
+}
+
+void
+events_unlock(void)
+{
+   const sigset_t saved = signals_of_holder;
+
+   lock_release(&fold_lock);
+   pthread_sigmask(SIG_SETMASK, &saved, NULL);
+}
+
+void
+events_catch_up(void)
+{
+   events_lock();
+   events_unlock();
+}
+
+bool
+events_are_locked(void)
+{
+   return lock_is_mine(&fold_lock);
+}
+
+static uint32_t
+count_unfolded(const struct thread *thread)
+{
+   return atomic_load_explicit(&thread->stream->written, memory_order_relaxed) -
+          atomic_load_explicit(&thread->stream->folded, memory_order_acquire);
+}
+
+/* A thread waits for another's fold only if its ring is full. Each event is at least one unit of
+ * work, so the countdown keeps it from overflowing. */
+static void
+make_room(struct thread *thread)
+{
+   for (unsigned long turn = 0;; turn++) {
+      if (try_lock())
+         events_unlock();
+      if (count_unfolded(thread) < LEDGER_RING_EVENTS || is_abandoned)
+         break;
+      lock_pause(turn);
+   }
+
+   const uint32_t room = LEDGER_RING_EVENTS - count_unfolded(thread);
+   thread->work_until_fold = room < BATCH_WORK ? room : BATCH_WORK;
+}
+
+__attribute__((noinline)) void
+events_after_append(struct thread *thread, bool is_free)
+{
+   if (threads_must_wait(is_free))
+      threads_wait(thread, is_free);
+   if (thread->work_until_fold <= 0) {
+      thread->work_until_upkeep -= BATCH_WORK - thread->work_until_fold;
+      make_room(thread);
+   }
+}
+
+void
+events_abandon(void)
+{
+   is_abandoned = true;
+   fold_lock = (struct lock){0};
+   threads_hold = THREADS_RUN;
+   ledger_drop_events();
+}
+
+bool
+events_add_stream(struct thread *thread)
+{
+   const uint32_t id = ledger.streams.count + 1;
+
+   while (ledger.events.count + 1 < ledger_ring_start(id + 1)) {
+      if (!ledger_add(&ledger.events, &(struct event){0}))
+         return false;
+   }
+   if (!ledger_add(&ledger.streams, &(struct event_stream){0}))
+      return false;
+
+   thread->number = id;
+   thread->turn = events_turn.number - 1;
+   thread->ring = pool_item(&ledger.events, ledger_ring_start(id), sizeof(struct event));
+   thread->stream = pool_item(&ledger.streams, id, sizeof(struct event_stream));
+   thread->cursor = (struct fold_cursor){.stream = thread->stream, .ring = thread->ring};
+   return true;
+}
