@@ -8,3 +8,6 @@ target_include_directories(census-subject PRIVATE ${PROJECT_SOURCE_DIR}/ralloc/i
 target_compile_definitions(census-subject PRIVATE irmem_hook_active=never_active)
 target_link_libraries(census-subject PRIVATE irmem)
 irmem_add_script_tests(census decoding.sh)
+if(NOT test_prefix)
+  irmem_add_script_tests(census-summaries summaries.sh)
+endif()

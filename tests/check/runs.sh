@@ -21,6 +21,14 @@ test_reachable_blocks_are_no_leaks() {
    irmem-report --check=leak profile
 }
 
+# A byte for each of those pages would be 64 MB.
+test_address_space_that_is_only_reserved_costs_no_memory() {
+   capture run env time -f %M -o kilobytes irmem-run -o profile check-subject reserve
+   [ "$status" != 77 ] || skip "the system does not overcommit"
+   expect_profile profile "$(finding leak)" '["clean",0,0]'
+   (($(<kilobytes) < 40000)) || fail "it took $(<kilobytes) kB"
+}
+
 test_leaks_are_unchecked_without_the_whole_heap() {
    IR_MEM=1 IR_MEM_OUT=profile check-subject leak
    expect_profile profile "$(finding leak)" '["unchecked",null,null]'

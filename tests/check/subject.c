@@ -5,6 +5,7 @@
 #include <pthread.h>
 #include <ralloc.h>
 #include <stdatomic.h>
+#include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -30,6 +31,46 @@ keep(void)
 
    void **mapped = mmap(NULL, 4096, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
    mapped[7] = malloc(40);
+}
+
+static void **
+map_pages(size_t size, int protection, int flags)
+{
+   void **pages = mmap(NULL, size, protection, MAP_ANONYMOUS | MAP_NORESERVE | flags, -1, 0);
+
+   if (pages == MAP_FAILED)
+      exit(77);
+   return pages;
+}
+
+/* The only pointers to these are in pages that the program has since protected. */
+static void
+keep_in_protected_pages(void)
+{
+   static _Alignas(1 << 16) void *in_data[(1 << 16) / sizeof(void *)] = {in_data};
+   const size_t size = sizeof(in_data);
+   void **mapped = map_pages(size, PROT_READ | PROT_WRITE, MAP_PRIVATE);
+   void **in_block = kept[5] = aligned_alloc(size, 2 * size);
+
+   in_data[100] = malloc(50);
+   mapped[100] = malloc(60);
+   in_block[100] = malloc(70);
+   if (mprotect(in_data, size, PROT_READ) || mprotect(mapped, size, PROT_NONE) ||
+       mprotect(in_block, size, PROT_NONE))
+      abort();
+}
+
+/* 256 GB of address space, with one pointer deep inside each quarter. */
+static void
+keep_in_reserved_space(void)
+{
+   const size_t size = sizeof(void *) == 8 ? (size_t)((uint64_t)1 << 36) : 1 << 28;
+
+   for (int i = 0; i < 4; i++) {
+      void **space = map_pages(size, PROT_READ | PROT_WRITE, i % 2 ? MAP_SHARED : MAP_PRIVATE);
+      space[size / sizeof(void *) / 3] = malloc(80);
+      mprotect(space, size, i < 2 ? PROT_READ | PROT_WRITE : PROT_NONE);
+   }
 }
 
 /* Loses 100 blocks of 1,000 bytes, and 10 ralloc trees of 48 + 3 * 160. */
@@ -95,6 +136,9 @@ main(int argc, char **argv)
          kept[i] = example_compile(source, *mode == 'f' ? EXAMPLE_BUILTINS_IN_SYMBOL_TABLE : 0);
    } else {
       keep();
+      keep_in_protected_pages();
+      if (!strcmp(mode, "reserve"))
+         keep_in_reserved_space();
       lose(strcmp(mode, "leak") != 0);
       clear_stack();
    }

@@ -90,6 +90,7 @@ self_check_stack(struct thread *thread, const struct caller *caller)
 void
 self_check_report(void)
 {
+   self_check_report_summaries();
    if (settings.verify)
       message("irmem: %lu of %lu sampled stacks differ from _Unwind_Backtrace's", stacks_wrong,
               stacks_checked);

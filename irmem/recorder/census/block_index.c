@@ -8,26 +8,43 @@ enum {
    PAGE_WORDS = (1 << PAGE_SHIFT) / BLOCK_ALIGNMENT / 64, /* in the map of blocks */
    STRETCH_GAP = 1 << 20, /* blocks that are further apart start a new stretch */
    FURTHEST_REACH = 1 << 16,
+   BATCH = 256,
 };
 
-void
-block_index_add_next(struct block_index *index, uint32_t id, struct range block)
+static void
+count_block(struct block_index *index, uintptr_t start, uint32_t rank)
 {
    if (!index->stretches.count ||
-       block.start - index->stretches.items[index->stretches.count - 1].end > STRETCH_GAP)
+       start - index->stretches.items[index->stretches.count - 1].end > STRETCH_GAP)
       *must(vector_push(&index->stretches)) =
-         (struct stretch){block.start >> PAGE_SHIFT << PAGE_SHIFT, 0, index->pages.count};
+         (struct stretch){start >> PAGE_SHIFT << PAGE_SHIFT, 0, index->pages.count, 0};
 
    struct stretch *stretch = &index->stretches.items[index->stretches.count - 1];
-   const size_t own_page = stretch->first_page + ((block.start - stretch->start) >> PAGE_SHIFT);
-   const size_t last_page = stretch->first_page + ((block.end - stretch->start) >> PAGE_SHIFT);
-   while (index->pages.count <= last_page) {
-      const bool is_past_start = index->pages.count > own_page;
-      *must(vector_push(&index->pages)) = id - 1 + is_past_start;
+   while (index->pages.count <= stretch->first_page + ((start - stretch->start) >> PAGE_SHIFT))
+      *must(vector_push(&index->pages)) = rank - 1;
+   stretch->end = start;
+   stretch->last_rank = rank;
+}
+
+uint32_t
+block_index_rank_all(struct block_index *index)
+{
+   static uintptr_t starts[BATCH];
+   uint32_t rank = 0;
+
+   index->stretches.count = index->pages.count = 0;
+   for (size_t from = BLOCK_ALIGNMENT, count; (count = blocks_list(from, starts, BATCH));
+        from = starts[count - 1] + BLOCK_ALIGNMENT) {
+      for (size_t i = 0; i < count; i++)
+         count_block(index, starts[i], ++rank);
    }
-   stretch->end = block.end;
-   if (stretch->end - stretch->start >= index->widest.end - index->widest.start)
-      index->widest = *stretch;
+   index->widest = (struct stretch){UINTPTR_MAX, UINTPTR_MAX, 0, 0};
+   vector_foreach(&index->stretches, stretch) {
+      if (stretch->end - stretch->start >= index->widest.end - index->widest.start)
+         index->widest = *stretch;
+   }
+   must(vector_reserve(&index->ids_by_rank, (size_t)rank + 1));
+   return rank;
 }
 
 void
@@ -42,19 +59,6 @@ block_index_add_any(struct block_index *index, uint32_t id, struct range block)
       index->extent.end = block.end;
    if (size > index->reach)
       index->reach = size < FURTHEST_REACH ? size : FURTHEST_REACH;
-}
-
-static const struct stretch *
-find_stretch(const struct block_index *index, uintptr_t address)
-{
-   const struct stretch *stretch = &index->widest;
-
-   if (unlikely(address - stretch->start > stretch->end - stretch->start)) {
-      stretch = index->stretches.items;
-      for (size_t count = index->stretches.count; count > 1; count -= count / 2)
-         stretch += stretch[count / 2].start <= address ? count / 2 : 0;
-   }
-   return address - stretch->start <= stretch->end - stretch->start ? stretch : NULL;
 }
 
 /* The set bits of each byte. Not every x86-64 has an instruction that counts them. */
@@ -82,16 +86,26 @@ count_in_page(uintptr_t address)
 }
 
 uint32_t
+block_index_rank(const struct block_index *index, uintptr_t address)
+{
+   const struct stretch *stretch = &index->widest;
+
+   if (unlikely(address - stretch->start > stretch->end - stretch->start)) {
+      stretch = index->stretches.items;
+      for (size_t count = index->stretches.count; count > 1; count -= count / 2)
+         stretch += stretch[count / 2].start <= address ? count / 2 : 0;
+      if (address - stretch->start > stretch->end - stretch->start)
+         return address > stretch->end ? stretch->last_rank : 0;
+   }
+   return index->pages.items[stretch->first_page + ((address - stretch->start) >> PAGE_SHIFT)] +
+          count_in_page(address);
+}
+
+uint32_t
 block_index_find(const struct block_index *index, uintptr_t address)
 {
-   if (index->stretches.count) {
-      const struct stretch *stretch = find_stretch(index, address);
-      return stretch
-                ? index->pages
-                        .items[stretch->first_page + ((address - stretch->start) >> PAGE_SHIFT)] +
-                     count_in_page(address)
-                : 0;
-   }
+   if (index->stretches.count)
+      return index->ids_by_rank.items[block_index_rank(index, address)];
    if (address - index->extent.start > index->extent.end - index->extent.start)
       return 0;
    const uintptr_t start = blocks_previous(address, index->reach);
@@ -103,5 +117,6 @@ block_index_free(struct block_index *index)
 {
    vector_free(&index->stretches);
    vector_free(&index->pages);
+   vector_free(&index->ids_by_rank);
    map_free(&index->ids);
 }

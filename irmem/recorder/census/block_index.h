@@ -5,29 +5,33 @@
 
 #include "shared/base/containers.h"
 
-/* A run of pages with blocks close together. */
+/* A run of pages with blocks close together. It ends at the start of its last block. */
 struct stretch {
    uintptr_t start, end;
    size_t first_page;
+   uint32_t last_rank;
 };
 
 struct block_index {
-   /* With all blocks, an id is the number of blocks up to the address. For each page of a stretch,
-    * `pages` has how many start below it. */
+   struct range extent; /* no block is outside it */
+
+   /* For a whole graph. An address's rank is the number of live blocks that start at or below it.
+    * For each page of a stretch, `pages` has how many start below the page. */
    VECTOR(struct stretch) stretches;
-   id_list pages;
+   id_list pages, ids_by_rank;
    struct stretch widest;
 
-   /* With only some, they are known by their starts. */
+   /* In any other graph, blocks are known by their starts. */
    struct map ids;
-   struct range extent;
    size_t reach; /* how far below an address its block can start */
 };
 
-/* Each block of the heap, by rising address. */
-void block_index_add_next(struct block_index *index, uint32_t id, struct range block);
+/* For a whole graph: gives ranks to the blocks that are live now, and returns how many there are.
+ * The caller fills in `ids_by_rank` and `extent`. */
+uint32_t block_index_rank_all(struct block_index *index);
+uint32_t block_index_rank(const struct block_index *index, uintptr_t address);
 
-/* Or else any blocks, in any order. */
+/* For any other graph: adds a block, in any order. */
 void block_index_add_any(struct block_index *index, uint32_t id, struct range block);
 
 /* 0 if there is none. */

@@ -28,6 +28,8 @@ graph_free(struct graph *graph)
    vector_free(&graph->tracers);
    vector_free(&graph->notes);
    vector_free(&graph->allocator_frames);
+   vector_free(&graph->summarized);
+   map_free(&graph->summarized_ids);
    map_free(&graph->handle_ids);
    map_free(&graph->unit_ids);
    block_index_free(&graph->index);
@@ -43,8 +45,9 @@ graph_add_block(struct graph *graph, const struct block *block)
    *object = (struct object){.start = block->start, .size = block->size, .site = block->site};
    must(vector_push(&graph->families));
    must(vector_push(&graph->hints));
-   (graph->whole ? block_index_add_next : block_index_add_any)(&graph->index, ++graph->block_count,
-                                                               range);
+   graph->block_count++;
+   if (!graph->whole)
+      block_index_add_any(&graph->index, graph->block_count, range);
    graph->heap_bytes += block->size;
    graph->overhead_bytes += blocks_overhead(block);
    return object;

@@ -13,6 +13,7 @@
 
 #include "recorder/census/block_index.h"
 #include "recorder/census/object.h"
+#include "recorder/census/summaries.h"
 #include "recorder/census/types.h"
 #include "recorder/census/units.h"
 #include "recorder/heap/blocks.h"
@@ -66,13 +67,18 @@ struct family {
    uint32_t first_child, next_sibling;
 };
 
+struct summarized_tree {
+   uint32_t root;
+   const struct summary *summary;
+};
+
 struct graph;
 struct span;
 typedef void graph_tracer(struct graph *graph, const struct object *object, irmem_walk *walk);
 
 struct graph {
    bool whole;
-   bool has_edges;       /* they have been followed, and the objects are marked */
+   bool uses_summaries;
    bool is_sample;       /* a few blocks, to learn their types; nothing in it is judged */
    uint32_t block_limit; /* of a sample */
    uint32_t block_count;
@@ -84,6 +90,8 @@ struct graph {
    VECTOR(struct unit) units;
    VECTOR(graph_tracer *) tracers; /* by type */
    struct block_index index;
+   VECTOR(struct summarized_tree) summarized;
+   struct map summarized_ids; /* from a root to its place there, from 1 */
 
    /* See attribution.h. */
    const struct span *span; /* if the graph has only what this left alive */
@@ -138,10 +146,20 @@ graph_owner(const struct graph *graph, const struct object *object)
    return &graph->owners.items[object->owner];
 }
 
-/* An object's bytes, less those of the objects inside it. */
+static inline const struct summary *
+graph_summary(const struct graph *graph, const struct object *root)
+{
+   ASSERT(root->marks & OBJECT_SUMMARIZED);
+   return graph->summarized.items[map_get(&graph->summarized_ids, graph_id(graph, root)) - 1]
+      .summary;
+}
+
+/* An object's bytes, less those of the objects inside it, and with those that it stands for. */
 static inline uint64_t
 graph_own_bytes(const struct graph *graph, const struct object *object)
 {
+   if (unlikely(object->marks & OBJECT_SUMMARIZED))
+      return object->size + graph_summary(graph, object)->bytes;
    return object->size - (object_is_container(object) ? graph_container(graph, object)->used : 0);
 }
 

@@ -26,6 +26,7 @@ enum {
    OBJECT_TREE_CLAIMED = 1 << 4, /* with all below it, so that no later claim need look there */
    OBJECT_PLAIN = 1 << 5,        /* a contained node with no name and no pointer out of its tree */
    OBJECT_NAME_FOUND = 1 << 6,   /* it has no name in the heap but inside it, or a marked child */
+   OBJECT_SUMMARIZED = 1 << 7,   /* a root that stands for its tree: see summaries.h */
 };
 
 enum object_form {

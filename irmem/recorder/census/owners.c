@@ -129,9 +129,7 @@ owners_settle(struct graph *graph, struct idleness idle)
                                          : !(idle.this_thread && idle.other_threads);
       owner->state = is_busy ? OWNER_IN_FLIGHT : owner->why ? OWNER_UNREADABLE : OWNER_AT_REST;
    }
-   if (!graph->has_edges)
-      edges_follow(graph);
-   graph->has_edges = true;
+   edges_follow(graph);
    vector_foreach(&graph->owners, owner) {
       if (owner->state == OWNER_UNREADABLE)
          not_understood_add(owner->why);

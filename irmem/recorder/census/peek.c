@@ -4,18 +4,21 @@
 #include "shared/base/must.h"
 
 #include <fcntl.h>
+#include <stdlib.h>
 #include <string.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 /* The bits of /proc/PID/pagemap. */
-#define PAGE_EXCLUSIVE ((uint64_t)1 << 56)
-#define PAGE_SWAPPED ((uint64_t)1 << 62)
-#define PAGE_PRESENT ((uint64_t)1 << 63)
+#define ENTRY_EXCLUSIVE ((uint64_t)1 << 56)
+#define ENTRY_OF_FILE ((uint64_t)1 << 61)
+#define ENTRY_SWAPPED ((uint64_t)1 << 62)
+#define ENTRY_PRESENT ((uint64_t)1 << 63)
 
 enum {
    GROUP_PAGES = 128,
-   IS_RESIDENT = 1,
-   IS_EXCLUSIVE = 2,
+   MOST_GROUPS = 8192, /* that are remembered */
+   CORE_PAGES = 16384, /* that one call to mincore tells of */
 };
 
 /* The pages that one read tells of. */
@@ -26,9 +29,42 @@ struct page_group {
 static struct {
    VECTOR(struct page_group) groups;
    struct map group_ids;
-   int file;
-   bool is_open, assumed;
+   bool assumed;
 } pagemap;
+
+/* These are open only during a census. */
+struct proc_file {
+   const char *path;
+   int descriptor;
+   bool is_open;
+};
+
+static struct proc_file pagemap_file = {.path = "/proc/thread-self/pagemap"};
+static struct proc_file memory_file = {.path = "/proc/thread-self/mem"};
+
+static size_t
+read_file(struct proc_file *file, void *bytes, size_t size, uint64_t offset)
+{
+   if (!file->is_open)
+      file->descriptor = system_open(file->path, O_RDONLY);
+   file->is_open = true;
+   return system_read_at(file->descriptor, bytes, size, offset);
+}
+
+static void
+close_file(struct proc_file *file)
+{
+   if (file->is_open)
+      system_close(file->descriptor);
+   file->is_open = false;
+}
+
+size_t
+peek_even_if_protected(uintptr_t address, void *bytes, size_t size)
+{
+   const size_t count = system_peek(address, bytes, size);
+   return count ? count : read_file(&memory_file, bytes, size, address);
+}
 
 uintptr_t
 peek_word(uintptr_t address)
@@ -75,18 +111,17 @@ read_group(struct page_group *group, uint64_t number)
 {
    static uint64_t entries[GROUP_PAGES];
 
-   if (!pagemap.is_open)
-      pagemap.file = system_open("/proc/thread-self/pagemap", O_RDONLY);
-   pagemap.is_open = true;
    const size_t known =
-      system_read_at(pagemap.file, entries, sizeof(entries), number * sizeof(entries)) /
+      read_file(&pagemap_file, entries, sizeof(entries), number * sizeof(entries)) /
       sizeof(*entries);
-   pagemap.assumed |= !known;
 
+   pagemap.assumed |= !known;
    for (size_t page = 0; page < GROUP_PAGES; page++) {
-      const uint64_t entry = page < known ? entries[page] : PAGE_SWAPPED;
-      group->states[page] = (entry & (PAGE_PRESENT | PAGE_SWAPPED) ? IS_RESIDENT : 0) |
-                            (entry & (PAGE_EXCLUSIVE | PAGE_SWAPPED) ? IS_EXCLUSIVE : 0);
+      const uint64_t entry = page < known ? entries[page] : ENTRY_SWAPPED | ENTRY_OF_FILE;
+      group->states[page] = entry & (ENTRY_PRESENT | ENTRY_SWAPPED)
+                               ? PAGE_RESIDENT | (entry & ENTRY_OF_FILE ? 0 : PAGE_MODIFIED) |
+                                    (entry & (ENTRY_EXCLUSIVE | ENTRY_SWAPPED) ? PAGE_EXCLUSIVE : 0)
+                               : 0;
    }
 }
 
@@ -97,48 +132,123 @@ page_shift(void)
    return shift ? shift : (shift = __builtin_ctz(getpagesize()));
 }
 
-/* The states of the address's page and of those that follow it in its group. */
-static const uint8_t *
-states_from(uintptr_t address)
+static bool
+system_pages_in_core(uintptr_t start, size_t size, unsigned char *states)
 {
-   const uintptr_t page = address >> page_shift();
-   uint32_t *id = must(map_at(&pagemap.group_ids, page / GROUP_PAGES + 1));
+   return !syscall(SYS_mincore, start, size, states);
+}
 
-   if (!*id) {
-      read_group(must(vector_push(&pagemap.groups)), page / GROUP_PAGES);
-      *id = pagemap.groups.count;
+static unsigned
+state_of(uintptr_t page)
+{
+   static uint64_t last_number;
+   static uint32_t last_id;
+   const uint64_t number = page / GROUP_PAGES;
+
+   if (number != last_number || !pagemap.groups.count) {
+      if (pagemap.groups.count == MOST_GROUPS) {
+         pagemap.groups.count = 0;
+         map_free(&pagemap.group_ids);
+      }
+      uint32_t *id = must(map_at(&pagemap.group_ids, number + 1));
+      if (!*id) {
+         read_group(must(vector_push(&pagemap.groups)), number);
+         *id = pagemap.groups.count;
+      }
+      last_number = number;
+      last_id = *id;
    }
-   return &pagemap.groups.items[*id - 1].states[page % GROUP_PAGES];
+   return pagemap.groups.items[last_id - 1].states[page % GROUP_PAGES];
 }
 
 bool
 peek_is_resident(uintptr_t address)
 {
-   return *states_from(address) & IS_RESIDENT;
+   return state_of(address >> page_shift()) & PAGE_RESIDENT;
 }
 
 bool
-peek_is_exclusive(uintptr_t address)
+peek_is_in_core(uintptr_t address)
 {
-   return *states_from(address) & IS_EXCLUSIVE;
+   unsigned char state = 0;
+   return system_pages_in_core(address >> page_shift() << page_shift(), 1, &state) && state & 1;
+}
+
+/* The first page from `page` on whose being in core is as wanted, or else `end`. If the kernel does
+ * not say, all are in core. Over empty address space this is far quicker than the pagemap. */
+static uintptr_t
+find_in_core(uintptr_t page, uintptr_t end, bool is_wanted)
+{
+   static unsigned char states[CORE_PAGES];
+
+   for (size_t count = GROUP_PAGES; page < end; page += count, count *= 2) {
+      count = count < CORE_PAGES ? count : CORE_PAGES;
+      count = count < end - page ? count : end - page;
+      if (!system_pages_in_core(page << page_shift(), count << page_shift(), states))
+         return is_wanted ? page : end;
+      const unsigned char *found = memchr(states, is_wanted, count);
+      if (found)
+         return page + (found - states);
+   }
+   return end;
+}
+
+/* mincore takes a page that is swapped out for one that was never touched. */
+static bool
+has_swapped_pages(void)
+{
+   static char status[SMALLEST_PAGE];
+
+   system_read_text("/proc/thread-self/status", status, sizeof(status));
+   const char *line = strstr(status, "VmSwap:");
+   return !line || strtoul(line + strlen("VmSwap:"), NULL, 10);
+}
+
+static uintptr_t
+find_page(uintptr_t page, uintptr_t end, enum page_state state)
+{
+   for (size_t untouched = 0; page < end && !(state_of(page) & state); page++) {
+      untouched = state_of(page) ? 0 : untouched + 1;
+      if (untouched == GROUP_PAGES && end - page > CORE_PAGES / 4 && !has_swapped_pages()) {
+         page = find_in_core(page + 1, end, true) - 1;
+         untouched = 0;
+      }
+   }
+   return page;
+}
+
+struct range
+peek_next_pages(struct range range, enum page_state state)
+{
+   if (range.start >= range.end)
+      return (struct range){0};
+
+   const uintptr_t end = ((range.end - 1) >> page_shift()) + 1;
+   uintptr_t first = range.start >> page_shift(), last;
+   if (state == PAGE_IN_CORE) {
+      first = find_in_core(first, end, true);
+      last = find_in_core(first, end, false);
+   } else {
+      for (last = first = find_page(first, end, state); last < end && state_of(last) & state;)
+         last++;
+   }
+   if (first == last)
+      return (struct range){0};
+   return (struct range){first << page_shift() > range.start ? first << page_shift() : range.start,
+                         last < end ? last << page_shift() : range.end};
 }
 
 size_t
 peek_resident_bytes(uintptr_t start, size_t size)
 {
-   const size_t page_size = (size_t)1 << page_shift();
+   struct range rest = {start, start + size};
    size_t resident = 0;
 
    /* malloc writes at both ends of a block, and a block this small has no page between them. */
-   if (size <= page_size)
+   if (size <= (size_t)1 << page_shift())
       return size;
-
-   const uint8_t *state = NULL;
-   for (uintptr_t at = start, end = start + size, next; at < end; at = next) {
-      next = end - at > page_size - at % page_size ? (at | (page_size - 1)) + 1 : end;
-      state = state && (at >> page_shift()) % GROUP_PAGES ? state + 1 : states_from(at);
-      resident += *state & IS_RESIDENT ? next - at : 0;
-   }
+   for (struct range run; (run = peek_next_pages(rest, PAGE_RESIDENT)).end; rest.start = run.end)
+      resident += run.end - run.start;
    return resident;
 }
 
@@ -147,9 +257,9 @@ peek_finish(void)
 {
    const bool known = !pagemap.assumed;
 
-   if (pagemap.is_open)
-      system_close(pagemap.file);
-   pagemap.is_open = pagemap.assumed = false;
+   close_file(&pagemap_file);
+   close_file(&memory_file);
+   pagemap.assumed = false;
    vector_free(&pagemap.groups);
    map_free(&pagemap.group_ids);
    return known;

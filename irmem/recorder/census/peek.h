@@ -4,6 +4,7 @@
 #define IRMEM_RECORDER_CENSUS_PEEK_H
 
 #include "recorder/heap/blocks.h"
+#include "shared/base/memory.h"
 #include "shared/base/system.h"
 
 /* 0 if it cannot be read. */
@@ -38,9 +39,21 @@ bool peek_record(uintptr_t start, struct block *record);
 /* Whether the page has ever been touched. True if the kernel does not say. */
 bool peek_is_resident(uintptr_t address);
 
-/* Whether the page is also not shared with another process, as one is after a fork until either
- * writes to it. */
-bool peek_is_exclusive(uintptr_t address);
+/* Whether the page is mapped and in memory. */
+bool peek_is_in_core(uintptr_t address);
+
+enum page_state {
+   PAGE_RESIDENT = 1 << 0,
+   PAGE_EXCLUSIVE = 1 << 1, /* and not shared, as it is after a fork until it is written to */
+   PAGE_MODIFIED = 1 << 2,  /* and, in a private mapping of a file, no longer the file's */
+   PAGE_IN_CORE = 1 << 3,   /* for shared memory, which another mapping may have filled */
+};
+
+/* The first run of pages in that state, cut to the range. Its `end` is 0 if there is none. */
+struct range peek_next_pages(struct range range, enum page_state state);
+
+/* As system_peek(), but it also reads pages that the program has made unreadable. */
+size_t peek_even_if_protected(uintptr_t address, void *bytes, size_t size);
 
 /* How much of a range has ever been touched. */
 size_t peek_resident_bytes(uintptr_t start, size_t size);

@@ -27,6 +27,12 @@ part_type(enum container_kind kind, unsigned part)
 }
 
 uint16_t
+rows_type_of_holes(const struct container *container)
+{
+   return part_type(container->kind, PART_HOLES);
+}
+
+uint16_t
 rows_type_of(const struct graph *graph, const struct object *object)
 {
    static uint16_t untyped;
@@ -110,17 +116,52 @@ rows_split_container(const struct container *container, uint64_t size,
       parts[part].type = part_type(container->kind, part);
 }
 
-static void
-add_container(struct rows *rows, struct row row, const struct container *container,
-              const struct object *block)
+unsigned
+rows_of_object(const struct graph *graph, const struct object *object,
+               struct row rows[ROWS_CONTAINER_PARTS])
 {
-   struct row parts[PART_COUNT] = {row, row, row};
+   unsigned count = 0;
 
-   rows_split_container(container, block->size, parts);
-   for (unsigned part = 0; part < PART_COUNT; part++) {
-      if (parts[part].bytes)
-         add(rows, parts[part], block->is_ralloc);
+   if (!object_is_container(object)) {
+      *rows = (struct row){.type = rows_type_of(graph, object), .site = object->site};
+      rows->count = object->form == FORM_NAME ? 0 : object_count(object);
+      *(object->form == FORM_NAME ? &rows->name_bytes : &rows->bytes) = object->size;
+      return 1;
    }
+
+   struct row parts[PART_COUNT];
+   rows_split_container(graph_container(graph, object), object->size, parts);
+   for (const struct row *part = parts; part < parts + PART_COUNT; part++) {
+      if (part->bytes)
+         rows[count++] = (struct row){
+            .type = part->type, .site = object->site, .count = 1, .bytes = part->bytes};
+   }
+   return count;
+}
+
+/* `place` has the columns that depend on the owner. */
+static void
+add_in_place(struct rows *rows, struct row place, const struct row *row, bool is_ralloc)
+{
+   place.type = row->type;
+   place.site = row->site;
+   place.count = row->count;
+   place.bytes = row->bytes;
+   place.name_bytes = row->name_bytes;
+   add(rows, place, is_ralloc);
+}
+
+static void
+add_summary(struct rows *rows, struct row place, const struct summary *summary)
+{
+   for (uint32_t i = 0; i < summary->row_count; i++) {
+      const struct summary_row *kept = &summary->rows[i];
+      struct row row = {.type = kept->type, .site = kept->site, .count = kept->count};
+      *(kept->is_name ? &row.name_bytes : &row.bytes) = kept->bytes;
+      add_in_place(rows, place, &row, kept->is_ralloc);
+   }
+   rows->blocks += summary->block_count;
+   rows->resident_bytes += summary->resident_bytes;
 }
 
 void
@@ -130,20 +171,13 @@ rows_sum(struct rows *rows, const struct graph *graph, const int32_t *unit_colum
    types_untyped();
    graph_foreach(graph, object) {
       const struct owner *owner = graph_owner(graph, object);
-      struct row row = {rows_type_of(graph, object),
-                        object->site,
-                        owner->kind,
-                        unit_column[owner->unit],
-                        object->form == FORM_NAME ? 0 : object_count(object),
-                        0,
-                        0};
+      const struct row place = {.owner_kind = owner->kind, .unit = unit_column[owner->unit]};
+      struct row own[PART_COUNT];
 
-      if (object_is_container(object)) {
-         add_container(rows, row, graph_container(graph, object), object);
-      } else {
-         *(object->form == FORM_NAME ? &row.name_bytes : &row.bytes) = object->size;
-         add(rows, row, object->is_ralloc);
-      }
+      for (unsigned i = 0, count = rows_of_object(graph, object, own); i < count; i++)
+         add_in_place(rows, place, &own[i], object->is_ralloc);
+      if (object->marks & OBJECT_SUMMARIZED)
+         add_summary(rows, place, graph_summary(graph, object));
       if (!graph_is_inner(graph, object)) {
          rows->blocks++;
          rows->resident_bytes += peek_resident_bytes(object->start, object->size);

@@ -36,6 +36,12 @@ enum {
 void rows_split_container(const struct container *container, uint64_t size,
                           struct row parts[ROWS_CONTAINER_PARTS]);
 
+/* The rows for an object's own bytes, with no owner or unit. Returns how many there are. */
+unsigned rows_of_object(const struct graph *graph, const struct object *object,
+                        struct row rows[ROWS_CONTAINER_PARTS]);
+
+uint16_t rows_type_of_holes(const struct container *container);
+
 /* The type that an object's own bytes are filed under. */
 uint16_t rows_type_of(const struct graph *graph, const struct object *object);
 

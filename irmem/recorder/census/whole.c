@@ -9,6 +9,9 @@ enum {
    PREVIOUS_IN_USE = 1, /* in the word that glibc keeps in front of a block */
 };
 
+/* While a graph is loaded, `ids_by_rank` has this and a tree's place for each summarized block. */
+#define IN_SUMMARY 0x80000000u
+
 /* A program can make the start of a live block unreadable, but not glibc's word in front of it. */
 static bool
 could_hold_blocks(const struct mapping *mapping)
@@ -77,35 +80,105 @@ read_block(const struct mappings *mappings, uintptr_t previous_end, const uintpt
    return likely(block->site) || was_overrun(mappings, block, starts[1]);
 }
 
-void
-whole_visit(void (*visit)(void *data, const struct block *block), void *data)
+static void
+set_aside(void *data, const struct summary *summary)
 {
-   static uintptr_t starts[BATCH + LOOK_AHEAD + 1];
-   struct mappings mappings;
-   uintptr_t previous_end = 0;
+   struct graph *graph = data;
+   struct block_index *index = &graph->index;
 
-   mappings_read(&mappings);
-   drop_unmapped_blocks(&mappings);
-   for (uintptr_t from = BLOCK_ALIGNMENT; from != UINTPTR_MAX;) {
-      const size_t count = blocks_list(from, starts, BATCH + LOOK_AHEAD);
-      size_t i = 0;
+   for (uint32_t i = 0; i < summary->block_count; i++)
+      index->ids_by_rank.items[block_index_rank(index, summary->blocks[i].start)] =
+         IN_SUMMARY | graph->summarized.count;
+   *must(vector_push(&graph->summarized)) = (struct summarized_tree){0, summary};
+}
 
-      starts[count] = UINTPTR_MAX;
-      for (; i < count && i < BATCH; i++) {
-         /* A block's tail is most often just in front of the next one. */
+/* Loads the blocks of one batch that no summary has. `ids` is their part of `ids_by_rank`. */
+static void
+load_batch(struct graph *graph, const struct mappings *mappings, const uintptr_t *starts,
+           uint32_t *ids, size_t count, void (*see)(struct graph *graph, struct object *block))
+{
+   for (size_t i = 0; i < count; i++) {
+      /* A block's tail is most often just in front of the next one. */
+      if (i + LOOK_AHEAD < count && !ids[i + LOOK_AHEAD]) {
          __builtin_prefetch((const void *)(starts[i + LOOK_AHEAD] - 16));
          __builtin_prefetch((const void *)(starts[i + LOOK_AHEAD] + 24));
          __builtin_prefetch((const void *)(starts[i + LOOK_AHEAD] + 72));
-
-         struct block block;
-         if (read_block(&mappings, previous_end, &starts[i], &block)) {
-            previous_end = block.start + block.size;
-            visit(data, &block);
-         } else {
-            blocks_drop_freed(starts[i]);
-         }
       }
-      from = starts[i];
+      if (ids[i])
+         continue;
+
+      struct block block;
+      if (read_block(mappings, object_end(graph_object(graph, graph->block_count)), &starts[i],
+                     &block)) {
+         see(graph, graph_add_block(graph, &block));
+         ids[i] = graph->block_count;
+      } else {
+         blocks_drop_freed(starts[i]);
+      }
+   }
+}
+
+/* A block that was dropped has no id, and no rank any more. */
+static void
+close_gaps(struct block_index *index, uint32_t count)
+{
+   uint32_t *ids = index->ids_by_rank.items, left = 0;
+
+   for (uint32_t rank = 1; rank <= count; rank++) {
+      if (ids[rank])
+         ids[++left] = ids[rank];
+   }
+   if (left < count)
+      block_index_rank_all(index);
+}
+
+static void
+give_summaries_to_roots(struct graph *graph, uint32_t count)
+{
+   uint32_t *ids = graph->index.ids_by_rank.items;
+
+   vector_foreach(&graph->summarized, tree) {
+      tree->root = block_index_find(&graph->index, tree->summary->root);
+      graph_object(graph, tree->root)->marks |= OBJECT_SUMMARIZED;
+      *must(map_at(&graph->summarized_ids, tree->root)) = tree - graph->summarized.items + 1;
+      graph->heap_bytes += tree->summary->bytes;
+      graph->overhead_bytes += tree->summary->overhead_bytes;
+      graph->shared_stacks |= tree->summary->shared_stacks;
+   }
+   for (uint32_t rank = 1; graph->summarized.count && rank <= count; rank++) {
+      if (ids[rank] & IN_SUMMARY)
+         ids[rank] = graph->summarized.items[ids[rank] & ~IN_SUMMARY].root;
+   }
+}
+
+void
+whole_load(struct graph *graph, void (*see)(struct graph *graph, struct object *block))
+{
+   static uintptr_t starts[BATCH + 1];
+   struct block_index *index = &graph->index;
+   struct mappings mappings;
+
+   mappings_read(&mappings);
+   drop_unmapped_blocks(&mappings);
+   const uint32_t total = block_index_rank_all(index);
+   if (graph->uses_summaries)
+      summaries_verify(set_aside, graph);
+
+   uintptr_t from = BLOCK_ALIGNMENT;
+   for (uint32_t done = 0; done < total; done += BATCH, from = starts[BATCH]) {
+      const size_t count = blocks_list(from, starts, BATCH + 1);
+      if (count <= BATCH)
+         starts[count] = UINTPTR_MAX;
+      load_batch(graph, &mappings, starts, &index->ids_by_rank.items[done + 1],
+                 count < BATCH ? count : BATCH, see);
    }
    mappings_free(&mappings);
+   close_gaps(index, total);
+   give_summaries_to_roots(graph, total);
+
+   if (index->stretches.count) {
+      const uintptr_t last = index->stretches.items[index->stretches.count - 1].end;
+      index->extent =
+         (struct range){index->stretches.items[0].start, last + blocks_read(last).size};
+   }
 }

@@ -16,8 +16,8 @@
 _Static_assert((int)IR_KINDS <= (int)IR_KIND_LIMIT, "the census must have room for each");
 
 const struct ir_traits decode_irs[IR_KINDS] = {
-   [IR_GLSL] = {"glsl", "IR", mesa_glsl_variable, false},
-   [IR_NIR] = {"nir", "NIR", mesa_nir_variable, true},
+   [IR_GLSL] = {"glsl", "IR", mesa_glsl_variable, "other GLSL IR", false},
+   [IR_NIR] = {"nir", "NIR", mesa_nir_variable, "other NIR", true},
 };
 
 const char decode_shared_library[] = "builtin function library";
@@ -68,10 +68,35 @@ begin(struct graph *graph)
    }
 }
 
+/* Gives a summarized tree the owner that the decoders would have found from its blocks. An instance
+ * of IR that hangs from a unit's tree is that unit's, and makes it one that the rules judge. */
+static void
+restore_owner(struct graph *graph, struct object *root, const struct summary *summary)
+{
+   struct owner *above = &graph->owners.items[owners_above(graph, root)];
+
+   object_set_type(root, summary->root_type, summary->root_roles);
+   if (above->unit && above->state == OWNER_PLAIN)
+      above->state = OWNER_AT_REST;
+   if (!root->owner) {
+      const struct owner unit = *above;
+      struct owner *owner =
+         unit.unit ? owners_add(graph, root, types_owner_kind(unit.kind), unit.state)
+                   : owners_add(graph, root, decode_irs[summary->ir].stray_kind, OWNER_UNSURE);
+      owner->unit = unit.unit;
+      owner->handle = unit.unit ? unit.handle : 0;
+      owner->is_ir_instance = decode_irs[summary->ir].has_instances;
+   }
+   graph_owner(graph, root)->ir = summary->ir;
+}
+
 static void
 take_steps(struct graph *graph)
 {
    for (enum decode_step step = 0; step < DECODE_STEPS; step++) {
+      for (size_t i = 0; step == DECODE_IR && i < graph->summarized.count; i++)
+         restore_owner(graph, graph_object(graph, graph->summarized.items[i].root),
+                       graph->summarized.items[i].summary);
       if (step == DECODE_REST)
          edges_find_names(graph);
       for (size_t i = 0; i < DECODER_COUNT; i++) {
@@ -85,14 +110,28 @@ take_steps(struct graph *graph)
    owners_spread(graph);
 }
 
-void
-decode_heap(struct graph *graph)
+static void
+decode_whole(struct graph *graph, bool uses_summaries)
 {
    graph_init(graph, true);
+   graph->uses_summaries = uses_summaries;
    begin(graph);
    ralloc_load_heap(graph);
    attribution_load(graph);
    take_steps(graph);
+}
+
+void
+decode_heap(struct graph *graph)
+{
+   decode_whole(graph, false);
+}
+
+void
+decode_heap_with_summaries(struct graph *graph)
+{
+   summaries_sweep(decoder_revision);
+   decode_whole(graph, true);
 }
 
 void

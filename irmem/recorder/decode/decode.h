@@ -15,6 +15,7 @@ struct ir_traits {
    const char *key;           /* in a profile */
    const char *title;         /* in the line at exit */
    const char *variable_type; /* which that line sums */
+   const char *stray_kind;    /* of the owner of such IR that belongs to no unit */
    bool has_instances;
 };
 
@@ -23,8 +24,9 @@ extern const struct ir_traits decode_irs[IR_KINDS];
 /* The kind of owner whose variables are left out of that line. */
 extern const char decode_shared_library[];
 
-/* The whole heap. */
+/* The whole heap. The second leaves out what recorder/census/summaries.h stands for. */
 void decode_heap(struct graph *graph);
+void decode_heap_with_summaries(struct graph *graph);
 
 /* Only the block that starts here, and what it keeps. */
 void decode_tree(struct graph *graph, uintptr_t block);

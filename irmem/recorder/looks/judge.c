@@ -2,6 +2,7 @@
 
 #include "recorder/census/attribution.h"
 #include "recorder/looks/standalone.h"
+#include "recorder/looks/summarize.h"
 #include "recorder/write/coverage.h"
 
 void
@@ -9,6 +10,8 @@ judge(struct judgement *judgement)
 {
    struct graph *graph = &judgement->graph;
    struct sightings *sightings = &judgement->sightings;
+   struct claim_log log = {0};
+   const bool summarizes = !judgement->is_last && summarize_is_worthwhile(graph);
 
    owners_settle(graph, judgement->idle);
    units_sight(sightings, graph);
@@ -16,10 +19,15 @@ judge(struct judgement *judgement)
                              .findings = &judgement->findings,
                              .run_findings = &units_findings,
                              .verdicts = sightings->verdicts.items,
+                             .log = summarizes ? &log : NULL,
                              .exiting = judgement->exiting,
                              .is_last = judgement->is_last,
                              .reach = judgement->reach});
    units_update(sightings, graph);
+   if (summarizes)
+      summarize_trees(graph, &log);
+   vector_free(&log.all);
+   vector_free(&log.last_of_owner);
 
    if (graph->whole)
       coverage_note_forgotten(&judgement->findings.rules[RULE_FORGOTTEN_OBJECT]);

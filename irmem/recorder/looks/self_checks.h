@@ -3,6 +3,7 @@
 #ifndef IRMEM_RECORDER_LOOKS_SELF_CHECKS_H
 #define IRMEM_RECORDER_LOOKS_SELF_CHECKS_H
 
+#include "recorder/census/pointers.h"
 #include "recorder/heap/threads.h"
 
 /* With IR_MEM_VERIFY, these compare the thread's stack with libgcc's, and the ledger's learned
@@ -10,7 +11,12 @@
 void self_check_stack(struct thread *thread, const struct caller *caller);
 void self_check_learned_types(uint64_t live_bytes, uint64_t time);
 
-/* Prints their outcome. */
+/* Likewise, compares a census that uses the summaries with one that reads every block. All threads
+ * must be stopped. `leak_scan` has the settings for the roots, or is NULL. */
+void self_check_summaries(const struct pointer_scan *leak_scan);
+
+/* The first prints the outcome of them all. */
 void self_check_report(void);
+void self_check_report_summaries(void);
 
 #endif

@@ -1,12 +1,13 @@
 #include "recorder/looks/snapshot.h"
 
 #include "recorder/census/peek.h"
-#include "recorder/census/survivors.h"
+#include "recorder/decode/decoder.h"
 #include "recorder/decode/ralloc/ralloc.h"
 #include "recorder/heap/peak.h"
 #include "recorder/looks/at_rest.h"
 #include "recorder/looks/judge.h"
 #include "recorder/looks/learn.h"
+#include "recorder/looks/self_checks.h"
 #include "recorder/stacks/modules.h"
 #include "recorder/state/state.h"
 #include "recorder/write/address_space.h"
@@ -28,7 +29,6 @@ struct profile snapshot_profile;
 bool snapshot_has_forked;
 
 static bool has_profile, has_ended;
-PER_RUN static struct graph graph_before_exit;
 
 struct snapshot_request {
    enum snapshot_reason reason;
@@ -184,18 +184,6 @@ remember(const struct graph *graph, const struct rows *rows)
       thread->allocations_at_snapshot = thread->allocations;
 }
 
-/* Spares the exit snapshot the decoding of a heap that was decoded a moment ago. */
-static bool
-take_over_graph(struct graph *graph)
-{
-   *graph = graph_before_exit;
-   graph_before_exit = (struct graph){0};
-   if (graph->whole && !blocks_hidden && survivors_update(graph))
-      return true;
-   graph_free(graph);
-   return false;
-}
-
 static void
 take(void *data)
 {
@@ -206,6 +194,11 @@ take(void *data)
    struct judgement judgement = {.exiting = request->reason >= SNAPSHOT_BEFORE_EXIT,
                                  .is_last = exiting};
    struct graph *graph = &judgement.graph;
+   const bool finds_leaks = exiting && !blocks_only_ralloc && !blocks_hidden;
+   const struct pointer_scan scan = {.graph = graph,
+                                     .stack_top = request->stack_top,
+                                     .only_exclusive_pages =
+                                        profile_parent.pid && !snapshot_has_forked};
    struct reach reach = {0};
    struct rows rows = {0};
 
@@ -216,8 +209,9 @@ take(void *data)
       routes_clear(&threads_self->routes);
       tables_drop_indexes();
    }
-   if (!exiting || !take_over_graph(graph))
-      decode_heap(graph);
+   if (IRMEM_CHECKED)
+      self_check_summaries(finds_leaks ? &scan : NULL);
+   decode_heap_with_summaries(graph);
    /* The two are counted independently: one by walking the heap, the other call by call. */
    if (graph->heap_bytes != peak_live_bytes() && !blocks_hidden)
       graph_note(graph, "The program wrote past the end of some blocks, so their sizes are "
@@ -225,10 +219,8 @@ take(void *data)
    at_rest_spare_trees_being_freed(graph, request->reason == SNAPSHOT_DECLINE);
    judgement.idle = (struct idleness){request->at_rest || at_rest_between_calls(threads_self),
                                       at_rest_other_threads(judgement.exiting)};
-   if (exiting && !blocks_only_ralloc && !blocks_hidden) {
-      reach = reach_find_lost(
-         graph, (struct roots){.stack_top = request->stack_top,
-                               .only_exclusive_pages = profile_parent.pid && !snapshot_has_forked});
+   if (finds_leaks) {
+      reach = reach_find_lost(scan);
       judgement.reach = &reach;
    }
    judge(&judgement);
@@ -247,11 +239,6 @@ take(void *data)
    const uint64_t blocks = graph->block_count, objects = graph->objects.count;
    vector_free(&reach.lost);
    rows_free(&rows);
-   if (request->reason == SNAPSHOT_BEFORE_EXIT && judgement.idle.other_threads &&
-       !tables_have_tagged_sites) {
-      graph_before_exit = *graph;
-      *graph = (struct graph){0};
-   }
    judge_free(&judgement);
    address_space_end_census(blocks, objects);
 }
@@ -289,10 +276,26 @@ snapshot_write_run(void)
    snapshot_fail_if_unwritten();
 }
 
+static void
+estimate_cost(void *cost)
+{
+   enum {
+      CHECKED_FOR_ONE_DECODED = 6
+   };
+   const uint64_t summarized = summaries_sweep(decoder_revision);
+   const uint64_t all = address_space_count_blocks();
+
+   *(uint64_t *)cost =
+      (all > summarized ? all - summarized : 0) + summarized / CHECKED_FOR_ONE_DECODED;
+}
+
 uint64_t
 snapshot_cost_in_blocks(void)
 {
-   return address_space_count_blocks();
+   uint64_t cost = UINT64_MAX;
+
+   snapshot_with_world_stopped(estimate_cost, &cost);
+   return cost;
 }
 
 static void
@@ -301,7 +304,7 @@ judge_heap(void *unused)
    struct judgement judgement = {0};
 
    (void)unused;
-   decode_heap(&judgement.graph);
+   decode_heap_with_summaries(&judgement.graph);
    at_rest_spare_trees_being_freed(&judgement.graph, false);
    judge(&judgement);
    const uint64_t blocks = judgement.graph.block_count, objects = judgement.graph.objects.count;

@@ -1,5 +1,6 @@
 #include "recorder/looks/span_census.h"
 
+#include "recorder/census/not_understood.h"
 #include "recorder/looks/judge.h"
 #include "recorder/looks/snapshot.h"
 #include "recorder/write/coverage.h"
@@ -132,8 +133,10 @@ judge_compile(struct span *span)
    record->is_cached = unit && !has_ir && !record->has_failed &&
                        !(spans_have_compiled(span) && has_any_result(&judgement.graph, unit));
    record->why = why_unreadable(&judgement.graph, id);
-   if (!has_ir && !record->has_failed && !record->is_cached && !record->why)
+   if (!has_ir && !record->has_failed && !record->is_cached && !record->why) {
       record->why = "their IR was not found";
+      not_understood_add("the IR of some shaders was not found");
+   }
    record->judged = !record->is_cached;
    units_touch(record);
    judge_free(&judgement);

@@ -44,10 +44,14 @@ void
 check_run(struct check *check)
 {
    list_suspects(check);
+   if (check->log)
+      must(vector_reserve(&check->log->last_of_owner, check->graph->owners.count));
    /* What the application should have deleted is its fault, whatever is inside. */
    check->rule = RULE_FORGOTTEN_OBJECT;
    forgotten_object_claim(check);
    for (check->rule = 0; check->rule < RULE_COUNT; check->rule++) {
+      if (rule_traits(check->rule)->scope == SCOPE_COMPILE)
+         rule_repeat_claims(check);
       rule_functions[check->rule](check);
       if (check->run_findings)
          pass_status_to_run(check, rule_finding(check));

@@ -60,11 +60,24 @@ struct verdict {
    struct rule_verdict rules[RULE_COUNT];
 };
 
+/* What the rules have claimed inside the trees of units, as a list for each owner. Ids count
+ * from 1.
+ */
+struct claim_log {
+   VECTOR(struct logged_claim {
+      struct summary_claim claim;
+      uint32_t previous;
+   })
+   all;
+   id_list last_of_owner;
+};
+
 struct check {
    struct graph *graph;
    struct findings *findings;
    struct findings *run_findings; /* also gets what is new in a unit; may be NULL */
    struct verdict *verdicts;      /* one for each of the graph's units, from 0 */
+   struct claim_log *log;         /* may be NULL */
    bool exiting;
    bool is_last;              /* the application will delete nothing more */
    const struct reach *reach; /* NULL unless its exit handlers have run */

@@ -4,14 +4,18 @@
 
 #include "recorder/census/edges.h"
 #include "recorder/census/rows.h"
+#include "recorder/rules/check.h"
 
 #include <stdio.h>
 
 enum {
    STEP_LIMIT = 64,
    MOST_STEPS = 256,
+   MOST_TOLD_STEPS = 32,
    OWNER_ROOM = 64
 };
+
+PER_RUN static struct pool examples;
 
 static void
 describe_step(struct graph *graph, const struct object *object, char step[STEP_LIMIT])
@@ -58,32 +62,72 @@ path_end_at_unit(const char *steps, const struct unit *unit, char *path, size_t 
 {
    const size_t length = snprintf(path, room, "%s", steps);
 
-   if (length < room)
+   if (unit->kind && length < room)
       describe_unit(unit, path + length, room - length);
 }
 
-void
-path_describe(struct graph *graph, const struct object *object, char *path, size_t room)
+/* Lists the steps after the object itself that are worth telling, and returns how many. */
+static unsigned
+find_steps(const struct graph *graph, const struct object *object,
+           const struct object *steps[MOST_TOLD_STEPS])
 {
    const struct owner *owner = graph_owner(graph, object);
-   const struct unit *unit = &graph->units.items[owner->unit];
-   char step[STEP_LIMIT];
-
-   describe_step(graph, object, step);
-   size_t length = snprintf(path, room, "%s", step);
-
    const struct object *at = next_step(graph, object);
-   for (int i = 0; i < MOST_STEPS && graph_id(graph, at); i++, at = next_step(graph, at)) {
-      if (owner->unit && at->start == unit->address)
+   unsigned count = 0;
+
+   for (int i = 0; i < MOST_STEPS && graph_id(graph, at) && count < MOST_TOLD_STEPS;
+        i++, at = next_step(graph, at)) {
+      if (owner->unit && at->start == graph->units.items[owner->unit].address)
          break;
-      bool telling = at->is_described || at->roles & (IRMEM_NODE | IRMEM_SYMTAB) ||
-                     graph_id(graph, at) == owner->root || (!at->parent && !owner->unit);
-      if (!telling)
-         continue;
-      describe_step(graph, at, step);
-      if (length + 1 + strlen(step) + OWNER_ROOM < room)
-         length += snprintf(path + length, room - length, "\n%s", step);
+      if (at->is_described || at->roles & (IRMEM_NODE | IRMEM_SYMTAB) ||
+          graph_id(graph, at) == owner->root || (!at->parent && !owner->unit))
+         steps[count++] = at;
    }
-   if (owner->unit)
-      describe_unit(unit, path + length, room - length);
+   return count;
+}
+
+/* Two steps with the same key have the same text. */
+static uint64_t
+key_of_step(struct graph *graph, const struct object *object, char name[GROUP_NAME_LIMIT])
+{
+   *name = '\0';
+   if (object->roles & IRMEM_VARIABLE)
+      edges_read_name(graph, object, name, GROUP_NAME_LIMIT);
+   return hash_add(hash_text(name), rows_type_of(graph, object) << 16 | object->roles << 8 |
+                                       object->form << 1 | object->is_ralloc);
+}
+
+uint32_t
+path_find_example(struct graph *graph, const struct object *object, uint16_t type)
+{
+   const struct object *steps[MOST_TOLD_STEPS];
+   const unsigned count = find_steps(graph, object, steps);
+   char name[GROUP_NAME_LIMIT], step[STEP_LIMIT], text[GROUP_PATH_LIMIT - OWNER_ROOM];
+   uint64_t key = hash_add(key_of_step(graph, object, name), (uint64_t)object->site << 16 | type);
+
+   for (unsigned i = 0; i < count; i++)
+      key = hash_add(key, key_of_step(graph, steps[i], step));
+   const uint32_t known = map_get(&examples.ids, key);
+   if (known)
+      return known;
+
+   describe_step(graph, object, text);
+   for (size_t i = 0, length = strlen(text); i < count; i++) {
+      describe_step(graph, steps[i], step);
+      if (length + 1 + strlen(step) < sizeof(text))
+         length += snprintf(text + length, sizeof(text) - length, "\n%s", step);
+   }
+   const struct example example = {
+      .group_key = hash_add(hash_text(name), (uint64_t)object->site << 16 | type),
+      .type = type,
+      .site = object->site,
+      .name = must(memory_strdup(name)),
+      .steps = must(memory_strdup(text))};
+   return must(pool_intern(&examples, key, &example, sizeof(example)));
+}
+
+const struct example *
+path_example(uint32_t id)
+{
+   return pool_item(&examples, id, sizeof(struct example));
 }

@@ -41,6 +41,16 @@ take_slack(const struct graph *graph, struct object *block, struct claim *claim)
    block->marks |= OBJECT_SLACK_CLAIMED;
 }
 
+/* Rules that take a tree with its slack come before those that look inside it, and the rest after.
+ */
+static void
+take_summary(const struct summary *summary, unsigned spare, struct claim *claim)
+{
+   claim->bytes += spare & SPARE_SLACK ? summary->unclaimed_bytes : summary->bytes;
+   claim->resident_bytes +=
+      spare & SPARE_SLACK ? summary->unclaimed_resident_bytes : summary->resident_bytes;
+}
+
 static void
 take(const struct graph *graph, struct object *object, unsigned spare, struct claim *claim)
 {
@@ -48,6 +58,9 @@ take(const struct graph *graph, struct object *object, unsigned spare, struct cl
       if (!(spare & SPARE_SLACK) && !(object->marks & OBJECT_SLACK_CLAIMED))
          take_slack(graph, object, claim);
    } else if (!(object->marks & OBJECT_CLAIMED)) {
+      if (object->marks & OBJECT_SUMMARIZED)
+         take_summary(graph_summary(graph, object), spare, claim);
+      object->marks |= spare & SPARE_SLACK ? 0 : OBJECT_SLACK_CLAIMED;
       claim->bytes += object->size;
       claim->resident_bytes += graph_is_inner(graph, object)
                                   ? object->size
@@ -98,73 +111,100 @@ rule_take_tree(const struct graph *graph, struct object *head, unsigned spare)
    return claim;
 }
 
-/* The example is from the unit with the lowest name, which unlike an address is the same in every
- * run. */
+/* A group's example is from the unit with the lowest name, which unlike an address is the same in
+ * every run. */
 static void
-consider_as_example(struct graph *graph, struct group *group, const struct object *object)
+add_to_group(struct finding *finding, const struct example *example, const struct unit *unit,
+             const struct claim *claim)
 {
-   const struct unit *unit = &graph->units.items[graph_owner(graph, object)->unit];
    const uint64_t rank = (uint64_t)(unit->name - 1) << 31 | (unit->parent_name & INT32_MAX);
+   uint32_t *id = must(map_at(&finding->group_ids, example->group_key));
 
+   if (!*id) {
+      struct group *group = must(vector_push(&finding->groups));
+      *group =
+         (struct group){.type = example->type, .site = example->site, .example_rank = UINT64_MAX};
+      strcpy(group->name, example->name);
+      *id = finding->groups.count;
+   }
+
+   struct group *group = &finding->groups.items[*id - 1];
+   group->tally.count += claim->count;
+   group->tally.bytes += claim->bytes;
+   group->resident_bytes += claim->resident_bytes;
+   finding->tally.count += claim->count;
+   finding->tally.bytes += claim->bytes;
+   finding->resident_bytes += claim->resident_bytes;
+   finding->used_bytes += claim->used_bytes;
    if (rank < group->example_rank) {
-      path_describe(graph, object, group->path, sizeof(group->path));
+      path_end_at_unit(example->steps, unit, group->path, sizeof(group->path));
       group->example_rank = rank;
    }
 }
 
 static void
-add_to_group(struct graph *graph, struct finding *finding, const struct object *object,
-             const char *name, uint64_t key, const struct claim *claim)
+count_claim(struct check *check, const struct owner *owner, uint32_t example,
+            const struct claim *claim)
 {
-   uint32_t *id = must(map_at(&finding->group_ids, key));
-   if (!*id) {
-      struct group *group = must(vector_push(&finding->groups));
-      *group = (struct group){
-         .type = rows_type_of(graph, object), .site = object->site, .example_rank = UINT64_MAX};
-      strcpy(group->name, name);
-      *id = finding->groups.count;
-   }
+   const struct graph *graph = check->graph;
+   const struct unit *unit = &graph->units.items[owner->unit];
 
-   struct group *group = &finding->groups.items[*id - 1];
-   group->tally.count++;
-   group->tally.bytes += claim->bytes;
-   group->resident_bytes += claim->resident_bytes;
-   finding->tally.count++;
-   finding->tally.bytes += claim->bytes;
-   finding->resident_bytes += claim->resident_bytes;
-   finding->used_bytes += claim->used_bytes;
-   consider_as_example(graph, group, object);
-}
-
-static void
-count_claim(struct check *check, const struct object *object, const struct claim *claim)
-{
-   struct graph *graph = check->graph;
-   char name[GROUP_NAME_LIMIT] = "";
-
-   if (object->roles & IRMEM_VARIABLE)
-      edges_read_name(graph, object, name, sizeof(name));
-   const uint64_t key =
-      hash_add(hash_text(name), (uint64_t)object->site << 16 | rows_type_of(graph, object));
    if (graph->whole)
-      add_to_group(graph, rule_finding(check), object, name, key, claim);
-
-   const struct owner *owner = graph_owner(graph, object);
+      add_to_group(rule_finding(check), path_example(example), unit, claim);
    if (!owner->unit && !(graph->span && owner->handle))
       return;
+
    struct rule_verdict *verdict = &check->verdicts[owner->unit].rules[check->rule];
-   const bool first = !verdict->tally.count++ && owner->unit;
+   rule_finding(check)->units += owner->unit && claim->count && !verdict->tally.count;
+   verdict->tally.count += claim->count;
    verdict->tally.bytes += claim->bytes;
-   rule_finding(check)->units += first;
 
    const enum unit_part part = owner->copy_of ? PART_COPIES : PART_OWN;
    if (check->run_findings && rule_traits(check->rule)->scope == SCOPE_COMPILE &&
        !verdict->was_counted[part]) {
       struct finding *run = &check->run_findings->rules[check->rule];
-      add_to_group(graph, run, object, name, key, claim);
+      add_to_group(run, path_example(example), unit, claim);
       run->units += owner->unit && !verdict->was_found;
       verdict->was_found = true;
       verdict->is_counted[part] = true;
+   }
+}
+
+/* A claim on an owner's root is not logged, since each census has the root and judges it anew. */
+static void
+add_claim(struct check *check, const struct object *object, uint16_t type,
+          const struct claim *claim)
+{
+   const struct owner *owner = graph_owner(check->graph, object);
+   const uint32_t example = path_find_example(check->graph, object, type);
+   struct claim_log *log = check->log;
+
+   count_claim(check, owner, example, claim);
+   if (!log || !owner->unit || owner->root == graph_id(check->graph, object))
+      return;
+   uint32_t *last = &log->last_of_owner.items[object->owner];
+   *must(vector_push(&log->all)) = (struct logged_claim){
+      {example, check->rule, claim->count, claim->bytes, claim->resident_bytes, claim->used_bytes},
+      *last};
+   *last = log->all.count;
+}
+
+void
+rule_repeat_claims(struct check *check)
+{
+   const struct graph *graph = check->graph;
+
+   vector_foreach(&graph->summarized, tree) {
+      const struct object *root = graph_object(graph, tree->root);
+      if (root->marks & OBJECT_SLACK_CLAIMED || !rule_judges(check, root))
+         continue;
+      for (uint32_t i = 0; i < tree->summary->claim_count; i++) {
+         const struct summary_claim *old = &tree->summary->claims[i];
+         if (old->rule == check->rule)
+            count_claim(
+               check, graph_owner(graph, root), old->example,
+               &(struct claim){old->bytes, old->resident_bytes, old->used_bytes, old->count});
+      }
    }
 }
 
@@ -186,16 +226,27 @@ rule_claim(struct check *check, struct object *object, unsigned spare)
    /* In a linear buffer or a gc slab, a name is no child of what it names. */
    if (!(object->marks & OBJECT_NAME_FOUND))
       edges_trace(&(irmem_walk){graph, object, 1 << IRMEM_NAME, take_name, &claim}, object);
-   count_claim(check, object, &claim);
+   claim.count = 1;
+   add_claim(check, object, rows_type_of(graph, object), &claim);
 }
 
 void
-rule_claim_slack(struct check *check, struct object *container)
+rule_claim_slack(struct check *check, struct object *block)
 {
-   struct claim claim = {.used_bytes = graph_container(check->graph, container)->used};
+   const struct container *container = graph_container(check->graph, block);
+   const uint32_t hole_bytes = container->top - container->control - container->used;
+   struct claim rest = {.used_bytes = container->used, .count = 1};
 
-   if (container->marks & OBJECT_SLACK_CLAIMED || !is_accepted(check, container))
+   if (block->marks & OBJECT_SLACK_CLAIMED || !is_accepted(check, block))
       return;
-   take_slack(check->graph, container, &claim);
-   count_claim(check, container, &claim);
+   take_slack(check->graph, block, &rest);
+
+   const struct claim holes = {
+      .bytes = hole_bytes,
+      .resident_bytes = hole_bytes < rest.resident_bytes ? hole_bytes : rest.resident_bytes};
+   rest.bytes -= holes.bytes;
+   rest.resident_bytes -= holes.resident_bytes;
+   add_claim(check, block, rows_type_of(check->graph, block), &rest);
+   if (holes.bytes)
+      add_claim(check, block, rows_type_of_holes(container), &holes);
 }

@@ -43,6 +43,7 @@ enum {
 
 struct claim {
    uint64_t bytes, resident_bytes, used_bytes;
+   unsigned count; /* 1, or 0 for a further part of what has been counted */
 };
 
 /* Adds what is not yet claimed of one object to a claim that the caller counts itself. */
@@ -55,7 +56,11 @@ struct claim rule_take_tree(const struct graph *graph, struct object *head, unsi
  * object is claimed already. */
 void rule_claim(struct check *check, struct object *object, unsigned spare);
 
-/* Counts one finding, with the bytes of a container that are in no object. */
-void rule_claim_slack(struct check *check, struct object *container);
+/* Counts one finding, with the bytes of a container that are in no object. Its holes are a group
+ * of their own. */
+void rule_claim_slack(struct check *check, struct object *block);
+
+/* Counts what the running rule claimed inside the trees that have summaries. */
+void rule_repeat_claims(struct check *check);
 
 #endif

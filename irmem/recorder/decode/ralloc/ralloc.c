@@ -65,16 +65,10 @@ find_trees(struct graph *graph)
    trees_link_all(graph);
 }
 
-static void
-load_block(void *graph, const struct block *block)
-{
-   see_block(graph, graph_add_block(graph, block));
-}
-
 void
 ralloc_load_heap(struct graph *graph)
 {
-   whole_visit(load_block, graph);
+   whole_load(graph, see_block);
    find_trees(graph);
 }
 

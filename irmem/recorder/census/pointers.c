@@ -1,0 +1,238 @@
+#include "recorder/census/pointers.h"
+
+#include "recorder/census/peek.h"
+#include "recorder/heap/recorder.h"
+#include "recorder/stacks/modules.h"
+
+#include <gnu/libc-version.h>
+
+enum {
+   COPY_BYTES = 16 * SMALLEST_PAGE
+};
+
+/* Programs keep tags in the bits that no address has. */
+static const uintptr_t address_bits = (uintptr_t)0xffffffffffff;
+
+/* The index gives the nearest block below an address, or the root that stands for that block. */
+static bool
+points_into(const struct pointer_scan *scan, const struct object *block, uintptr_t address)
+{
+   uintptr_t start = block->start, size = block->size;
+
+   if (address - start > size && block->marks & OBJECT_SUMMARIZED) {
+      start = blocks_previous(address, SUMMARY_LARGEST_BLOCK);
+      size = start ? blocks_read(start).size : 0;
+   }
+   /* A pointer of malloc's own to the end of a block is one to the free memory behind it. */
+   return address - start < size || (address - start == size && !(scan->in_allocator && size));
+}
+
+/* Pointers to the block with the id `self` are passed over. */
+static void
+scan_words(struct pointer_scan *scan, uintptr_t start, size_t size, uint32_t self)
+{
+   const struct graph *graph = scan->graph;
+   const struct range heap = graph->index.extent;
+
+   for (uintptr_t at = start, word; at + WORD <= start + size; at += WORD) {
+      memcpy(&word, (const void *)at, WORD);
+      word &= address_bits;
+      if (word - heap.start > heap.end - heap.start)
+         continue;
+      const uint32_t id = block_index_find(&graph->index, word);
+      if (id && id != self && !(scan->is_done && scan->is_done[id]) &&
+          points_into(scan, graph_object(graph, id), word))
+         scan->visit(scan, id, word);
+   }
+}
+
+/* Reads through the kernel, and only the pages in the given state. */
+static void
+scan_pages(struct pointer_scan *scan, struct range range, enum page_state state)
+{
+   static uintptr_t copy[COPY_BYTES / WORD];
+
+   range.start = (range.start + WORD - 1) / WORD * WORD;
+   for (struct range run; (run = peek_next_pages(range, state)).end; range.start = run.end) {
+      for (uintptr_t at = run.start; at < run.end;) {
+         const size_t size =
+            peek_even_if_protected(at, copy, run.end - at < COPY_BYTES ? run.end - at : COPY_BYTES);
+         scan_words(scan, (uintptr_t)copy, size, 0);
+         /* A page that another thread has just unmapped holds nothing. */
+         scan->is_incomplete |= !size && peek_is_in_core(at);
+         at = size ? at + size : (at | (SMALLEST_PAGE - 1)) + 1;
+      }
+   }
+}
+
+static void
+scan_single(struct pointer_scan *scan, uintptr_t start, size_t size, size_t header, uint32_t self)
+{
+   if (peek_could_be_guarded(start, size, size))
+      scan_pages(scan, (struct range){start + header, start + size}, PAGE_RESIDENT);
+   else
+      scan_words(scan, start + header, size - header, self);
+}
+
+/* The links in these blocks' headers all lead back into the tree. */
+static void
+scan_summarized(struct pointer_scan *scan, const struct summary *summary, uint32_t root)
+{
+   for (uint32_t i = 0; i < summary->single_count; i++) {
+      const uintptr_t start = summary->blocks[i].start;
+      scan_single(scan, start, blocks_read(start).size, 0, root);
+   }
+   for (uint32_t i = 0; i < summary->part_count; i++)
+      scan_words(scan, summary->container_parts[i].start,
+                 summary->container_parts[i].words * sizeof(uint64_t), root);
+}
+
+void
+pointers_in_block(struct pointer_scan *scan, const struct object *block)
+{
+   pointers_in_block_alone(scan, block);
+   if (block->marks & OBJECT_SUMMARIZED)
+      scan_summarized(scan, graph_summary(scan->graph, block), graph_id(scan->graph, block));
+}
+
+void
+pointers_in_block_alone(struct pointer_scan *scan, const struct object *block)
+{
+   const struct graph *graph = scan->graph;
+   const uint32_t id = graph_id(graph, block);
+
+   if (!object_is_container(block)) {
+      scan_single(scan, block->start, block->size, block->payload, id);
+      return;
+   }
+
+   const struct container *container = graph_container(graph, block);
+   if (container->control > block->payload)
+      scan_words(scan, object_address(block), container->control - block->payload, id);
+   for (uint32_t i = 0; i < container->count; i++) {
+      const struct object *inner = graph_object(graph, container->first + i);
+      if (!(inner->marks & OBJECT_PLAIN))
+         scan_words(scan, object_address(inner), object_length(inner), id);
+   }
+}
+
+void
+pointers_in_header(struct pointer_scan *scan, const struct object *block)
+{
+   scan_words(scan, block->start, block->payload, graph_id(scan->graph, block));
+}
+
+/* With another malloc than glibc's, the blocks lie in ordinary mappings. */
+static void
+scan_between_blocks(struct pointer_scan *scan, struct range range, enum page_state state)
+{
+   const struct block_index *index = &scan->graph->index;
+   /* A block that the program has protected in part can begin in an earlier mapping. */
+   const struct object *first = graph_find_block(scan->graph, range.start);
+   uintptr_t at = range.start, start = first ? first->start : 0;
+
+   if (!first && (block_index_rank(index, at - 1) == block_index_rank(index, range.end - 1) ||
+                  !blocks_list(at, &start, 1)))
+      start = range.end;
+   while (start < range.end) {
+      /* A gap this small has only a tail and malloc's own header in it. */
+      if (start > at + 2 * BLOCK_ALIGNMENT)
+         scan_pages(scan, (struct range){at, start}, state);
+      const uintptr_t end = start + blocks_read(start).size;
+      at = end > at ? end : at;
+      if (block_index_rank(index, start) == block_index_rank(index, range.end - 1) ||
+          !blocks_list(start + BLOCK_ALIGNMENT, &start, 1))
+         break;
+   }
+   scan_pages(scan, (struct range){at, range.end}, state);
+}
+
+static struct range
+module_around(uintptr_t address)
+{
+   const uint32_t module = modules_find(address);
+   return module ? modules_get(module)->range : (struct range){0};
+}
+
+/* If irmem has seen all that is allocated in glibc's heaps, the rest of them is free, and full of
+ * stale pointers. */
+static bool
+is_recorded_heap(const struct mapping *mapping)
+{
+   return !recorder_missed_blocks &&
+          modules_find((uintptr_t)blocks_allocator.malloc) ==
+             modules_find((uintptr_t)gnu_get_libc_version) &&
+          mappings_glibc_heap_bytes(mapping) == mapping->range.end - mapping->range.start;
+}
+
+static bool
+starts_with_any(const char *name, const char *const *prefixes)
+{
+   while (*prefixes && strncmp(name, *prefixes, strlen(*prefixes)) != 0)
+      prefixes++;
+   return *prefixes;
+}
+
+/* Reading a device's memory can be very slow, or have effects. */
+static bool
+could_hold_pointers(const struct mapping *mapping)
+{
+   static const char *const shared_memory[] = {
+      "/dev/zero", "/dev/shm/", "/memfd:", "/SYSV", "[anon_shmem", NULL};
+   static const char *const devices[] = {"/dev/", "/sys/", "/proc/", "anon_inode:", "[v", NULL};
+
+   return starts_with_any(mapping->name, shared_memory) ||
+          !(mapping->is_shared || starts_with_any(mapping->name, devices));
+}
+
+/* A program can protect its own data once that is complete, so permissions say little. */
+static enum page_state
+pages_to_read(const struct pointer_scan *scan, const struct mapping *mapping)
+{
+   if (mapping->is_shared)
+      return PAGE_IN_CORE;
+   if (*mapping->name == '/' && !mapping->is_writable)
+      return PAGE_MODIFIED;
+   return scan->only_exclusive_pages ? PAGE_EXCLUSIVE : PAGE_RESIDENT;
+}
+
+static void
+scan_mapping(struct pointer_scan *scan, const struct mapping *mapping, struct range own_module)
+{
+   struct range range = mapping->range;
+
+   if (scan->stack_top > range.start && scan->stack_top < range.end &&
+       !strcmp(mapping->name, "[stack]"))
+      range.start = scan->stack_top;
+   for (uintptr_t at = range.start; at < range.end;) {
+      struct range own = memory_next_mapping(at);
+      if (own_module.end > at && own_module.start < own.start)
+         own = own_module;
+      if (own.start > at)
+         scan_between_blocks(scan,
+                             (struct range){at, own.start < range.end ? own.start : range.end},
+                             pages_to_read(scan, mapping));
+      at = own.end;
+   }
+}
+
+void
+pointers_in_roots(struct pointer_scan *scan)
+{
+   const struct range own_module = module_around((uintptr_t)pointers_in_roots);
+   const struct range allocator = module_around((uintptr_t)blocks_allocator.malloc);
+   struct mappings mappings;
+
+   mappings_read(&mappings);
+   scan->is_incomplete |= !mappings.all.count;
+   vector_foreach(&mappings.all, mapping) {
+      scan->mapping = mapping;
+      scan->in_allocator =
+         mapping->range.start >= allocator.start && mapping->range.end <= allocator.end;
+      if (could_hold_pointers(mapping) && !is_recorded_heap(mapping))
+         scan_mapping(scan, mapping, own_module);
+   }
+   scan->mapping = NULL;
+   scan->in_allocator = false;
+   mappings_free(&mappings);
+}

@@ -1,0 +1,43 @@
+/* The one scan for pointers, in the blocks of a whole graph and in the memory outside the heap.
+ *
+ * Any aligned word with an address in a block or at its end counts as a pointer to it. A tree that
+ * has a summary is one node: a pointer into any of its blocks leads to its root, and the pointers
+ * of its root are those of all its blocks.
+ */
+#ifndef IRMEM_RECORDER_CENSUS_POINTERS_H
+#define IRMEM_RECORDER_CENSUS_POINTERS_H
+
+#include "recorder/census/graph.h"
+#include "recorder/census/mappings.h"
+
+struct pointer_scan {
+   const struct graph *graph;
+   void (*visit)(struct pointer_scan *scan, uint32_t block, uintptr_t address);
+   const bool *is_done; /* NULL, or by a block's id: pointers to these are of no more interest */
+
+   /* For the roots. Of the calling thread's stack, only what is above `stack_top` counts. In a
+    * forked child with no child of its own, only pages that it has written to can matter. */
+   uintptr_t stack_top;
+   bool only_exclusive_pages;
+
+   /* The scan sets these. `mapping` is the one being read, or NULL within the heap. */
+   const struct mapping *mapping;
+   bool in_allocator;
+   bool is_incomplete; /* some memory that is in use could not be read */
+};
+
+/* What the program has stored in a block, without its ralloc header. Of a container only the live
+ * objects are read, and of those not the plain nodes. */
+void pointers_in_block(struct pointer_scan *scan, const struct object *block);
+
+/* The same, but for a root with a summary only its own block, and so nothing inside the IR. */
+void pointers_in_block_alone(struct pointer_scan *scan, const struct object *block);
+
+/* Only the ralloc header, with its links. */
+void pointers_in_header(struct pointer_scan *scan, const struct object *block);
+
+/* Data segments, stacks, thread-local storage and whatever the program has mapped itself, also
+ * where it has made that unreadable. Never a device's memory, nor irmem's own. */
+void pointers_in_roots(struct pointer_scan *scan);
+
+#endif

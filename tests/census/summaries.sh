@@ -1,0 +1,41 @@
+#!/usr/bin/env bash
+# A census that reuses what earlier ones found has the same rows and findings as one that reads every
+# block. tests/checked/oracle.c takes both.
+# shellcheck source=tests/lib/script.sh
+. "$(dirname "$0")/../lib/script.sh"
+export SHADERS=small LIBGL_ALWAYS_SOFTWARE=1 IR_MEM_VERIFY=1
+
+# expect_equal_censuses COMMAND...: some trees are reused, and no figure differs.
+expect_equal_censuses() {
+   capture run "$@"
+   [ "$status" != 77 ] || skip "$(<run.err)"
+   expect_equal "the status of $*: $(<run.err)" "$status" 0
+   expect_line run.err 'reused [1-9][0-9]* trees .* in 0 figures'
+   expect_profile profile '[complete, balanced]' '[true,true]'
+}
+
+# expect_gl DRIVER
+expect_gl() {
+   local load=("$root/scripts/on-mesa" "$1" --limit 8)
+   expect_equal_censuses "${load[@]}" --draw -- irmem-run -o profile
+   expect_equal_censuses "${load[@]}" --threads 4 --delete-at-end --teardown -- irmem-run -o profile
+}
+
+# expect_vulkan DRIVER
+expect_vulkan() {
+   expect_equal_censuses "$root/scripts/on-vulkan" "$1" --limit 8 --threads 2 --dispatch --teardown \
+      -- irmem-run -o profile
+}
+
+test_llvmpipe() { expect_gl debian; }
+test_iris() { expect_gl iris; }
+test_zink() { expect_gl zink; }
+test_oldest_release() { expect_gl 17.3.9-stripped; }
+test_newest_release() { expect_gl 26.2.3-stripped; }
+test_llvmpipe_of_sid() { expect_gl llvmpipe-sid; }
+test_iris_of_sid() { expect_gl iris-sid; }
+test_radeonsi_of_sid() { expect_gl radeonsi-sid; }
+test_lavapipe() { expect_vulkan lavapipe; }
+test_lavapipe_of_sid() { expect_vulkan lavapipe-sid; }
+
+run_test "$@"
