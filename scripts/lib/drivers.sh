@@ -47,11 +47,16 @@ use_i386() {
    export LIBGL_DRIVERS_PATH=$system/usr/lib/i386-linux-gnu/dri
 }
 
-# choose_system DRIVER[-i386|-SUITE]: sets `driver`, and prepares for the system that follows it.
+# choose_system DRIVER[-i386|-arm64|-SUITE]: sets `driver`, and prepares for the system that follows it.
 choose_system() {
    driver=$1
    case $1 in
    *-i386) use_i386 ;;
+   *-arm64)
+      system=$("$workload" debian-arm64)
+      suffix=-arm64
+      entrance=("$scripts/on-arm")
+      ;;
    *-trixie | *-forky | *-sid)
       system=$("$workload" "debian-${1##*-}")
       entrance=("$scripts/on-debian" "${1##*-}")
@@ -97,6 +102,9 @@ use_device() {
    nvk) use_shim nouveau NOUVEAU_CHIPSET=162 ;;
    freedreno | turnip) use_shim freedreno FD_GPU_ID=660 ;;
    asahi | honeykrisp) use_shim asahi ;;
+   panfrost) use_shim panfrost PAN_GPU_ID=9093 ;;
+   panvk) use_shim panfrost PAN_GPU_ID=7212 PAN_I_WANT_A_BROKEN_VULKAN_DRIVER=1 ;;
+   v3d) use_shim v3d ;;
    esac
 }
 
@@ -114,7 +122,8 @@ use_radv() {
 # use_vulkan_driver DRIVER|lavapipe-VERSION[-stripped]: Vulkan then finds no other.
 use_vulkan_driver() {
    local prefix=$system/usr manifest
-   local -A names=([radv]=radeon [anv]=intel [nvk]=nouveau [turnip]=freedreno [honeykrisp]=asahi)
+   local -A names=([radv]=radeon [anv]=intel [nvk]=nouveau [turnip]=freedreno [honeykrisp]=asahi
+      [panvk]=panfrost)
    case $1 in
    lavapipe) ;;
    lavapipe-*)
