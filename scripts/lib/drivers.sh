@@ -111,6 +111,8 @@ use_device() {
 use_radv() {
    # In 22.3, pipeline libraries and ray tracing are off by default.
    export RADV_PERFTEST=${RADV_PERFTEST-gpl,rt}
+   # No option turns off its cache of its own shaders, with which it compiles them all at the start.
+   device+=(XDG_CACHE_HOME=/dev/null)
    # Debian 12 has no shims. RADV has a null device of its own until 26.1.
    if find_shim amdgpu >/dev/null; then
       use_device radv
