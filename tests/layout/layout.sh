@@ -47,7 +47,8 @@ test_a_wrong_include_is_noticed() {
 }
 
 test_census_and_rules_know_no_compiler() {
-   grep -riE '\b(gl|glsl|nir|mesa|vulkan|vk)(\b|_)|ir_variable' "$root"/irmem/recorder/{census,rules} >found || true
+   grep -riE '\b(gl|glsl|nir|mesa|vulkan|vk)(\b|_)|ir_variable' "$root"/irmem/recorder/{census,rules} >found ||
+      [ $? = 1 ]
    expect_equal "what they know" "$(cat found)" ""
 }
 

@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # For test scripts: source this, define test_NAME functions, and end with `run_test "$@"`.
 # `bash SCRIPT NAME` runs one test in an empty folder, with the built tools and test programs on PATH.
-set -euo pipefail
+set -Eeuo pipefail
 shopt -s inherit_errexit
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
@@ -21,9 +21,19 @@ use_prefix "$build/tests/checked"
 export LC_ALL=C
 unset "${!IR_MEM@}" DEBUGINFOD_URLS
 
+# Bash drops the status of a $(...) that is an argument, so a failure is also kept in a file.
 fail() {
-   echo "FAILED: $*" >&2
+   echo "FAILED: $*" | tee -a "${failures:-/dev/null}" >&2
    exit 1
+}
+
+# note_error STATUS COMMAND: fails the test when a command in a subshell breaks. Status 1 is only
+# the "no" of grep or cmp, 77 is a skip, and tests end pipes and processes with those four signals.
+note_error() {
+   case $BASH_SUBSHELL:$1 in
+   0:* | *:1 | *:77 | *:130 | *:137 | *:141 | *:143) ;;
+   *) fail "status $1 from: $2" ;;
+   esac
 }
 
 skip() {
@@ -43,8 +53,10 @@ expect_line() {
 
 # expect_no_line FILE REGEX
 expect_no_line() {
-   [ -e "$1" ] || fail "there is no $1"
-   ! grep -E -- "$2" "$1" >&2 || fail "a line of $1 matches '$2'"
+   local found=0
+   grep -E -- "$2" "$1" >&2 || found=$?
+   [ $found != 0 ] || fail "a line of $1 matches '$2'"
+   [ $found = 1 ] || fail "$1 cannot be searched for '$2'"
 }
 
 # capture NAME COMMAND...: keeps its output in NAME.out and NAME.err, and its status in $status.
@@ -61,6 +73,7 @@ query() {
 
 # expect_profile PROFILE FILTER EXPECTED
 expect_profile() {
+   [ -n "$3" ] || fail "nothing is expected of $2, which a filter that selects nothing would meet"
    expect_equal "$2 of $1" "$(query "$1" "$2")" "$3"
 }
 
@@ -79,11 +92,25 @@ stop_at_exit() {
    started+=("$1")
 }
 
+end_test() {
+   [ ${#started[@]} -eq 0 ] || kill "${started[@]}" 2>/dev/null || true
+   rm -rf "$work" "$aside"
+}
+
 run_test() {
    started=()
    work=$(realpath "$(mktemp -d)")
-   trap '[ ${#started[@]} -eq 0 ] || kill "${started[@]}" 2>/dev/null || true; rm -rf "$work"' EXIT
+   aside=$(mktemp -d)
+   failures=$aside/failures
+   trap end_test EXIT
+   trap 'note_error $? "$BASH_COMMAND"' ERR
+
+   # What other programs have left in the user's caches would change what a driver allocates.
+   export XDG_CACHE_HOME=$aside
+   unset MESA_SHADER_CACHE_DIR MESA_GLSL_CACHE_DIR
+
    cd "$work"
    ulimit -c 0
    "test_${1:?the name of a test}"
+   [ ! -e "$failures" ]
 }

@@ -64,6 +64,7 @@ for words in "${compilers[@]}"; do
    expect_equal "$words: calls in either()" "$(references reralloc_size_typed)" 2
    expect_equal "$words: calls in twins()" "$(references linear_alloc_typed)" 2
    objdump -dr out.o >sites.txt
+   grep -q gc_alloc_typed sites.txt || fail "$words: gc_alloc_typed is not called"
    ! grep -B1 gc_alloc_typed sites.txt | grep -Ew 'jmp|b' || fail "$words: a tail call"
 
    expect_equal "$words: IRMEM_DISABLE" "$(code -DMARKED -DIRMEM_DISABLE)" "$(code)"
