@@ -20,7 +20,7 @@ target_link_libraries(irmem-pprof-messages PUBLIC PkgConfig::LIBPROTOBUF-C)
 
 # What it takes to write a profile's records from another process's ledger.
 file(GLOB ledger_sources CONFIGURE_DEPENDS shared/ledger/*.c)
-list(FILTER ledger_sources EXCLUDE REGEX "/store\\.c$")
+list(FILTER ledger_sources EXCLUDE REGEX "/(store|slot)\\.c$")
 list(APPEND tool_sources ${ledger_sources}
   shared/base/hash.c shared/base/json.c shared/base/output.c
   shared/base/profile_file.c shared/base/system.c shared/base/utf8.c)

@@ -55,13 +55,9 @@ test_older_profile_is_replaced() {
    expect_profile profile '[header.command[1], complete]' '["child",true]'
 }
 
-test_no_temporary_file_is_left() {
-   mkdir temporary
-   export TMPDIR=$work/temporary
-   irmem-run -o profile sh -c 'ls "$TMPDIR"' >out
-   expect_line out irmem-run
-   ! irmem-run -o /nonexistent/profile true || fail "it should have refused"
-   expect_equal "what was left" "$(ls temporary)" ""
+test_no_temporary_file_is_needed() {
+   TMPDIR=/nonexistent irmem-run -o profile true
+   expect_profile profile complete true
 }
 
 test_ends_by_the_same_signal() {
@@ -72,16 +68,30 @@ test_ends_by_the_same_signal() {
 
 test_signals_are_passed_on() {
    local signal
-   for signal in TERM HUP USR1 INT; do
+   for signal in TERM HUP USR1 INT WINCH PWR RTMIN RTMAX; do
       rm -f ready
       env --default-signal irmem-run -o profile \
-         sh -c "trap 'exit 55' $signal; : >ready; while :; do sleep 0.1; done" &
+         bash -c "trap 'exit 55' $signal; : >ready; while :; do sleep 0.1; done" &
       stop_at_exit $!
       await test -e ready
       kill -s $signal $!
       capture wait wait $!
       expect_equal "the exit status after SIG$signal" "$status" 55
    done
+}
+
+# Real-time signals are queued, so none is lost in another, and the lower number arrives first.
+test_each_signal_arrives_once() {
+   set -m
+   irmem-run -o profile safety-host count_signals >out &
+   stop_at_exit $!
+   await grep -q ready out
+   kill -s RTMIN -- -$!
+   kill -s RTMIN $!
+   kill -s RTMIN -- -$!
+   kill -s RTMIN+1 $!
+   wait $!
+   expect_line out '^3 signals$'
 }
 
 test_ignored_signals_stay_ignored() {
@@ -125,6 +135,32 @@ test_static_program() {
    [ ! -e profile ] || fail "an empty profile was left"
 }
 
+test_program_with_a_sanitizer() {
+   echo 'int main(void) { return 0; }' >empty.c
+   cc -fsanitize=address -o shared empty.c
+   refuses 125 'built with AddressSanitizer' ./shared
+   command -v clang >/dev/null || skip "clang, which links the runtime in, is not installed"
+   clang -fsanitize=address -o linked-in empty.c
+   refuses 125 'built with AddressSanitizer' ./linked-in
+}
+
+test_small_stack_limit() {
+   use_prefix "$build"
+   (ulimit -s 128 && irmem-run -o profile safety-host child)
+   expect_profile profile '[complete, kept_through(["keep", "case_child"])]' '[true,[1,41]]'
+}
+
+# The limit falls on irmem-run's helpers alone, and the profile has lines of several megabytes.
+test_no_memory_for_names() {
+   use_prefix "$build"
+   capture run prlimit --data=30000000: irmem-run -o profile \
+      prlimit --data=unlimited: safety-host many_stacks
+   expect_equal "the exit status" "$status" 0
+   expect_line run.err 'could not add all names|cannot add symbols'
+   irmem-report --format json profile >report.json
+   expect_equal "whether it is complete" "$(jq .complete report.json)" true
+}
+
 test_setuid_program() {
    [ "$(id -u)" -eq 0 ] || skip "only root can give a program away"
    install -o nobody -m 4755 /bin/true setuid
@@ -136,7 +172,8 @@ test_debuginfod_needs_a_server() {
 }
 
 test_symbols_follow_a_torn_line() {
-   irmem-run -o profile sh -c 'safety-host end_by kill; printf "{\"record\":\"snap" | tee -a profile.*'
+   irmem-run -o profile sh -c 'IR_MEM_LEDGERS=none safety-host end_by kill
+      printf "{\"record\":\"snap" >>"$(grep -l command....safety-host profile.*)"'
    local profile
    profile=$(grep -l '"command":\["safety-host"' profile.*)
    expect_profile "$profile" 'kept_through(["keep", "case_end_by"])' '[1,71]'
@@ -161,14 +198,11 @@ test_program_rebuilt_after_its_symbols_were_read() {
 }
 
 test_symbols_although_what_was_read_ahead_was_replaced() {
-   echo 'void *malloc(unsigned long); int main(void) { return !malloc(9); }' >small.c
-   cc -o small small.c
-   local as_owner='IR_MEM_OUT=$PWD/shared IR_MEM_OUT_OWNER=$$ exec'
-   irmem-run -o /dev/null sh -c "sh -c '$as_owner ./small'; sleep 1; sh -c '$as_owner safety-host child'"
-   expect_profile shared 'kept_through(["keep", "case_child"])' '[1,41]'
+   irmem-run -o profile bash -c 'sleep 1; exec safety-host child'
+   expect_profile profile 'kept_through(["keep", "case_child"])' '[1,41]'
 }
 
-test_symbols_although_the_symboliser_was_killed() {
+test_symbols_although_the_keeper_was_killed() {
    capture run irmem-run -o profile bash -c \
       'for child in $(<"/proc/$PPID/task/$PPID/children"); do
          [ "$(<"/proc/$child/comm")" = irmem-run ] && kill -KILL "$child" && echo killed
@@ -178,12 +212,15 @@ test_symbols_although_the_symboliser_was_killed() {
    expect_profile profile 'kept_through(["keep", "case_child"])' '[1,41]'
 }
 
-test_running_process_is_left_alone() {
+test_process_that_outlives_the_command() {
    capture run irmem-run -o profile sh -c \
       'safety-host end_by waiting >out & echo $!; until grep -qs ready out; do sleep 0.1; done'
    stop_at_exit "$(cat run.out)"
    expect_line run.err "process $(cat run.out) is still running"
    expect_no_line "profile.$(cat run.out)" '"record":"symbols"'
+   kill -KILL "$(cat run.out)"
+   await grep -q '"case_end_by"' "profile.$(cat run.out)"
+   expect_profile "profile.$(cat run.out)" 'kept_in("last"; ["keep", "case_end_by"])' '[1,71]'
 }
 
 test_progress_only_on_a_terminal() {

@@ -17,7 +17,7 @@ endforeach()
 
 add_executable(safety-host host/main.c host/cleanup.cpp host/endings.c host/heap.c
   host/libraries.c host/processes.c host/ralloc_links.c host/stacks.c host/threads.c host/hidden.c
-  host/exhaustion.c host/races.c host/roots.c host/unwind_tables.c)
+  host/exhaustion.c host/races.c host/roots.c host/sandboxes.c host/unwind_tables.c)
 target_link_libraries(safety-host PRIVATE safety-early irmem-headers pthread ${CMAKE_DL_LIBS})
 set_target_properties(safety-host PROPERTIES ENABLE_EXPORTS ON CXX_STANDARD 17 CXX_EXTENSIONS OFF)
 target_compile_options(safety-host PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-fsized-deallocation>)
@@ -38,7 +38,7 @@ set(topics stacks processes heap hidden endings privacy)
 if(IRMEM_IS_I386_PART)
   list(APPEND topics exhaustion)
 else()
-  list(APPEND topics large files portable mesa)
+  list(APPEND topics large files portable mesa sandboxes)
 endif()
 foreach(topic ${topics})
   irmem_add_script_tests(safety ${topic}.sh)

@@ -67,7 +67,7 @@ test_signal_handlers_and_mask_are_unchanged() {
 expect_one_complaint() {
    expect_equal "the exit status" "$status" 0
    expect_equal "the number of complaints in $(cat profiled.err)" \
-      "$(grep -cE "^irmem: .*($1)" profiled.err)" 1
+      "$(grep -cE "^irmem(-run)?: .*($1)" profiled.err)" 1
 }
 
 test_disk_full_from_the_start() {

@@ -33,7 +33,7 @@ test_recorder_keeps_a_file_that_is_no_profile() {
 }
 
 test_a_childs_name_is_taken_by_another_file() {
-   irmem-run -o profile sh -c 'sh -c "echo \$\$ >pid; mv profile.\$\$ moved; echo mine >profile.\$\$; exec safety-host child"'
+   irmem-run -o profile sh -c 'IR_MEM=0 sh -c "echo \$\$ >pid; echo mine >profile.\$\$; IR_MEM=1 exec safety-host child"; :'
    expect_equal "the file" "$(cat "profile.$(cat pid)")" mine
    expect_kept 'keep case_child' 1 41 "profile.$(cat pid).1"
 }
@@ -94,6 +94,41 @@ test_relative_name_holds_for_a_child_in_another_folder() {
    IR_MEM=1 LD_PRELOAD=$lib/libirmem-preload.so safety-host chdir elsewhere
    expect_equal "what is in the new folder" "$(ls elsewhere)" ""
    expect_equal "the number of profiles" "$(find . -name 'profile*' -o -name 'irmem.out.*' | wc -l)" 6
+}
+
+test_a_command_that_cannot_start_leaves_the_old_profiles() {
+   irmem-run -o profile safety-host spawn
+   cat profile* >before
+   printf '#!/no/such/interpreter\n' >script
+   chmod +x script
+   capture run irmem-run -o profile ./script
+   expect_equal "the exit status" "$status" 126
+   cat profile* | cmp - before
+}
+
+test_children_of_an_earlier_run_are_removed() {
+   irmem-run -o profile safety-host spawn
+   local stale=(profile.*)
+   expect_whole "${stale[0]}"
+   # These only look like them.
+   mkdir others
+   irmem-run -o 'others/profile.%p' safety-host spawn
+   irmem-run -o others/profile.99999999 safety-host child
+   cp "${stale[0]}" others/profile.old
+   echo notes >others/profile.7
+   cp others/* .
+
+   irmem-run -o profile safety-host child
+   expect_equal "what is left" "$(echo profile*)" "profile $(cd others && echo *)"
+   expect_profile profile 'header.command[1]' child
+}
+
+test_a_pipe_gets_the_whole_profile() {
+   mkfifo pipe
+   cat pipe >copy &
+   irmem-run -o pipe safety-host many_stacks
+   wait $!
+   expect_whole copy
 }
 
 run_test "$@"

@@ -26,7 +26,7 @@ test_setuid_ignores_the_environment() {
    cc -D_GNU_SOURCE -rdynamic -o host "$root"/tests/safety/host/{main,libraries}.c
    chmod a+rx . host ./*.so
    mkdir -m 777 out
-   local command=(env IR_MEM=1 IR_MEM_OUT=out/profile IR_MEM_LIST="$work/out/list"
+   local command=(env IR_MEM=1 IR_MEM_OUT=out/profile
       ./host use_libralloc "$work"/lib{irmem,ralloc}.so)
 
    "${command[@]}"

@@ -1,5 +1,6 @@
 #include "target.h"
 
+#include "reader/load/irmem/spool.h"
 #include "shared/base/profile_file.h"
 #include "shared/base/system.h"
 #include "shared/ledger/copy.h"
@@ -40,7 +41,7 @@ follow_sign(struct target *target, char *sign, pid_t pid)
    target->position = strtoull(space, NULL, 10);
    *space = '\0';
    const bool is_private = !strcmp(strrchr(sign, '/') ? strrchr(sign, '/') : "", "/mem");
-   target->file = system_open(sign, O_RDONLY | O_NONBLOCK);
+   target->file = system_open(sign, (is_private ? O_RDONLY : O_RDWR) | O_NONBLOCK);
    if (target->file < 0 && is_private)
       return "this system lets no other process read its memory; start it with irmem-run";
    if (target->file < 0)
@@ -60,7 +61,7 @@ choose_of_run(struct target *target, const char *path)
    struct ledger_header header;
    uint64_t largest = 0;
 
-   target->file = system_open(path, O_RDONLY);
+   target->file = system_open(path, O_RDWR);
    for (int64_t at = 0; (at = ledger_next_slot(target->file, at)) >= 0; at += LEDGER_SLOT_SIZE) {
       if (!ledger_read_header(target->file, at, &header) || !is_running(&header))
          continue;
@@ -136,8 +137,11 @@ write_now(struct target *target, struct output *output, const char *label)
       return talloc_asprintf(target, "irmem has stepped aside in it: %s", ledger->header->failure);
 
    struct records records = {.ledger = ledger, .output = output};
-   if (label)
+   if (label) {
+      /* What the ledger counts as written may be no further than the spool. */
+      spool_copy(target->file, target->position, output);
       records.written = ledger->header->written;
+   }
    records_write_now(&records, label ? "request" : "last", label);
    records_free(&records);
    json_flush();
@@ -147,6 +151,22 @@ write_now(struct target *target, struct output *output, const char *label)
              : NULL;
 }
 
+/* irmem-run names the profile of a new process within a moment. */
+static void
+await_name(const struct target *target)
+{
+   enum {
+      PAUSE_NANOSECONDS = 20000000,
+      MOST_PAUSES = 250
+   };
+   for (int i = 0; i < MOST_PAUSES; i++) {
+      const struct spool_header spool = spool_read_header(target->file, target->position);
+      if (!spool.size || *spool.path)
+         return;
+      system_sleep(PAUSE_NANOSECONDS);
+   }
+}
+
 const char *
 target_mark(struct target *target, const char *label, const char **path)
 {
@@ -154,17 +174,18 @@ target_mark(struct target *target, const char *label, const char **path)
    struct output output;
    if (!ledger_read_header(target->file, target->position, &header))
       return has_ended;
-   *path = talloc_strdup(target, header.profile);
+   await_name(target);
 
-   /* The process waits while the profile is locked, and a torn line would spoil what it adds. */
+   /* Other writers wait while the profile is locked, and a torn line would spoil what they add. */
    sigset_t all, saved;
    sigfillset(&all);
    sigprocmask(SIG_BLOCK, &all, &saved);
-   const char *error = ledger_open_profile(&header, &output)
-                          ? write_now(target, &output, label)
-                          : talloc_asprintf(target, "cannot add to %s: %s", *path,
-                                            output.error ? strerror(output.error)
-                                                         : "it is not the file that it was");
+   const bool is_open = spool_open_profile(target->file, target->position, &header, &output);
+   *path = talloc_strdup(target, output.path);
+   const char *error = is_open ? write_now(target, &output, label)
+                               : talloc_asprintf(target, "cannot add to %s: %s", *path,
+                                                 output.error ? strerror(output.error)
+                                                              : "it is not the file that it was");
    output_close(&output);
    sigprocmask(SIG_SETMASK, &saved, NULL);
    return error;

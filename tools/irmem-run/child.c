@@ -1,12 +1,16 @@
 #include "child.h"
 
 #include "progress.h"
+#include "shared/base/profile_file.h"
+#include "shared/base/system.h"
+#include "signals.h"
 #include "status.h"
 
 #include <err.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
@@ -14,28 +18,10 @@
 #include <time.h>
 #include <unistd.h>
 
-/* What our caller set up, and the command inherits. */
-struct signal_state {
-   sigset_t mask;
-   struct sigaction on_child;
-};
-
-static sigset_t
-awaited_signals(void)
-{
-   static const int numbers[] = {SIGCHLD, SIGHUP,  SIGINT,  SIGQUIT, SIGABRT,
-                                 SIGTERM, SIGUSR1, SIGUSR2, SIGALRM};
-   sigset_t set;
-   sigemptyset(&set);
-   for (size_t i = 0; i < sizeof(numbers) / sizeof(*numbers); i++)
-      sigaddset(&set, numbers[i]);
-   return set;
-}
-
 /* Returns only on failure, with the status to exit with. */
 static int
 become_command(const char *path, char **argv, struct profiles *profiles,
-               const struct signal_state *inherited)
+               const struct signals *signals)
 {
    /* SIGKILL cannot be caught and passed on. */
    prctl(PR_SET_PDEATHSIG, SIGKILL);
@@ -45,8 +31,7 @@ become_command(const char *path, char **argv, struct profiles *profiles,
    if (is_cache_off && !strcmp(is_cache_off, "true"))
       warnx("Mesa's shader cache is off, so that every shader is compiled");
 
-   sigaction(SIGCHLD, &inherited->on_child, NULL);
-   sigprocmask(SIG_SETMASK, &inherited->mask, NULL);
+   signals_restore(signals);
    execvp(path, argv);
    if (errno == ENOENT)
       warnx("cannot run %s: its interpreter is missing", argv[0]);
@@ -55,74 +40,63 @@ become_command(const char *path, char **argv, struct profiles *profiles,
    return STATUS_CANNOT_RUN;
 }
 
-/* The terminal sends Ctrl-C to the command too, and the command's own signals are not for it. A
- * hang-up, though, goes to the session's leader alone.
- */
-static bool
-should_pass_on(const siginfo_t *signal, pid_t child)
-{
-   if (signal->si_signo == SIGCHLD)
-      return false;
-   if (signal->si_code == SI_KERNEL)
-      return signal->si_signo != SIGINT && signal->si_signo != SIGQUIT;
-   return signal->si_pid != child;
-}
-
 static int
-await_end(pid_t child, const sigset_t *awaited, struct profiles *profiles)
+await_end(const struct command *command, const struct signals *signals, struct profiles *profiles)
 {
    const struct timespec second = {.tv_sec = 1};
    const bool on_terminal = isatty(STDERR_FILENO);
    const time_t start = time(NULL);
    int status;
-   while (waitpid(child, &status, WNOHANG) == 0) {
-      siginfo_t signal;
-      if (sigtimedwait(awaited, &signal, on_terminal ? &second : NULL) < 0) {
+
+   while (waitpid(command->pid, &status, WNOHANG) == 0) {
+      if (!signals_pass_on_next(signals, command->pid, on_terminal ? &second : NULL) && on_terminal)
          progress_show("[irmem: %.0f s, %.1f MB written]", difftime(time(NULL), start),
-                       (double)profiles_size(profiles) / 1e6);
-      } else if (should_pass_on(&signal, child)) {
-         kill(child, signal.si_signo);
-      }
+                       (double)profiles_size(profiles, command->launch) / 1e6);
    }
    progress_clear();
-
-   /* A signal that came as the command ended was meant for it, and must not stop the symbols. */
-   while (sigtimedwait(awaited, NULL, &(struct timespec){0}) > 0)
-      continue;
    return status;
 }
 
-struct command_end
-child_run(const char *path, char **argv, struct profiles *profiles, struct symboliser symboliser)
+struct command
+child_run(const char *path, char **argv, struct profiles *profiles, const struct keeper *keeper)
 {
-   const sigset_t awaited = awaited_signals();
-   struct signal_state inherited;
-   sigprocmask(SIG_BLOCK, &awaited, &inherited.mask);
-   sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, &inherited.on_child);
+   const struct signals signals = signals_start(keeper->channel);
+   struct command command = {.status = W_EXITCODE(STATUS_FAILED, 0)};
 
-   /* A successful exec closes this pipe; a failure writes to it. */
-   int failure[2];
-   const pid_t child = pipe2(failure, O_CLOEXEC) == 0 ? fork() : -1;
+   /* The child sends its launch id. A successful exec then closes the pipe, and a failure writes
+    * one byte more. */
+   int ends[2];
+   const pid_t child = pipe2(ends, O_CLOEXEC) == 0 ? fork() : -1;
    if (child < 0) {
       warn("cannot start %s", argv[0]);
-      return (struct command_end){.status = W_EXITCODE(STATUS_FAILED, 0)};
+      return command;
    }
    if (child == 0) {
-      symboliser_tell_command(symboliser);
-      const int status = become_command(path, argv, profiles, &inherited);
-      _exit(write(failure[1], "", 1) == 1 ? status : STATUS_FAILED);
+      char text[24];
+      command.launch = profile_file_identify_self().launch;
+      snprintf(text, sizeof(text), "%lld", (long long)command.launch);
+      setenv("IR_MEM_OUT_OWNER", text, 1);
+      system_write(ends[1], &command.launch, sizeof(command.launch));
+      const int status = become_command(path, argv, profiles, &signals);
+      system_write(ends[1], "", 1);
+      _exit(status);
    }
 
-   /* Neither a closed standard error nor a full profile may change our exit status. */
-   signal(SIGPIPE, SIG_IGN);
-   signal(SIGXFSZ, SIG_IGN);
-   close(failure[1]);
-   struct command_end result = {.status = await_end(child, &awaited, profiles)};
-   result.pid = read(failure[0], &(char){0}, 1) == 0 ? child : 0;
-   close(failure[0]);
-   profiles_release(profiles, child);
-   sigprocmask(SIG_SETMASK, &inherited.mask, NULL);
-   return result;
+   close(ends[1]);
+   command.pid = child;
+   const bool has_begun =
+      read(ends[0], &command.launch, sizeof(command.launch)) > 0 && !read(ends[0], &(char){0}, 1);
+   close(ends[0]);
+   if (has_begun)
+      keeper_tell(keeper, &command);
+   command.status = await_end(&command, &signals, profiles);
+   command.has_ended = true;
+   if (!has_begun) {
+      profiles_release(profiles, child);
+      command.pid = 0;
+   }
+   signals_finish(&signals);
+   return command;
 }
 
 void

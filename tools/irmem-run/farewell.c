@@ -2,8 +2,11 @@
 
 #include "reader/model/memory.h"
 #include "reader/model/text.h"
+#include "shared/base/profile_file.h"
+#include "shared/base/system.h"
 
 #include <err.h>
+#include <fcntl.h>
 #include <jansson.h>
 #include <stdbool.h>
 #include <stdio.h>
@@ -68,6 +71,18 @@ read_process(void *ctx, const char *path)
    return process;
 }
 
+static bool
+has_ir(const char *path)
+{
+   void *ctx = NEW(NULL, char);
+   const int file = system_open(path, O_RDONLY);
+   const bool found = read_process(ctx, path).has_compiled || profile_file_has_ir(file);
+
+   system_close(file);
+   talloc_free(ctx);
+   return found;
+}
+
 static const char *
 shorten(const char *path, const char *folder)
 {
@@ -78,6 +93,8 @@ shorten(const char *path, const char *folder)
 void
 farewell_name_profiles(const char *const *paths, size_t count, const char *folder)
 {
+   if (count == 1 && !has_ir(paths[0]))
+      warnx("no IR was seen; %s is an ordinary heap profile", shorten(paths[0], folder));
    if (count == 1)
       warnx("to read the profile: irmem-report %s", shorten(paths[0], folder));
    if (count <= 1)

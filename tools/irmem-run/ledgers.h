@@ -1,23 +1,22 @@
-/* The file in memory where the run's processes keep their ledgers. It outlives them, so the profile
- * of one that was killed can be completed from it. It has no name, and nothing is left behind. */
+/* Turns what the run's processes put into their slots into profiles on disk, and completes those of
+ * processes that were killed. shared/ledger/run_file.h has the layout. */
 #ifndef IRMEM_RUN_LEDGERS_H
 #define IRMEM_RUN_LEDGERS_H
 
 #include <stdbool.h>
+#include <stdint.h>
 #include <sys/types.h>
 
-/* How the command itself ended. */
-struct command_end {
+/* The command itself. Its `pid` is 0 if it never began. */
+struct command {
    pid_t pid;
+   int64_t launch; /* as in the headers of the run's profiles */
+   bool has_ended;
    int status; /* as from wait */
 };
 
-/* Makes it, and tells the recorder through the environment. -1 if that cannot be done: each process
- * then keeps its ledger to itself. */
-int ledgers_create(void);
-
-/* Completes the profiles of the processes that have ended. While the command's end is not known,
- * its `pid` is the only one to be left alone; afterwards, `is_over` is set. */
-void ledgers_collect(int ledgers, struct command_end command, bool is_over);
+/* Brings the profiles up to date, and frees the slots that are done with. Returns whether some
+ * process may still add to one. */
+bool ledgers_collect(int run_file, const char *pattern, const struct command *command);
 
 #endif

@@ -1,13 +1,13 @@
 /* irmem-run: runs a command with the recorder preloaded, then adds symbols to its profiles. */
 #include "child.h"
 #include "environment.h"
+#include "keeper.h"
 #include "profiles.h"
 #include "program.h"
 #include "reader/model/memory.h"
 #include "reader/model/options.h"
 #include "reader/symbols/symbols.h"
 #include "status.h"
-#include "symboliser.h"
 
 #include <err.h>
 #include <stdio.h>
@@ -117,10 +117,10 @@ main(int argc, char **argv)
    if (options.no_children)
       setenv("IR_MEM_NO_CHILDREN", "1", 1);
    struct profiles *profiles = profiles_prepare(ctx, options.output, options.debuginfod);
-   const struct symboliser symboliser = symboliser_start(profiles);
+   const struct keeper keeper = keeper_start(profiles);
 
-   const struct command_end result = child_run(program, options.command, profiles, symboliser);
-   symboliser_finish(symboliser, profiles, result);
+   const struct command command = child_run(program, options.command, profiles, &keeper);
+   keeper_finish(&keeper, profiles, &command);
    talloc_free(ctx);
-   child_exit_alike(result.status);
+   child_exit_alike(command.status);
 }

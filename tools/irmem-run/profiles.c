@@ -1,69 +1,44 @@
 #include "profiles.h"
 
-#include "farewell.h"
-#include "reader/load/irmem/append_symbols.h"
 #include "reader/model/memory.h"
 #include "shared/base/profile_file.h"
 #include "shared/base/system.h"
 #include "status.h"
-#include "unprofiled.h"
 
 #include <err.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <stdio.h>
+#include <glob.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
-struct profiles {
-   const char *pattern;
-   /* The working folder, with a slash at its end. */
-   const char *folder;
-   char *list;
-   bool debuginfod;
-   struct symbols_appender *appender;
-};
-
-struct listed_profile {
+struct found_profile {
    const char *path;
    off_t size;
+   struct profile_file header;
 };
 
-static int
-remove_list(struct profiles *profiles)
-{
-   unlink(profiles->list);
-   return 0;
-}
-
-/* Empties the file unless it is worth keeping. It stays open, since that keeps it locked. */
+/* Checks that the file may be replaced, and leaves it as it is. It stays open, since that keeps it
+ * locked, and keeps the reader of a pipe from seeing an end after each write. */
 static bool
 claim_file(const char *path)
 {
-   /* A pipe is not opened, since its reader would take the closing for the end. */
+   const int file = open(path, O_RDWR | O_CREAT | O_CLOEXEC | O_NOCTTY, 0666);
    struct stat status;
-   const bool is_special =
-      stat(path, &status) == 0 && !S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode);
-   const int file =
-      is_special ? access(path, W_OK) : open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
-   if (file < 0) {
+   if (file < 0 || fstat(file, &status) != 0) {
       warn("cannot write the profile %s", path);
       return false;
    }
-   if (is_special && !S_ISBLK(status.st_mode))
+   if (!S_ISREG(status.st_mode) && !S_ISBLK(status.st_mode))
       return true;
 
-   const bool is_locked = !is_special && system_lock_byte(file, PROFILE_LOCK_RUN, false) == -EAGAIN;
-   const enum profile_file_kind kind =
-      is_special ? PROFILE_FILE_OTHER : profile_file_inspect(file).kind;
-   if (is_locked || kind == PROFILE_FILE_IN_USE)
+   const bool is_locked = system_lock_byte(file, PROFILE_LOCK_RUN, false) == -EAGAIN;
+   const struct profile_file old = profile_file_inspect(file, 0);
+   if (is_locked || profile_file_is_running(&old.writer))
       warnx("another run is writing the profile %s; choose another name with -o", path);
-   else if (kind == PROFILE_FILE_OTHER)
+   else if (old.kind == PROFILE_FILE_OTHER || S_ISBLK(status.st_mode))
       warnx("%s is not a profile, and would be lost; choose another name with -o", path);
-   else if (ftruncate(file, 0) != 0)
-      warn("cannot write the profile %s", path);
    else
       return true;
    return false;
@@ -73,9 +48,7 @@ struct profiles *
 profiles_prepare(void *ctx, const char *pattern, bool debuginfod)
 {
    struct profiles *profiles = NEW(ctx, struct profiles);
-   profiles->pattern = pattern;
    profiles->debuginfod = debuginfod;
-   profiles->appender = symbols_appender_create(profiles, debuginfod);
    char *folder = getcwd(NULL, 0);
    profiles->folder = FORMAT(profiles, "%s/", folder && folder[1] ? folder : "");
    free(folder);
@@ -85,31 +58,17 @@ profiles_prepare(void *ctx, const char *pattern, bool debuginfod)
    if (!profile_file_absolute_pattern(absolute, pattern))
       errx(STATUS_FAILED, "cannot write the profile in the working folder");
    setenv("IR_MEM_OUT", absolute, 1);
-
-   const char *temporary = getenv("TMPDIR");
-   if (!temporary || temporary[0] != '/')
-      temporary = "/tmp";
-   profiles->list = FORMAT(profiles, "%s/irmem-run.XXXXXX", temporary);
-   const int list = mkstemp(profiles->list);
-   if (list < 0)
-      err(STATUS_FAILED, "cannot make a temporary file in %s", temporary);
-   close(list);
-   talloc_set_destructor(profiles, remove_list);
-   setenv("IR_MEM_LIST", profiles->list, 1);
+   profiles->pattern = FORMAT(profiles, "%s", absolute);
 
    char path[PATH_MAX];
-   if (!profile_file_expand(path, pattern, 0) && !claim_file(path)) {
-      talloc_free(profiles);
+   if (!profile_file_expand(path, pattern, 0) && !claim_file(path))
       exit(STATUS_FAILED);
-   }
    return profiles;
 }
 
 bool
 profiles_claim(struct profiles *profiles)
 {
-   setenv("IR_MEM_OUT_OWNER", FORMAT(profiles, "%d", getpid()), 1);
-
    char path[PATH_MAX];
    return !profile_file_expand(path, profiles->pattern, getpid()) || claim_file(path);
 }
@@ -127,104 +86,147 @@ profiles_release(struct profiles *profiles, pid_t child)
 static int
 compare_files(const void *left, const void *right)
 {
-   const struct listed_profile *a = left, *b = right;
+   const struct found_profile *a = left, *b = right;
    return a->size != b->size ? DESCENDING(a->size, b->size) : strcmp(a->path, b->path);
 }
 
-/* The listed profiles that are regular files with something in them, each once, largest first.
- * Returns false if nothing at all was listed.
- */
-static bool
-read_list(void *ctx, const struct profiles *profiles, struct listed_profile **files, size_t *count)
+/* Matches every name that profile_file_create() can give, and others. */
+static const char *
+glob_of_pattern(void *ctx, const char *pattern)
 {
-   *files = NULL;
-   *count = 0;
-   FILE *list = fopen(profiles->list, "re");
-   if (!list)
+   char *text = NEW_ARRAY(ctx, char, 2 * strlen(pattern) + 2), *end = text;
+
+   for (const char *c = pattern; *c; c++) {
+      const bool is_pid = !strncmp(c, "%p", 2);
+      c += is_pid || !strncmp(c, "%%", 2);
+      if (strchr("*?[\\", *c))
+         *end++ = '\\';
+      *end++ = is_pid ? '*' : *c;
+   }
+   *end = '*';
+   return text;
+}
+
+/* Whether profile_file_create() gives that name to a process with that id. */
+static bool
+is_named_for(const char *path, const char *pattern, pid_t pid)
+{
+   char name[PATH_MAX];
+   const bool has_pid = profile_file_expand(name, pattern, pid);
+   if (strncmp(path, name, strlen(name)) != 0)
       return false;
 
-   char *line = NULL;
-   size_t capacity = 0, lines = 0;
-   for (; getline(&line, &capacity, list) > 0; lines++) {
-      line[strcspn(line, "\n")] = '\0';
+   char *rest = (char *)path + strlen(name);
+   if (*rest && !has_pid && (*rest != '.' || strtol(rest + 1, &rest, 10) != pid))
+      return false;
+   return !*rest || (*rest == '.' && strtol(rest + 1, &rest, 10) > 0 && !*rest);
+}
+
+/* The profiles of any run that are named after the pattern, largest first. */
+static struct found_profile *
+find_all(void *ctx, const char *pattern, size_t *count)
+{
+   struct found_profile *found = NULL;
+   glob_t names = {0};
+
+   *count = 0;
+   glob(glob_of_pattern(ctx, pattern), GLOB_NOSORT, NULL, &names);
+   for (size_t i = 0; i < names.gl_pathc; i++) {
+      const char *path = names.gl_pathv[i];
       struct stat status;
-      if (stat(line, &status) != 0 || !S_ISREG(status.st_mode) || status.st_size == 0)
+      if (stat(path, &status) != 0 || !S_ISREG(status.st_mode))
          continue;
-      /* A process lists its profile again after an exec. */
-      size_t known = 0;
-      while (known < *count && strcmp((*files)[known].path, line) != 0)
-         known++;
-      if (known == *count)
-         *APPEND(ctx, *files, *count) =
-            (struct listed_profile){FORMAT(ctx, "%s", line), status.st_size};
+      const int file = system_open(path, O_RDONLY);
+      const struct profile_file header = profile_file_inspect(file, 0);
+      system_close(file);
+      if (header.kind == PROFILE_FILE_PROFILE &&
+          is_named_for(path, pattern, (pid_t)header.writer.pid))
+         *APPEND(ctx, found, *count) =
+            (struct found_profile){FORMAT(ctx, "%s", path), status.st_size, header};
    }
-   free(line);
-   fclose(list);
-   SORT(*files, *count, compare_files);
-   return lines > 0;
+   globfree(&names);
+   SORT(found, *count, compare_files);
+   return found;
+}
+
+struct profile_list
+profiles_list(void *ctx, const struct profiles *profiles, int64_t launch)
+{
+   size_t count;
+   const struct found_profile *found = find_all(ctx, profiles->pattern, &count);
+   struct profile_list list = {.paths = NEW_ARRAY(ctx, const char *, count),
+                               .sizes = NEW_ARRAY(ctx, off_t, count)};
+
+   for (size_t i = 0; i < count; i++) {
+      if (found[i].header.writer.launch == launch) {
+         list.paths[list.count] = found[i].path;
+         list.sizes[list.count++] = found[i].size;
+      }
+   }
+   return list;
 }
 
 off_t
-profiles_size(struct profiles *profiles)
+profiles_size(const struct profiles *profiles, int64_t launch)
 {
-   void *scratch = NEW(profiles, char);
-   struct listed_profile *files;
-   size_t count;
-   read_list(scratch, profiles, &files, &count);
+   void *scratch = NEW(NULL, char);
+   const struct profile_list list = profiles_list(scratch, profiles, launch);
    off_t size = 0;
-   for (size_t i = 0; i < count; i++)
-      size += files[i].size;
+
+   for (size_t i = 0; i < list.count; i++)
+      size += list.sizes[i];
    talloc_free(scratch);
    return size;
 }
 
-void
-profiles_read_ahead(struct profiles *profiles)
-{
-   void *scratch = NEW(profiles, char);
-   struct listed_profile *files;
-   size_t count;
-   read_list(scratch, profiles, &files, &count);
-   /* The network is used only once the user has been told. */
-   if (count > 0 && !profiles->debuginfod)
-      symbols_read_ahead(profiles->appender, files[0].path);
-   talloc_free(scratch);
-}
-
+/* The file is looked at again under its lock, since a process of this run may be taking it. The
+ * run's own name is only emptied: it holds the run's lock. */
 static void
-append_symbols(struct profiles *profiles, const char *const *paths, size_t count)
+remove_if_stale(const char *path, bool is_own_name, int64_t launch)
 {
-   const char *message = NULL;
+   struct output output = {0};
 
-   for (size_t i = 0, running = 0; i < count; i++) {
-      const pid_t writer = symbols_append(profiles->appender, paths[i]);
-      if (writer && ++running == 1)
-         message =
-            FORMAT(profiles, "process %d is still running, so %s has no symbols", writer, paths[i]);
-      else if (writer)
-         message =
-            FORMAT(profiles, "%zu processes are still running, so their profiles have no symbols",
-                   running);
+   strcpy(output.path, path);
+   output_open(&output, O_RDWR);
+   if (output.error)
+      return;
+
+   const struct profile_file old = profile_file_inspect(output.file, 0);
+   if (old.kind == PROFILE_FILE_PROFILE && old.writer.launch != launch &&
+       !profile_file_is_running(&old.writer) &&
+       (is_own_name ? ftruncate(output.file, 0) : unlink(path)) != 0)
+      warn("cannot remove %s, which is of an earlier run", path);
+   output_close(&output);
+}
+
+/* Whether an earlier run was given another name, such as `FILE.%p`, whose files only look like
+ * those of FILE's children. Its first process then has FILE.PID, and not FILE. */
+static bool
+has_own_pattern(const struct found_profile *found, size_t count, size_t name_length, int64_t launch)
+{
+   for (size_t i = 0; i < count; i++) {
+      const char *suffix = found[i].path + name_length;
+      if (found[i].header.is_first && found[i].header.writer.launch == launch && *suffix &&
+          !strchr(suffix + 1, '.'))
+         return true;
    }
-   if (message)
-      warnx("%s", message);
+   return false;
 }
 
 void
-profiles_finish(struct profiles *profiles)
+profiles_remove_stale(const struct profiles *profiles, int64_t launch)
 {
-   struct listed_profile *files;
+   char name[PATH_MAX];
+   if (profile_file_expand(name, profiles->pattern, 0))
+      return;
+
+   void *scratch = NEW(NULL, char);
    size_t count;
-   if (!read_list(profiles, profiles, &files, &count))
-      warnx("no profile was written: the recorder did not start in the command");
-
-   if (profiles->debuginfod && count > 0)
-      warnx("asking debuginfod for debug files, which can take minutes the first time");
-
-   const char **paths = NEW_ARRAY(profiles, const char *, count);
-   for (size_t i = 0; i < count; i++)
-      paths[i] = files[i].path;
-   append_symbols(profiles, paths, count);
-   unprofiled_mark_profiles(profiles->list, paths, count);
-   farewell_name_profiles(paths, count, profiles->folder);
+   const struct found_profile *found = find_all(scratch, profiles->pattern, &count);
+   for (size_t i = 0; i < count; i++) {
+      const char *suffix = found[i].path + strlen(name);
+      if (!*suffix || !has_own_pattern(found, count, strlen(name), found[i].header.writer.launch))
+         remove_if_stale(found[i].path, !*suffix, launch);
+   }
+   talloc_free(scratch);
 }

@@ -1,33 +1,42 @@
-/* The profiles of one run: where they go, and what becomes of them afterwards. */
+/* The files that hold the profiles of one run. They are found by their names, and told from those
+ * of other runs by the launch id in their headers. */
 #ifndef IRMEM_RUN_PROFILES_H
 #define IRMEM_RUN_PROFILES_H
 
 #include <stdbool.h>
+#include <stdint.h>
 #include <sys/types.h>
 
-struct profiles;
+struct profiles {
+   const char *pattern; /* absolute, with %p and %% */
+   const char *folder;  /* the working folder, with a slash at its end */
+   bool debuginfod;
+};
 
-/* Tells the recorder, through the environment, to name its profiles after a pattern with %p and %%,
- * and to list them for us. It empties an older profile of that name, but no other file. Exits with
- * a message on failure. Freeing the result removes the list.
- */
+/* Largest first. */
+struct profile_list {
+   const char **paths;
+   off_t *sizes;
+   size_t count;
+};
+
+/* Tells the recorder the pattern through the environment, and checks that its file may be replaced.
+ * Exits with a message on failure. */
 struct profiles *profiles_prepare(void *ctx, const char *pattern, bool debuginfod);
 
-/* Called in the child: makes it the owner of the pattern's name, which may be known only now.
- * False, after a message, if the file cannot be written.
- */
+/* Called in the child: the same check for a name with %p. False, after a message, on failure. */
 bool profiles_claim(struct profiles *profiles);
 
-/* Removes the child's profile if the recorder never started it. */
+/* Once the command has begun, removes what an earlier run with the same name has left, so that
+ * FILE* is this run alone. */
+void profiles_remove_stale(const struct profiles *profiles, int64_t launch);
+
+/* Removes the child's file if it is still empty. */
 void profiles_release(struct profiles *profiles, pid_t child);
 
+struct profile_list profiles_list(void *ctx, const struct profiles *profiles, int64_t launch);
+
 /* The bytes written so far. */
-off_t profiles_size(struct profiles *profiles);
-
-/* Makes profiles_finish() quicker, with what the largest profile has so far. */
-void profiles_read_ahead(struct profiles *profiles);
-
-/* Adds symbols to each, and says where they are, or that there is none. */
-void profiles_finish(struct profiles *profiles);
+off_t profiles_size(const struct profiles *profiles, int64_t launch);
 
 #endif

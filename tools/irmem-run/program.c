@@ -54,6 +54,32 @@ has_interpreter(Elf *elf)
    return false;
 }
 
+/* These sanitizers replace malloc, and their runtime has to be the first library. A program that
+ * uses one names its initialiser among its dynamic symbols, whether that is linked in or not. */
+static const char *
+find_sanitizer(Elf *elf)
+{
+   static const char *const sanitizers[][2] = {{"__asan_init", "AddressSanitizer"},
+                                               {"__hwasan_init", "HWAddressSanitizer"},
+                                               {"__msan_init", "MemorySanitizer"},
+                                               {"__tsan_init", "ThreadSanitizer"}};
+   GElf_Shdr header;
+   GElf_Sym symbol;
+
+   for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
+      if (!gelf_getshdr(section, &header) || header.sh_type != SHT_DYNSYM)
+         continue;
+      for (int i = 0; gelf_getsym(elf_getdata(section, NULL), i, &symbol); i++) {
+         const char *name = elf_strptr(elf, header.sh_link, symbol.st_name);
+         for (size_t j = 0; name && j < ARRAY_SIZE(sanitizers); j++) {
+            if (!strcmp(name, sanitizers[j][0]))
+               return sanitizers[j][1];
+         }
+      }
+   }
+   return NULL;
+}
+
 static void
 check_elf(void *ctx, const char *name, Elf *elf, const struct stat *status)
 {
@@ -65,6 +91,10 @@ check_elf(void *ctx, const char *name, Elf *elf, const struct stat *status)
       errx(STATUS_FAILED, "%s is a 64-bit program, and this irmem is built for 32-bit ones", name);
    if (!has_interpreter(elf))
       errx(STATUS_FAILED, "%s is statically linked, so irmem cannot be preloaded into it", name);
+   const char *sanitizer = find_sanitizer(elf);
+   if (sanitizer)
+      errx(STATUS_FAILED, "%s is built with %s, which replaces malloc; build it without -fsanitize",
+           name, sanitizer);
    if (((status->st_mode & S_ISUID) && status->st_uid != getuid()) ||
        ((status->st_mode & S_ISGID) && status->st_gid != getgid()))
       errx(STATUS_FAILED, "%s is setuid or setgid, so irmem cannot be preloaded into it", name);

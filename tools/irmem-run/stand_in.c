@@ -6,7 +6,8 @@ enum {
    SYS_WRITE = 4,
    SYS_OPEN = 5,
    SYS_CLOSE = 6,
-   WRITE_AND_APPEND = 02001,
+   SYS_READLINK = 85,
+   WRITE_LARGE_FILE = 0100001,
 };
 
 static long
@@ -28,20 +29,23 @@ after(const char *text, const char *prefix)
 __attribute__((constructor)) static void
 tell_launcher(int count, char **arguments, char **environment)
 {
-   static char line[256] = UNPROFILED_MARK;
-   unsigned length = sizeof(UNPROFILED_MARK) - 1;
+   static char name[UNPROFILED_NAME_LIMIT], path[64];
 
-   for (const char *c = count ? arguments[0] : ""; *c && *c != '\n' && length < sizeof(line) - 1;
-        c++)
-      line[length++] = *c;
-   line[length++] = '\n';
-
+   for (unsigned i = 0; count && arguments[0][i] && i < sizeof(name) - 1; i++)
+      name[i] = arguments[0][i];
    for (; *environment; environment++) {
-      const char *list = after(*environment, "IR_MEM_LIST=");
-      const long file = list ? call(SYS_OPEN, (long)list, WRITE_AND_APPEND, 0) : -1;
-      if (file >= 0) {
-         call(SYS_WRITE, file, (long)line, (long)length);
-         call(SYS_CLOSE, file, 0, 0);
-      }
+      const char *value = after(*environment, "IR_MEM_LEDGERS=");
+      for (unsigned i = 0; value && value[i] > ' ' && i < sizeof(path) - 1; i++)
+         path[i] = value[i];
+   }
+
+   /* In another namespace the path can lead anywhere. */
+   static char link[64];
+   call(SYS_READLINK, (long)path, (long)link, sizeof(link) - 1);
+   const long file =
+      after(link, "/memfd:irmem-run-") ? call(SYS_OPEN, (long)path, WRITE_LARGE_FILE, 0) : -1;
+   if (file >= 0) {
+      call(SYS_WRITE, file, (long)name, sizeof(name));
+      call(SYS_CLOSE, file, 0, 0);
    }
 }

@@ -1,98 +1,138 @@
 #include "symboliser.h"
 
+#include "reader/load/irmem/append_symbols.h"
 #include "reader/model/memory.h"
+#include "shared/base/profile_file.h"
 #include "shared/base/system.h"
 
+#include <err.h>
 #include <fcntl.h>
+#include <malloc.h>
 #include <poll.h>
-#include <signal.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 enum {
    FIRST_PAUSE_MS = 100,
    LONGEST_PAUSE_MS = 2000,
-   DYING_PAUSE_MS = 10,
-   LONGEST_DYING_MS = 60000,
+   STACK_BYTES = 8 << 20,
+};
+
+struct task {
+   const struct profiles *profiles;
+   int64_t launch;
+   int channel;
 };
 
 static void
-finish(struct profiles *profiles, int ledgers, struct command_end command)
+read_ahead(const struct task *task, struct symbols_appender *appender)
 {
-   ledgers_collect(ledgers, command, true);
-   profiles_finish(profiles);
+   void *scratch = NEW(NULL, char);
+   const struct profile_list list = profiles_list(scratch, task->profiles, task->launch);
+
+   /* The network is used only once the user has been told. */
+   if (list.count > 0 && !task->profiles->debuginfod)
+      symbols_read_ahead(appender, list.paths[0]);
+   talloc_free(scratch);
 }
 
-/* irmem-run has been killed, and that sends the command a SIGKILL. */
-static void
-finish_alone(struct profiles *profiles, int ledgers, struct command_end command, int64_t started)
+/* The channel brings the paths of the finished profiles, each with its NUL. */
+static void *
+work(void *data)
 {
-   for (int waited = 0;
-        waited < LONGEST_DYING_MS && started && system_process_start(command.pid) == started;
-        waited += DYING_PAUSE_MS)
-      poll(NULL, 0, DYING_PAUSE_MS);
-   command.status = W_EXITCODE(0, SIGKILL);
-   finish(profiles, ledgers, command);
-   talloc_free(profiles);
-}
+   const struct task *task = data;
+   struct symbols_appender *appender = symbols_appender_create(NULL, task->profiles->debuginfod);
 
-/* The pipe brings the command's id, and then its end, or nothing if it could not be started. */
-static _Noreturn void
-work(struct profiles *profiles, int ledgers, int news)
-{
-   /* What is sent to the process group is for the command, and for irmem-run. */
-   sigset_t all;
-   sigfillset(&all);
-   sigprocmask(SIG_BLOCK, &all, NULL);
-   setpgid(0, 0);
+   for (int pause = FIRST_PAUSE_MS; poll(&(struct pollfd){task->channel, POLLIN, 0}, 1, pause) == 0;
+        pause += pause < LONGEST_PAUSE_MS ? pause / 8 : 0)
+      read_ahead(task, appender);
 
-   struct command_end command = {0};
-   if (read(news, &command.pid, sizeof(command.pid)) != sizeof(command.pid))
-      _exit(0);
-   const int64_t started = system_process_start(command.pid);
-
-   for (int pause = FIRST_PAUSE_MS; poll(&(struct pollfd){news, POLLIN, 0}, 1, pause) == 0;
-        pause += pause < LONGEST_PAUSE_MS ? pause / 8 : 0) {
-      ledgers_collect(ledgers, command, false);
-      profiles_read_ahead(profiles);
+   FILE *paths = memory_check(fdopen(task->channel, "r"));
+   const char *message = NULL;
+   char *path = NULL;
+   for (size_t room = 0, running = 0; getdelim(&path, &room, '\0', paths) > 0;) {
+      const pid_t writer = symbols_append(appender, path);
+      if (writer && ++running == 1)
+         message =
+            FORMAT(appender, "process %d is still running, so %s has no symbols yet", writer, path);
+      else if (writer)
+         message = FORMAT(appender,
+                          "%zu processes are still running, so their profiles have no symbols yet",
+                          running);
    }
-   if (read(news, &command, sizeof(command)) != sizeof(command))
-      finish_alone(profiles, ledgers, command, started);
-   else if (command.pid)
-      finish(profiles, ledgers, command);
+   if (message)
+      warnx("%s", message);
    _exit(0);
 }
 
-struct symboliser
-symboliser_start(struct profiles *profiles)
+/* libdw needs more stack than a small `ulimit -s` gives, and a thread's is not bound by that. */
+static _Noreturn void
+work_on_large_stack(struct task task)
 {
-   const int ledgers = ledgers_create();
+   pthread_attr_t attributes;
+   pthread_t thread;
+
+   mallopt(M_ARENA_MAX, 1);
+   pthread_attr_init(&attributes);
+   pthread_attr_setstacksize(&attributes, STACK_BYTES);
+   if (pthread_create(&thread, &attributes, work, &task) == 0)
+      pthread_join(thread, NULL);
+   _exit(1);
+}
+
+struct symboliser
+symboliser_start(const struct profiles *profiles, int64_t launch)
+{
    int ends[2];
-   if (pipe2(ends, O_CLOEXEC) != 0)
-      return (struct symboliser){0, -1, ledgers};
+   if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
+      return (struct symboliser){0, -1};
 
    const pid_t pid = fork();
-   close(ends[pid == 0]);
-   if (pid == 0)
-      work(profiles, ledgers, ends[0]);
-   return (struct symboliser){pid, ends[1], ledgers};
+   if (pid == 0) {
+      /* Its parent's locks and sockets must end with its parent. */
+      const int channel = dup2(ends[0], STDERR_FILENO + 1);
+      closefrom(channel + 1);
+      work_on_large_stack((struct task){profiles, launch, channel});
+   }
+   close(ends[0]);
+   return (struct symboliser){pid, ends[1]};
+}
+
+/* A symboliser that fails can leave half a line. */
+static bool
+run_to_end(struct symboliser symboliser, struct profile_list list)
+{
+   int status = 1;
+
+   if (symboliser.pid <= 0)
+      return false;
+   for (size_t i = 0; i < list.count; i++)
+      system_write(symboliser.channel, list.paths[i], strlen(list.paths[i]) + 1);
+   close(symboliser.channel);
+   waitpid(symboliser.pid, &status, 0);
+
+   for (size_t i = 0; status && i < list.count; i++) {
+      struct output output = {0};
+      strcpy(output.path, list.paths[i]);
+      output_open(&output, O_RDWR);
+      if (!output.error)
+         profile_file_drop_torn_line(output.file);
+      output_close(&output);
+   }
+   return !status;
 }
 
 void
-symboliser_tell_command(struct symboliser symboliser)
+symboliser_finish(struct symboliser symboliser, const struct profiles *profiles,
+                  struct profile_list list)
 {
-   const pid_t self = getpid();
-   system_write(symboliser.news, &self, sizeof(self));
-}
-
-void
-symboliser_finish(struct symboliser symboliser, struct profiles *profiles,
-                  struct command_end command)
-{
-   int status;
-   const bool finished = symboliser.pid > 0 &&
-                         !system_write(symboliser.news, &command, sizeof(command)) &&
-                         waitpid(symboliser.pid, &status, 0) > 0 && status == 0;
-   if (!finished && command.pid)
-      finish(profiles, symboliser.ledgers, command);
+   if (profiles->debuginfod && list.count > 0)
+      warnx("asking debuginfod for debug files, which can take minutes the first time");
+   if (!run_to_end(symboliser, list) && !run_to_end(symboliser_start(profiles, 0), list))
+      warnx("could not add all names, but what was recorded is intact; irmem-report will take the "
+            "names from the libraries");
 }

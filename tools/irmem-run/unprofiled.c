@@ -2,38 +2,20 @@
 
 #include "reader/model/memory.h"
 #include "reader/model/text.h"
+#include "shared/base/system.h"
 
 #include <err.h>
 #include <jansson.h>
 #include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-
-/* The name of the first such program, or NULL. */
-static const char *
-find_program(void *ctx, const char *list_path)
-{
-   FILE *list = fopen(list_path, "re");
-   const char *program = NULL;
-   char *line = NULL;
-
-   for (size_t room = 0; list && !program && getline(&line, &room, list) > 0;) {
-      line[strcspn(line, "\n")] = '\0';
-      if (!strncmp(line, UNPROFILED_MARK, strlen(UNPROFILED_MARK)))
-         program = text_clean(ctx, line + strlen(UNPROFILED_MARK));
-   }
-   free(line);
-   if (list)
-      fclose(list);
-   return program;
-}
 
 void
-unprofiled_mark_profiles(const char *list, const char *const *paths, size_t count)
+unprofiled_mark_profiles(int run_file, const char *const *paths, size_t count)
 {
    void *ctx = NEW(NULL, char);
-   const char *program = find_program(ctx, list);
+   char name[UNPROFILED_NAME_LIMIT] = "";
 
+   system_read_at(run_file, name, sizeof(name) - 1, 0);
+   const char *program = *name ? text_clean(ctx, name) : NULL;
    if (program)
       warnx("%s " UNPROFILED_REASON ", so this run's profiles are incomplete; " UNPROFILED_REMEDY,
             program);

@@ -4,13 +4,15 @@
 
 #include <stddef.h>
 
-/* Starts a line in the list of a run's profiles, and is followed by such a program's name. */
-#define UNPROFILED_MARK "32-bit "
+/* Such a program puts its name at the start of irmem-run's file in memory. */
+enum {
+   UNPROFILED_NAME_LIMIT = 256
+};
 
 #define UNPROFILED_REASON "is a 32-bit program, and this irmem has no libraries for those"
 #define UNPROFILED_REMEDY "install gcc-multilib and build irmem again"
 
-/* If the list has such a line, says so, and makes each of the profiles an incomplete one. */
-void unprofiled_mark_profiles(const char *list, const char *const *paths, size_t count);
+/* If one has run, says so, and makes each of the profiles an incomplete one. */
+void unprofiled_mark_profiles(int run_file, const char *const *paths, size_t count);
 
 #endif

@@ -15,7 +15,7 @@
 #include "recorder/state/settings.h"
 #include "recorder/state/state.h"
 #include "recorder/write/address_space.h"
-#include "recorder/write/profile_name.h"
+#include "shared/ledger/slot.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -110,7 +110,7 @@ begin_recording(void)
    address_space_start();
    modules_refresh();
    if (state_clear_in_children() && settings.ledgers)
-      ledger_use_file(settings.ledgers);
+      slot_describe_file(settings.ledgers);
    pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);
    state_now = STATE_RECORDING;
    irmem_hook_active = true;
@@ -216,11 +216,11 @@ print_summary(void)
       print_usage(decode_irs[ir].title, snapshot_history.variables[ir]);
       has_variables |= snapshot_history.variables[ir].count;
    }
-   /* A launcher has no IR of its own, and irmem-run names the profiles of its children. */
-   if (!state_saw_ir && !profile_name_has_siblings(&snapshot_profile.output))
+   /* irmem-run tells of the profiles itself. */
+   if (!settings.ledgers && !state_saw_ir)
       message("irmem: no IR was seen; %s is an ordinary heap profile",
               snapshot_profile.output.path);
-   else if (state_saw_ir && !has_variables && (!settings.list || getpid() == settings.owner))
+   else if (!settings.ledgers && !has_variables)
       message("irmem: wrote %s", snapshot_profile.output.path);
    if (IRMEM_CHECKED)
       self_check_report();

@@ -53,11 +53,17 @@ settings_read(void)
       return false;
 
    const char *out = variable("IR_MEM_OUT"), *owner = variable("IR_MEM_OUT_OWNER");
-   const char *list = variable("IR_MEM_LIST"), *limit = variable("IR_MEM_MEMORY_LIMIT");
-   settings.owner = owner ? (pid_t)strtol(owner, NULL, 10) : getpid();
+   const char *limit = variable("IR_MEM_MEMORY_LIMIT");
+   if (!flag("IR_MEM"))
+      return true;
+
+   const struct process_identity self = profile_file_identify_self();
+   settings.launch = owner ? strtoll(owner, NULL, 10) : self.launch;
+   settings.owner = settings.launch == self.launch ? getpid() : 0;
+   settings.ledgers = variable("IR_MEM_LEDGERS");
    settings.no_children = flag("IR_MEM_NO_CHILDREN");
-   settings.on = flag("IR_MEM") && (settings.owner == getpid() || !settings.no_children) &&
-                 (list || !is_one_of_our_tools());
+   settings.on =
+      (settings.owner || !settings.no_children) && (settings.ledgers || !is_one_of_our_tools());
    if (!settings.on)
       return true;
 
@@ -65,8 +71,6 @@ settings_read(void)
    settings.verify = flag("IR_MEM_VERIFY");
    settings.pattern = out_entry + strlen(OUT_ENTRY);
    profile_file_absolute_pattern(out_entry + strlen(OUT_ENTRY), out ? out : "irmem.out.%p");
-   settings.list = list ? memory_strdup(list) : NULL;
-   settings.ledgers = variable("IR_MEM_LEDGERS");
    if (limit) {
       settings.memory_limit = strtoul(limit, NULL, 10);
       memory_set_limit(settings.memory_limit);
@@ -80,7 +84,7 @@ settings_read(void)
 void
 settings_pass_on(void)
 {
-   static char owner_entry[sizeof(OWNER_ENTRY) + 16];
+   static char owner_entry[sizeof(OWNER_ENTRY) + 24];
    const char *out = variable("IR_MEM_OUT");
    size_t count = 0;
 
@@ -97,7 +101,7 @@ settings_pass_on(void)
           strncmp(*entry, OWNER_ENTRY, strlen(OWNER_ENTRY)) != 0)
          *end++ = *entry;
    }
-   snprintf(owner_entry, sizeof(owner_entry), OWNER_ENTRY "%d", (int)settings.owner);
+   snprintf(owner_entry, sizeof(owner_entry), OWNER_ENTRY "%lld", (long long)settings.launch);
    end[0] = out_entry;
    end[1] = owner_entry;
    environ = entries;

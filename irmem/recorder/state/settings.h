@@ -3,6 +3,7 @@
 #define IRMEM_RECORDER_STATE_SETTINGS_H
 
 #include <stdbool.h>
+#include <stdint.h>
 #include <sys/types.h>
 
 struct settings {
@@ -11,11 +12,11 @@ struct settings {
    bool verify;         /* IR_MEM_VERIFY */
    bool no_children;    /* IR_MEM_NO_CHILDREN */
    const char *pattern; /* IR_MEM_OUT, made absolute */
-   const char *list;    /* IR_MEM_LIST, which irmem-run sets, or NULL */
-   const char *ledgers; /* IR_MEM_LEDGERS, likewise, and only until the program starts */
+   const char *ledgers; /* IR_MEM_LEDGERS, which irmem-run sets, or NULL; not copied */
    size_t memory_limit; /* IR_MEM_MEMORY_LIMIT, or 0 */
    int wine_socket;     /* WINESERVERSOCKET, or 0 */
-   pid_t owner; /* IR_MEM_OUT_OWNER: the run's first process, which gets the name as it is */
+   int64_t launch; /* IR_MEM_OUT_OWNER: stands for the run's first process, and so for the run */
+   pid_t owner;    /* the id of that process if it is this one or has forked it, or else 0 */
 };
 
 extern struct settings settings;

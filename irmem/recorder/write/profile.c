@@ -6,6 +6,7 @@
 #include "recorder/heap/peak.h"
 #include "recorder/rules/units.h"
 #include "recorder/write/coverage.h"
+#include "recorder/write/profile_name.h"
 #include "shared/base/json.h"
 #include "shared/base/profile_file.h"
 #include "shared/base/system.h"
@@ -64,8 +65,7 @@ profile_write_header(struct profile *profile)
    json_number("version", PROFILE_FORMAT_VERSION);
    json_text("scope", blocks_only_ralloc ? "ralloc" : "heap");
    json_number("pointer_bits", 8 * sizeof(void *));
-   json_number("pid", getpid());
-   json_number("started", system_process_start(getpid()));
+   profile_name_put_identity();
    json_number("run", ledger.header->run);
    if (profile_parent.pid) {
       json_number("parent", profile_parent.pid);

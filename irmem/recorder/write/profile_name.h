@@ -4,14 +4,14 @@
 
 #include "shared/base/output.h"
 
-/* Picks the file from the settings, and makes it empty. It replaces nothing but an old profile, and
- * otherwise takes a longer name. The file stays open. */
+/* Under irmem-run the output goes to the spool. Otherwise this picks a file from the settings, and
+ * leaves it open and empty. */
 void profile_name_choose(struct output *output);
+
+/* The keys of the header by which a profile is named, and told from those of other runs. */
+void profile_name_put_identity(void);
 
 /* The process has turned out to compile shaders, so it may have the name after all. */
 void profile_name_saw_ir(struct output *output);
-
-/* Whether irmem-run knows of another profile than this one. */
-bool profile_name_has_siblings(const struct output *output);
 
 #endif

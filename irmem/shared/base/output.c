@@ -19,10 +19,11 @@ output_open(struct output *output, int flags)
 void
 output_append(struct output *output, const void *bytes, size_t size)
 {
-   if (!output->error && !output->is_open)
+   if (!output->error && !output->is_open && !output->spool)
       output_open(output, O_WRONLY);
    if (!output->error)
-      output->error = -system_write(output->file, bytes, size);
+      output->error =
+         output->spool ? output->spool(bytes, size) : -system_write(output->file, bytes, size);
 }
 
 void

@@ -13,6 +13,8 @@ struct output {
    int error; /* the errno of the first failure, after which nothing more is written */
    int file;
    bool is_open;
+   /* If set, this takes the bytes in place of a file, and returns an errno or 0. */
+   int (*spool)(const char *bytes, size_t size);
 };
 
 /* `flags` are those of open(). */

@@ -166,6 +166,49 @@ system_lock_byte(int file, off_t offset, bool wait)
    return (int)result;
 }
 
+void
+system_unlock_byte(int file, off_t offset)
+{
+   CALL(SYS_FCNTL, file, F_OFD_SETLK,
+        &(struct flock64){.l_type = F_UNLCK, .l_start = offset, .l_len = 1});
+}
+
+bool
+system_byte_is_locked(int file, off_t offset)
+{
+   struct flock64 lock = {.l_type = F_WRLCK, .l_start = offset, .l_len = 1};
+   return !CALL(SYS_FCNTL, file, F_OFD_GETLK, &lock) && lock.l_type != F_UNLCK;
+}
+
+int
+system_ask_for_file(const char *name, uint64_t request)
+{
+   struct sockaddr_un address = {.sun_family = AF_UNIX};
+   const long length = stpcpy(address.sun_path + 1, name) - (char *)&address;
+   const long socket = CALL(SYS_socket, AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC, 0);
+   const struct timeval patience = {.tv_sec = 5};
+   union {
+      struct cmsghdr header;
+      char bytes[CMSG_SPACE(sizeof(int))];
+   } control = {0};
+   struct msghdr reply = {.msg_control = &control, .msg_controllen = sizeof(control)};
+   int file = -1;
+
+   /* Binding to no name gives the socket one, to which the answer can be sent. */
+   if (!CALL(SYS_bind, socket, &address, sizeof(sa_family_t)) &&
+       !CALL(SYS_connect, socket, &address, length) &&
+       !CALL(SYS_setsockopt, socket, SOL_SOCKET, SO_SNDTIMEO, &patience, sizeof(patience)) &&
+       !CALL(SYS_setsockopt, socket, SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof(patience)) &&
+       !system_write((int)socket, &request, sizeof(request))) {
+      while (CALL(SYS_recvmsg, socket, &reply, MSG_CMSG_CLOEXEC) == -EINTR)
+         continue;
+   }
+   if (control.header.cmsg_type == SCM_RIGHTS)
+      memcpy(&file, CMSG_DATA(&control.header), sizeof(file));
+   system_close((int)socket);
+   return file;
+}
+
 int
 system_duplicate(int file)
 {
@@ -362,12 +405,6 @@ uintptr_t
 system_heap_start(void)
 {
    return (uintptr_t)stat_field(getpid(), 47, false);
-}
-
-int
-system_membarrier(int command)
-{
-   return (int)CALL(SYS_membarrier, command, 0, 0);
 }
 
 void

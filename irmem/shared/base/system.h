@@ -39,6 +39,12 @@ size_t system_read_text(const char *path, char *text, size_t room);
 /* Locks one byte of a file against its other descriptors, until this one is closed. -EAGAIN if it
  * is locked and `wait` is not set. */
 int system_lock_byte(int file, off_t offset, bool wait);
+void system_unlock_byte(int file, off_t offset);
+bool system_byte_is_locked(int file, off_t offset); /* through another descriptor */
+
+/* Sends a number to the abstract Unix socket of that name, and returns the descriptor that comes
+ * back within a few seconds, or -1. */
+int system_ask_for_file(const char *name, uint64_t request);
 
 int system_duplicate(int file);
 
@@ -93,9 +99,6 @@ bool system_process_is_dying(pid_t pid);
 
 /* Where the memory from brk() starts, or 0. */
 uintptr_t system_heap_start(void);
-
-/* MEMBARRIER_CMD_... */
-int system_membarrier(int command);
 
 /* The calling thread's name. */
 void system_thread_name(char name[16]);

@@ -1,12 +1,10 @@
 #include "shared/ledger/copy.h"
 
-#include "shared/base/profile_file.h"
 #include "shared/base/system.h"
 #include "shared/ledger/fold.h"
+#include "shared/ledger/run_file.h"
 
-#include <fcntl.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <talloc.h>
 #include <unistd.h>
 
@@ -118,40 +116,4 @@ ledger_copy(void *ctx, int file, uint64_t position)
       TALLOC_FREE(ledger);
    talloc_free(before);
    return ledger;
-}
-
-static uint64_t
-size_of_whole_lines(int file, uint64_t size)
-{
-   char text[1 << 14];
-
-   while (size) {
-      const size_t length = size < sizeof(text) ? size : sizeof(text);
-      size -= length;
-      const char *end = memrchr(text, '\n', system_read_at(file, text, length, size));
-      if (end)
-         return size + (end + 1 - text);
-   }
-   return 0;
-}
-
-bool
-ledger_open_profile(const struct ledger_header *header, struct output *output)
-{
-   struct stat status;
-
-   *output = (struct output){0};
-   strcpy(output->path, header->profile);
-   if (stat(output->path, &status) != 0 || !S_ISREG(status.st_mode))
-      return false;
-
-   output_open(output, O_RDWR);
-   const bool is_its_own = !output->error && fstat(output->file, &status) == 0 &&
-                           profile_file_inspect(output->file).run == header->run;
-   if (is_its_own)
-      output->error =
-         -system_truncate(output->file, size_of_whole_lines(output->file, status.st_size));
-   if (!is_its_own || output->error)
-      output_close(output);
-   return output->is_open;
 }

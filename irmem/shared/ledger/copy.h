@@ -2,7 +2,6 @@
 #ifndef IRMEM_SHARED_LEDGER_COPY_H
 #define IRMEM_SHARED_LEDGER_COPY_H
 
-#include "shared/base/output.h"
 #include "shared/ledger/ledger.h"
 
 /* False if there is no ledger of this version at that position of the file. */
@@ -14,9 +13,5 @@ int64_t ledger_next_slot(int file, int64_t position);
 /* A copy of all of it, to be freed with talloc, or NULL. If the process is running, each account is
  * of a slightly different moment. */
 struct ledger *ledger_copy(void *ctx, int file, uint64_t position);
-
-/* Opens the ledger's profile to add records, and drops a torn last line. False if the file is not
- * that run's profile, or no longer; `error` then has an errno or 0. */
-bool ledger_open_profile(const struct ledger_header *header, struct output *output);
 
 #endif

@@ -1,110 +1,26 @@
 #include "shared/ledger/store.h"
 
 #include "shared/base/system.h"
+#include "shared/ledger/slot.h"
 
-#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 enum {
-   HEADER_SIZE = (sizeof(struct ledger_header) / SMALLEST_PAGE + 1) * SMALLEST_PAGE,
    POPULATED_AT_ONCE = 64 << 10,
-   SLOTS_TRIED = 256,
 };
 
 PER_RUN struct ledger ledger;
 
-static char file_path[64], file_link[64];
-
-/* Where the ledger lies in irmem-run's file, and the last page of it that is mapped. */
-PER_RUN static struct {
-   uint64_t start, end;
-   char *last_page;
-} slot;
-
 PER_RUN static struct ledger_header private_header;
 PER_RUN static void *sign;
-
-void
-ledger_use_file(const char *description)
-{
-   const char *space = strchrnul(description, ' ');
-
-   snprintf(file_path, sizeof(file_path), "%.*s", (int)(space - description), description);
-   snprintf(file_link, sizeof(file_link), "%s", space + !!*space);
-}
-
-static bool
-is_in_slot(void)
-{
-   return slot.last_page;
-}
-
-/* If irmem-run has ended, or is in another namespace, the path can lead anywhere. */
-static bool
-file_is_there(void)
-{
-   char link[sizeof(file_link)];
-
-   system_read_link(file_path, link, sizeof(link));
-   return *link && !strcmp(link, file_link);
-}
 
 bool
 ledger_is_kept(void)
 {
-   return is_in_slot() && file_is_there();
-}
-
-/* The lock lasts for as long as the slot is mapped, and tells irmem-run to leave it alone. */
-static void *
-try_slot(uint64_t start)
-{
-   const int file = system_open(file_path, O_RDWR);
-   uint32_t magic = 1;
-   void *header = NULL;
-
-   if (!system_lock_byte(file, (off_t)start, false) &&
-       system_read_at(file, &magic, sizeof(magic), start) && !magic)
-      header = memory_adopt(system_map_shared(file, start, HEADER_SIZE), HEADER_SIZE);
-   system_close(file);
-   return header;
-}
-
-/* Emulators can lack what a shared ledger needs to grow. */
-static bool
-can_grow(void *header)
-{
-   void *page = system_map_following(header, SMALLEST_PAGE);
-
-   if (page)
-      system_unmap(page, SMALLEST_PAGE);
-   return page && system_populate(header, HEADER_SIZE);
-}
-
-static void *
-claim_slot(void)
-{
-   if (!file_is_there())
-      return NULL;
-
-   for (unsigned i = 0; i < SLOTS_TRIED; i++) {
-      const uint64_t start = (getpid() + i) % LEDGER_SLOTS * LEDGER_SLOT_SIZE;
-      char *header = try_slot(start);
-      if (!header)
-         continue;
-      if (!can_grow(header)) {
-         memory_unmap(header, HEADER_SIZE);
-         break;
-      }
-      slot.start = start;
-      slot.end = start + HEADER_SIZE;
-      slot.last_page = header + HEADER_SIZE - SMALLEST_PAGE;
-      return header;
-   }
-   return NULL;
+   return ledger.header && ledger.header != &private_header;
 }
 
 static void
@@ -123,7 +39,7 @@ ledger_start(void)
    if (ledger.header)
       return;
 
-   struct ledger_header *shared = claim_slot();
+   struct ledger_header *shared = slot_claim();
    ledger.header = shared ? shared : &private_header;
    note_process();
    atomic_thread_fence(memory_order_release);
@@ -133,13 +49,13 @@ ledger_start(void)
 static void
 put_up_sign(void)
 {
-   char name[sizeof(LEDGER_SIGN) + sizeof(file_path) + 32];
+   char name[128] = LEDGER_SIGN " ", *place = strchr(name, '\0');
+   const size_t room = name + sizeof(name) - place;
 
-   if (is_in_slot())
-      snprintf(name, sizeof(name), LEDGER_SIGN " %s %llu", file_path,
-               (unsigned long long)slot.start);
+   if (ledger_is_kept())
+      slot_print_place(place, room);
    else
-      snprintf(name, sizeof(name), LEDGER_SIGN " /proc/%d/mem %llu", (int)ledger.header->pid,
+      snprintf(place, room, "/proc/%d/mem %llu", (int)ledger.header->pid,
                (unsigned long long)(uintptr_t)ledger.header);
    sign = system_map_name(name);
 }
@@ -165,23 +81,20 @@ static bool
 add_chunk(enum ledger_table table, unsigned chunk)
 {
    const size_t size = chunk_size(table, chunk);
-   const bool is_shared = is_in_slot();
-   if (is_shared && slot.end + size > slot.start + LEDGER_SLOT_SIZE)
-      return false;
-
+   uint64_t *position = &ledger.header->positions[table][chunk];
    char *memory;
-   do
-      memory = is_shared ? system_map_following(slot.last_page, size) : system_map(size);
-   while (!memory && memory_spend_reserve(size));
-   if (!memory_adopt(memory, size))
-      return false;
-   ledger.tables[table].chunks[chunk] = memory;
-   ledger.header->positions[table][chunk] = is_shared ? slot.end : (uintptr_t)memory;
-   if (is_shared) {
-      slot.end += size;
-      slot.last_page = memory + size - SMALLEST_PAGE;
+
+   if (ledger_is_kept()) {
+      memory = slot_extend(size, position);
+   } else {
+      do
+         memory = system_map(size);
+      while (!memory && memory_spend_reserve(size));
+      memory = memory_adopt(memory, size);
+      *position = (uintptr_t)memory;
    }
-   return true;
+   ledger.tables[table].chunks[chunk] = memory;
+   return memory;
 }
 
 /* Pages are asked for ahead, since a fault in shared memory that cannot be met is a SIGBUS. */
@@ -279,14 +192,12 @@ bool
 ledger_make_private(void)
 {
    struct ledger_header *shared = ledger.header;
-   if (!is_in_slot())
+   if (!ledger_is_kept())
       return true;
 
    private_header = *shared;
    ledger.header = &private_header;
    shared->is_finished = true;
-   memory_unmap(shared, HEADER_SIZE);
-   slot.last_page = NULL;
 
    for (enum ledger_table table = 0; table < LEDGER_TABLE_COUNT; table++) {
       char *const *chunks = ledger.tables[table].chunks;
@@ -316,7 +227,6 @@ ledger_forget(void)
       for (unsigned chunk = 0; chunk < POOL_CHUNKS && chunks[chunk]; chunk++)
          memory_unmap(chunks[chunk], chunk_size(table, chunk));
    }
-   if (is_in_slot())
-      memory_unmap(ledger.header, HEADER_SIZE);
+   slot_forget();
    ledger = (struct ledger){0};
 }

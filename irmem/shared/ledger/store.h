@@ -7,13 +7,10 @@
 
 extern struct ledger ledger;
 
-/* `description` is from irmem-run: the path of its file, a space, and what that links to. */
-void ledger_use_file(const char *description);
-
 /* Makes an empty ledger, unless there is one. */
 void ledger_start(void);
 
-/* Whether irmem-run has it, and is still running. This asks the kernel. */
+/* Whether it is in irmem-run's file, and so outlives the process. */
 bool ledger_is_kept(void);
 
 /* Takes it out of irmem-run's file, so that a forked child gets a copy. Other threads may be

@@ -80,13 +80,15 @@ read_contents(struct symbols_appender *appender, struct contents *contents, FILE
       line[length - 1] = '\0';
       contents->error = reader_add_line(contents->reader, line, (size_t)length - 1);
    }
+   /* getline also stops for want of memory, and sets no error on the stream then. */
+   const bool is_whole = contents->error || feof(file);
    free(line);
 
    const struct profile *profile = contents->reader->profile;
    for (uint32_t id = contents->binary_count; id < profile->module_count; id++)
       *APPEND(contents, contents->binaries, contents->binary_count) =
          find_binary(appender, &profile->modules[id]);
-   return !ferror(file);
+   return is_whole;
 }
 
 /* Starts afresh if another process, or an exec, has replaced the profile since it was last read. */
@@ -211,9 +213,9 @@ write_symbols(struct symbols_appender *appender, uint32_t frame_count, FILE *fil
       while (next < frame_count && json_array_size(rows) < ROWS_PER_RECORD)
          add_row(appender, next++, rows);
       if (json_array_size(rows) > 0) {
-         fputs("{\"record\":\"symbols\",\"rows\":", file);
-         json_dumpf(rows, file, JSON_COMPACT);
-         fputs("}\n", file);
+         char *text = memory_check(json_dumps(rows, JSON_COMPACT));
+         fprintf(file, "{\"record\":\"symbols\",\"rows\":%s}\n", text);
+         free(text);
       }
       json_decref(rows);
    }

@@ -1,0 +1,93 @@
+#!/usr/bin/env bash
+# Processes that cannot write their profile, or that share an id with another.
+# shellcheck disable=SC2016
+# shellcheck source=tests/safety/safety.sh
+. "$(dirname "$0")/safety.sh"
+
+need_root() {
+   [ "$(id -u)" -eq 0 ] || skip "only root can do this"
+}
+
+need_bwrap() {
+   bwrap --unshare-all --ro-bind / / --proc /proc true 2>/dev/null || skip "bwrap cannot be used"
+}
+
+profiles_of_the_host() {
+   grep -l '"command":\["safety-host"' profile*
+}
+
+# expect_hosts COUNT: that many have left a whole profile, with names.
+expect_hosts() {
+   local file
+   expect_equal "the number of the hosts' profiles" "$(profiles_of_the_host | wc -l)" "$1"
+   for file in $(profiles_of_the_host); do
+      expect_whole "$file"
+      expect_kept 'keep case_child' 1 41 "$file"
+   done
+}
+
+test_namespaces_with_the_same_ids() {
+   need_bwrap
+   local game='bwrap --unshare-pid --dev-bind / / --proc /proc sh -c "exec safety-host child"'
+   irmem-run -o profile sh -c "$game; $game & $game; wait"
+   expect_hosts 3
+   irmem-report --format json profile* >report.json
+   expect_equal "whether the run is complete" "$(jq .complete report.json)" true
+}
+
+test_namespaces_with_the_same_ids_without_the_launcher() {
+   need_bwrap
+   local game='bwrap --unshare-pid --dev-bind / / --proc /proc safety-host child'
+   IR_MEM=1 IR_MEM_OUT=profile LD_PRELOAD=$lib/libirmem-preload.so sh -c "$game; $game & $game; wait"
+   expect_equal "the number of the hosts' profiles" "$(profiles_of_the_host | wc -l)" 3
+}
+
+test_sandbox_that_shares_only_descriptors() {
+   need_bwrap
+   irmem-run -o profile bwrap --unshare-all --ro-bind / / --proc /proc --tmpfs "$work" safety-host child
+   expect_hosts 1
+}
+
+# Steam and Flatpak close the descriptors that they inherit.
+test_sandbox_that_shares_only_the_network() {
+   need_bwrap
+   irmem-run -o profile bash -c 'for file in /proc/$$/fd/????; do eval "exec ${file##*/}>&-"; done
+      exec bwrap --unshare-all --share-net --ro-bind / / --proc /proc safety-host child'
+   expect_hosts 1
+}
+
+test_killed_in_a_sandbox() {
+   need_bwrap
+   capture run irmem-run -o profile bwrap --unshare-all --ro-bind / / --proc /proc safety-host end_by kill
+   expect_profile "$(profiles_of_the_host)" '[complete, kept_in("last"; ["keep", "case_end_by"])]' \
+      '[false,[1,71]]'
+}
+
+# expect_confined HOW [fork]
+expect_confined() {
+   survives confine "$@"
+   local file
+   for file in profile ${2:+profile.*}; do
+      expect_whole "$file"
+      expect_kept 'keep after_confinement' 1 81 "$file"
+      # The host's constructor leaks, so that a scan which could not be made must not say clean.
+      expect_profile profile 'at_exit("leak").status != "clean"' true
+   done
+}
+
+test_dropping_privileges() {
+   need_root
+   expect_confined privileges fork
+}
+
+test_chroot() {
+   need_root
+   mkdir jail
+   expect_confined chroot fork
+}
+
+test_running_out_of_descriptors() {
+   expect_confined descriptors
+}
+
+run_test "$@"
