@@ -22,21 +22,36 @@ test_new_and_delete() {
    expect_new_and_delete
 }
 
+# expect_allocator_works LIBRARY: preloaded, and then linked.
+expect_allocator_works() {
+   [ "$word" = 8 ] || skip "other allocators are installed for 64 bits only"
+   need_library "$1"
+   (
+      preload "$library"
+      expect_whole_family
+      expect_new_and_delete
+      survives sixteen_threads
+      expect_kept busy_thread 1600 160000
+      survives allocator_extensions
+      expect_no_line profile '"hidden"'
+      expect_kept case_allocator_extensions 0 0
+   )
+   cc -D_GNU_SOURCE -g -fno-builtin -rdynamic -o safety-host "$root"/tests/safety/host/{main,heap}.c \
+      -Wl,--no-as-needed "$library"
+   PATH=$work:$PATH expect_whole_family
+}
+
 test_jemalloc() {
-   use_jemalloc
-   expect_whole_family
+   expect_allocator_works libjemalloc.so.2
    expect_line profiled.out 'jemalloc: yes'
 }
 
-test_jemalloc_new_and_delete() {
-   use_jemalloc
-   expect_new_and_delete
+test_tcmalloc() {
+   expect_allocator_works libtcmalloc_minimal.so.4
 }
 
-test_jemalloc_threads() {
-   use_jemalloc
-   survives sixteen_threads
-   expect_kept busy_thread 1600 160000
+test_mimalloc() {
+   expect_allocator_works libmimalloc.so.2
 }
 
 test_host_with_its_own_malloc() {

@@ -26,10 +26,14 @@ preload() {
    export LD_PRELOAD=${1##*/}
 }
 
+# need_library NAME: leaves its path in $library.
+need_library() {
+   library=$(cc -print-file-name="$1")
+   [ -e "$library" ] || skip "$1 is not installed"
+}
+
 use_jemalloc() {
-   local library
-   library=$(cc -print-file-name=libjemalloc.so.2)
-   [ -e "$library" ] || skip "jemalloc is not installed"
+   need_library libjemalloc.so.2
    preload "$library"
 }
 

@@ -76,6 +76,18 @@ has_size_words(const struct allocator *allocator)
    return agrees;
 }
 
+/* irmem finds the end of a block by its usable size. tcmalloc gives that as 0 until its constructor
+ * has run. */
+static bool
+knows_sizes(const struct allocator *allocator)
+{
+   void *block = allocator->malloc(1);
+   const bool knows = !block || allocator->usable_size(block);
+
+   allocator->free(block);
+   return knows;
+}
+
 /* The first allocation comes before the program can have a second thread. */
 bool
 next_start(void)
@@ -99,7 +111,9 @@ next_start(void)
       found.basic.has_size_words = has_size_words(&found.basic);
       next = found;
    }
-   const enum attach_answer answer = irmem_attach_start(&next.basic);
+   enum attach_answer answer = irmem_attach_start(&next.basic);
+   if (answer == ATTACH_RECORD && !knows_sizes(&next.basic))
+      answer = ATTACH_ASK_AGAIN;
    if (answer == ATTACH_ASK_AGAIN)
       irmem_attach_missed_block();
    if (answer == ATTACH_RECORD) {

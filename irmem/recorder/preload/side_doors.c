@@ -73,6 +73,32 @@ own_nallocx(size_t size, int flags)
    return jemalloc.nallocx(attach_padded(size), flags) ? size : 0;
 }
 
+/* mimalloc would take irmem's tail for the program's data, and not clear it. */
+static void *
+own_rezalloc(void *block, size_t size)
+{
+   const size_t old_size = own_malloc_usable_size(block);
+   char *resized = own_realloc(block, size);
+
+   if (resized && size > old_size)
+      memset(resized + old_size, 0, size - old_size);
+   return resized;
+}
+
+static void *
+own_recalloc(void *block, size_t count, size_t size)
+{
+   size_t total;
+   return own_rezalloc(block, __builtin_mul_overflow(count, size, &total) ? SIZE_MAX : total);
+}
+
+/* It may always decline to resize a block in place. */
+static void *
+own_expand(void *block, size_t size)
+{
+   return size <= own_malloc_usable_size(block) ? block : NULL;
+}
+
 static void *
 find(const void *module, const char *name)
 {
@@ -91,6 +117,9 @@ side_doors_redirect(void)
       jemalloc.rallocx = find(module, "rallocx");
       jemalloc.dallocx = find(module, "dallocx");
    }
+   /* Other names for the same functions, such as tc_malloc and mi_free, come along. A sized free is
+    * given the size that the program knows, which is not the one that was asked of the allocator.
+    */
    const struct redirect redirects[] = {
       {find(module, "malloc"), own_malloc},
       {find(module, "calloc"), own_calloc},
@@ -105,6 +134,21 @@ side_doors_redirect(void)
       {find(module, "malloc_usable_size"), own_malloc_usable_size},
       {find(module, "free_sized"), own_free},
       {find(module, "free_aligned_sized"), own_free},
+      {find(module, "cfree"), own_free},
+      {find(module, "tc_free_sized"), own_free},
+      {find(module, "tc_delete_nothrow"), own_free},
+      {find(module, "tc_delete_aligned"), own_free},
+      {find(module, "tc_delete_aligned_nothrow"), own_free},
+      {find(module, "tc_delete_sized_aligned"), own_free},
+      {find(module, "mi_free_size"), own_free},
+      {find(module, "mi_free_aligned"), own_free},
+      {find(module, "mi_free_size_aligned"), own_free},
+      {find(module, "mi_malloc_size"), own_malloc_usable_size},
+      {find(module, "mi_malloc_usable_size"), own_malloc_usable_size},
+      {find(module, "mi_reallocn"), own_reallocarray},
+      {find(module, "mi_rezalloc"), own_rezalloc},
+      {find(module, "mi_recalloc"), own_recalloc},
+      {find(module, "mi_expand"), own_expand},
       {jemalloc.mallocx, own_mallocx},
       {jemalloc.rallocx, own_rallocx},
       {jemalloc.dallocx, own_dallocx},

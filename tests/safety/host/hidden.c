@@ -112,3 +112,25 @@ CASE(aligned_alloc)
       REQUIRE(held && (uintptr_t)held % alignment == 0);
    }
 }
+
+/* Functions of tcmalloc and mimalloc that take a block from malloc, as far as they are there. */
+CASE(allocator_extensions)
+{
+   void (*free_sized)(void *, size_t) = dlsym(RTLD_DEFAULT, "tc_free_sized");
+   void *(*resize_cleared)(void *, size_t) = dlsym(RTLD_DEFAULT, "mi_rezalloc");
+
+   free_sized = free_sized ? free_sized : dlsym(RTLD_DEFAULT, "mi_free_size");
+   /* The first call clears the error of a look-up that failed, and the second frees its text. */
+   dlerror();
+   dlerror();
+   for (size_t size = 1; free_sized && size < 300; size++) {
+      free_sized(malloc(size), size);
+      churn(10);
+   }
+   for (size_t size = 1; resize_cleared && size < 300; size++) {
+      const char *block = resize_cleared(calloc(1, size), size + 100);
+      for (size_t i = 0; i < size + 100; i++)
+         REQUIRE(!block[i]);
+      free((void *)block);
+   }
+}
