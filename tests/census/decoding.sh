@@ -23,14 +23,15 @@ test_a_slab_has_objects_holes_and_a_tail() {
 
 test_a_slab_that_disagrees_with_its_count_stays_whole() {
    irmem-run -o profile census-subject miscounted-slab
-   expect_profile profile '[balanced, (snapshots[-1].notes[0] | test("disagree"))]' '[true,true]'
+   expect_profile profile '[balanced, records("run_findings")[-1].not_understood]' \
+      '[true,"the layout of gc slabs could not be learned"]'
    expect_bytes 'gc slab tail' null
 }
 
 test_nir_of_an_unknown_layout_is_unchecked() {
    irmem-run -o profile census-subject unknown-shader
    expect_profile profile '[at_exit("dead-ir", "duplicate-ir", "sparse-slab") | [.status, .reason]]
-      | unique' '[["unchecked","some NIR has a layout that could not be made out"]]'
+      | unique' '[["unchecked","the layout of NIR could not be learned"]]'
    expect_bytes 'gc slab holes' $((25 * 96))
 }
 

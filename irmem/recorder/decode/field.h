@@ -9,7 +9,7 @@
 #ifndef IRMEM_RECORDER_DECODE_FIELD_H
 #define IRMEM_RECORDER_DECODE_FIELD_H
 
-#include "recorder/census/object.h"
+#include "recorder/decode/decoder.h"
 
 enum {
    FIELD_REACH = 1024,
@@ -35,19 +35,29 @@ field_is_settled(const struct field *field)
    return field->votes[field->leader] >= FIELD_ENOUGH_VOTES;
 }
 
+/* For a guess that the caller confirms on each object. */
+static inline size_t
+field_offset_or(const struct field *field, size_t guess)
+{
+   return field_is_known(field) ? field->leader : guess;
+}
+
 static inline size_t
 field_offset(const struct field *field)
 {
-   return field_is_known(field) ? field->leader : FIELD_NOWHERE;
+   return field_offset_or(field, FIELD_NOWHERE);
 }
 
 /* Of offsets with equal votes, the one that reached them first leads. */
 static inline void
 field_vote(struct field *field, size_t offset)
 {
+   const size_t before = field_offset(field);
+
    if (offset < FIELD_REACH && !field_is_settled(field) &&
        ++field->votes[offset] > field->votes[field->leader])
       field->leader = offset;
+   decoder_revision += field_offset(field) != before;
 }
 
 /* Votes for each offset `at` from `start` up to `end` for which `condition` holds. */
@@ -62,6 +72,25 @@ static inline uintptr_t
 field_word(const struct field *field, const struct object *object)
 {
    return object_word(object, field_offset(field));
+}
+
+static inline uint8_t
+field_byte(const struct field *field, const struct object *object)
+{
+   uint8_t byte = UINT8_MAX;
+   object_read(object, field_offset(field), &byte, 1);
+   return byte;
+}
+
+/* Whether any field that is within reach does. */
+static inline bool
+field_points_to(const struct object *object, const struct object *target)
+{
+   for (size_t at = 0; at < object_length(object) && at < FIELD_REACH; at += WORD) {
+      if (object_word(object, at) == object_address(target))
+         return true;
+   }
+   return false;
 }
 
 /* Learns from an object whose field must point to `target`, and returns whether it does. */

@@ -2,6 +2,7 @@
  * recorder/heap/probes.h and not by the graph, so it sees blocks that are long gone. */
 #include "recorder/rules/rule.h"
 
+#include "recorder/census/not_understood.h"
 #include "recorder/heap/probes.h"
 
 /* A context or a thread has a few such blocks, for what this run did not happen to use. */
@@ -52,7 +53,8 @@ judge_site(struct finding *finding, uint32_t site, struct map *counted_makers, b
    const uint64_t count = !at_peak ? 1 : is_saved ? account->saved_blocks : account->blocks;
    const uint32_t type = type_of(ledger_get(&ledger, makers, account->maker));
    uint32_t *is_counted = must(map_at(counted_makers, account->maker));
-   if (!type || !count || (*is_counted && !at_peak))
+   /* Where the compiler is not understood, any block without a type could be an arena. */
+   if (!type || (type == types_untyped() && *not_understood) || !count || (*is_counted && !at_peak))
       return;
 
    const struct tally tally = {count, count * probed.clear_bytes};
@@ -74,6 +76,8 @@ rule_untouched(struct check *check)
    struct map counted_makers = {0};
    check_free_finding(finding);
    finding->checked = true;
+   finding->is_partial = *not_understood;
+   finding->unchecked_reason = *not_understood ? not_understood : NULL;
    probes_read_live();
    for (int at_peak = 1; at_peak >= 0; at_peak--) {
       for (uint32_t site = 1; site <= ledger.accounts.count; site++)

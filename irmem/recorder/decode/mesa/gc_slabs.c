@@ -6,6 +6,7 @@
 #include "recorder/decode/mesa/gc_slabs.h"
 
 #include "recorder/census/inner.h"
+#include "recorder/census/not_understood.h"
 #include "recorder/decode/hints.h"
 #include "recorder/decode/mesa/layout.h"
 
@@ -20,6 +21,8 @@ enum {
    PADDED_TO_8 = 0x84,
    LINE = 64,
 };
+
+const char gc_slabs_unknown[] = "the layout of gc slabs could not be learned";
 
 static const uint32_t debug_canary = 0xAF6B5B72;
 
@@ -72,20 +75,26 @@ highest_pointed_to(const struct object *slab, size_t control, size_t end)
    return highest;
 }
 
+/* Whether a slot starts here, of the same size as the first. */
+static bool
+is_like(const struct object *slab, size_t slot, size_t first)
+{
+   return header_at(slab, slot).slab_offset == slot &&
+          header_at(slab, slot).bucket == header_at(slab, first).bucket;
+}
+
 /* Whether the slots lead to the top, and as many are live as the slab says. */
 static bool
 confirm_slots(const struct object *slab, struct slots slots)
 {
    struct field *count = &mesa_layout_of(slab)->slab_live_count;
-   const uint8_t bucket = header_at(slab, slots.first).bucket;
    size_t slot = slots.first;
    uint16_t live = 0;
 
    for (; slot < slots.top; slot += slots.step) {
-      const struct slot_header header = header_at(slab, slot);
-      if (header.slab_offset != slot || header.bucket != bucket)
+      if (!is_like(slab, slot, slots.first))
          return false;
-      live += header.flags & SLOT_IN_USE;
+      live += header_at(slab, slot).flags & SLOT_IN_USE;
    }
    /* A count of 0 is found anywhere, but then a list of free slots must start in the slab. */
    if (slot != slots.top || (!live && highest_pointed_to(slab, slots.first, slot) < slots.first))
@@ -101,13 +110,12 @@ find_slots(const struct object *slab, struct slots *slots)
       if (header_at(slab, first).slab_offset != first)
          continue;
       const size_t top = highest_pointed_to(slab, first, object_length(slab) + 1);
-      for (size_t next = first + SLOT_ALIGNMENT; next <= top && next <= first + LONGEST_SLOT;
-           next += SLOT_ALIGNMENT) {
-         *slots = (struct slots){first, next - first, top};
-         if ((next == top || header_at(slab, next).slab_offset == next) &&
-             confirm_slots(slab, *slots))
-            return true;
-      }
+      size_t next = first + SLOT_ALIGNMENT;
+      while (next < top && next <= first + LONGEST_SLOT && !is_like(slab, next, first))
+         next += SLOT_ALIGNMENT;
+      *slots = (struct slots){first, next - first, top};
+      if (slots->step <= LONGEST_SLOT && confirm_slots(slab, *slots))
+         return true;
    }
    return false;
 }
@@ -126,21 +134,19 @@ decode_slab(struct graph *graph, uint32_t id)
       if (header_at(&slab, slot).flags & SLOT_IN_USE)
          inner_add(graph, object_address(&slab) + slot, slots.step, object_offset(&slab, slot));
    }
+   mesa_layout_of(&slab)->slabs_read++;
    graph->shared_stacks = true;
    return true;
 }
 
-/* A slab is on one of its context's lists, but only the first and the last point into it. */
-static bool
-points_to_parent(const struct graph *graph, const struct object *block)
+/* A slab that a thread is just changing cannot be read either, but few are. */
+static void
+note_unread(const struct graph *graph, const struct object *slab)
 {
-   const uintptr_t parent = object_address(graph_parent(graph, block));
+   struct mesa_layout *layout = mesa_layout_of(slab);
 
-   for (size_t at = 0; at < CONTROL_REACH; at += WORD) {
-      if (object_word(block, at) == parent)
-         return true;
-   }
-   return false;
+   if (++layout->slabs_unread > (graph->is_sample ? 4 : 0) + layout->slabs_read / 8)
+      not_understood_add(gc_slabs_unknown);
 }
 
 static void
@@ -160,15 +166,16 @@ context_type(void)
    return type ? type : (type = types_intern("gc_ctx", TYPE_OVERHEAD));
 }
 
-bool
-gc_slabs_could_be_context(const struct object *block)
+size_t
+gc_slabs_empty_lists(const struct object *block)
 {
+   size_t count = 0;
+
    for (size_t at = 0; at < object_length(block) && at < CONTEXT_REACH; at += WORD) {
-      if (object_word(block, at) == object_address(block) + at &&
-          object_word(block, at + WORD) == object_address(block) + at)
-         return true;
+      const uintptr_t head = object_address(block) + at;
+      count += object_word(block, at) == head && object_word(block, at + WORD) == head;
    }
-   return false;
+   return count;
 }
 
 uint32_t
@@ -177,7 +184,7 @@ gc_slabs_context_of(const struct graph *graph, const struct object *object)
    for (size_t at = 0; at < object_length(object); at += WORD) {
       const struct object *child = graph_pointee(graph, object, at);
       if (child && graph_parent(graph, child) == object && !object_is_container(child) &&
-          gc_slabs_could_be_context(child))
+          gc_slabs_empty_lists(child))
          return graph_id(graph, child);
    }
    return 0;
@@ -197,22 +204,28 @@ gc_slabs_decode(struct graph *graph, uint32_t context)
           (child->site && tables_site(child->site)->kind != SITE_MALLOC) || decode_slab(graph, id))
          continue;
       /* An object too large for a slab has the same header as a slot. */
-      if (points_to_parent(graph, child))
+      if (field_points_to(child, graph_object(graph, context))) {
+         note_unread(graph, child);
          are_understood = false;
-      else if (object_length(child) > SLOT_ALIGNMENT)
+      } else if (object_length(child) > SLOT_ALIGNMENT) {
          child->payload += object_offset(child, 0);
+      }
    }
    return are_understood;
 }
 
+/* Other structures have a few lists, and children that point back. Only a gc_ctx has many. */
 static bool
 has_slab(const struct graph *graph, const struct object *context)
 {
+   const bool is_all_lists = object_length(context) >= 32 * WORD &&
+                             gc_slabs_empty_lists(context) >= object_length(context) / WORD / 8;
    struct slots slots;
 
    graph_foreach_child(graph, context, child) {
-      if (object_is_container(child) ? graph_container(graph, child)->kind == CONTAINER_GC_SLAB
-                                     : find_slots(child, &slots))
+      if (object_is_container(child)
+             ? graph_container(graph, child)->kind == CONTAINER_GC_SLAB
+             : find_slots(child, &slots) || (is_all_lists && field_points_to(child, context)))
          return true;
    }
    return false;

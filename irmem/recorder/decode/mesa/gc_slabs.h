@@ -4,7 +4,10 @@
 
 #include "recorder/census/graph.h"
 
-bool gc_slabs_could_be_context(const struct object *block);
+extern const char gc_slabs_unknown[];
+
+/* How many empty circular lists a block has. A gc_ctx always has some. */
+size_t gc_slabs_empty_lists(const struct object *block);
 
 /* The child that the object points to and that could be a gc_ctx, or 0. */
 uint32_t gc_slabs_context_of(const struct graph *graph, const struct object *object);

@@ -1,5 +1,5 @@
-/* Every node starts with a vtable pointer and its links in a list. What follows differs by class
- * and release, so a node's edges are read from what its words point to:
+/* Every node has a vtable pointer and its links in a list. The rest differs by class and
+ * release, so a node's edges are read from what its words point to:
  *
  *    the links of a node whose `prev` points back     a list that it contains
  *    a variable                                       which it uses
@@ -20,10 +20,6 @@
 #include "recorder/decode/rtti.h"
 
 enum {
-   NEXT_OFFSET = WORD,
-   PREV_OFFSET = 2 * WORD,
-   FIELDS_OFFSET = 4 * WORD,
-   LAST_NAME_OFFSET = 8 * WORD,
    LARGEST_LIST = 4 * WORD,
    /* The library has thousands. No real shader has a tenth as many outside a gl_shader. */
    LIBRARY_SIGNATURES = 200,
@@ -44,8 +40,8 @@ is_end(uintptr_t head, uintptr_t links)
 static struct object *
 node_after(const struct graph *graph, uintptr_t links, uintptr_t from)
 {
-   struct object *node = graph_object_at(graph, links - NEXT_OFFSET);
-   return node && object_word(node, PREV_OFFSET) == from ? node : NULL;
+   struct object *node = graph_find(graph, links);
+   return node && object_word(node, links - object_address(node) + WORD) == from ? node : NULL;
 }
 
 /* The list's head is at `offset` in `holder`. */
@@ -65,7 +61,7 @@ trace_list(struct graph *graph, const struct object *holder, size_t offset, irme
       }
       edges_report(walk, IRMEM_CONTAINS, node);
       from = links;
-      links = object_word(node, NEXT_OFFSET);
+      links = object_word(node, links - object_address(node));
    }
 }
 
@@ -91,19 +87,19 @@ trace_elements(struct graph *graph, struct object *array, irmem_walk *walk)
 static void
 trace_node(struct graph *graph, const struct object *node, irmem_walk *walk)
 {
-   const size_t name_offset =
-      !edges_wanted(walk, IRMEM_NAME) ? 0
-      : node->type == types.variable  ? mesa_layout_of(node)->glsl_variable_name
-      : node->type == types.function  ? mesa_layout_of(node)->glsl_function_name
-                                      : 0;
-   if (name_offset)
-      irmem_ref(walk, IRMEM_NAME, (const void *)object_word(node, name_offset));
+   const struct mesa_layout *layout = mesa_layout_of(node);
+
+   if (edges_wanted(walk, IRMEM_NAME) && node->type == types.variable)
+      irmem_ref(walk, IRMEM_NAME, (const void *)field_word(&layout->glsl_variable_name, node));
+   if (edges_wanted(walk, IRMEM_NAME) && node->type == types.function)
+      irmem_ref(walk, IRMEM_NAME, (const void *)field_word(&layout->glsl_function_name, node));
    if (!edges_wanted(walk, IRMEM_CONTAINS))
       return;
 
-   for (size_t offset = FIELDS_OFFSET; offset < object_length(node); offset += WORD) {
+   for (size_t offset = WORD; offset < object_length(node); offset += WORD) {
       uintptr_t address = object_word(node, offset);
-      struct object *to = address ? graph_find(graph, address) : NULL;
+      const bool is_link = offset - field_offset(&layout->glsl_links) < 2 * WORD;
+      struct object *to = could_be_pointer(address) && !is_link ? graph_find(graph, address) : NULL;
       if (!to || to == node)
          continue;
 
@@ -111,7 +107,8 @@ trace_node(struct graph *graph, const struct object *node, irmem_walk *walk)
          if (node->type == types.constant && address == object_address(to))
             trace_elements(graph, to, walk);
       } else if (address != object_address(to)) {
-         if (node_after(graph, address, object_address(node) + offset))
+         if (!object_word(node, offset + WORD) &&
+             node_after(graph, address, object_address(node) + offset))
             trace_list(graph, node, offset, walk);
       } else if (to->roles & IRMEM_VARIABLE) {
          edges_report(walk, IRMEM_USES, to);
@@ -120,40 +117,6 @@ trace_node(struct graph *graph, const struct object *node, irmem_walk *walk)
          edges_report(walk, IRMEM_CONTAINS, to);
       }
    }
-}
-
-static bool
-is_identifier(const char *text, size_t shortest)
-{
-   size_t length = strspn(text, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_");
-   return length >= shortest && !text[length];
-}
-
-/* The first field that points to an identifier in the heap. One node is enough to go by, as the
- * only pointers before the name are to a type and a linear context, which start with numbers. Those
- * could pass for a short name, but are neither in the node nor its children. */
-static size_t
-find_name_offset(const struct graph *graph, const struct object *node)
-{
-   for (size_t offset = FIELDS_OFFSET; offset <= LAST_NAME_OFFSET; offset += WORD) {
-      char text[32];
-      uintptr_t address = object_word(node, offset);
-      const struct object *holder = graph_find(graph, address);
-      if (holder && graph_read_text(graph, address, text, sizeof(text)) &&
-          is_identifier(text, holder == node || graph_parent(graph, holder) == node ? 1 : 4))
-         return offset;
-   }
-   return 0;
-}
-
-static void
-describe_variable(struct graph *graph, struct object *variable)
-{
-   size_t *name_offset = &mesa_layout_of(variable)->glsl_variable_name;
-
-   variable->roles |= IRMEM_VARIABLE;
-   if (*name_offset || (*name_offset = find_name_offset(graph, variable)))
-      variable->roles |= variables_read_name(graph, variable, object_word(variable, *name_offset));
 }
 
 /* The library's nodes are in a tree that is no shader's. */
@@ -171,12 +134,15 @@ static void
 describe_node(struct graph *graph, struct object *node, struct map *signatures)
 {
    node->roles |= IRMEM_NODE;
-   if (node->type == types.variable)
-      describe_variable(graph, node);
-   else if (node->type != types.function)
+   if (node->type == types.variable) {
+      struct field *name = &mesa_layout_of(node)->glsl_variable_name;
+      variables_learn_name(graph, name, node);
+      node->roles |= variables_read_name(graph, name, node);
+   } else if (node->type == types.function) {
+      variables_learn_name(graph, &mesa_layout_of(node)->glsl_function_name, node);
+   } else {
       node->marks |= OBJECT_NAME_FOUND;
-   else if (!mesa_layout_of(node)->glsl_function_name)
-      mesa_layout_of(node)->glsl_function_name = find_name_offset(graph, node);
+   }
 
    if (node->type == types.signature && !owners_above(graph, node))
       ++*must(map_at(signatures, graph_id(graph, graph_root(graph, node))));
@@ -221,7 +187,7 @@ find_root_list(struct graph *graph, struct owner *owner)
 {
    const struct object *shader = graph_object(graph, owner->root);
 
-   for (size_t offset = 2 * WORD; offset < object_length(shader); offset += WORD) {
+   for (size_t offset = 0; offset < object_length(shader); offset += WORD) {
       struct object *list = graph_pointee(graph, shader, offset);
       if (!list || list->parent != owner->root || object_length(list) > LARGEST_LIST)
          continue;
@@ -230,6 +196,8 @@ find_root_list(struct graph *graph, struct owner *owner)
       if (object_word(list, WORD) || (!first && !is_end(head, links)))
          continue;
 
+      if (first)
+         field_vote(&mesa_layout_of(first)->glsl_links, links - object_address(first));
       object_set_type(list, types.list, IRMEM_IR_ROOT);
       owner->ir = IR_GLSL;
       /* Where shaders keep NIR, one that still has GLSL IR is being converted. */
@@ -240,7 +208,8 @@ find_root_list(struct graph *graph, struct owner *owner)
       owner->state = OWNER_AT_REST;
       if (first && !(first->roles & IRMEM_NODE))
          owner->why = "GLSL IR has no RTTI, so its nodes cannot be told apart";
-      else if (first && first->roles & IRMEM_VARIABLE && !mesa_layout_of(first)->glsl_variable_name)
+      else if (first && first->roles & IRMEM_VARIABLE &&
+               !field_is_known(&mesa_layout_of(first)->glsl_variable_name))
          owner->why = "the names of GLSL variables were not found";
       if (owner->why)
          owner->state = OWNER_UNREADABLE;

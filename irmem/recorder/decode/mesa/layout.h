@@ -1,5 +1,4 @@
-/* What has been found out about the structures of one build of Mesa. An offset or a length is 0
- * until some object has shown it. */
+/* What has been learned of the structures of one build of Mesa. */
 #ifndef IRMEM_RECORDER_DECODE_MESA_LAYOUT_H
 #define IRMEM_RECORDER_DECODE_MESA_LAYOUT_H
 
@@ -11,19 +10,31 @@ enum {
    MESA_NIR_STAGE_REACH = 1024,
 };
 
+/* Where an object of GL has the number that marks its kind, and its name. */
+struct gl_object_layout {
+   struct field mark, name;
+};
+
 struct mesa_layout {
    /* For each word of a gl_shader: above 0 if it is a field that owns a ralloc tree. */
    int64_t tree_votes[MESA_LARGEST_SHADER / WORD];
    bool shaders_keep_nir; /* in place of GLSL IR */
 
    struct field slab_live_count;
+   uint32_t slabs_read, slabs_unread;
 
-   size_t glsl_variable_name, glsl_function_name;
+   struct gl_object_layout shader, program;
 
-   size_t nir_shader_length, nir_shader_functions, nir_shader_name, nir_shader_stage;
+   struct field glsl_links, glsl_variable_name, glsl_function_name;
+
+   struct field nir_shader_functions, nir_function_shader, nir_control_parent, nir_control_kind;
+   struct field nir_block_instructions, nir_instruction_block, nir_instruction_kind;
+   struct field nir_deref_variable, nir_variable_name, nir_variable_type, nir_phi_of_source;
+   size_t nir_shader_length, nir_variable_length, nir_instruction_prefix;
+
+   size_t nir_shader_name, nir_shader_stage;       /* 0 until some shader has shown it */
    uint32_t nir_stage_votes[MESA_NIR_STAGE_REACH]; /* for each byte of a nir_shader */
    unsigned nir_stage_proofs; /* spans in which the leading byte told copies apart */
-   size_t nir_instruction_block, nir_deref_variable, nir_variable_length;
 
    /* From a vtable to the shortest length that its objects have had in a linear buffer. */
    struct map class_lengths;
@@ -31,5 +42,8 @@ struct mesa_layout {
 
 /* That of the build which allocated the object. */
 struct mesa_layout *mesa_layout_of(const struct object *object);
+
+/* The same without what samples have shown. */
+const struct mesa_layout *mesa_judged_layout_of(const struct object *object);
 
 #endif

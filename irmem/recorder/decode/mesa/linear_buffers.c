@@ -2,6 +2,9 @@
  * exactly. Since then only the first buffer has control data, and nothing marks an object. There a
  * C++ object starts at each vtable pointer, and is as long as the shortest distance that its class
  * has shown to the next one. What lies between two of them counts as one object.
+ *
+ * Control data is known by its values. One is the room that follows it, and how full the buffer is
+ * is the smallest that covers all that was written, since a block is cleared when it is allocated.
  */
 #include "recorder/decode/mesa/linear_buffers.h"
 
@@ -13,18 +16,13 @@
 #include "recorder/stacks/modules.h"
 
 enum {
-   SMALLEST_BUFFER = 2048,
+   CONTROL_REACH = 96, /* only bounds a search */
    ROUNDING = 2 * WORD,
    SIZE_FIELD = 8,
    DEBUG_RECORD = 2 * WORD,
 };
 
-static const uint32_t debug_magic = 0x87b9c7d3;
-
-/* Where the fields `offset` and `latest` are. `size` follows `offset`. */
-static const struct control_layout {
-   uint8_t offset, latest, size;
-} new_layouts[] = {{0, 8, 16}, {4, 8 + WORD, 4 * WORD}, {8, 16, 16 + 2 * WORD}};
+static const uint32_t debug_record_magic = 0x87b910d3;
 
 struct bare_buffer {
    uint32_t id;
@@ -36,10 +34,38 @@ struct buffer_search {
    VECTOR(struct bare_buffer) buffers;
 };
 
+/* Whether some number among the first bytes of `control` is `room`, but for malloc's rounding. */
 static bool
-ends_block(const struct object *block, uintptr_t end)
+has_size(const struct object *control, size_t length, size_t room)
 {
-   return object_address(block) + object_length(block) - end < ROUNDING;
+   for (size_t at = 0; at < length; at += 4) {
+      if (room - object_u32(control, at) < ROUNDING)
+         return room >= CONTROL_REACH + ROUNDING;
+   }
+   return false;
+}
+
+static size_t
+written_bytes(const struct object *buffer, size_t start)
+{
+   size_t top = object_length(buffer) / 4 * 4;
+
+   while (top > start && !object_u32(buffer, top - 4))
+      top -= 4;
+   return top - start;
+}
+
+static size_t
+used_bytes(const struct object *control, size_t length, const struct object *buffer, size_t start)
+{
+   const size_t written = written_bytes(buffer, start);
+   size_t used = object_length(buffer) - start;
+
+   for (size_t at = 0; at < length; at += 4) {
+      const size_t number = object_u32(control, at);
+      used = number >= written && number < used && number % WORD == 0 ? number : used;
+   }
+   return used;
 }
 
 static bool
@@ -60,68 +86,69 @@ walk_sized_objects(struct graph *graph, uint32_t id, size_t at, size_t top)
    return true;
 }
 
+/* Its control data points to its parent, and to itself or to the buffers after it. */
 static bool
 decode_old_buffer(struct graph *graph, uint32_t id)
 {
    const struct object buffer = *graph_object(graph, id);
-   const bool debug = object_u32(&buffer, 0) == debug_magic;
-   const size_t used = object_u32(&buffer, debug ? 4 : 0),
-                size = object_u32(&buffer, debug ? 8 : 4);
+   bool has_parent = false;
 
-   if (!used || used > size || size < SMALLEST_BUFFER ||
-       object_word(&buffer, debug ? 8 + WORD : 8) != object_address(graph_parent(graph, &buffer)))
-      return false;
-   /* Later releases pad the control data. */
-   const size_t unpadded = 8 + (debug ? 4 : 3) * WORD;
-   for (size_t control = unpadded; control <= (unpadded + ROUNDING - 1) / ROUNDING * ROUNDING;
-        control += WORD) {
-      if (ends_block(&buffer, object_address(&buffer) + control + size) &&
-          walk_sized_objects(graph, id, control, control + used))
+   for (size_t control = WORD; buffer.parent && control <= CONTROL_REACH; control += WORD) {
+      has_parent |=
+         object_word(&buffer, control - WORD) == object_address(graph_parent(graph, &buffer));
+      if (!has_parent || !has_size(&buffer, control, object_length(&buffer) - control))
+         continue;
+      const size_t used = used_bytes(&buffer, control, &buffer, control);
+      if (used && walk_sized_objects(graph, id, control, control + used))
          return true;
    }
    return false;
 }
 
-/* Only the latest buffer records how full it is. The others were cleared when they were allocated,
- * so they end at their last word that is not zero. */
-static void
-add_bare_buffer(struct buffer_search *search, const struct object *buffer, size_t start,
-                uintptr_t latest, size_t used)
+/* A context has numbers and then a pointer to its latest buffer, which is its own rest or a child.
+ * Returns the offset of that pointer. */
+static size_t
+find_latest(const struct graph *graph, const struct object *context, const struct object **holder)
 {
-   size_t top = object_length(buffer) / 8 * 8;
-
-   if (object_address(buffer) + start == latest) {
-      top = start + used;
-   } else {
-      while (top > start && !object_u32(buffer, top - 8) && !object_u32(buffer, top - 4))
-         top -= 8;
+   for (size_t at = 0; at < CONTROL_REACH; at += WORD) {
+      const uintptr_t latest = object_word(context, at);
+      *holder = could_be_pointer(latest) ? graph_find_block(graph, latest) : NULL;
+      if (*holder && (*holder == context || graph_parent(graph, *holder) == context) &&
+          latest - object_address(*holder) <= CONTROL_REACH)
+         return at;
    }
-   *must(vector_push(&search->buffers)) =
-      (struct bare_buffer){graph_id(search->graph, buffer), start, top};
+   return FIELD_NOWHERE;
 }
 
+/* Only the latest buffer records how full it is. The others end with what was written to them. */
 static bool
-find_new_buffers(struct buffer_search *search, const struct object *context,
-                 const struct control_layout *layout)
+find_new_buffers(struct buffer_search *search, const struct object *context)
 {
-   const size_t used = object_u32(context, layout->offset);
-   const size_t size = object_u32(context, layout->offset + 4u);
-   const uintptr_t latest = object_word(context, layout->latest);
-   if (used > size || size < SMALLEST_BUFFER)
+   const struct object *holder;
+   const size_t field = find_latest(search->graph, context, &holder);
+   if (field == FIELD_NOWHERE)
       return false;
 
-   const struct object *holder = graph_find_block(search->graph, latest);
-   if (!holder || (holder != context && graph_parent(search->graph, holder) != context))
-      return false;
-   const size_t record = latest - object_address(holder) - (holder == context ? layout->size : 0);
-   if ((record && record != DEBUG_RECORD) || !ends_block(holder, latest + size))
+   const size_t latest = object_word(context, field) - object_address(holder);
+   size_t control = holder == context ? latest : (field + ROUNDING) / ROUNDING * ROUNDING;
+   while (holder != context && control < CONTROL_REACH &&
+          !has_size(context, control, object_length(context) - control))
+      control += ROUNDING;
+   if (control <= field || !has_size(context, control, object_length(context) - control) ||
+       !has_size(context, control, object_length(holder) - latest))
       return false;
 
-   add_bare_buffer(search, context, layout->size + record, latest, used);
-   graph_foreach_child(search->graph, context, child) {
-      if (child->size >= SMALLEST_BUFFER && child->size <= UINT32_MAX &&
-          !object_is_container(child))
-         add_bare_buffer(search, child, record, latest, used);
+   for (const struct object *buffer = context; buffer;
+        buffer = buffer == context ? graph_first_child(search->graph, context)
+                                   : graph_next_sibling(search->graph, buffer)) {
+      const size_t start = buffer == context                             ? control
+                           : object_u32(buffer, 0) == debug_record_magic ? DEBUG_RECORD
+                                                                         : 0;
+      const size_t used = buffer == holder ? used_bytes(context, control, buffer, start)
+                                           : (written_bytes(buffer, start) + 7) / 8 * 8;
+      if (buffer->size <= UINT32_MAX && object_length(buffer) > start)
+         *must(vector_push(&search->buffers)) =
+            (struct bare_buffer){graph_id(search->graph, buffer), start, start + used};
    }
    return true;
 }
@@ -178,11 +205,16 @@ split_bare_buffer(struct graph *graph, const struct bare_buffer *bare)
    graph_container(graph, graph_object(graph, bare->id))->top = buffer.payload + at;
 }
 
-static bool
-could_be_buffer(const struct object *block)
+bool
+linear_buffers_could_be_one(const struct object *block)
 {
-   return block->size >= SMALLEST_BUFFER && block->size <= UINT32_MAX && block->is_ralloc &&
-          !object_is_container(block) && !block->type;
+   const size_t length = object_length(block);
+
+   for (size_t at = 0; length > 2 * CONTROL_REACH && at < CONTROL_REACH; at += 4) {
+      if (length - object_u32(block, at) < CONTROL_REACH + ROUNDING)
+         return block->size <= UINT32_MAX;
+   }
+   return false;
 }
 
 void
@@ -190,10 +222,10 @@ linear_buffers_pull_latest(struct graph *graph)
 {
    hints_foreach(graph, HINT_LINEAR_BUFFER, id) {
       const struct object context = *graph_object(graph, id);
-      for (size_t i = 0; i < sizeof(new_layouts) / sizeof(new_layouts[0]); i++) {
-         const uintptr_t start = object_word(&context, new_layouts[i].latest) - context.payload;
-         if (!ralloc_pull_alone(graph, start))
-            ralloc_pull_alone(graph, start - DEBUG_RECORD);
+      for (size_t at = 0; at < CONTROL_REACH; at += WORD) {
+         const uintptr_t start = object_word(&context, at) - context.payload;
+         if (ralloc_pull_alone(graph, start) || ralloc_pull_alone(graph, start - DEBUG_RECORD))
+            break;
       }
    }
 }
@@ -204,13 +236,9 @@ linear_buffers_decode(struct graph *graph)
    struct buffer_search search = {.graph = graph};
 
    hints_foreach(graph, HINT_LINEAR_BUFFER, id) {
-      if (!could_be_buffer(graph_object(graph, id)))
-         continue;
-
-      bool found = decode_old_buffer(graph, id);
-      for (size_t i = 0; !found && i < sizeof(new_layouts) / sizeof(new_layouts[0]); i++)
-         found = find_new_buffers(&search, graph_object(graph, id), &new_layouts[i]);
-      graph->shared_stacks |= found;
+      if (!object_is_container(graph_object(graph, id)) && !graph_object(graph, id)->type)
+         graph->shared_stacks |=
+            decode_old_buffer(graph, id) || find_new_buffers(&search, graph_object(graph, id));
    }
 
    for (size_t i = 0; i < search.buffers.count; i++)

@@ -4,6 +4,8 @@
 
 #include "recorder/census/graph.h"
 
+bool linear_buffers_could_be_one(const struct object *block);
+
 /* For a sample: a context is known by its latest buffer. */
 void linear_buffers_pull_latest(struct graph *graph);
 

@@ -31,6 +31,12 @@ mesa_layout_of(const struct object *object)
    return decoder_learned(layouts, object, sizeof(struct mesa_layout));
 }
 
+const struct mesa_layout *
+mesa_judged_layout_of(const struct object *object)
+{
+   return decoder_learned(&judged_layouts, object, sizeof(struct mesa_layout));
+}
+
 static bool
 has_child(const struct object *block)
 {
@@ -47,8 +53,8 @@ hints_of(struct object *block)
       return block->size == VERSION_BUFFER_SIZE ? HINT_VERSION : 0;
    return (shaders_could_be_one(block) ? HINT_SHADER : 0) |
           (symbol_tables_could_be_one(block) ? HINT_SYMBOL_TABLE : 0) |
-          (block->size >= 1024 ? HINT_LINEAR_BUFFER : 0) |
-          (has_child(block) && gc_slabs_could_be_context(block) ? HINT_GC_CONTEXT : 0) |
+          (linear_buffers_could_be_one(block) ? HINT_LINEAR_BUFFER : 0) |
+          (has_child(block) && gc_slabs_empty_lists(block) ? HINT_GC_CONTEXT : 0) |
           (nir_could_be_function(block) ? HINT_NIR_FUNCTION : 0) |
           (programs_could_be_one(block) ? HINT_PROGRAM : 0);
 }

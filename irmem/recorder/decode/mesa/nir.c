@@ -11,10 +11,7 @@
 #include "recorder/decode/ralloc/links.h"
 
 enum {
-   SMALLEST_FUNCTION = 6 * WORD,
-   LARGEST_FUNCTION = 256,
-   SMALLEST_SHADER = 192,
-   LARGEST_SHADER = 4096,
+   LARGEST_SHADER = 8192, /* only bounds a search */
 };
 
 /* From Mesa 24.3 a gl_shader keeps NIR in place of GLSL IR. It is complete once the gl_shader
@@ -51,31 +48,50 @@ set_shader_type(struct object *shader)
    object_set_type(shader, type, IRMEM_IR_ROOT);
 }
 
+/* The first on its list points to the list's head, which is in its parent. */
 bool
 nir_could_be_function(const struct object *block)
 {
-   return object_length(block) - SMALLEST_FUNCTION <= LARGEST_FUNCTION - SMALLEST_FUNCTION &&
-          links_is_parent(block, object_word(block, NIR_FUNCTION_SHADER));
+   const uintptr_t *links = links_of(block);
+   return links && object_word(block, NIR_PREV) - links[LINK_PARENT] < LARGEST_SHADER &&
+          links[LINK_PARENT];
 }
 
 static bool
+has_known_shape(const struct graph *graph, const struct object *shader)
+{
+   const struct mesa_layout *layout = mesa_layout_of(shader);
+   return object_length(shader) == layout->nir_shader_length &&
+          nir_is_list(graph, shader, field_offset(&layout->nir_shader_functions));
+}
+
+/* Other structures have lists of their children too. It takes a function with a body to show what
+ * a shader looks like. */
+static bool
 is_first_function(const struct graph *graph, const struct object *block)
 {
-   const struct object *shader = graph_parent(graph, block);
+   const struct object *shader = graph_parent(graph, block), *function = block;
+   const size_t offset = object_word(block, NIR_PREV) - object_address(shader);
 
    if (block->roles || graph->hints.items[graph_id(graph, block)] & HINT_VTABLE || shader->roles ||
        shader->owner || shader->is_described ||
-       object_length(shader) - SMALLEST_SHADER > LARGEST_SHADER - SMALLEST_SHADER ||
-       object_word(block, NIR_FUNCTION_SHADER) != object_address(shader))
-      return false;
-
-   const size_t offset = object_word(block, NIR_PREV) - object_address(shader);
-   if (offset >= object_length(shader) || object_word(shader, offset) != object_address(block) ||
+       object_word(shader, offset) != object_address(block) || !field_points_to(block, shader) ||
        !nir_is_list(graph, shader, offset))
       return false;
-   mesa_layout_of(shader)->nir_shader_functions = offset;
-   mesa_layout_of(shader)->nir_shader_length = object_length(shader);
-   return true;
+
+   struct mesa_layout *layout = mesa_layout_of(shader);
+   if (!has_known_shape(graph, shader)) {
+      while (function && !nir_walk_body_of(graph, function)) {
+         const struct object *next = graph_pointee(graph, function, NIR_NEXT);
+         function = next && object_word(next, NIR_PREV) == object_address(function) ? next : NULL;
+      }
+      if (!function)
+         return false;
+      layout->nir_shader_length = object_length(shader);
+      field_vote(&layout->nir_shader_functions, offset);
+   }
+   return offset == field_offset(&layout->nir_shader_functions) &&
+          field_learn_pointer(&layout->nir_function_shader, block, shader);
 }
 
 static void
@@ -95,28 +111,14 @@ add_stray_context(struct graph *graph, uint32_t context)
    struct object *shader = graph_object(graph, id);
    const bool is_shader =
       !shader->owner && !shader->roles && gc_slabs_context_of(graph, shader) == context;
-   const struct mesa_layout *layout = mesa_layout_of(shader);
 
-   if (is_shader && object_length(shader) == layout->nir_shader_length &&
-       nir_is_list(graph, shader, layout->nir_shader_functions)) {
+   if (is_shader && has_known_shape(graph, shader)) {
       add_shader(graph, id);
       return;
    }
    if (is_shader)
       add_owner(graph, shader, nir_unknown_layout);
    gc_slabs_decode(graph, context);
-}
-
-static void
-describe_lone_slots(struct graph *graph)
-{
-   vector_foreach(&graph->containers, slab) {
-      for (uint32_t i = 0; slab->kind == CONTAINER_GC_SLAB && i < slab->count; i++) {
-         struct object *slot = graph_object(graph, slab->first + i);
-         if (!slot->type)
-            nir_nodes_add_lone_slot(graph, slot);
-      }
-   }
 }
 
 void
@@ -142,5 +144,5 @@ nir_describe(struct graph *graph)
       add_stray_context(graph, *id);
    vector_free(&contexts);
    if (graph->is_sample)
-      describe_lone_slots(graph);
+      nir_nodes_add_lone(graph);
 }

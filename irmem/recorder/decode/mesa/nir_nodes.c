@@ -9,27 +9,19 @@
 #include "recorder/stacks/modules.h"
 
 enum {
-   VARIABLE_TYPE = 2 * WORD,
-   VARIABLE_NAME = 3 * WORD,
-   VARIABLE_FIELDS = 4 * WORD,
-   VARIABLE_INLINE_NAME_SIZE = 16,
-   MOST_COMPONENTS = 16, /* a register has their number where a variable has its type */
-
-   PHI_SOURCE_BLOCK = 2 * WORD,
-   PHI_SOURCE_INSTRUCTION = 3 * WORD,
-
-   /* An instruction's kind follows its block, except in the oldest layout. */
-   BLOCK_FIRST = 2 * WORD,
-   BLOCK_AFTER_KIND = 3 * WORD,
-   BLOCK_AFTER_GC_LINKS = 4 * WORD, /* Mesa 21.3 to 22.2, whose instructions come from malloc */
-   GC_LINKS = 2 * WORD,
-   FIELDS_AFTER_BLOCK = WORD + 8,
+   INLINE_NAME_SIZE = 16,
+   GC_LINKS = NIR_LINKS, /* of Mesa 21.3 to 22.2, whose instructions come from malloc */
+   KIND_REACH = 64,
+   KIND_WITNESSES = 256, /* of each shader */
 };
 
+/* learn_kind() confirms these numbers. */
 enum instruction_kind {
    DEREF = 1,
    CALL = 2,
    TEX = 3,
+   INTRINSIC = 4,
+   JUMP = 6,
    PHI = 8,
    PARALLEL_COPY = 9, /* from Mesa 26 on this is a cmat_call */
    INSTRUCTION_KINDS = 11
@@ -50,6 +42,9 @@ static struct {
    uint16_t function, variable, variable_data, block_data, reg;
 } types;
 
+/* The calls that allocate the array of the blocks that a block dominates. */
+PER_RUN static struct map dominance_calls;
+
 bool
 nir_is_list(const struct graph *graph, const struct object *holder, size_t offset)
 {
@@ -66,6 +61,22 @@ nir_is_list(const struct graph *graph, const struct object *holder, size_t offse
    return node && object_word(node, first - object_address(node) + NIR_PREV) == head;
 }
 
+size_t
+nir_find_list(const struct graph *graph, const struct object *holder)
+{
+   for (size_t offset = NIR_LINKS; offset < object_length(holder); offset += WORD) {
+      if (nir_is_list(graph, holder, offset))
+         return offset;
+   }
+   return FIELD_NOWHERE;
+}
+
+static bool
+has_list(const struct graph *graph, const struct object *holder)
+{
+   return nir_find_list(graph, holder) != FIELD_NOWHERE;
+}
+
 /* A type from one of libralloc's macros is exact, and stays. */
 static void
 describe(struct object *node, uint16_t type, unsigned roles)
@@ -77,7 +88,8 @@ static void
 trace_variable(struct graph *graph, const struct object *variable, irmem_walk *walk)
 {
    (void)graph;
-   irmem_ref(walk, IRMEM_NAME, (const void *)object_word(variable, VARIABLE_NAME));
+   irmem_ref(walk, IRMEM_NAME,
+             (const void *)field_word(&mesa_layout_of(variable)->nir_variable_name, variable));
 }
 
 void
@@ -115,34 +127,53 @@ nir_nodes_add_control(struct object *node, enum nir_control_kind kind)
 }
 
 static void
-describe_variable(struct graph *graph, struct object *variable)
+describe_variable(struct graph *graph, const struct mesa_layout *layout, struct object *variable)
 {
    describe(variable, types.variable,
-            variables_read_name(graph, variable, object_word(variable, VARIABLE_NAME)));
+            variables_read_name(graph, &layout->nir_variable_name, variable));
    if (!graph_is_inner(graph, variable))
       return;
 
    /* A variable in a slab can have no children, so its arrays belong to the shader. It ends in its
     * inline name, and the rest of its slot can hold stale pointers. */
    const struct object *context = graph_parent(graph, graph_parent(graph, variable));
-   for (size_t offset = VARIABLE_FIELDS;
-        offset + VARIABLE_INLINE_NAME_SIZE < object_length(variable); offset += WORD) {
+   for (size_t offset = NIR_LINKS; offset + INLINE_NAME_SIZE < object_length(variable);
+        offset += WORD) {
       struct object *data = graph_pointee(graph, variable, offset);
-      if (data && data->parent == context->parent && data != context)
+      if (data && data->parent == context->parent && data != context &&
+          offset != field_offset(&layout->nir_variable_name))
          describe(data, types.variable_data, 0);
    }
 }
 
-void
-nir_nodes_add_variable_or_register(struct graph *graph, struct mesa_layout *layout,
-                                   struct object *node, bool is_lowered)
+/* Most types are in static storage. */
+static bool
+is_static(uintptr_t address)
 {
-   if (object_u32(node, VARIABLE_TYPE) - 1 < MOST_COMPONENTS) {
+   return could_be_pointer(address) && modules_find(address);
+}
+
+static void
+learn_variable(const struct graph *graph, struct mesa_layout *layout, const struct object *node)
+{
+   variables_learn_name(graph, &layout->nir_variable_name, node);
+   field_learn(&layout->nir_variable_type, at, NIR_LINKS, object_length(node), WORD,
+               is_static(object_word(node, at)));
+}
+
+/* Up to Mesa 23.2 a function also has a list of registers. */
+void
+nir_nodes_add_variable(struct graph *graph, struct mesa_layout *layout, struct object *node,
+                       bool is_local, bool is_lowered)
+{
+   if (!is_local) {
+      layout->nir_variable_length = object_length(node);
+   } else if (layout->nir_variable_length && layout->nir_variable_length != object_length(node)) {
       describe(node, types.reg, IRMEM_NODE);
       return;
    }
-   layout->nir_variable_length = object_length(node);
-   describe_variable(graph, node);
+   learn_variable(graph, layout, node);
+   describe_variable(graph, layout, node);
    /* Once loads and stores are lowered, they name a location and no longer the variable. */
    if (is_lowered)
       node->marks |= OBJECT_USED;
@@ -164,83 +195,86 @@ is_blank(const struct object *node, size_t third_offset)
           !object_word(node, third_offset);
 }
 
-/* The array's first source points back at the instruction, unless it has none. */
+/* The array's sources point back at the instruction, unless it has none. */
 static void
-add_tex_sources(struct graph *graph, const struct object *tex, size_t fields)
+add_tex_sources(struct graph *graph, const struct object *tex)
 {
-   for (size_t offset = fields; offset < object_length(tex); offset += WORD) {
+   for (size_t offset = NIR_LINKS; offset < object_length(tex); offset += WORD) {
       struct object *array = graph_pointee(graph, tex, offset);
-      if (array && array != tex && !array->roles && array->form == FORM_SINGLE &&
-          (object_word(array, 0) == object_address(tex) ||
-           (graph_is_inner(graph, array) && is_blank(array, 2 * WORD))))
+      if (array && array != tex && !array->roles && !(array->marks & OBJECT_CONTAINED) &&
+          array->form == FORM_SINGLE &&
+          (field_points_to(array, tex) ||
+           (graph_is_inner(graph, array) && is_blank(array, NIR_LINKS))))
          add_part(graph, tex, array, types.tex_sources);
    }
 }
 
-/* Where the instruction has a list, or 0. The order of its fields differs between releases. */
-static size_t
-find_list(const struct graph *graph, const struct object *instruction, size_t fields)
-{
-   for (size_t offset = fields; offset < object_length(instruction); offset += WORD) {
-      if (nir_is_list(graph, instruction, offset))
-         return offset;
-   }
-   return 0;
-}
-
 /* False if they were not found, and would all seem to be dead. */
 static bool
-add_phi_sources(struct graph *graph, const struct object *phi, size_t fields)
+add_phi_sources(struct graph *graph, struct mesa_layout *layout, const struct object *phi)
 {
-   const size_t list = find_list(graph, phi, fields);
+   const size_t list = nir_find_list(graph, phi);
    uintptr_t from = object_address(phi) + list;
 
-   for (struct object *source = list ? graph_pointee(graph, phi, list) : NULL;
+   for (struct object *source = graph_pointee(graph, phi, list);
         source && !(source->marks & OBJECT_CONTAINED) && object_word(source, NIR_PREV) == from;
         source = graph_pointee(graph, source, NIR_NEXT)) {
+      field_learn_pointer(&layout->nir_phi_of_source, source, phi);
       add_part(graph, phi, source, types.phi_source);
       from = object_address(source);
    }
-   return list;
+   return list != FIELD_NOWHERE;
 }
 
-/* A chain of derefs starts at a variable, so the first that is met shows the offset. */
-static bool
-mark_variable_used(const struct graph *graph, struct mesa_layout *layout,
-                   const struct object *deref, size_t fields)
+static struct object *
+variable_at(const struct graph *graph, const struct object *deref, size_t offset)
 {
-   for (size_t offset = fields; !layout->nir_deref_variable && offset < object_length(deref);
-        offset += WORD) {
-      const struct object *variable = graph_pointee(graph, deref, offset);
-      if (variable && variable->roles & IRMEM_VARIABLE)
-         layout->nir_deref_variable = offset;
-   }
-   if (!layout->nir_deref_variable)
-      return false;
+   struct object *variable = graph_pointee(graph, deref, offset);
+   return variable && variable->roles & IRMEM_VARIABLE ? variable : NULL;
+}
 
-   struct object *variable = graph_pointee(graph, deref, layout->nir_deref_variable);
-   if (variable && variable != deref)
+static void
+mark_variable_used(const struct graph *graph, struct field *field, const struct object *deref)
+{
+   field_learn(field, at, NIR_LINKS, object_length(deref), WORD, variable_at(graph, deref, at));
+   struct object *variable = variable_at(graph, deref, field_offset(field));
+   if (variable)
       variable->marks |= OBJECT_USED;
-   return true;
+}
+
+/* A driver may never have a live instruction at rest. Until one has shown these two fields they are
+ * guesses, which each removed instruction must bear out. */
+static size_t
+block_offset(const struct mesa_layout *layout)
+{
+   return field_offset_or(&layout->nir_instruction_block, NIR_LINKS);
+}
+
+static size_t
+kind_offset(const struct mesa_layout *layout)
+{
+   return field_offset_or(&layout->nir_instruction_kind, block_offset(layout) + WORD);
 }
 
 static unsigned
 kind_of(const struct mesa_layout *layout, const struct object *instruction)
 {
-   return object_u32(instruction, layout->nir_instruction_block + WORD) & 0xff;
+   return object_u32(instruction, kind_offset(layout)) & 0xff;
 }
 
+/* False if it has parts that were not found. */
 static bool
 describe_instruction(struct graph *graph, struct mesa_layout *layout, struct object *instruction)
 {
-   const unsigned kind = kind_of(layout, instruction);
-   const size_t fields = layout->nir_instruction_block + FIELDS_AFTER_BLOCK;
+   const unsigned kind = instruction->marks & OBJECT_CONTAINED
+                            ? field_byte(&layout->nir_instruction_kind, instruction)
+                            : kind_of(layout, instruction);
 
-   if (layout->nir_instruction_block == BLOCK_AFTER_KIND || kind >= INSTRUCTION_KINDS) {
+   if (kind >= INSTRUCTION_KINDS) {
       describe(instruction, types.instruction, IRMEM_NODE);
       return false;
    }
-   bool is_cmat_call = kind == PARALLEL_COPY && !find_list(graph, instruction, fields);
+   const bool is_cmat_call = kind == PARALLEL_COPY && !has_list(graph, instruction);
    describe(instruction, is_cmat_call ? types.cmat_call : types.instructions[kind], IRMEM_NODE);
 
    /* A deref points to a type and a call to a function, which can be another tree's. */
@@ -249,12 +283,12 @@ describe_instruction(struct graph *graph, struct mesa_layout *layout, struct obj
       instruction->marks |= OBJECT_PLAIN;
 
    if (kind == TEX)
-      add_tex_sources(graph, instruction, fields);
-   else if (kind == PHI)
-      return add_phi_sources(graph, instruction, fields);
+      add_tex_sources(graph, instruction);
    else if (kind == DEREF && instruction->marks & OBJECT_CONTAINED)
-      return mark_variable_used(graph, layout, instruction, fields);
-   return true;
+      mark_variable_used(graph, &layout->nir_deref_variable, instruction);
+   /* No parallel copy outlives its pass, so this one could be a phi with a new number. */
+   return kind == PHI ? add_phi_sources(graph, layout, instruction)
+                      : kind != PARALLEL_COPY || is_cmat_call;
 }
 
 /* All of a shader's instructions from malloc, removed or not, are on one circular list. */
@@ -270,49 +304,78 @@ adopt_instructions(struct graph *graph, struct object *first, uint32_t shader)
    }
 }
 
-bool
-nir_nodes_add_instruction(struct graph *graph, struct mesa_layout *layout,
-                          struct object *instruction, const struct object *block)
+/* An instruction's kind is a byte that behaves like one throughout a shader: only a phi has a list,
+ * a jump is the last of its block, and some block ends in a jump or in an intrinsic such as a
+ * store. */
+static void
+learn_kind(const struct graph *graph, struct field *field, const id_list *instructions)
 {
-   for (size_t offset = BLOCK_FIRST;
-        !layout->nir_instruction_block && offset <= BLOCK_AFTER_GC_LINKS; offset += WORD) {
-      if (object_word(instruction, offset) == object_address(block))
-         layout->nir_instruction_block = offset;
-   }
-   if (!layout->nir_instruction_block ||
-       object_word(instruction, layout->nir_instruction_block) != object_address(block))
-      return false;
+   uint64_t ruled_out = 0, ends_block = 0;
 
-   if (layout->nir_instruction_block == BLOCK_AFTER_GC_LINKS && !instruction->parent &&
-       block->parent)
-      adopt_instructions(graph, instruction, block->parent);
-   return describe_instruction(graph, layout, instruction);
+   for (size_t i = 0; i < instructions->count; i++) {
+      const struct object *instruction = graph_object(graph, instructions->items[i]);
+      const bool is_last = !graph_pointee(graph, instruction, NIR_NEXT);
+      if (i >= KIND_WITNESSES && !is_last)
+         continue;
+      const bool is_listed = has_list(graph, instruction);
+      for (size_t at = NIR_LINKS; at < KIND_REACH; at++) {
+         uint8_t kind = UINT8_MAX;
+         object_read(instruction, at, &kind, 1);
+         ends_block |= (uint64_t)(is_last && (kind == INTRINSIC || kind == JUMP)) << at;
+         ruled_out |= (uint64_t)(kind >= INSTRUCTION_KINDS || (kind == JUMP && !is_last) ||
+                                 (is_listed ? kind < PHI : kind == PHI))
+                      << at;
+      }
+   }
+   field_learn(field, at, 0, KIND_REACH, 1, (ends_block & ~ruled_out) >> at & 1);
+}
+
+bool
+nir_nodes_add_instructions(struct graph *graph, struct mesa_layout *layout,
+                           const id_list *instructions, bool is_lowered)
+{
+   bool are_understood = true, has_deref = false;
+
+   if (!field_is_settled(&layout->nir_instruction_kind))
+      learn_kind(graph, &layout->nir_instruction_kind, instructions);
+   vector_foreach(instructions, id) {
+      struct object *instruction = graph_object(graph, *id);
+      const struct object *block =
+         instruction->parent ? NULL : graph_pointee(graph, instruction, block_offset(layout));
+      if (block && block->parent)
+         adopt_instructions(graph, instruction, block->parent);
+      are_understood &= describe_instruction(graph, layout, instruction);
+      has_deref |= instruction->type == types.instructions[DEREF];
+   }
+   return are_understood &&
+          (is_lowered || !has_deref || field_is_known(&layout->nir_deref_variable));
 }
 
 /* Its kind, or NIR_CONTROL_KINDS if it is no node of the control flow. The kind is read only once,
  * since another thread may be changing it. */
 static enum nir_control_kind
-control_kind_of(const struct graph *graph, const struct object *node)
+control_kind_of(const struct graph *graph, const struct mesa_layout *layout,
+                const struct object *node)
 {
-   const uint32_t kind = object_u32(node, NIR_CONTROL_KIND);
-   const bool is_control = kind < NIR_CONTROL_KINDS &&
-                           object_word(node, NIR_CONTROL_PARENT) - 1 >= 1 << 16 &&
-                           find_list(graph, node, NIR_BLOCK_INSTRUCTIONS);
-   return is_control ? kind : NIR_CONTROL_KINDS;
+   const unsigned kind = field_byte(&layout->nir_control_kind, node);
+   const uintptr_t parent = field_word(&layout->nir_control_parent, node);
+
+   return kind < NIR_CONTROL_KINDS && (!parent || could_be_pointer(parent)) && has_list(graph, node)
+             ? kind
+             : NIR_CONTROL_KINDS;
 }
 
+/* A variable has a type, and its name is its own if it has one. */
 static bool
 is_variable(const struct graph *graph, const struct mesa_layout *layout, const struct object *node)
 {
+   const uintptr_t address = field_word(&layout->nir_variable_name, node);
    if (object_length(node) != layout->nir_variable_length ||
-       object_word(node, VARIABLE_TYPE) < 1 << 16)
+       !could_be_pointer(field_word(&layout->nir_variable_type, node)))
       return false;
 
-   const uintptr_t address = object_word(node, VARIABLE_NAME);
    const struct object *name = graph_find(graph, address);
-   if (graph_is_inner(graph, node))
-      return !address || name;
-   return !address || (name && graph_parent(graph, name) == node);
+   return !address || (name && (graph_is_inner(graph, node) || graph_parent(graph, name) == node));
 }
 
 static bool
@@ -321,47 +384,130 @@ is_block(const struct object *object)
    return object && object->type == types.controls[NIR_BLOCK];
 }
 
+/* ralloc's own frames and those of its caller, which are the same whichever pass it serves. */
+static uint64_t
+call_of(const struct object *block)
+{
+   uint64_t call = 0;
+   uint32_t stack = block->site ? tables_site(block->site)->stack : 0;
+
+   for (int depth = 0; stack && depth < 3; depth++, stack = tables_stack(stack)->caller)
+      call = hash_add(call, tables_stack(stack)->frame);
+   return call | 1;
+}
+
+static bool
+is_empty_array(const struct graph *graph, const struct object *block)
+{
+   return block->is_ralloc && !block->type && !object_length(block) &&
+          !graph_first_child(graph, block);
+}
+
+static void
+add_dominated(struct object *array)
+{
+   describe(array, types.block_data, 0);
+   *must(map_at(&dominance_calls, call_of(array))) = true;
+}
+
+/* The array of a block that dominates no other is empty, and looks like a context. One that no
+ * block points to any more is known by the call that made it. */
+static void
+add_empty_arrays(struct graph *graph, const struct object *shader, id_list *arrays)
+{
+   bool has_strangers = false;
+
+   vector_foreach(arrays, id)
+      has_strangers |= !map_get(&dominance_calls, call_of(graph_object(graph, *id)));
+   for (struct object *block = has_strangers ? graph_first_child(graph, shader) : NULL; block;
+        block = graph_next_sibling(graph, block)) {
+      for (size_t at = NIR_LINKS; is_block(block) && at < object_length(block); at += WORD) {
+         struct object *array = graph_pointee(graph, block, at);
+         if (array && array->parent == block->parent && is_empty_array(graph, array))
+            add_dominated(array);
+      }
+   }
+   vector_foreach(arrays, id) {
+      if (map_get(&dominance_calls, call_of(graph_object(graph, *id))))
+         describe(graph_object(graph, *id), types.block_data, 0);
+   }
+   vector_free(arrays);
+}
+
 /* A removed instruction keeps its block. One that was never inserted has neither block nor links.
  */
+static bool
+is_instruction(const struct graph *graph, const struct mesa_layout *layout, struct object *node)
+{
+   const size_t block = block_offset(layout);
+   const size_t prefix = layout->nir_instruction_prefix;
+
+   if (prefix && graph_is_inner(graph, node) && node->payload + prefix <= UINT8_MAX &&
+       is_block(graph_pointee(graph, node, prefix + block)) &&
+       !is_block(graph_pointee(graph, node, block)))
+      node->payload += prefix;
+   return kind_of(layout, node) < INSTRUCTION_KINDS &&
+          (is_block(graph_pointee(graph, node, block)) ||
+           (is_blank(node, block) && (graph_is_inner(graph, node) || !node->is_ralloc)));
+}
+
 static void
 describe_removed(struct graph *graph, struct mesa_layout *layout, struct object *node,
                  bool can_be_instruction)
 {
-   const struct object *phi = graph_pointee(graph, node, PHI_SOURCE_INSTRUCTION);
+   const struct object *phi = graph_pointee(graph, node, field_offset(&layout->nir_phi_of_source));
 
-   if (phi && is_block(graph_pointee(graph, node, PHI_SOURCE_BLOCK)) && kind_of(layout, phi) == PHI)
+   if (phi && phi != node && kind_of(layout, phi) == PHI &&
+       is_block(graph_pointee(graph, phi, block_offset(layout))))
       describe(node, types.phi_source, IRMEM_NODE);
-   else if (can_be_instruction && layout->nir_instruction_block &&
-            kind_of(layout, node) < INSTRUCTION_KINDS &&
-            (is_block(graph_pointee(graph, node, layout->nir_instruction_block)) ||
-             (is_blank(node, layout->nir_instruction_block) &&
-              (graph_is_inner(graph, node) || !node->is_ralloc))))
+   else if (can_be_instruction && is_instruction(graph, layout, node))
       describe_instruction(graph, layout, node);
    else if (is_variable(graph, layout, node))
-      describe_variable(graph, node);
+      describe_variable(graph, layout, node);
    else if (is_block(graph_pointee(graph, node, 0)) && !graph_is_inner(graph, node))
-      describe(node, types.block_data, 0); /* the blocks that one dominates, now or earlier */
+      add_dominated(node);
+}
+
+/* Where no live variable has been seen, a removed one is the only node that starts with a type. */
+static void
+learn_from_removed_variable(struct graph *graph, struct mesa_layout *layout, struct object *shader)
+{
+   graph_foreach_below(graph, shader, node) {
+      if (node->form == FORM_SINGLE && !node->roles && is_static(object_word(node, NIR_LINKS)) &&
+          (graph_is_inner(graph, node) || graph_parent(graph, node) == shader) &&
+          !object_word(node, NIR_NEXT) && !object_word(node, NIR_PREV)) {
+         layout->nir_variable_length = object_length(node);
+         learn_variable(graph, layout, node);
+      }
+   }
 }
 
 void
 nir_nodes_add_removed(struct graph *graph, struct mesa_layout *layout, struct object *shader,
                       struct object *context)
 {
+   id_list empty_arrays = {0};
+
+   if (!layout->nir_variable_length)
+      learn_from_removed_variable(graph, layout, shader);
    for (struct object *node = shader; node;
         node = graph_next_below(graph, shader, node, node != context)) {
       if (node->roles || !node->is_ralloc || node == context || node->form == FORM_BUNDLE)
          continue;
-      const enum nir_control_kind kind = control_kind_of(graph, node);
+      const enum nir_control_kind kind = control_kind_of(graph, layout, node);
       if (kind < NIR_CONTROL_KINDS)
          nir_nodes_add_control(node, kind);
       else if (graph_parent(graph, node) == shader &&
-               object_word(node, NIR_FUNCTION_SHADER) == object_address(shader))
+               field_word(&layout->nir_function_shader, node) == object_address(shader))
          nir_nodes_add_function(node);
    }
    graph_foreach_child(graph, shader, node) {
-      if (!node->roles && node != context)
+      if (is_empty_array(graph, node))
+         *must(vector_push(&empty_arrays)) = graph_id(graph, node);
+      else if (!node->roles && node != context)
          describe_removed(graph, layout, node, !context);
    }
+   add_empty_arrays(graph, shader, &empty_arrays);
    if (!context)
       return;
    graph_foreach_below(graph, context, node) {
@@ -370,22 +516,38 @@ nir_nodes_add_removed(struct graph *graph, struct mesa_layout *layout, struct ob
    }
 }
 
-/* Every release with slabs has the block first. The kind, the flags and their padding are small,
- * where a phi's source has a pointer. */
-void
-nir_nodes_add_lone_slot(const struct graph *graph, struct object *slot)
+/* A kind and its flags are small, where a phi's source has a pointer. */
+static void
+add_lone_slot(const struct graph *graph, struct object *slot)
 {
-   const uintptr_t third = object_word(slot, BLOCK_FIRST);
-   const uint32_t fourth = object_u32(slot, BLOCK_FIRST + WORD);
-   const bool has_block = blocks_is_live(third - graph_parent(graph, slot)->payload);
+   const struct mesa_layout *layout = mesa_judged_layout_of(slot);
+   const size_t block = block_offset(layout), kind = kind_offset(layout);
+   const uint32_t flags = object_u32(slot, kind);
+   const bool has_block =
+      blocks_is_live(object_word(slot, block) - graph_parent(graph, slot)->payload);
 
-   if ((has_block || is_blank(slot, BLOCK_FIRST)) && fourth >> 16 <= 1 &&
-       (fourth & 0xff) < INSTRUCTION_KINDS)
-      slot->type = types.instructions[fourth & 0xff];
+   if ((has_block || is_blank(slot, block)) && (flags & 0xff) < INSTRUCTION_KINDS &&
+       (flags >> 16 <= 1 || kind != block + WORD))
+      slot->type = types.instructions[flags & 0xff];
    else if (has_block)
       slot->type = types.phi_source;
-   else if (object_word(slot, VARIABLE_NAME) - slot->start < slot->size || modules_find(third))
+   else if (object_word(slot, field_offset_or(&layout->nir_variable_name, NIR_LINKS + WORD)) -
+                  slot->start <
+               slot->size ||
+            is_static(object_word(slot, field_offset_or(&layout->nir_variable_type, NIR_LINKS))))
       slot->type = types.variable;
    else if (could_be_pointer(object_word(slot, 0)))
       slot->type = types.tex_sources;
+}
+
+void
+nir_nodes_add_lone(struct graph *graph)
+{
+   graph_foreach(graph, object) {
+      if (!object->type && graph_is_inner(graph, object) &&
+          graph_container(graph, graph_parent(graph, object))->kind == CONTAINER_GC_SLAB)
+         add_lone_slot(graph, object);
+      else if (is_empty_array(graph, object) && map_get(&dominance_calls, call_of(object)))
+         object->type = types.block_data;
+   }
 }

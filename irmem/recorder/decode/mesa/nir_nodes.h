@@ -4,16 +4,11 @@
 
 #include "recorder/decode/mesa/layout.h"
 
-/* Every node starts with its links in a list. These fields have never moved. */
+/* An exec_node, with which each node starts. A list whose links do not match is not judged. */
 enum {
    NIR_NEXT = 0,
    NIR_PREV = WORD,
-   NIR_FUNCTION_SHADER = 3 * WORD,
-   NIR_CONTROL_KIND = 2 * WORD,
-   NIR_CONTROL_PARENT = 3 * WORD,
-   NIR_IMPL_FUNCTION = 4 * WORD,
-   NIR_BLOCK_INSTRUCTIONS = 4 * WORD,
-   NIR_LIST_SIZE = 4 * WORD,
+   NIR_LINKS = 2 * WORD,
 };
 
 enum nir_control_kind {
@@ -27,24 +22,29 @@ enum nir_control_kind {
 /* Whether an exec_list starts at the offset. */
 bool nir_is_list(const struct graph *graph, const struct object *holder, size_t offset);
 
+/* Where the object has its first list, or FIELD_NOWHERE. */
+size_t nir_find_list(const struct graph *graph, const struct object *holder);
+
 /* Call this once for each graph, before the functions below. */
 void nir_nodes_begin(struct graph *graph);
 
 /* Each of these describes a node that the IR contains. */
 void nir_nodes_add_function(struct object *function);
 void nir_nodes_add_control(struct object *node, enum nir_control_kind kind);
-void nir_nodes_add_variable_or_register(struct graph *graph, struct mesa_layout *layout,
-                                        struct object *node, bool is_lowered);
-/* False if the instruction's layout is not understood, so that its uses are not known. */
-bool nir_nodes_add_instruction(struct graph *graph, struct mesa_layout *layout,
-                               struct object *instruction, const struct object *block);
+void nir_nodes_add_variable(struct graph *graph, struct mesa_layout *layout, struct object *node,
+                            bool is_local, bool is_lowered);
+
+/* The same for all of a shader's instructions, once its variables are known. False if their layout
+ * is not understood, so that their uses are not known. */
+bool nir_nodes_add_instructions(struct graph *graph, struct mesa_layout *layout,
+                                const id_list *instructions, bool is_lowered);
 
 /* Describes the nodes that a shader still owns although it does not contain them. `context` is its
  * gc_ctx, or NULL. */
 void nir_nodes_add_removed(struct graph *graph, struct mesa_layout *layout, struct object *shader,
                            struct object *context);
 
-/* For a sample, which has slabs without their shader: types a slot by its own contents. */
-void nir_nodes_add_lone_slot(const struct graph *graph, struct object *slot);
+/* For a sample, which has blocks without their shader: types them by themselves. */
+void nir_nodes_add_lone(struct graph *graph);
 
 #endif

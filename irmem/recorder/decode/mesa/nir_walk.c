@@ -7,7 +7,7 @@
 #include "recorder/decode/mesa/gc_slabs.h"
 #include "recorder/decode/mesa/nir_nodes.h"
 
-const char nir_unknown_layout[] = "some NIR has a layout that could not be made out";
+const char nir_unknown_layout[] = "the layout of NIR could not be learned";
 static const char mismatch[] = "some NIR has links that do not match";
 
 struct nir_walk {
@@ -17,6 +17,7 @@ struct nir_walk {
    bool is_lowered;
    const char *why;
    id_list pending; /* control flow whose insides are still to be walked */
+   id_list instructions;
 };
 
 struct cursor {
@@ -40,8 +41,10 @@ list_next(struct nir_walk *walk, struct cursor *cursor)
    struct object *node = graph_find(walk->graph, cursor->at);
    /* An instruction can have a record of debug information in front of it. */
    if (node && graph_is_inner(walk->graph, node) && cursor->at > object_address(node) &&
-       cursor->at - node->start <= UINT8_MAX)
+       cursor->at - node->start <= UINT8_MAX) {
+      walk->layout->nir_instruction_prefix = cursor->at - object_address(node);
       node->payload = cursor->at - node->start;
+   }
    if (!node || object_is_container(node) || object_address(node) != cursor->at ||
        node->marks & OBJECT_CONTAINED || object_word(node, NIR_PREV) != cursor->from) {
       walk->why = mismatch;
@@ -52,13 +55,14 @@ list_next(struct nir_walk *walk, struct cursor *cursor)
    return node;
 }
 
+/* The kind must be what the node's place makes it. That is NIR_IF for a loop too. */
 static void
-add_control(struct nir_walk *walk, struct object *node)
+add_control(struct nir_walk *walk, struct object *node, enum nir_control_kind expected)
 {
-   const uint32_t kind = object_u32(node, NIR_CONTROL_KIND);
+   const unsigned kind = field_byte(&walk->layout->nir_control_kind, node);
 
    node->marks |= OBJECT_CONTAINED;
-   if (kind >= NIR_CONTROL_KINDS) {
+   if ((kind == NIR_LOOP ? NIR_IF : kind) != expected) {
       walk->why = nir_unknown_layout;
       return;
    }
@@ -66,59 +70,104 @@ add_control(struct nir_walk *walk, struct object *node)
    *must(vector_push(&walk->pending)) = graph_id(walk->graph, node);
 }
 
-/* The first node of a kind that `holder` points to, that points back, and that is on no list. */
-static void
-add_unlisted(struct nir_walk *walk, const struct object *holder, enum nir_control_kind kind,
-             size_t back_offset)
+/* The first node of a list of the holder's that points back at it. */
+static const struct object *
+first_block_of(const struct graph *graph, const struct object *holder)
 {
-   for (size_t offset = 4 * WORD; offset < object_length(holder); offset += WORD) {
-      struct object *node = graph_pointee(walk->graph, holder, offset);
-      if (node && !(node->marks & OBJECT_CONTAINED) && object_u32(node, NIR_CONTROL_KIND) == kind &&
-          object_word(node, back_offset) == object_address(holder)) {
-         add_control(walk, node);
-         return;
-      }
+   for (size_t offset = 0; offset < object_length(holder); offset += WORD) {
+      const struct object *first =
+         nir_is_list(graph, holder, offset) ? graph_pointee(graph, holder, offset) : NULL;
+      if (first && field_points_to(first, holder))
+         return first;
    }
+   return NULL;
+}
+
+struct object *
+nir_walk_body_of(const struct graph *graph, const struct object *function)
+{
+   for (size_t offset = NIR_LINKS; offset < object_length(function); offset += WORD) {
+      struct object *impl = graph_pointee(graph, function, offset);
+      if (impl && impl != graph_parent(graph, function) && !(impl->marks & OBJECT_CONTAINED) &&
+          field_points_to(impl, function) && first_block_of(graph, impl))
+         return impl;
+   }
+   return NULL;
 }
 
 static void
+add_function(struct nir_walk *walk, struct object *function)
+{
+   struct object *impl = nir_walk_body_of(walk->graph, function);
+   const struct object *block = impl ? first_block_of(walk->graph, impl) : NULL;
+
+   nir_nodes_add_function(function);
+   if (!block)
+      return;
+   field_learn(&walk->layout->nir_control_kind, at, NIR_LINKS, object_length(impl), 1,
+               (uint8_t)object_u32(impl, at) == NIR_IMPL &&
+                  (uint8_t)object_u32(block, at) == NIR_BLOCK);
+   field_learn_pointer(&walk->layout->nir_control_parent, block, impl);
+   add_control(walk, impl, NIR_IMPL);
+}
+
+/* A list of control flow starts with a block, and has one after each `if` and loop. */
+static void
 walk_lists(struct nir_walk *walk, const struct object *holder)
 {
+   struct mesa_layout *layout = walk->layout;
+
    for (size_t offset = 0; offset < object_length(holder); offset += WORD) {
       if (!nir_is_list(walk->graph, holder, offset))
          continue;
 
       struct cursor cursor = list_start(holder, offset);
-      for (struct object *node; (node = list_next(walk, &cursor));) {
-         if (holder == walk->shader && offset == walk->layout->nir_shader_functions) {
-            nir_nodes_add_function(node);
-            add_unlisted(walk, node, NIR_IMPL, NIR_IMPL_FUNCTION);
-         } else if (object_word(node, NIR_CONTROL_PARENT) == object_address(holder)) {
-            add_control(walk, node);
-         } else {
-            nir_nodes_add_variable_or_register(walk->graph, walk->layout, node, walk->is_lowered);
-         }
+      size_t count = 0;
+      for (struct object *node; (node = list_next(walk, &cursor)); count++) {
+         if (holder == walk->shader && offset == field_offset(&layout->nir_shader_functions))
+            add_function(walk, node);
+         else if (field_word(&layout->nir_control_parent, node) == object_address(holder))
+            add_control(walk, node, count % 2 ? NIR_IF : NIR_BLOCK);
+         else
+            nir_nodes_add_variable(walk->graph, layout, node, holder != walk->shader,
+                                   walk->is_lowered);
       }
-      offset += NIR_LIST_SIZE - WORD;
+   }
+}
+
+static void
+walk_block(struct nir_walk *walk, const struct object *block)
+{
+   struct field *list = &walk->layout->nir_block_instructions;
+
+   field_learn(list, at, NIR_LINKS, object_length(block), WORD,
+               nir_is_list(walk->graph, block, at));
+   struct cursor cursor = list_start(block, field_offset(list));
+   for (struct object *instruction; (instruction = list_next(walk, &cursor));) {
+      if (!field_learn_pointer(&walk->layout->nir_instruction_block, instruction, block))
+         walk->why = nir_unknown_layout;
+      *must(vector_push(&walk->instructions)) = graph_id(walk->graph, instruction);
    }
 }
 
 static void
 walk_control(struct nir_walk *walk, const struct object *node)
 {
-   const uint32_t kind = object_u32(node, NIR_CONTROL_KIND);
+   const unsigned kind = field_byte(&walk->layout->nir_control_kind, node);
 
-   if (kind == NIR_BLOCK) {
-      struct cursor cursor = list_start(node, NIR_BLOCK_INSTRUCTIONS);
-      for (struct object *instruction; (instruction = list_next(walk, &cursor));) {
-         if (!nir_nodes_add_instruction(walk->graph, walk->layout, instruction, node))
-            walk->why = nir_unknown_layout;
-      }
-      return;
+   if (kind == NIR_BLOCK)
+      walk_block(walk, node);
+   else
+      walk_lists(walk, node);
+
+   /* A function's last block is on no list. */
+   for (size_t offset = NIR_LINKS; kind == NIR_IMPL && offset < object_length(node);
+        offset += WORD) {
+      struct object *end = graph_pointee(walk->graph, node, offset);
+      if (end && !(end->marks & OBJECT_CONTAINED) &&
+          field_word(&walk->layout->nir_control_parent, end) == object_address(node))
+         add_control(walk, end, NIR_BLOCK);
    }
-   walk_lists(walk, node);
-   if (kind == NIR_IMPL)
-      add_unlisted(walk, node, NIR_BLOCK, NIR_CONTROL_PARENT);
 }
 
 /* Its slabs are decoded, walked and bundled in one go, while they are in the cache. */
@@ -132,14 +181,20 @@ nir_walk_shader(struct graph *graph, uint32_t id)
    struct nir_walk walk = {.graph = graph,
                            .layout = mesa_layout_of(shader),
                            .shader = shader,
-                           .is_lowered = !graph->owners.items[owners_above(graph, shader)].unit,
-                           .why = slabs_agree ? NULL : nir_unknown_layout};
+                           .is_lowered = !graph->owners.items[owners_above(graph, shader)].unit};
 
    walk_lists(&walk, shader);
    for (size_t i = 0; i < walk.pending.count; i++)
       walk_control(&walk, graph_object(graph, walk.pending.items[i]));
+   if (!nir_nodes_add_instructions(graph, walk.layout, &walk.instructions, walk.is_lowered))
+      walk.why = nir_unknown_layout;
+   /* Builtins are known by their names. */
+   if (!walk.is_lowered && walk.layout->nir_variable_length &&
+       !field_is_known(&walk.layout->nir_variable_name))
+      walk.why = nir_unknown_layout;
    vector_free(&walk.pending);
+   vector_free(&walk.instructions);
    nir_nodes_add_removed(graph, walk.layout, shader, context ? graph_object(graph, context) : NULL);
    inner_bundle(graph, first_container);
-   return walk.why;
+   return slabs_agree ? walk.why : gc_slabs_unknown;
 }

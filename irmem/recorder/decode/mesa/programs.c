@@ -1,4 +1,4 @@
-/* A gl_shader_program has always started with 0x9999 and its GL name. Its pointers are told apart
+/* A gl_shader_program has the mark 0x9999 and its GL name. Its pointers are told apart
  * by what they point to: an array of gl_shaders, a small root for each linked stage, which starts
  * with the stage and points to a large root, and a root with the results of the link. */
 #include "recorder/decode/mesa/programs.h"
@@ -7,12 +7,11 @@
 #include "recorder/census/peek.h"
 #include "recorder/census/trees.h"
 #include "recorder/decode/hints.h"
+#include "recorder/decode/ralloc/links.h"
 
 enum {
    PROGRAM_MARK = 0x9999,
    NAME_OFFSET = 4,
-   SMALLEST_PROGRAM = 16 * WORD,
-   LARGEST_PROGRAM = 2048,
    LARGEST_LINKED_SHADER = 256,
    MOST_SHADERS = 1024,
    SMALLEST_GL_PROGRAM = WORD == 8 ? 768 : 512,
@@ -32,6 +31,12 @@ programs_named(struct programs *programs, uint32_t name)
       *id = programs->all.count;
    }
    return &programs->all.items[*id - 1];
+}
+
+static uint32_t
+name_of(const struct object *block)
+{
+   return object_u32(block, field_offset_or(&mesa_layout_of(block)->program.name, NAME_OFFSET));
 }
 
 static struct object *
@@ -108,7 +113,8 @@ static void
 mark_attached(struct graph *graph, struct owner *owner, struct program *program, uint32_t name)
 {
    struct unit *shader = &graph->units.items[owner->unit];
-   uint32_t *first = &program->shaders[shaders_stage_index(graph_object(graph, owner->root))];
+   uint32_t *first =
+      &program->shaders[shaders_stage_index(graph_object(graph, owner->root)) % STAGE_LIMIT];
 
    *first = *first ? *first : owner->unit;
    if (!shader->parent_name || name < shader->parent_name)
@@ -131,7 +137,7 @@ mark_attached_shaders(struct graph *graph, const struct object *block, struct pr
       for (uint32_t i = 0; i < count; i++) {
          struct owner *owner = shader_in(graph, array + i * WORD);
          if (owner)
-            mark_attached(graph, owner, program, object_u32(block, NAME_OFFSET));
+            mark_attached(graph, owner, program, name_of(block));
       }
       return;
    }
@@ -140,8 +146,21 @@ mark_attached_shaders(struct graph *graph, const struct object *block, struct pr
 bool
 programs_could_be_one(const struct object *block)
 {
-   return block->size >= SMALLEST_PROGRAM && block->size <= LARGEST_PROGRAM &&
-          object_u32(block, 0) == PROGRAM_MARK;
+   return shaders_size_fits(block->size) && links_is_root(block);
+}
+
+/* The two come first, unless a link shows otherwise. */
+static bool
+is_program(const struct graph *graph, const struct object *block)
+{
+   struct gl_object_layout *layout = &mesa_layout_of(block)->program;
+   const struct handle *linked = graph->span ? graph->span->subject : NULL;
+
+   if (linked && linked->kind == HANDLE_PROGRAM &&
+       (object_u32(block, field_offset_or(&layout->mark, 0)) != PROGRAM_MARK ||
+        name_of(block) != linked->name))
+      shaders_learn_gl_object(layout, block, PROGRAM_MARK, linked->name);
+   return object_u32(block, field_offset_or(&layout->mark, 0)) == PROGRAM_MARK;
 }
 
 /* A driver can hold on to a deleted program's NIR, which still has that name in it. */
@@ -171,14 +190,14 @@ programs_find(struct graph *graph, struct programs *programs)
    uint32_t newest = 0;
    hints_foreach(graph, HINT_PROGRAM, id) {
       struct object *block = graph_object(graph, id);
-      if (block->parent || block->owner)
+      if (block->parent || block->owner || block->type || !is_program(graph, block))
          continue;
       object_set_type(block, types.program, 0);
       const struct handle *handle = attribution_handle_of(graph, block);
       owners_add(graph, block, "programs", OWNER_PLAIN)->handle = handle ? handle->id : 0;
       graph->parent_units++;
 
-      const uint32_t name = object_u32(block, NAME_OFFSET);
+      const uint32_t name = name_of(block);
       const unsigned stages = adopt_linked_stages(graph, block);
       adopt_link_results(graph, block);
       if (!stages)

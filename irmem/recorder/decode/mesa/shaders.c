@@ -1,5 +1,6 @@
-/* A gl_shader has always started with its GL type, its stage and its GL name, at offsets 0, 4 and
- * 8. The rest has moved about, so its pointers are told apart by what they point to. */
+/* A gl_shader has its GL type and its GL name, which the call that compiles it tells. A compiler
+ * with no such calls is taken to start it with the type, the stage and the name, as all have so
+ * far. Its pointers are told apart by what they point to. */
 #include "recorder/decode/mesa/shaders.h"
 
 #include "recorder/census/attribution.h"
@@ -17,9 +18,7 @@ enum {
    SMALLEST_SHADER = 16 * WORD,
    STAGE_OFFSET = 4,
    NAME_OFFSET = 8,
-   FIRST_POINTER = 8 + WORD,
-   /* The source pointer has always been among the first fields. */
-   LAST_SOURCE_OFFSET = 160,
+   UNRECORDED_SOURCE_REACH = 160, /* each try costs a system call */
    SHORTEST_SOURCE = 8,
    TEXT_SAMPLE = 32,
    LONGEST_SOURCE = 64 << 20,
@@ -40,7 +39,13 @@ static const struct {
 unsigned
 shaders_stage_index(const struct object *shader)
 {
-   return object_u32(shader, STAGE_OFFSET) % STAGE_LIMIT;
+   const uint32_t type =
+      object_u32(shader, field_offset_or(&mesa_layout_of(shader)->shader.mark, 0));
+   unsigned index = 0;
+
+   while (index < STAGE_LIMIT && stages[index].gl_type != type)
+      index++;
+   return index;
 }
 
 const char *
@@ -148,8 +153,7 @@ follow_pointers(struct graph *graph, uint32_t id, struct unit *shader)
 {
    const bool heap_is_recorded = !blocks_only_ralloc;
 
-   for (size_t offset = FIRST_POINTER; offset < object_length(graph_object(graph, id));
-        offset += WORD) {
+   for (size_t offset = 0; offset < object_length(graph_object(graph, id)); offset += WORD) {
       uintptr_t address = object_word(graph_object(graph, id), offset);
       if (!could_be_pointer(address) || address % WORD)
          continue;
@@ -158,12 +162,11 @@ follow_pointers(struct graph *graph, uint32_t id, struct unit *shader)
       const struct object *target = graph_object(graph, target_id);
       /* The log is the shader's own child. A source is from malloc, or a root, or its sibling. Only
        * a standalone compiler's can start in mid-block, as 32 bits of a checksum often seem to. */
-      if (offset <= LAST_SOURCE_OFFSET && target->parent != id) {
-         if (target_id)
-            try_source(shader, address, object_length(target));
-         else if (!heap_is_recorded || (!shader->name && blocks_word(address)))
-            try_source(shader, address, LONGEST_SOURCE);
-      }
+      if (target_id && target->parent != id)
+         try_source(shader, address, object_length(target));
+      else if (!target_id && offset <= UNRECORDED_SOURCE_REACH &&
+               (!heap_is_recorded || (!shader->name && blocks_word(address))))
+         try_source(shader, address, LONGEST_SOURCE);
       if (field_owns_tree(graph_object(graph, id), offset,
                           target->is_ralloc && !target->parent && !target->owner &&
                              object_length(target) >= SMALLEST_ADOPTED_ROOT))
@@ -192,8 +195,7 @@ has_parse_state(const struct graph *graph, const struct object *shader)
 {
    graph_foreach_child(graph, shader, child) {
       bool pointed_to = false;
-      for (size_t offset = FIRST_POINTER; offset < object_length(shader) && !pointed_to;
-           offset += WORD)
+      for (size_t offset = 0; offset < object_length(shader) && !pointed_to; offset += WORD)
          pointed_to = object_word(shader, offset) == object_address(child);
       /* It starts with the GL context, where a string has text and a node has a vtable. */
       uintptr_t first = object_word(child, 0);
@@ -210,7 +212,47 @@ bool
 shaders_could_be_one(const struct object *block)
 {
    return shaders_size_fits(block->size) &&
-          stage_of(object_u32(block, 0), object_u32(block, STAGE_OFFSET));
+          (links_is_root(block) || stage_of(object_u32(block, 0), object_u32(block, STAGE_OFFSET)));
+}
+
+void
+shaders_learn_gl_object(struct gl_object_layout *layout, const struct object *block, uint32_t mark,
+                        uint32_t name)
+{
+   bool has_mark = false, has_name = false;
+
+   for (size_t at = 0; at < object_length(block) && at < FIELD_REACH; at += 4) {
+      has_mark |= object_u32(block, at) == mark;
+      has_name |= object_u32(block, at) == name;
+   }
+   if (!has_mark || !has_name)
+      return;
+   field_learn(&layout->mark, at, 0, object_length(block), 4, object_u32(block, at) == mark);
+   field_learn(&layout->name, at, 0, object_length(block), 4, object_u32(block, at) == name);
+}
+
+/* Its stage is NULL unless the block is a gl_shader. */
+static struct unit
+read_shader(const struct graph *graph, const struct object *block)
+{
+   struct gl_object_layout *layout = &mesa_layout_of(block)->shader;
+   const struct handle *compiled = graph->span ? graph->span->subject : NULL;
+   struct unit shader = {.kind = &attribution_program_shader, .address = block->start};
+
+   for (int turn = 0; turn < 2; turn++) {
+      const unsigned index = shaders_stage_index(block);
+      shader.name = object_u32(block, field_offset_or(&layout->name, NAME_OFFSET));
+      shader.stage = !field_is_known(&layout->mark)
+                        ? stage_of(object_u32(block, 0), object_u32(block, STAGE_OFFSET))
+                     : index < STAGE_LIMIT ? stages[index].name
+                                           : NULL;
+      if (turn || !compiled || compiled->kind != HANDLE_SHADER ||
+          (unsigned)compiled->stage >= STAGE_LIMIT ||
+          (shader.stage && shader.name == compiled->name))
+         break;
+      shaders_learn_gl_object(layout, block, stages[compiled->stage].gl_type, compiled->name);
+   }
+   return shader;
 }
 
 static void
@@ -234,11 +276,7 @@ shaders_find(struct graph *graph)
 
    hints_foreach(graph, HINT_SHADER, id) {
       struct object *block = graph_object(graph, id);
-      struct unit shader = {.kind = &attribution_program_shader,
-                            .stage =
-                               stage_of(object_u32(block, 0), object_u32(block, STAGE_OFFSET)),
-                            .name = object_u32(block, NAME_OFFSET),
-                            .address = block->start};
+      struct unit shader = read_shader(graph, block);
       if (!shader.stage || id > block_count)
          continue;
 

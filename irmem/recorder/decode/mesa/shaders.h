@@ -2,13 +2,17 @@
 #ifndef IRMEM_RECORDER_DECODE_MESA_SHADERS_H
 #define IRMEM_RECORDER_DECODE_MESA_SHADERS_H
 
-#include "recorder/census/graph.h"
+#include "recorder/decode/mesa/layout.h"
 
 enum {
    STAGE_LIMIT = 8
 };
 
 bool shaders_could_be_one(const struct object *block);
+
+/* Learns from a block, if it has both. */
+void shaders_learn_gl_object(struct gl_object_layout *layout, const struct object *block,
+                             uint32_t mark, uint32_t name);
 
 /* Makes each an owner and a unit. It adopts its source, and the ralloc root of its
  * NIR. A shader stays OWNER_PLAIN until some IR is found in it. */

@@ -16,9 +16,32 @@ is_builtin(const struct object *block, size_t offset)
           !memcmp(prefix, builtin_prefix, sizeof(prefix));
 }
 
-unsigned
-variables_read_name(struct graph *graph, struct object *variable, uintptr_t address)
+/* A type starts with numbers that could pass for a short name, but is not the node's own. */
+static bool
+is_name(const struct graph *graph, const struct object *node, uintptr_t address)
 {
+   const struct object *holder = could_be_pointer(address) ? graph_find(graph, address) : NULL;
+   char text[32];
+
+   if (!holder || (holder != node && graph_find_block(graph, object_word(holder, 0))) ||
+       !graph_read_text(graph, address, text, sizeof(text)))
+      return false;
+   const size_t length =
+      strspn(text, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_");
+   return !text[length] &&
+          length >= (holder == node || graph_parent(graph, holder) == node ? 1 : 4);
+}
+
+void
+variables_learn_name(const struct graph *graph, struct field *name, const struct object *node)
+{
+   field_learn(name, at, 0, object_length(node), WORD, is_name(graph, node, object_word(node, at)));
+}
+
+unsigned
+variables_read_name(struct graph *graph, const struct field *name, struct object *variable)
+{
+   const uintptr_t address = field_word(name, variable);
    struct object *block =
       address - variable->start < variable->size ? variable : graph_find_block(graph, address);
    const bool is_child = block && graph_parent(graph, block) == variable &&

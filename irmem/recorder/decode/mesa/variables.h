@@ -3,9 +3,14 @@
 #define IRMEM_RECORDER_DECODE_MESA_VARIABLES_H
 
 #include "recorder/census/graph.h"
+#include "recorder/decode/field.h"
 
-/* The roles of a variable whose name is at the address. It also marks a name that is the variable's
- * own, which spares edges_find_names() from fetching both again. */
-unsigned variables_read_name(struct graph *graph, struct object *variable, uintptr_t address);
+/* Learns the field that points to an identifier, in a variable or a function. */
+void variables_learn_name(const struct graph *graph, struct field *name, const struct object *node);
+
+/* The roles of a variable. It also marks a name that is the variable's own, which spares
+ * edges_find_names() from fetching both again. */
+unsigned variables_read_name(struct graph *graph, const struct field *name,
+                             struct object *variable);
 
 #endif

@@ -53,19 +53,26 @@ links_of(const struct object *block)
    return (uintptr_t)(links + LINK_COUNT) <= (uintptr_t)block->start + block->size ? links : NULL;
 }
 
-/* Whether the address could be the program's pointer to the block's parent. */
 static inline bool
-links_is_parent(const struct object *block, uintptr_t address)
+links_is_root(const struct object *block)
 {
    const uintptr_t *links = links_of(block);
-   return links && links[LINK_PARENT] && address - links[LINK_PARENT] <= UINT8_MAX;
+   return links && !links[LINK_PARENT];
+}
+
+/* Whether a live block starts there. One that was freed unseen is still listed, and can be
+ * unmapped. */
+static inline bool
+links_is_block(uintptr_t start)
+{
+   return unlikely(blocks_hidden) ? peek_record(start, &(struct block){0}) : blocks_is_live(start);
 }
 
 /* NULL unless a live block that could have any starts there. */
 static inline const uintptr_t *
 links_of_neighbour(uintptr_t start)
 {
-   const size_t size = blocks_is_live(start) ? blocks_usable_size(start) : 0;
+   const size_t size = links_is_block(start) ? blocks_usable_size(start) : 0;
    return size < FULL_HEADER || peek_start_is_guarded(start, size) ? NULL : links_at(start);
 }
 
