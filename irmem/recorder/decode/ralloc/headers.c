@@ -7,16 +7,19 @@
 
 enum {
    FEWEST_WITNESSES = 4,
+   MOST_WITNESSES = 4096,
    NOT_RALLOC = 1,
 };
 
-/* How many of a module's linked blocks do and do not leave room for padding in the header. */
-struct padding {
-   uint32_t fits, does_not_fit;
+/* What a module's linked blocks show of the length of their header. */
+struct length_votes {
+   uint32_t linked;
+   uint32_t pointers[LONGEST_HEADER / WORD + 1]; /* from parents, by the word of the child */
+   size_t smallest_block;
    bool is_wide;
 };
 
-static learned_by_module paddings;
+static learned_by_module lengths;
 
 /* The calls to malloc that are inside ralloc. */
 PER_RUN static struct map ralloc_frames;
@@ -42,24 +45,35 @@ innermost_frame(uint32_t site)
    return site ? tables_stack(tables_site(site)->stack)->frame : 0;
 }
 
-static struct padding *
-padding_of(uint32_t site)
+static struct length_votes *
+votes_of(learned_by_module *learned, uint32_t site)
 {
-   return decoder_learned(&paddings, &(struct object){.site = site}, sizeof(struct padding));
+   return decoder_learned(learned, &(struct object){.site = site}, sizeof(struct length_votes));
 }
 
+/* The header ends at the lowest place that parents often point to, and no block is smaller. Until
+ * pointers show that, it is taken to be as long as it has been since Mesa 17.1. */
 static unsigned
-size_by(const struct padding *padding)
+size_by(const struct length_votes *votes)
 {
-   if (padding->is_wide)
-      return WIDE_HEADER;
-   return padding->does_not_fit > padding->fits / 8 ? SHORT_HEADER : FULL_HEADER;
+   const unsigned usual = votes->is_wide ? WIDE_HEADER : FULL_HEADER;
+   uint32_t most = 0;
+
+   for (size_t size = SHORT_HEADER; size <= LONGEST_HEADER; size += WORD)
+      most = votes->pointers[size / WORD] > most ? votes->pointers[size / WORD] : most;
+   for (size_t size = SHORT_HEADER; size <= LONGEST_HEADER && size <= votes->smallest_block;
+        size += WORD) {
+      const uint32_t count = votes->pointers[size / WORD];
+      if (count * 8 >= most && (size == usual || count >= FEWEST_WITNESSES))
+         return size;
+   }
+   return votes->linked && votes->smallest_block < usual ? SHORT_HEADER : usual;
 }
 
 unsigned
 headers_likely_size(uint32_t site)
 {
-   return size_by(padding_of(site));
+   return size_by(votes_of(&lengths, site));
 }
 
 static unsigned
@@ -98,26 +112,40 @@ tally_for(uint32_t frame)
    return &evidence.tallies.items[*id - 1];
 }
 
-/* Blocks start out cleared, and ralloc never writes to its padding. */
-static void
-note_padding(struct padding *padding, uintptr_t start, size_t size)
+/* Returns whether the header's length has changed. */
+static bool
+vote_on_length(struct length_votes *votes, uintptr_t start, size_t size)
 {
-   const uintptr_t *links = links_at(start);
-   const bool fits = (uintptr_t)links != start || (size >= FULL_HEADER && !links[LINK_COUNT]);
+   if (votes->linked >= MOST_WITNESSES)
+      return false;
 
-   *(fits ? &padding->fits : &padding->does_not_fit) += 1;
-   padding->is_wide |= links_are_wide(start, links);
+   const unsigned before = size_by(votes);
+   const uintptr_t *links = links_at(start), parent = links[LINK_PARENT];
+   uintptr_t words[64] = {0}, lowest = UINTPTR_MAX;
+   if (links_of_neighbour(parent)) {
+      const size_t room = blocks_usable_size(parent);
+      peek_block(parent, room, 0, words, room < sizeof(words) ? room : sizeof(words));
+   }
+   for (size_t i = 0; i < sizeof(words) / WORD; i++) {
+      if (words[i] >= (uintptr_t)(links + LINK_COUNT) && words[i] - start < lowest)
+         lowest = words[i] - start;
+   }
+   if (lowest <= LONGEST_HEADER && lowest <= size)
+      votes->pointers[lowest / WORD]++;
+   if (!votes->linked++ || size < votes->smallest_block)
+      votes->smallest_block = size;
+   votes->is_wide |= links_are_wide(start, links);
+   return size_by(votes) != before;
 }
 
 unsigned
 headers_size_of_linked(const struct block *block)
 {
    static learned_by_module sampled;
-   struct padding *padding =
-      decoder_learned(&sampled, &(struct object){.site = block->site}, sizeof(struct padding));
+   struct length_votes *votes = votes_of(&sampled, block->site);
 
-   note_padding(padding, block->start, block->size);
-   return size_by(padding);
+   vote_on_length(votes, block->start, block->size);
+   return size_by(votes);
 }
 
 void
@@ -126,10 +154,8 @@ headers_examine(const struct graph *graph, struct object *block, const uintptr_t
    struct call_tally *tally = tally_for(innermost_frame(block->site));
 
    if (links && links_lead_back(block->start, links)) {
-      struct padding *padding = padding_of(block->site);
-      const unsigned size_before = size_by(padding);
-      note_padding(padding, block->start, block->size);
-      evidence.is_news |= size_by(padding) != size_before;
+      evidence.is_news |=
+         vote_on_length(votes_of(&lengths, block->site), block->start, block->size);
       tally->linked++;
       block->is_ralloc = true;
    } else if (!links || !links_could_be_root(block->start, links)) {
@@ -142,11 +168,10 @@ headers_examine(const struct graph *graph, struct object *block, const uintptr_t
 static void
 decide_on_candidate(struct graph *graph, struct object *block)
 {
-   const struct padding *padding = padding_of(block->site);
    const bool was_linked = block->is_ralloc;
 
    /* Alone, a few links prove little: any tree of plain structs can have them. */
-   block->is_ralloc &= padding->fits + padding->does_not_fit >= FEWEST_WITNESSES;
+   block->is_ralloc &= votes_of(&lengths, block->site)->linked >= FEWEST_WITNESSES;
    if (headers_known_size(block->site) || block->is_ralloc)
       headers_apply(block, headers_likely_size(block->site));
    if (was_linked || block->is_ralloc)
@@ -164,6 +189,7 @@ headers_learn(struct graph *graph)
    }
    if (evidence.is_news || ralloc_frames.count > frames_before)
       vector_free(&sizes_by_site);
+   decoder_revision += evidence.is_news;
    evidence.is_news = false;
    vector_foreach(&evidence.candidates, id)
       decide_on_candidate(graph, graph_object(graph, *id));

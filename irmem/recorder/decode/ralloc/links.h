@@ -21,6 +21,7 @@ enum {
     * 32-bit program that takes a second word, and makes the header wide. */
    DEBUG_CANARY = 0x5A1106,
    WIDE_HEADER = WORD == 4 ? 8 * WORD : FULL_HEADER,
+   LONGEST_HEADER = 12 * WORD, /* only bounds a search */
 };
 
 /* Whether the word after a canary is a size. */
