@@ -7,9 +7,7 @@
 
 #include <stdlib.h>
 
-enum {
-   HEADER_WORDS = FULL_HEADER / WORD
-};
+size_t heap_header_words = FULL_HEADER / WORD;
 
 static uint32_t malloc_site, ralloc_site;
 static struct graph graph;
@@ -98,23 +96,23 @@ void
 heap_set_destructor(uintptr_t *block)
 {
    modules_refresh();
-   (block - HEADER_WORDS)[LINK_DESTRUCTOR] = (uintptr_t)heap_set_destructor;
+   (block - heap_header_words)[LINK_DESTRUCTOR] = (uintptr_t)heap_set_destructor;
 }
 
 uintptr_t *
 heap_ralloc(uintptr_t *parent, size_t words)
 {
-   uintptr_t *header = add_block((HEADER_WORDS + words) * WORD, ralloc_site);
+   uintptr_t *header = add_block((heap_header_words + words) * WORD, ralloc_site);
 
    if (parent) {
-      uintptr_t *above = parent - HEADER_WORDS, *sibling = (uintptr_t *)above[LINK_CHILD];
+      uintptr_t *above = parent - heap_header_words, *sibling = (uintptr_t *)above[LINK_CHILD];
       header[LINK_PARENT] = (uintptr_t)above;
       header[LINK_NEXT] = (uintptr_t)sibling;
       above[LINK_CHILD] = (uintptr_t)header;
       if (sibling)
          sibling[LINK_PREV] = (uintptr_t)header;
    }
-   return header + HEADER_WORDS;
+   return header + heap_header_words;
 }
 
 void
@@ -147,6 +145,30 @@ heap_decode(void)
    threads_stop();
    assert_true(must_attempt(decode, NULL));
    threads_resume();
+   return &graph;
+}
+
+static void
+decode_left(void *span)
+{
+   decode_span(&graph, span);
+   owners_settle(&graph, (struct idleness){true, true});
+}
+
+struct graph *
+heap_decode_span(enum span_kind kind, struct handle *subject)
+{
+   struct span span = {.kind = kind, .subject = subject};
+
+   graph_free(&graph);
+   for (uintptr_t start = 0; blocks_list(start + BLOCK_ALIGNMENT, &start, 1);)
+      *vector_push(&span.left) = spans_entry(start, ralloc_site);
+   for (size_t i = 0, count = span.left.count; i < count; i++)
+      *vector_push(&span.left) = spans_entry(spans_entry_start(span.left.items[i]), malloc_site);
+   threads_stop();
+   assert_true(must_attempt(decode_left, &span));
+   threads_resume();
+   vector_free(&span.left);
    return &graph;
 }
 

@@ -2,6 +2,7 @@
 #ifndef TESTS_DECODE_HEAP_H
 #define TESTS_DECODE_HEAP_H
 
+#include "recorder/api/spans.h"
 #include "recorder/census/owners.h"
 
 #include <setjmp.h>
@@ -11,6 +12,9 @@
 
 /* What follows is allocated by a new module, of which nothing has been learned. */
 void heap_begin_module(void);
+
+/* Of the ralloc blocks that follow. */
+extern size_t heap_header_words;
 
 /* Zero-filled. A ralloc block has Mesa's header, and `parent` can be NULL. */
 uintptr_t *heap_malloc(size_t size);
@@ -29,6 +33,9 @@ void heap_append(uintptr_t *list, uintptr_t *node);
 
 /* Runs the decoders, with all threads taken to be idle. The graph lasts until heap_end(). */
 struct graph *heap_decode(void);
+
+/* The same for a call that has left all of the latest module's blocks alive. */
+struct graph *heap_decode_span(enum span_kind kind, struct handle *subject);
 
 /* The same for a sample of one block. Returns whether its tree fitted. */
 bool heap_sample(const void *start, uint32_t tree_blocks);

@@ -4,6 +4,8 @@
 #include "recorder/census/validate.h"
 #include "recorder/decode/ralloc/links.h"
 
+#include <sys/mman.h>
+
 static void
 children_are_found_and_plain_blocks_are_left(void **state)
 {
@@ -64,6 +66,48 @@ the_headers_of_debug_builds_are_read(void **state)
 }
 
 static void
+a_header_of_any_length_is_learned(void **state)
+{
+   for (size_t words = LINK_COUNT; words <= LONGEST_HEADER / WORD; words++) {
+      heap_header_words = words;
+      heap_begin_module();
+      uintptr_t *parent = heap_ralloc(NULL, 8);
+      for (int i = 0; i < 8; i++) {
+         uintptr_t *child = heap_ralloc(parent, 4);
+         parent[i] = (uintptr_t)(i < 3 ? &child[1] : child);
+         if (words > LINK_COUNT)
+            child[-1] = 4 * WORD; /* what was padding can be put to use */
+      }
+
+      heap_decode();
+      assert_int_equal(object_length(heap_object(parent)), 8 * WORD);
+      heap_end(state);
+   }
+   heap_header_words = FULL_HEADER / WORD;
+}
+
+static void
+a_block_that_was_freed_unseen_is_not_read(void **state)
+{
+   (void)state;
+   heap_begin_module();
+   uintptr_t *kept = heap_ralloc(NULL, 2);
+   const size_t size = 4 * SMALLEST_PAGE;
+   char *pages = mmap(NULL, size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+   const uintptr_t gone = (uintptr_t)pages + 2 * WORD;
+   block_word *word = blocks_word(gone) ? blocks_word(gone) : blocks_add_leaf(gone);
+
+   blocks_set_live(word, gone, true);
+   blocks_hidden = "Some blocks were freed unseen.";
+   const struct graph *graph = heap_decode_span(SPAN_DRAW, &(struct handle){0});
+   assert_non_null(graph_find_block(graph, (uintptr_t)kept));
+   assert_null(graph_find_block(graph, gone));
+   blocks_hidden = NULL;
+   blocks_set_live(word, gone, false);
+   munmap(pages, size);
+}
+
+static void
 a_cycle_is_cut(void **state)
 {
    (void)state;
@@ -105,6 +149,8 @@ main(void)
    const struct CMUnitTest tests[] = {
       cmocka_unit_test_teardown(children_are_found_and_plain_blocks_are_left, heap_end),
       cmocka_unit_test(the_headers_of_debug_builds_are_read),
+      cmocka_unit_test(a_header_of_any_length_is_learned),
+      cmocka_unit_test_teardown(a_block_that_was_freed_unseen_is_not_read, heap_end),
       cmocka_unit_test_teardown(a_cycle_is_cut, heap_end),
       cmocka_unit_test_teardown(the_validator_notices_damage, heap_end),
    };

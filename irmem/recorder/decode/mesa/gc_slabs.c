@@ -141,12 +141,14 @@ decode_slab(struct graph *graph, uint32_t id)
 
 /* A slab that a thread is just changing cannot be read either, but few are. */
 static void
-note_unread(const struct graph *graph, const struct object *slab)
+note_unread(const struct graph *graph, struct object *slab)
 {
    struct mesa_layout *layout = mesa_layout_of(slab);
 
-   if (++layout->slabs_unread > (graph->is_sample ? 4 : 0) + layout->slabs_read / 8)
-      not_understood_add(gc_slabs_unknown);
+   if (++layout->slabs_unread <= (graph->is_sample ? 4 : 0) + layout->slabs_read / 8)
+      return;
+   not_understood_add(gc_slabs_unknown);
+   object_set_type(slab, types_intern("gc slab, not understood", TYPE_OVERHEAD), 0);
 }
 
 static void

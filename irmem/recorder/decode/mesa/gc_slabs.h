@@ -13,7 +13,7 @@ size_t gc_slabs_empty_lists(const struct object *block);
 uint32_t gc_slabs_context_of(const struct graph *graph, const struct object *object);
 
 /* Makes each slab of a context a container of its live slots. False if some slab could not be made
- * out: that one stays whole and untyped. */
+ * out: that one stays whole. */
 bool gc_slabs_decode(struct graph *graph, uint32_t context);
 
 /* Lists each gc_ctx that has a slab, and that gc_slabs_decode() has not been given. */

@@ -86,20 +86,23 @@ walk_sized_objects(struct graph *graph, uint32_t id, size_t at, size_t top)
    return true;
 }
 
-/* Its control data points to its parent, and to itself or to the buffers after it. */
+/* Its control data points to its parent. Rounding leaves two places where that could end. At the
+ * wrong one the zeroes of the tail can pass for objects, which fill the buffer. */
 static bool
-decode_old_buffer(struct graph *graph, uint32_t id)
+decode_old_buffer(struct graph *graph, uint32_t id, bool may_be_full)
 {
    const struct object buffer = *graph_object(graph, id);
    bool has_parent = false;
 
    for (size_t control = WORD; buffer.parent && control <= CONTROL_REACH; control += WORD) {
+      const size_t room = object_length(&buffer) - control;
       has_parent |=
          object_word(&buffer, control - WORD) == object_address(graph_parent(graph, &buffer));
-      if (!has_parent || !has_size(&buffer, control, object_length(&buffer) - control))
+      if (!has_parent || !has_size(&buffer, control, room))
          continue;
       const size_t used = used_bytes(&buffer, control, &buffer, control);
-      if (used && walk_sized_objects(graph, id, control, control + used))
+      if (used && (may_be_full || room - used >= ROUNDING) &&
+          walk_sized_objects(graph, id, control, control + used))
          return true;
    }
    return false;
@@ -237,8 +240,9 @@ linear_buffers_decode(struct graph *graph)
 
    hints_foreach(graph, HINT_LINEAR_BUFFER, id) {
       if (!object_is_container(graph_object(graph, id)) && !graph_object(graph, id)->type)
-         graph->shared_stacks |=
-            decode_old_buffer(graph, id) || find_new_buffers(&search, graph_object(graph, id));
+         graph->shared_stacks |= decode_old_buffer(graph, id, false) ||
+                                 decode_old_buffer(graph, id, true) ||
+                                 find_new_buffers(&search, graph_object(graph, id));
    }
 
    for (size_t i = 0; i < search.buffers.count; i++)
