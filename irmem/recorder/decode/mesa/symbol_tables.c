@@ -81,9 +81,9 @@ c_table_of(const struct object *table)
 {
    for (size_t at = 0; at < object_length(table); at += WORD) {
       const uintptr_t address = object_word(table, at);
-      if (blocks_only_ralloc ? could_be_pointer(address) && !modules_find(address) &&
-                                  !blocks_is_live(address - table->payload)
-                             : blocks_is_live(address))
+      if (blocks_is_live(address) ||
+          (blocks_only_ralloc && could_be_pointer(address) && !modules_find(address) &&
+           !blocks_is_live(address - table->payload)))
          return address;
    }
    return 0;

@@ -78,7 +78,7 @@ ralloc_load_entries(struct graph *graph, const uint64_t *entries, size_t count)
    must(map_reserve(&graph->index.ids, count));
    for (size_t i = 0; i < count; i++) {
       const uintptr_t start = spans_entry_start(entries[i]);
-      if (!blocks_is_live(start) || map_get(&graph->index.ids, start))
+      if (!links_is_block(start) || map_get(&graph->index.ids, start))
          continue;
       const struct block record = blocks_read(start);
       if (spans_entry_is_of(entries[i], record.site))
@@ -90,7 +90,7 @@ ralloc_load_entries(struct graph *graph, const uint64_t *entries, size_t count)
 bool
 ralloc_read_block(uintptr_t start, struct object *block)
 {
-   const struct block record = blocks_is_live(start) ? blocks_read(start) : (struct block){0};
+   const struct block record = links_is_block(start) ? blocks_read(start) : (struct block){0};
    const unsigned payload = headers_known_size(record.site);
 
    *block = (struct object){.start = start, .size = record.size, .site = record.site};
@@ -170,7 +170,7 @@ uint32_t
 ralloc_pull_block(struct graph *graph, uintptr_t start)
 {
    const struct object *known = graph_find_block(graph, start);
-   if (known || graph->whole || !blocks_is_live(start))
+   if (known || graph->whole || !links_is_block(start))
       return known ? graph_id(graph, known) : 0;
 
    const struct block record = blocks_read(start);
@@ -188,8 +188,8 @@ ralloc_pull(struct graph *graph, uintptr_t address)
    if (known || graph->whole)
       return known && object_address(known) == address ? graph_id(graph, known) : 0;
 
-   const uintptr_t start = blocks_word(address) ? blocks_previous(address, WIDE_HEADER) : 0;
-   if (!start || address - start > WIDE_HEADER)
+   const uintptr_t start = blocks_word(address) ? blocks_previous(address, LONGEST_HEADER) : 0;
+   if (!start || address - start > LONGEST_HEADER || !links_is_block(start))
       return 0;
    const struct block record = blocks_read(start);
    const unsigned payload = payload_of(graph, &record);
@@ -208,7 +208,7 @@ parent_of(uintptr_t start)
 uint32_t
 ralloc_pull_alone(struct graph *graph, uintptr_t start)
 {
-   if (!blocks_is_live(start))
+   if (!links_is_block(start))
       return 0;
    const struct object *known = graph_find_block(graph, start);
    if (known && known->start == start)
