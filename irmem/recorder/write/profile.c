@@ -1,4 +1,5 @@
 #include "recorder/write/profile.h"
+#include "recorder/census/not_understood.h"
 
 #include "recorder/census/attribution.h"
 #include "recorder/heap/blocks.h"
@@ -298,6 +299,8 @@ profile_write_run(struct profile *profile, bool is_last)
       write_counts(&coverage);
    if (coverage.has_uncounted)
       json_flag("uncounted", true);
+   if (*not_understood)
+      json_text("not_understood", not_understood);
    write_findings(&coverage.findings, true);
    json_end_record();
    flush_and_note(profile);
