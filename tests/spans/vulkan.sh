@@ -117,7 +117,9 @@ test_hits_in_a_cache_are_counted() {
 }
 
 test_a_replay() {
-   REPLAY=$("$root/scripts/workload" radv-capture) profile profile on-vulkan radv
+   local capture
+   capture=$("$root/scripts/workload" radv-capture)
+   REPLAY=$capture profile profile on-vulkan radv
    expect_all_judged profile 91
    expect_profile profile "[$run.made.pipelines, ($compiles | max_by(.peak)[\"label\"])]" '[61,"heavy"]'
 }
