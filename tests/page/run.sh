@@ -18,4 +18,9 @@ IRMEM_REPORT=$3
 IRMEM_RUN=$4
 IRMEM_ROOT=$(dirname "$0")/../..
 export BROWSER IRMEM_REPORT IRMEM_RUN IRMEM_ROOT
-exec node "test_$1.js"
+
+# Browsers keep caches and settings in the user's home, whichever profile they are given.
+HOME=$(mktemp -d)
+trap 'rm -rf "$HOME"' EXIT
+unset XDG_CACHE_HOME XDG_CONFIG_HOME XDG_DATA_HOME XDG_STATE_HOME
+node "test_$1.js"
