@@ -12,4 +12,6 @@ set(CPACK_DEBIAN_PACKAGE_SUGGESTS apitrace)
 # libdw loads it when it runs, so dpkg-shlibdeps does not see it.
 set(CPACK_DEBIAN_PACKAGE_DEPENDS libdebuginfod1)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+# A source package would otherwise hold the build folder, and so itself.
+set(CPACK_SOURCE_IGNORE_FILES "/[.]git" "^${PROJECT_BINARY_DIR}/")
 include(CPack)
