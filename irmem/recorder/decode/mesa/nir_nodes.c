@@ -3,43 +3,21 @@
 #include "recorder/decode/mesa/nir_nodes.h"
 
 #include "recorder/census/edges.h"
-#include "recorder/census/trees.h"
 #include "recorder/decode/mesa/mesa.h"
+#include "recorder/decode/mesa/nir_instructions.h"
 #include "recorder/decode/mesa/variables.h"
 #include "recorder/stacks/modules.h"
 
 enum {
    INLINE_NAME_SIZE = 16,
-   GC_LINKS = NIR_LINKS, /* of Mesa 21.3 to 22.2, whose instructions come from malloc */
-   KIND_REACH = 64,
-   KIND_WITNESSES = 256, /* of each shader */
-};
-
-/* learn_kind() confirms these numbers. */
-enum instruction_kind {
-   DEREF = 1,
-   CALL = 2,
-   TEX = 3,
-   INTRINSIC = 4,
-   JUMP = 6,
-   PHI = 8,
-   PARALLEL_COPY = 9, /* from Mesa 26 on this is a cmat_call */
-   INSTRUCTION_KINDS = 11
-};
-
-static const char *const instruction_names[INSTRUCTION_KINDS] = {
-   "nir_alu_instr",       "nir_deref_instr",         "nir_call_instr",       "nir_tex_instr",
-   "nir_intrinsic_instr", "nir_load_const_instr",    "nir_jump_instr",       "nir_undef_instr",
-   "nir_phi_instr",       "nir_parallel_copy_instr", "nir_debug_info_instr",
 };
 
 static const char *const control_names[NIR_CONTROL_KINDS] = {"nir_block", "nir_if", "nir_loop",
                                                              "nir_function_impl"};
 
 static struct {
-   uint16_t instructions[INSTRUCTION_KINDS], controls[NIR_CONTROL_KINDS];
-   uint16_t instruction, cmat_call, phi_source, tex_sources;
-   uint16_t function, variable, variable_data, block_data, reg;
+   uint16_t controls[NIR_CONTROL_KINDS];
+   uint16_t tex_sources, function, variable, variable_data, block_data, reg;
 } types;
 
 /* The calls that allocate the array of the blocks that a block dominates. */
@@ -71,19 +49,6 @@ nir_find_list(const struct graph *graph, const struct object *holder)
    return FIELD_NOWHERE;
 }
 
-static bool
-has_list(const struct graph *graph, const struct object *holder)
-{
-   return nir_find_list(graph, holder) != FIELD_NOWHERE;
-}
-
-/* A type from one of libralloc's macros is exact, and stays. */
-static void
-describe(struct object *node, uint16_t type, unsigned roles)
-{
-   object_set_type(node, node->type ? node->type : type, roles);
-}
-
 static void
 trace_variable(struct graph *graph, const struct object *variable, irmem_walk *walk)
 {
@@ -95,42 +60,36 @@ trace_variable(struct graph *graph, const struct object *variable, irmem_walk *w
 void
 nir_nodes_begin(struct graph *graph)
 {
-   if (!types.instruction) {
-      for (int kind = 0; kind < INSTRUCTION_KINDS; kind++)
-         types.instructions[kind] = types_intern(instruction_names[kind], TYPE_OBJECT);
-      for (int kind = 0; kind < NIR_CONTROL_KINDS; kind++)
-         types.controls[kind] = types_intern(control_names[kind], TYPE_OBJECT);
-      types.cmat_call = types_intern("nir_cmat_call_instr", TYPE_OBJECT);
-      types.phi_source = types_intern("nir_phi_src", TYPE_OBJECT);
-      types.tex_sources = types_intern("nir_tex_src", TYPE_OBJECT);
-      types.function = types_intern("nir_function", TYPE_OBJECT);
-      types.variable = types_intern(mesa_nir_variable, TYPE_OBJECT);
-      types.variable_data = types_intern("nir_variable data", TYPE_OBJECT);
-      types.block_data = types_intern("nir_block data", TYPE_OBJECT);
-      types.reg = types_intern("nir_register", TYPE_OBJECT);
-      types.instruction = types_intern("nir_instr", TYPE_OBJECT);
-   }
+   for (int kind = 0; kind < NIR_CONTROL_KINDS; kind++)
+      types_once(&types.controls[kind], control_names[kind]);
+   types_once(&types.tex_sources, "nir_tex_src");
+   types_once(&types.function, "nir_function");
+   types_once(&types.variable, mesa_nir_variable);
+   types_once(&types.variable_data, "nir_variable data");
+   types_once(&types.block_data, "nir_block data");
+   types_once(&types.reg, "nir_register");
+   nir_instructions_begin();
    edges_set_tracer(graph, types.variable, trace_variable);
 }
 
 void
 nir_nodes_add_function(struct object *function)
 {
-   describe(function, types.function, IRMEM_NODE);
+   nir_set_type(function, types.function, IRMEM_NODE);
 }
 
 void
 nir_nodes_add_control(struct object *node, enum nir_control_kind kind)
 {
    ASSERT(kind < NIR_CONTROL_KINDS);
-   describe(node, types.controls[kind], IRMEM_NODE);
+   nir_set_type(node, types.controls[kind], IRMEM_NODE);
 }
 
 static void
 describe_variable(struct graph *graph, const struct mesa_layout *layout, struct object *variable)
 {
-   describe(variable, types.variable,
-            variables_read_name(graph, &layout->nir_variable_name, variable));
+   nir_set_type(variable, types.variable,
+                variables_read_name(graph, &layout->nir_variable_name, variable));
    if (!graph_is_inner(graph, variable))
       return;
 
@@ -142,7 +101,7 @@ describe_variable(struct graph *graph, const struct mesa_layout *layout, struct 
       struct object *data = graph_pointee(graph, variable, offset);
       if (data && data->parent == context->parent && data != context &&
           offset != field_offset(&layout->nir_variable_name))
-         describe(data, types.variable_data, 0);
+         nir_set_type(data, types.variable_data, 0);
    }
 }
 
@@ -151,6 +110,12 @@ static bool
 is_static(uintptr_t address)
 {
    return could_be_pointer(address) && modules_find(address);
+}
+
+static uintptr_t
+type_of(const struct mesa_layout *layout, const struct object *variable)
+{
+   return object_word(variable, field_offset_or(&layout->nir_variable_type, NIR_LINKS));
 }
 
 static void
@@ -169,7 +134,7 @@ nir_nodes_add_variable(struct graph *graph, struct mesa_layout *layout, struct o
    if (!is_local) {
       layout->nir_variable_length = object_length(node);
    } else if (layout->nir_variable_length && layout->nir_variable_length != object_length(node)) {
-      describe(node, types.reg, IRMEM_NODE);
+      nir_set_type(node, types.reg, IRMEM_NODE);
       return;
    }
    learn_variable(graph, layout, node);
@@ -177,178 +142,6 @@ nir_nodes_add_variable(struct graph *graph, struct mesa_layout *layout, struct o
    /* Once loads and stores are lowered, they name a location and no longer the variable. */
    if (is_lowered)
       node->marks |= OBJECT_USED;
-}
-
-static void
-add_part(struct graph *graph, const struct object *instruction, struct object *part, uint16_t type)
-{
-   describe(part, type, IRMEM_NODE);
-   part->marks |= instruction->marks & (OBJECT_CONTAINED | OBJECT_PLAIN);
-   if (!part->is_ralloc && !graph_is_inner(graph, instruction))
-      trees_adopt(graph, graph_id(graph, instruction), graph_id(graph, part));
-}
-
-static bool
-is_blank(const struct object *node, size_t third_offset)
-{
-   return !object_word(node, NIR_NEXT) && !object_word(node, NIR_PREV) &&
-          !object_word(node, third_offset);
-}
-
-/* The array's sources point back at the instruction, unless it has none. */
-static void
-add_tex_sources(struct graph *graph, const struct object *tex)
-{
-   for (size_t offset = NIR_LINKS; offset < object_length(tex); offset += WORD) {
-      struct object *array = graph_pointee(graph, tex, offset);
-      if (array && array != tex && !array->roles && !(array->marks & OBJECT_CONTAINED) &&
-          array->form == FORM_SINGLE &&
-          (field_points_to(array, tex) ||
-           (graph_is_inner(graph, array) && is_blank(array, NIR_LINKS))))
-         add_part(graph, tex, array, types.tex_sources);
-   }
-}
-
-/* False if they were not found, and would all seem to be dead. */
-static bool
-add_phi_sources(struct graph *graph, struct mesa_layout *layout, const struct object *phi)
-{
-   const size_t list = nir_find_list(graph, phi);
-   uintptr_t from = object_address(phi) + list;
-
-   for (struct object *source = graph_pointee(graph, phi, list);
-        source && !(source->marks & OBJECT_CONTAINED) && object_word(source, NIR_PREV) == from;
-        source = graph_pointee(graph, source, NIR_NEXT)) {
-      field_learn_pointer(&layout->nir_phi_of_source, source, phi);
-      add_part(graph, phi, source, types.phi_source);
-      from = object_address(source);
-   }
-   return list != FIELD_NOWHERE;
-}
-
-static struct object *
-variable_at(const struct graph *graph, const struct object *deref, size_t offset)
-{
-   struct object *variable = graph_pointee(graph, deref, offset);
-   return variable && variable->roles & IRMEM_VARIABLE ? variable : NULL;
-}
-
-static void
-mark_variable_used(const struct graph *graph, struct field *field, const struct object *deref)
-{
-   field_learn(field, at, NIR_LINKS, object_length(deref), WORD, variable_at(graph, deref, at));
-   struct object *variable = variable_at(graph, deref, field_offset(field));
-   if (variable)
-      variable->marks |= OBJECT_USED;
-}
-
-/* A driver may never have a live instruction at rest. Until one has shown these two fields they are
- * guesses, which each removed instruction must bear out. */
-static size_t
-block_offset(const struct mesa_layout *layout)
-{
-   return field_offset_or(&layout->nir_instruction_block, NIR_LINKS);
-}
-
-static size_t
-kind_offset(const struct mesa_layout *layout)
-{
-   return field_offset_or(&layout->nir_instruction_kind, block_offset(layout) + WORD);
-}
-
-static unsigned
-kind_of(const struct mesa_layout *layout, const struct object *instruction)
-{
-   return object_u32(instruction, kind_offset(layout)) & 0xff;
-}
-
-/* False if it has parts that were not found. */
-static bool
-describe_instruction(struct graph *graph, struct mesa_layout *layout, struct object *instruction)
-{
-   const unsigned kind = instruction->marks & OBJECT_CONTAINED
-                            ? field_byte(&layout->nir_instruction_kind, instruction)
-                            : kind_of(layout, instruction);
-
-   if (kind >= INSTRUCTION_KINDS) {
-      describe(instruction, types.instruction, IRMEM_NODE);
-      return false;
-   }
-   const bool is_cmat_call = kind == PARALLEL_COPY && !has_list(graph, instruction);
-   describe(instruction, is_cmat_call ? types.cmat_call : types.instructions[kind], IRMEM_NODE);
-
-   /* A deref points to a type and a call to a function, which can be another tree's. */
-   if (instruction->marks & OBJECT_CONTAINED && kind != DEREF && kind != CALL &&
-       kind < PARALLEL_COPY)
-      instruction->marks |= OBJECT_PLAIN;
-
-   if (kind == TEX)
-      add_tex_sources(graph, instruction);
-   else if (kind == DEREF && instruction->marks & OBJECT_CONTAINED)
-      mark_variable_used(graph, &layout->nir_deref_variable, instruction);
-   /* No parallel copy outlives its pass, so this one could be a phi with a new number. */
-   return kind == PHI ? add_phi_sources(graph, layout, instruction)
-                      : kind != PARALLEL_COPY || is_cmat_call;
-}
-
-/* All of a shader's instructions from malloc, removed or not, are on one circular list. */
-static void
-adopt_instructions(struct graph *graph, struct object *first, uint32_t shader)
-{
-   for (size_t link = GC_LINKS; link <= GC_LINKS + WORD; link += WORD) {
-      struct object *at = first;
-      trees_adopt(graph, shader, graph_id(graph, at));
-      do
-         at = graph_object_at(graph, object_word(at, link) - GC_LINKS);
-      while (at && !at->is_ralloc && trees_adopt(graph, shader, graph_id(graph, at)));
-   }
-}
-
-/* An instruction's kind is a byte that behaves like one throughout a shader: only a phi has a list,
- * a jump is the last of its block, and some block ends in a jump or in an intrinsic such as a
- * store. */
-static void
-learn_kind(const struct graph *graph, struct field *field, const id_list *instructions)
-{
-   uint64_t ruled_out = 0, ends_block = 0;
-
-   for (size_t i = 0; i < instructions->count; i++) {
-      const struct object *instruction = graph_object(graph, instructions->items[i]);
-      const bool is_last = !graph_pointee(graph, instruction, NIR_NEXT);
-      if (i >= KIND_WITNESSES && !is_last)
-         continue;
-      const bool is_listed = has_list(graph, instruction);
-      for (size_t at = NIR_LINKS; at < KIND_REACH; at++) {
-         uint8_t kind = UINT8_MAX;
-         object_read(instruction, at, &kind, 1);
-         ends_block |= (uint64_t)(is_last && (kind == INTRINSIC || kind == JUMP)) << at;
-         ruled_out |= (uint64_t)(kind >= INSTRUCTION_KINDS || (kind == JUMP && !is_last) ||
-                                 (is_listed ? kind < PHI : kind == PHI))
-                      << at;
-      }
-   }
-   field_learn(field, at, 0, KIND_REACH, 1, (ends_block & ~ruled_out) >> at & 1);
-}
-
-bool
-nir_nodes_add_instructions(struct graph *graph, struct mesa_layout *layout,
-                           const id_list *instructions, bool is_lowered)
-{
-   bool are_understood = true, has_deref = false;
-
-   if (!field_is_settled(&layout->nir_instruction_kind))
-      learn_kind(graph, &layout->nir_instruction_kind, instructions);
-   vector_foreach(instructions, id) {
-      struct object *instruction = graph_object(graph, *id);
-      const struct object *block =
-         instruction->parent ? NULL : graph_pointee(graph, instruction, block_offset(layout));
-      if (block && block->parent)
-         adopt_instructions(graph, instruction, block->parent);
-      are_understood &= describe_instruction(graph, layout, instruction);
-      has_deref |= instruction->type == types.instructions[DEREF];
-   }
-   return are_understood &&
-          (is_lowered || !has_deref || field_is_known(&layout->nir_deref_variable));
 }
 
 /* Its kind, or NIR_CONTROL_KINDS if it is no node of the control flow. The kind is read only once,
@@ -360,7 +153,8 @@ control_kind_of(const struct graph *graph, const struct mesa_layout *layout,
    const unsigned kind = field_byte(&layout->nir_control_kind, node);
    const uintptr_t parent = field_word(&layout->nir_control_parent, node);
 
-   return kind < NIR_CONTROL_KINDS && (!parent || could_be_pointer(parent)) && has_list(graph, node)
+   return kind < NIR_CONTROL_KINDS && (!parent || could_be_pointer(parent)) &&
+                nir_has_list(graph, node)
              ? kind
              : NIR_CONTROL_KINDS;
 }
@@ -371,15 +165,15 @@ is_variable(const struct graph *graph, const struct mesa_layout *layout, const s
 {
    const uintptr_t address = field_word(&layout->nir_variable_name, node);
    if (object_length(node) != layout->nir_variable_length ||
-       !could_be_pointer(field_word(&layout->nir_variable_type, node)))
+       !could_be_pointer(type_of(layout, node)))
       return false;
 
    const struct object *name = graph_find(graph, address);
    return !address || (name && (graph_is_inner(graph, node) || graph_parent(graph, name) == node));
 }
 
-static bool
-is_block(const struct object *object)
+bool
+nir_is_block(const struct object *object)
 {
    return object && object->type == types.controls[NIR_BLOCK];
 }
@@ -406,7 +200,7 @@ is_empty_array(const struct graph *graph, const struct object *block)
 static void
 add_dominated(struct object *array)
 {
-   describe(array, types.block_data, 0);
+   nir_set_type(array, types.block_data, 0);
    *must(map_at(&dominance_calls, call_of(array))) = true;
 }
 
@@ -421,7 +215,7 @@ add_empty_arrays(struct graph *graph, const struct object *shader, id_list *arra
       has_strangers |= !map_get(&dominance_calls, call_of(graph_object(graph, *id)));
    for (struct object *block = has_strangers ? graph_first_child(graph, shader) : NULL; block;
         block = graph_next_sibling(graph, block)) {
-      for (size_t at = NIR_LINKS; is_block(block) && at < object_length(block); at += WORD) {
+      for (size_t at = NIR_LINKS; nir_is_block(block) && at < object_length(block); at += WORD) {
          struct object *array = graph_pointee(graph, block, at);
          if (array && array->parent == block->parent && is_empty_array(graph, array))
             add_dominated(array);
@@ -429,42 +223,20 @@ add_empty_arrays(struct graph *graph, const struct object *shader, id_list *arra
    }
    vector_foreach(arrays, id) {
       if (map_get(&dominance_calls, call_of(graph_object(graph, *id))))
-         describe(graph_object(graph, *id), types.block_data, 0);
+         nir_set_type(graph_object(graph, *id), types.block_data, 0);
    }
    vector_free(arrays);
-}
-
-/* A removed instruction keeps its block. One that was never inserted has neither block nor links.
- */
-static bool
-is_instruction(const struct graph *graph, const struct mesa_layout *layout, struct object *node)
-{
-   const size_t block = block_offset(layout);
-   const size_t prefix = layout->nir_instruction_prefix;
-
-   if (prefix && graph_is_inner(graph, node) && node->payload + prefix <= UINT8_MAX &&
-       is_block(graph_pointee(graph, node, prefix + block)) &&
-       !is_block(graph_pointee(graph, node, block)))
-      node->payload += prefix;
-   return kind_of(layout, node) < INSTRUCTION_KINDS &&
-          (is_block(graph_pointee(graph, node, block)) ||
-           (is_blank(node, block) && (graph_is_inner(graph, node) || !node->is_ralloc)));
 }
 
 static void
 describe_removed(struct graph *graph, struct mesa_layout *layout, struct object *node,
                  bool can_be_instruction)
 {
-   const struct object *phi = graph_pointee(graph, node, field_offset(&layout->nir_phi_of_source));
-
-   if (phi && phi != node && kind_of(layout, phi) == PHI &&
-       is_block(graph_pointee(graph, phi, block_offset(layout))))
-      describe(node, types.phi_source, IRMEM_NODE);
-   else if (can_be_instruction && is_instruction(graph, layout, node))
-      describe_instruction(graph, layout, node);
-   else if (is_variable(graph, layout, node))
+   if (nir_instructions_add_removed(graph, layout, node, can_be_instruction))
+      return;
+   if (is_variable(graph, layout, node))
       describe_variable(graph, layout, node);
-   else if (is_block(graph_pointee(graph, node, 0)) && !graph_is_inner(graph, node))
+   else if (nir_is_block(graph_pointee(graph, node, 0)) && !graph_is_inner(graph, node))
       add_dominated(node);
 }
 
@@ -516,27 +288,17 @@ nir_nodes_add_removed(struct graph *graph, struct mesa_layout *layout, struct ob
    }
 }
 
-/* A kind and its flags are small, where a phi's source has a pointer. */
 static void
 add_lone_slot(const struct graph *graph, struct object *slot)
 {
    const struct mesa_layout *layout = mesa_judged_layout_of(slot);
-   const size_t block = block_offset(layout), kind = kind_offset(layout);
-   const uint32_t flags = object_u32(slot, kind);
-   const bool has_block =
-      blocks_is_live(object_word(slot, block) - graph_parent(graph, slot)->payload);
+   const uintptr_t name =
+      object_word(slot, field_offset_or(&layout->nir_variable_name, NIR_LINKS + WORD));
 
-   if ((has_block || is_blank(slot, block)) && (flags & 0xff) < INSTRUCTION_KINDS &&
-       (flags >> 16 <= 1 || kind != block + WORD))
-      slot->type = types.instructions[flags & 0xff];
-   else if (has_block)
-      slot->type = types.phi_source;
-   else if (object_word(slot, field_offset_or(&layout->nir_variable_name, NIR_LINKS + WORD)) -
-                  slot->start <
-               slot->size ||
-            is_static(object_word(slot, field_offset_or(&layout->nir_variable_type, NIR_LINKS))))
+   slot->type = nir_instructions_lone_type(graph, layout, slot);
+   if (!slot->type && (name - slot->start < slot->size || is_static(type_of(layout, slot))))
       slot->type = types.variable;
-   else if (could_be_pointer(object_word(slot, 0)))
+   else if (!slot->type && could_be_pointer(object_word(slot, 0)))
       slot->type = types.tex_sources;
 }
 

@@ -25,6 +25,21 @@ bool nir_is_list(const struct graph *graph, const struct object *holder, size_t 
 /* Where the object has its first list, or FIELD_NOWHERE. */
 size_t nir_find_list(const struct graph *graph, const struct object *holder);
 
+static inline bool
+nir_has_list(const struct graph *graph, const struct object *holder)
+{
+   return nir_find_list(graph, holder) != FIELD_NOWHERE;
+}
+
+bool nir_is_block(const struct object *object);
+
+/* A type from one of libralloc's macros is exact, and stays. */
+static inline void
+nir_set_type(struct object *node, uint16_t type, unsigned roles)
+{
+   object_set_type(node, node->type ? node->type : type, roles);
+}
+
 /* Call this once for each graph, before the functions below. */
 void nir_nodes_begin(struct graph *graph);
 
@@ -33,11 +48,6 @@ void nir_nodes_add_function(struct object *function);
 void nir_nodes_add_control(struct object *node, enum nir_control_kind kind);
 void nir_nodes_add_variable(struct graph *graph, struct mesa_layout *layout, struct object *node,
                             bool is_local, bool is_lowered);
-
-/* The same for all of a shader's instructions, once its variables are known. False if their layout
- * is not understood, so that their uses are not known. */
-bool nir_nodes_add_instructions(struct graph *graph, struct mesa_layout *layout,
-                                const id_list *instructions, bool is_lowered);
 
 /* Describes the nodes that a shader still owns although it does not contain them. `context` is its
  * gc_ctx, or NULL. */

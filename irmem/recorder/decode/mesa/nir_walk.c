@@ -5,6 +5,7 @@
 #include "recorder/census/inner.h"
 #include "recorder/census/owners.h"
 #include "recorder/decode/mesa/gc_slabs.h"
+#include "recorder/decode/mesa/nir_instructions.h"
 #include "recorder/decode/mesa/nir_nodes.h"
 
 const char nir_unknown_layout[] = "the layout of NIR could not be learned";
@@ -186,7 +187,7 @@ nir_walk_shader(struct graph *graph, uint32_t id)
    walk_lists(&walk, shader);
    for (size_t i = 0; i < walk.pending.count; i++)
       walk_control(&walk, graph_object(graph, walk.pending.items[i]));
-   if (!nir_nodes_add_instructions(graph, walk.layout, &walk.instructions, walk.is_lowered))
+   if (!nir_instructions_add(graph, walk.layout, &walk.instructions, walk.is_lowered))
       walk.why = nir_unknown_layout;
    /* Builtins are known by their names. */
    if (!walk.is_lowered && walk.layout->nir_variable_length &&
