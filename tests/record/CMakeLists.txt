@@ -5,6 +5,13 @@ add_executable(record-subject subject.c)
 target_link_libraries(record-subject PRIVATE ralloc Threads::Threads)
 irmem_add_script_tests(record books.sh)
 
+add_executable(record-host host.c)
+target_link_libraries(record-host PRIVATE Threads::Threads)
+# Binding a function lazily takes more stack than a coroutine has.
+target_link_options(record-host PRIVATE LINKER:-z,now)
+irmem_add_script_tests(record host.sh)
+
+irmem_add_test(record-kill SOURCES kill_test.c LIBRARIES irmem-asan)
 irmem_add_test(record-peak SOURCES peak_test.c LIBRARIES irmem-asan)
 irmem_add_test(record-calls SOURCES calls_test.c LIBRARIES irmem-asan)
 add_executable(record-cfi cfi_test.c)

@@ -60,11 +60,12 @@ peaks_are_those_of_watching_every_call(void **state)
    unsigned seed = 1;
 
    (void)state;
+   lock_take(&tables_lock);
    for (int i = 0; i < ROUNDS; i++) {
       const unsigned kept = calls.depth ? rand_r(&seed) % calls.depth : 0;
       calls_replace(&calls, kept, 1 + rand_r(&seed) % (DEEPEST - kept), net);
       for (unsigned depth = kept + 1; depth <= calls.depth; depth++) {
-         calls.all[depth].frame = ledger_add(&ledger.frames, &(struct frame){0});
+         calls.all[depth].frame = calls_add_frame(&(struct frame){0}, 0);
          bases[depth] = net;
       }
 
@@ -77,10 +78,12 @@ peaks_are_those_of_watching_every_call(void **state)
       net -= rand_r(&seed) % (2 * CALLS_SMALLEST_PEAK);
    }
    calls_end(&calls, 0);
+   lock_release(&tables_lock);
 
    assert_int_equal(calls.group_count, 0);
    for (uint32_t id = 1; id <= ledger.frames.count; id++)
-      assert_int_equal(tables_frame(id)->peak, peaks[id] < CALLS_SMALLEST_PEAK ? 0 : peaks[id]);
+      assert_int_equal(calls_peaks_of(id)->from_here,
+                       peaks[id] < CALLS_SMALLEST_PEAK ? 0 : peaks[id]);
 }
 
 int

@@ -42,7 +42,8 @@ __attribute__((noinline)) static void *
 allocate(struct thread *thread, size_t size)
 {
    void *block = malloc(size + BLOCK_TAIL);
-   return recorder_add_plain(thread, (uintptr_t)block, size, &CALLER) ? block : NULL;
+   return recorder_add(thread, (uintptr_t)block, size, &(struct origin){.caller = &CALLER}) ? block
+                                                                                            : NULL;
 }
 
 static void *

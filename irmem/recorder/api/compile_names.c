@@ -3,8 +3,6 @@
 
 #include "recorder/heap/threads.h"
 
-#include <stdio.h>
-
 enum {
    HASH_DIGITS = 16
 };
@@ -15,12 +13,13 @@ add_hashes(const struct sources *sources)
    static char digits[PATH_MAX];
    char *end = digits;
 
-   *end = '\0';
    for (size_t i = 0; sources && i < sources->count && end + HASH_DIGITS < digits + sizeof(digits);
         i++) {
-      if (sources->items[i].hash)
-         end += sprintf(end, "%016llx", (unsigned long long)sources->items[i].hash);
+      /* sprintf() needs more stack than an allocation may take. */
+      for (int digit = sources->items[i].hash ? HASH_DIGITS : 0; digit--;)
+         *end++ = "0123456789abcdef"[sources->items[i].hash >> 4 * digit & 15];
    }
+   *end = '\0';
    return ledger_add_text(digits);
 }
 

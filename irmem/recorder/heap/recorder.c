@@ -27,7 +27,7 @@ catch_up_with_loader(struct thread *thread)
    threads_end_calls(thread);
    unwind_reset(&thread->unwinder);
    map_free(&thread->retagged_sites);
-   routes_clear(&thread->routes);
+   stack_cache_clear(&thread->stack_cache);
 }
 
 /* Only the preloaded library sees the loader's own calls to free, which give every unload away.
@@ -45,7 +45,7 @@ bool
 recorder_capture(struct thread *thread, const struct caller *caller)
 {
    check_loader(thread);
-   thread->routes.last = 0;
+   thread->stack_cache.last = 0;
    return unwind_capture(&thread->unwinder, &thread->calls, caller, thread->net);
 }
 
@@ -85,16 +85,17 @@ site_key_of(const struct thread *thread, const struct origin *origin)
    return hash;
 }
 
-__attribute__((noinline)) static struct route *
-unwind_to_route(struct thread *thread, struct origin copy, uint64_t site_key)
+__attribute__((noinline)) static struct cached_stack *
+unwind_and_cache(struct thread *thread, struct origin copy, uint64_t site_key)
 {
    const struct origin *origin = &copy;
    if (!unwind_capture(&thread->unwinder, &thread->calls, origin->caller, thread->net))
       return NULL;
 
-   struct route *route = routes_find(&thread->routes, &thread->calls, origin->caller->sp, site_key);
-   if (route)
-      return route;
+   struct cached_stack *entry =
+      stack_cache_find(&thread->stack_cache, &thread->calls, origin->caller->sp, site_key);
+   if (entry)
+      return entry;
 
    unsigned lookups = 0;
    const uint32_t site = intern_site(thread, origin, &lookups);
@@ -102,32 +103,33 @@ unwind_to_route(struct thread *thread, struct origin copy, uint64_t site_key)
       return NULL;
    if (!__atomic_load_n(&makers_of_site(site)->offers, __ATOMIC_RELAXED))
       thread->sample_at_bytes = 0;
-   return routes_add(&thread->routes, &thread->calls, origin->caller->sp, site_key, site, lookups);
+   return stack_cache_add(&thread->stack_cache, &thread->calls, origin->caller->sp, site_key, site,
+                          lookups);
 }
 
 /* Brings the thread's stack up to date. NULL when memory runs out. */
-__attribute__((always_inline)) static inline struct route *
-find_route(struct thread *thread, const struct origin *origin)
+__attribute__((always_inline)) static inline struct cached_stack *
+find_stack(struct thread *thread, const struct origin *origin)
 {
    const uint64_t site_key = site_key_of(thread, origin);
 
    check_loader(thread);
-   struct route *route =
-      routes_follow(&thread->routes, &thread->calls, origin->caller->sp, site_key);
-   if (unlikely(!route))
-      return unwind_to_route(thread, *origin, site_key);
-   route_replay(route, &thread->calls, thread->net);
-   return route;
+   struct cached_stack *entry =
+      stack_cache_follow(&thread->stack_cache, &thread->calls, origin->caller->sp, site_key);
+   if (unlikely(!entry))
+      return unwind_and_cache(thread, *origin, site_key);
+   cached_stack_replay(entry, &thread->calls, thread->net);
+   return entry;
 }
 
 static inline uint32_t
-take_site(struct thread *thread, struct route *route)
+take_site(struct thread *thread, struct cached_stack *entry)
 {
-   if (unlikely(!route->makes_no_shaders))
-      route->makes_no_shaders =
-         atomic_load_explicit(&tables_site(route->site)->makes_no_shaders, memory_order_relaxed);
-   thread->last_site_makes_no_shaders = route->makes_no_shaders;
-   return thread->last_site = route->site;
+   if (unlikely(!entry->makes_no_shaders))
+      entry->makes_no_shaders =
+         atomic_load_explicit(&tables_site(entry->site)->makes_no_shaders, memory_order_relaxed);
+   thread->last_site_makes_no_shaders = entry->makes_no_shaders;
+   return thread->last_site = entry->site;
 }
 
 /* Another thread may read the figure at any time. */
@@ -162,14 +164,14 @@ put_in(struct thread *thread, const struct block *block, enum event_kind kind, u
       add_to_journal(thread, block->start, block->size, block->site);
 }
 
-__attribute__((always_inline)) static inline bool
-add(struct thread *thread, uintptr_t start, size_t size, const struct origin *origin)
+bool
+recorder_add(struct thread *thread, uintptr_t start, size_t size, const struct origin *origin)
 {
-   struct route *route = find_route(thread, origin);
-   if (unlikely(!route))
+   struct cached_stack *entry = find_stack(thread, origin);
+   if (unlikely(!entry))
       return false;
 
-   struct block block = {start, size, blocks_usable_size(start), take_site(thread, route), NULL};
+   struct block block = {start, size, blocks_usable_size(start), take_site(thread, entry), NULL};
    const bool carved = origin->kind == SITE_LINEAR_BUFFER || origin->kind == SITE_GC_SLAB;
    if (carved && !(block.carvings = carvings_create()))
       return false;
@@ -180,18 +182,6 @@ add(struct thread *thread, uintptr_t start, size_t size, const struct origin *or
    calls_note_net(&thread->calls, thread->net);
    thread->regions.high = thread->net > thread->regions.high ? thread->net : thread->regions.high;
    return true;
-}
-
-bool
-recorder_add(struct thread *thread, uintptr_t start, size_t size, const struct origin *origin)
-{
-   return add(thread, start, size, origin);
-}
-
-bool
-recorder_add_plain(struct thread *thread, uintptr_t start, size_t size, const struct caller *caller)
-{
-   return add(thread, start, size, &(struct origin){.caller = caller});
 }
 
 /* What looks like a large block may be no block at all, whose end could not be read. */
@@ -256,11 +246,11 @@ bool
 recorder_carve(struct thread *thread, const struct block *block, uintptr_t slot, size_t size,
                const struct origin *origin)
 {
-   struct route *route = find_route(thread, origin);
-   if (!route)
+   struct cached_stack *entry = find_stack(thread, origin);
+   if (!entry)
       return false;
 
-   const uint32_t site = take_site(thread, route);
+   const uint32_t site = take_site(thread, entry);
    events_append(thread, EVENT_CARVE, 0, size, site);
    if (!block->carvings)
       return true;

@@ -28,10 +28,6 @@ bool recorder_capture(struct thread *thread, const struct caller *caller);
 /* `start` must have been allocated with room for its tail. */
 bool recorder_add(struct thread *thread, uintptr_t start, size_t size, const struct origin *origin);
 
-/* The same, but quicker, for a new block from malloc. */
-bool recorder_add_plain(struct thread *thread, uintptr_t start, size_t size,
-                        const struct caller *caller);
-
 /* What the tail of any block of the allocator's says. It has no site if it was never recorded, or
  * if its tail was overwritten. `can_fold` is false for a caller that could not enter the thread. */
 struct block recorder_find(uintptr_t start, bool can_fold);

@@ -46,7 +46,7 @@ threads_note_name(struct thread *thread)
    lock_release(&tables_lock);
    if (id) {
       thread->ledger_id = id;
-      routes_clear(&thread->routes);
+      stack_cache_clear(&thread->stack_cache);
    }
 }
 
@@ -109,9 +109,9 @@ threads_adopt(void)
       regions_leave(thread, 0);
       costs_close(thread, COMPILE_ABANDONED);
       spans_forget(thread);
-      /* Its routes would have words confirmed where there may be no stack any more. */
+      /* Its cached stacks would have words confirmed where there may be no stack any more. */
       if (unwind_adopt(&thread->unwinder))
-         routes_clear(&thread->routes);
+         stack_cache_clear(&thread->stack_cache);
       thread->busy = false;
       lock_release(&thread->lock);
    } else {

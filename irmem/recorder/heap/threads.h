@@ -8,9 +8,9 @@
 
 #include "recorder/api/spans.h"
 #include "recorder/heap/costs.h"
+#include "recorder/heap/regions.h"
 #include "recorder/stacks/makers.h"
-#include "recorder/stacks/regions.h"
-#include "recorder/stacks/routes.h"
+#include "recorder/stacks/stack_cache.h"
 #include "recorder/stacks/unwind/unwind.h"
 #include "shared/ledger/fold.h"
 
@@ -27,7 +27,7 @@ struct thread {
    uint32_t ledger_id; /* which its sites have: there is one for each name that it has had */
    struct event *ring;
    struct event_stream *stream;
-   int64_t work_until_fold, work_until_upkeep; /* see events.h and recorder/process/ticks.h */
+   int64_t work_until_fold, work_until_upkeep; /* see events.h and recorder/process/upkeep.h */
    int64_t net;         /* bytes that it allocated, less bytes that it freed */
    int64_t arena_bytes; /* the same, by what the blocks take up in glibc's heaps */
    uint64_t allocations, allocated_bytes;
@@ -46,7 +46,7 @@ struct thread {
    uint32_t site_to_examine;
    uintptr_t block_to_examine; /* at its next allocation, when the program has filled it in */
    struct thread_spans spans;
-   struct routes routes;
+   struct stack_cache stack_cache;
    struct open_regions regions;
    struct calls calls;
 
@@ -111,7 +111,7 @@ static inline void
 threads_end_calls(struct thread *thread)
 {
    calls_end(&thread->calls, 0);
-   thread->routes.last = 0;
+   thread->stack_cache.last = 0;
 }
 
 bool threads_is_alive(const struct thread *thread);

@@ -9,7 +9,7 @@
 #include "recorder/looks/sampling.h"
 #include "recorder/process/failures.h"
 #include "recorder/process/lifecycle.h"
-#include "recorder/process/ticks.h"
+#include "recorder/process/upkeep.h"
 #include "recorder/stacks/modules.h"
 #include "recorder/state/message.h"
 #include "recorder/state/state.h"
@@ -52,20 +52,19 @@ add(void *block, size_t size, const struct origin *origin, enum contents content
    if (unlikely(!thread))
       return;
 
-   if (unlikely((uintptr_t)block % BLOCK_ALIGNMENT))
+   if (unlikely((uintptr_t)block % BLOCK_ALIGNMENT)) {
       state_fail("this malloc does not align its blocks to 16 bytes");
-   else if (unlikely(!(origin->kind == SITE_MALLOC && !resized
-                          ? recorder_add_plain(thread, (uintptr_t)block, size, origin->caller)
-                          : recorder_add(thread, (uintptr_t)block, size, origin))))
+   } else if (unlikely(!recorder_add(thread, (uintptr_t)block, size, origin))) {
       state_fail_for_memory();
-   else
+   } else {
+      upkeep_run_if_due(thread);
       policy_note_allocation(thread,
                              (struct allocation){(uintptr_t)block, size, origin->caller, resized});
+   }
    if (unlikely(size >= PROBES_SMALLEST_BLOCK) && !resized && state_is_recording() &&
        !probes_note_new((uintptr_t)block, size, thread->last_site, contents == CONTENTS_STALE))
       state_fail_for_memory();
    sampling_note_allocation(thread, (uintptr_t)block, size);
-   ticks_check(thread);
    threads_leave(thread);
 }
 
@@ -101,7 +100,7 @@ take_out(struct thread *thread, uintptr_t start, const struct caller *caller)
          put_back_for_snapshot(thread, start, record.size, record.site, record.carvings, caller);
       if (unlikely(record.size >= PROBES_SMALLEST_BLOCK))
          probes_note_free(start, record.size);
-      ticks_check(thread);
+      upkeep_run_if_due(thread);
    }
    threads_leave(thread);
    return record;

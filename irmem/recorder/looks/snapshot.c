@@ -9,6 +9,7 @@
 #include "recorder/looks/learn.h"
 #include "recorder/looks/self_checks.h"
 #include "recorder/stacks/modules.h"
+#include "recorder/state/side_stack.h"
 #include "recorder/state/state.h"
 #include "recorder/write/address_space.h"
 #include "recorder/write/coverage.h"
@@ -17,9 +18,6 @@
 #include "shared/base/must.h"
 
 #include <errno.h>
-#include <locale.h>
-#include <pthread.h>
-#include <signal.h>
 #include <stdio.h>
 #include <unistd.h>
 
@@ -37,13 +35,6 @@ struct snapshot_request {
    uintptr_t stack_top;
 };
 
-/* In the C locale: translating could allocate, and take a lock that this thread holds. */
-static const char *
-describe_error(int error)
-{
-   return strerror_l(error, newlocale(LC_ALL_MASK, "C", NULL));
-}
-
 void
 snapshot_fail_if_unwritten(void)
 {
@@ -52,7 +43,7 @@ snapshot_fail_if_unwritten(void)
 
    if (output->error && !state_failure) {
       snprintf(why, sizeof(why), "cannot write %s: %s", output->path,
-               describe_error(output->error));
+               strerrordesc_np(output->error));
       state_fail(why);
    }
 }
@@ -117,29 +108,33 @@ snapshot_end_profile(void)
    return !state_failure;
 }
 
+struct stopped_work {
+   void (*work)(void *data);
+   void *data;
+   bool is_finished;
+};
+
+static void
+stop_and_work(void *data)
+{
+   struct stopped_work *call = data;
+
+   modules_refresh();
+   threads_stop();
+   call->is_finished = must_attempt(call->work, call->data);
+   peek_finish();
+   threads_resume();
+   if (!call->is_finished)
+      state_fail_for_memory();
+}
+
 bool
 snapshot_with_world_stopped(void (*work)(void *data), void *data)
 {
-   int saved_errno = errno, cancel_state;
-   sigset_t all, saved_signals;
+   struct stopped_work call = {work, data, false};
 
-   /* A handler that ran now and called exit, or waited for another thread, would hang. */
-   sigfillset(&all);
-   pthread_sigmask(SIG_BLOCK, &all, &saved_signals);
-   pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
-   modules_refresh();
-
-   threads_stop();
-   bool finished = must_attempt(work, data);
-   peek_finish();
-   threads_resume();
-   if (!finished)
-      state_fail_for_memory();
-
-   pthread_setcancelstate(cancel_state, NULL);
-   pthread_sigmask(SIG_SETMASK, &saved_signals, NULL);
-   errno = saved_errno;
-   return finished;
+   side_stack_run(stop_and_work, &call);
+   return call.is_finished;
 }
 
 static struct variable_usage
@@ -206,7 +201,7 @@ take(void *data)
       process_sample();
    /* Their memory is of more use to the census. */
    if (judgement.exiting) {
-      routes_clear(&threads_self->routes);
+      stack_cache_clear(&threads_self->stack_cache);
       tables_drop_indexes();
    }
    if (IRMEM_CHECKED)

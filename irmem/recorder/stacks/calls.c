@@ -4,16 +4,59 @@ enum {
    SPARING_FRAMES = 5
 };
 
+PER_RUN struct pool calls_peaks;
+
+uint32_t
+calls_add_frame(const struct frame *frame, uintptr_t function)
+{
+   const uint32_t id = ledger.frames.count + 1;
+   uint32_t *first = function ? map_at(&calls_peaks.ids, hash_add(frame->module, function)) : NULL;
+
+   ASSERT(lock_is_mine(&tables_lock));
+   if (first && !*first)
+      *first = id;
+   const struct call_peaks peaks = {.function = first ? *first : 0};
+   return pool_add(&calls_peaks, &peaks, sizeof(peaks)) == id ? ledger_add(&ledger.frames, frame)
+                                                              : 0;
+}
+
+static uint32_t
+function_of(uint32_t frame)
+{
+   return frame ? calls_peaks_of(frame)->function : 0;
+}
+
+bool
+calls_has_new_callee(const struct calls *calls, unsigned depth, uint32_t inner)
+{
+   if (depth == calls->depth)
+      return true;
+
+   const uint32_t before = function_of(calls->all[depth + 1].frame);
+   return before && function_of(inner) && function_of(inner) != before;
+}
+
+static void
+raise_peak(_Atomic uint64_t *peak, uint64_t rise)
+{
+   uint64_t known = atomic_load_explicit(peak, memory_order_relaxed);
+
+   while (known < rise && !atomic_compare_exchange_weak(peak, &known, rise))
+      continue;
+}
+
 __attribute__((noinline)) void
 calls_raise_peaks(const struct calls *calls, unsigned first, unsigned last, int64_t rise)
 {
+   uint32_t callee = last < calls->depth ? function_of(calls->all[last + 1].frame) : 0;
+
    for (; last >= first; last--) {
-      if (!calls->all[last].frame)
-         continue;
-      _Atomic uint64_t *peak = &tables_frame(calls->all[last].frame)->peak;
-      uint64_t known = atomic_load_explicit(peak, memory_order_relaxed);
-      while (known < (uint64_t)rise && !atomic_compare_exchange_weak(peak, &known, rise))
-         continue;
+      const uint32_t frame = calls->all[last].frame;
+      if (frame)
+         raise_peak(&calls_peaks_of(frame)->from_here, rise);
+      if (callee)
+         raise_peak(&calls_peaks_of(callee)->of_function, rise);
+      callee = function_of(frame);
    }
 }
 

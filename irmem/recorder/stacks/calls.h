@@ -3,13 +3,15 @@
  * Only a few inner frames differ between two allocations. So each frame leaves marks, the words of
  * the stack that put it where it is, and comparing those confirms it with no unwinding.
  *
- * A frame that stays in place stands for one call that has not returned, so it also notes how far
- * the thread's share of the heap rose during that call.
+ * A frame that stays in place, with the same function inside it, stands for one call that has not
+ * returned. So it also notes how far the thread's net bytes rose during that call. That needs no
+ * order among threads and does need the frames, so it is not left to the fold.
  */
 #ifndef IRMEM_RECORDER_STACKS_CALLS_H
 #define IRMEM_RECORDER_STACKS_CALLS_H
 
 #include "recorder/stacks/tables.h"
+#include "recorder/state/processor.h"
 
 enum {
    CALLS_FRAME_LIMIT = 256, /* a deeper stack loses frames from its middle */
@@ -18,17 +20,6 @@ enum {
    CALLS_SMALLEST_PEAK = 1024,
    CALLS_MARKS_AT_ONCE = 4,
 };
-
-/* The registers of the function that called into irmem. */
-struct caller {
-   uintptr_t ip, sp, fp;
-};
-
-/* For use in the entry point itself. Passing its address on also rules out a tail call. */
-#define CALLER                                                                                     \
-   ((struct caller){(uintptr_t)__builtin_return_address(0),                                        \
-                    (uintptr_t)__builtin_frame_address(0) + 2 * sizeof(void *),                    \
-                    *(uintptr_t *)__builtin_frame_address(0)})
 
 /* A return address, or a saved register by which an outer frame is found. */
 struct mark {
@@ -90,6 +81,29 @@ calls_find_change(const struct calls *calls, unsigned index)
 {
    return marks_find_change(&calls->marks[CALLS_MARKS_AT_ONCE], &calls->marks[index]);
 }
+
+/* The most that one call has added to the heap. There is one of these for each frame, by its id. */
+struct call_peaks {
+   _Alignas(8) _Atomic uint64_t from_here;
+   _Atomic uint64_t of_function; /* only in the frame that stands for its function */
+   uint32_t function;            /* the first frame that was met in the same function, or 0 */
+};
+
+extern struct pool calls_peaks;
+
+static inline struct call_peaks *
+calls_peaks_of(uint32_t frame)
+{
+   return pool_item(&calls_peaks, frame, sizeof(struct call_peaks));
+}
+
+/* Adds a frame to the ledger. `function` is where that starts, or 0 if this is not known. Needs
+ * tables_lock. Returns its id, or 0 when memory runs out. */
+uint32_t calls_add_frame(const struct frame *frame, uintptr_t function);
+
+/* Given that the frame at a depth is in place, and that the next inside it is now `inner`: whether
+ * it has made another call through a pointer, as a pass manager does. */
+bool calls_has_new_callee(const struct calls *calls, unsigned depth, uint32_t inner);
 
 /* For the calls from one depth to another. */
 void calls_raise_peaks(const struct calls *calls, unsigned first, unsigned last, int64_t rise);

@@ -1,5 +1,6 @@
 #include "recorder/stacks/tables.h"
 
+#include "recorder/stacks/id_index.h"
 #include "recorder/stacks/makers.h"
 #include "recorder/stacks/modules.h"
 
@@ -7,31 +8,46 @@ atomic_bool tables_have_tagged_sites;
 struct lock tables_lock;
 struct pool tables_tags;
 
+PER_RUN static struct id_index stack_index, site_index;
+
+static uint64_t
+hash_stack(struct stack stack)
+{
+   return hash_add(0, (uint64_t)stack.caller << 32 | stack.frame);
+}
+
+static uint64_t
+hash_of_stack(uint32_t id)
+{
+   return hash_stack(*tables_stack(id));
+}
+
 /* Most stacks are added right after their caller. They are found there, and need no index. */
+uint32_t
+tables_find_stack(struct stack stack)
+{
+   if (stack.caller == ledger.stacks.count)
+      return 0;
+   if (tables_is_stack(stack.caller + 1, stack))
+      return stack.caller + 1;
+   return id_index_find(&stack_index, hash_of_stack, hash_stack(stack));
+}
+
 uint32_t
 tables_intern_stack(struct stack stack)
 {
    ASSERT(lock_is_mine(&tables_lock));
-   if (stack.caller == ledger.stacks.count)
-      return ledger_add(&ledger.stacks, &stack);
-   if (tables_is_stack(stack.caller + 1, stack))
-      return stack.caller + 1;
-   return ledger_intern(&ledger.stacks, ((uint64_t)stack.caller << 32 | stack.frame) + 1, &stack);
-}
-
-uint32_t
-tables_find_stack(struct stack stack)
-{
-   if (tables_is_stack(stack.caller + 1, stack))
-      return stack.caller + 1;
-   return map_get(&ledger.stacks.ids, ((uint64_t)stack.caller << 32 | stack.frame) + 1);
+   uint32_t id = tables_find_stack(stack);
+   if (id || !(id = ledger_add(&ledger.stacks, &stack)))
+      return id;
+   return id == stack.caller + 1 || id_index_add(&stack_index, hash_of_stack, id) ? id : 0;
 }
 
 bool
 tables_are_crowded(void)
 {
    enum {
-      BYTES_PER_SITE = 200,
+      BYTES_PER_SITE = 150,
       MARGIN = 4 << 20
    };
    return sizeof(void *) == 4 &&
@@ -55,8 +71,8 @@ tables_intern_tag(struct tag tag)
 void
 tables_drop_indexes(void)
 {
-   map_free(&ledger.stacks.ids);
-   map_free(&ledger.sites.ids);
+   id_index_free(&stack_index);
+   id_index_free(&site_index);
 }
 
 /* 0 if it is not known. */
@@ -85,16 +101,26 @@ add_site(struct site *site)
    return ledger_add(&ledger.accounts, &account);
 }
 
+static uint64_t
+hash_site(const struct site *site)
+{
+   const uint64_t hash = hash_add(site->thread, (uint64_t)site->stack << 32 | site->region);
+   return hash_add(hash, (uint64_t)site->tag << 32 | (uint32_t)site->payload << 16 |
+                            site->kind << 8 | site->roles);
+}
+
+static uint64_t
+hash_of_site(uint32_t id)
+{
+   return hash_site(tables_site(id));
+}
+
 uint32_t
 tables_intern_site(struct site site)
 {
    ASSERT(lock_is_mine(&tables_lock));
-   uint64_t key = hash_add(site.thread, (uint64_t)site.stack << 32 | site.region);
-   key = hash_add(key, (uint64_t)site.tag << 32 | (uint32_t)site.payload << 16 | site.kind << 8 |
-                          site.roles);
-   uint32_t *id = map_at(&ledger.sites.ids, key);
-
-   if (id && !*id)
-      *id = add_site(&site);
-   return id ? *id : 0;
+   uint32_t id = id_index_find(&site_index, hash_of_site, hash_site(&site));
+   if (id || !(id = add_site(&site)))
+      return id;
+   return id_index_add(&site_index, hash_of_site, id) ? id : 0;
 }

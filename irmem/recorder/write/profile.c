@@ -237,9 +237,12 @@ put_more_totals(void)
       regions_hand_in(thread);
 
    json_open("calls", '[');
-   for (uint32_t id = 1; id <= ledger.frames.count; id++) {
-      if (tables_frame(id)->peak)
-         JSON_ROW(id, tables_frame(id)->peak);
+   for (uint32_t id = 1; id <= calls_peaks.count; id++) {
+      const struct call_peaks *peaks = calls_peaks_of(id);
+      const uint64_t of_function =
+         peaks->function ? calls_peaks_of(peaks->function)->of_function : 0;
+      if (peaks->from_here || of_function)
+         JSON_ROW(id, peaks->from_here, peaks->function ? (int64_t)of_function : -1);
    }
    json_close(']');
    write_region_totals();

@@ -45,9 +45,11 @@ struct cfi_rule {
 struct cfi_row {
    struct cfi_rule cfa, registers[CFI_REGISTERS];
    bool is_signal_frame;
+   uintptr_t function; /* where that starts; 0 for a part that the compiler has moved away */
 };
 
-/* False if the tables have no row for the address, or are damaged. The module must stay loaded. */
+/* False if the tables have no row for the address, or are damaged. The module must stay loaded.
+ * One thread at a time: the state is static, to spare the stack. */
 bool cfi_find_row(const struct dl_phdr_info *module, uintptr_t address, struct cfi_row *row);
 
 #endif

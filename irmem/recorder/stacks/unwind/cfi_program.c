@@ -1,8 +1,6 @@
 /* Runs the instructions of an unwind table, which DWARF 5 defines in section 6.4.2. */
 #include "recorder/stacks/unwind/cfi_reader.h"
 
-#include "shared/base/lock.h"
-
 enum opcode {
    NOP = 0x00,
    ADVANCE_1 = 0x02,
@@ -201,6 +199,12 @@ run_until(struct machine *machine, uintptr_t address)
    while (machine->code.at < machine->code.end && machine->location <= address) {
       if (!execute(machine, reader_fixed(&machine->code, 1)) || machine->code.failed)
          return false;
+      /* A function starts with no frame of its own. */
+      if (machine->location == machine->function->start)
+         machine->row.function =
+            machine->row.cfa.base == CFI_SP && machine->row.cfa.offset <= (int)sizeof(uintptr_t)
+               ? machine->location
+               : 0;
    }
    return true;
 }
@@ -249,14 +253,10 @@ bool
 cfi_run(const struct cfi_function *function, uintptr_t address, uint64_t unloads,
         struct cfi_row *row)
 {
-   static struct lock lock;
-   struct machine machine;
+   static struct machine machine;
 
-   if (function->program.end - function->program.at >= LONG_PROGRAM && lock_try(&lock)) {
-      const bool found = run_on(function, address, unloads, row);
-      lock_release(&lock);
-      return found;
-   }
+   if (function->program.end - function->program.at >= LONG_PROGRAM)
+      return run_on(function, address, unloads, row);
    if (!start(&machine, function, address) || !run_until(&machine, address))
       return false;
    *row = machine.row;

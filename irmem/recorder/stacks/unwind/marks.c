@@ -62,6 +62,8 @@ marks_replace_unconfirmed(struct calls *calls, const struct trace *trace, int64_
    while (count > 1 && kept < calls->depth &&
           calls->all[kept + 1].frame == trace->frames[count - 1].frame)
       kept++, count--;
+   if (kept && calls_has_new_callee(calls, kept, trace->frames[count - 1].frame))
+      kept--, count++;
    calls_replace(calls, kept, count, net);
    for (unsigned depth = kept + 1; count; depth++)
       calls->all[depth] = (struct position){.frame = trace->frames[--count].frame};

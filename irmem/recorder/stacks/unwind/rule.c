@@ -12,9 +12,7 @@ search_row(uintptr_t address, struct cfi_row *row)
 {
    struct row_search search = {0};
 
-   lock_take(&tables_lock);
    const uint32_t id = modules_find_running(address);
-   lock_release(&tables_lock);
    if (!id)
       return search;
 
@@ -40,7 +38,10 @@ search_row(uintptr_t address, struct cfi_row *row)
 bool
 unwind_row_for(uintptr_t address, struct cfi_row *row)
 {
-   return search_row(address, row).found;
+   lock_take(&tables_lock);
+   const bool found = search_row(address, row).found;
+   lock_release(&tables_lock);
+   return found;
 }
 
 static bool
@@ -92,17 +93,20 @@ rule_of_row(const struct cfi_row *row)
 }
 
 struct unwind_rule
-unwind_rule_for(uintptr_t return_address)
+unwind_rule_for(uintptr_t return_address, uintptr_t *function)
 {
    struct cfi_row row;
    const struct row_search search = search_row(return_address - 1, &row);
 
+   *function = 0;
    if (!search.in_module)
       return (struct unwind_rule){.kind = RULE_NO_MODULE};
    if (!UNWIND_READS_TABLES)
       return (struct unwind_rule){.kind = RULE_GENERAL};
-   if (search.found)
+   if (search.found) {
+      *function = row.function;
       return rule_of_row(&row);
+   }
    /* The loader runs constructors from its entry point, which may have no table. */
    return (struct unwind_rule){.kind = search.in_loader ? RULE_OUTERMOST : RULE_CUT};
 }

@@ -33,8 +33,9 @@ struct unwind_rule {
    uint32_t words : 21;
 };
 
-/* These are slow, and take tables_lock. */
-struct unwind_rule unwind_rule_for(uintptr_t return_address);
+/* These are slow. The first needs tables_lock, and gives `function` as a struct cfi_row has it. The
+ * second takes that lock. */
+struct unwind_rule unwind_rule_for(uintptr_t return_address, uintptr_t *function);
 bool unwind_row_for(uintptr_t address, struct cfi_row *row);
 
 #endif

@@ -21,35 +21,38 @@ unwind_adopt(struct unwinder *unwinder)
    return unwinder->own_stack.top != old_top;
 }
 
-/* 0 when memory runs out. */
-static uint32_t
-intern_frame(uintptr_t ip, struct unwind_rule rule)
+/* The frame is 0 when memory runs out. An address in no module gets none either: wrong tables can
+ * lead to any number of them. */
+static struct cached_frame
+intern_frame(uintptr_t ip)
 {
-   lock_take(&tables_lock);
    struct frame frame = {.address = ip, .module = modules_find_running(ip)};
-   memcpy(&frame.unwind_rule, &rule, sizeof(frame.unwind_rule));
-   const uint32_t id =
-      modules_publish() ? ledger_intern(&ledger.frames, hash_add(frame.module, ip), &frame) : 0;
-   lock_release(&tables_lock);
-   return id;
+   const uint64_t key = hash_add(frame.module, ip);
+   struct cached_frame found = {.ip = ip, .frame = map_get(&ledger.frames.ids, key)};
+   uintptr_t function;
+
+   if (found.frame) {
+      memcpy(&found.rule, &tables_frame(found.frame)->unwind_rule, sizeof(found.rule));
+      return found;
+   }
+
+   found.rule = unwind_rule_for(ip, &function);
+   memcpy(&frame.unwind_rule, &found.rule, sizeof(frame.unwind_rule));
+   uint32_t *id = found.rule.kind != RULE_NO_MODULE && modules_publish()
+                     ? map_at(&ledger.frames.ids, key)
+                     : NULL;
+   if (id)
+      found.frame = *id = calls_add_frame(&frame, function);
+   return found;
 }
 
-/* An address in no module gets no frame: wrong tables can lead to any number of them. */
 __attribute__((noinline)) static struct cached_frame
 look_up_frame(uintptr_t ip)
 {
    lock_take(&tables_lock);
-   const uint32_t module = modules_find_running(ip);
-   const uint32_t id = module ? map_get(&ledger.frames.ids, hash_add(module, ip)) : 0;
+   const struct cached_frame found = intern_frame(ip);
    lock_release(&tables_lock);
-   if (id) {
-      struct cached_frame known = {.ip = ip, .frame = id};
-      memcpy(&known.rule, &tables_frame(id)->unwind_rule, sizeof(known.rule));
-      return known;
-   }
-
-   const struct unwind_rule rule = unwind_rule_for(ip);
-   return (struct cached_frame){ip, rule, rule.kind == RULE_NO_MODULE ? 0 : intern_frame(ip, rule)};
+   return found;
 }
 
 /* Fills in the rule and the frame of an address that is not 0. False when memory runs out. The
@@ -206,12 +209,12 @@ unwind_capture(struct unwinder *unwinder, struct calls *calls, const struct call
       }
 
       const unsigned kept = count_kept(calls, &old, &registers);
-      if (kept && likely(trace->count + kept <= CALLS_FRAME_LIMIT)) {
+      if (kept && unlikely(trace->count + kept > CALLS_FRAME_LIMIT)) {
+         old = 0;
+      } else if (kept && !calls_has_new_callee(calls, kept, frame->frame)) {
          marks_replace_calls(calls, kept, trace, net);
          return true;
       }
-      if (unlikely(kept))
-         old = 0;
       if (unlikely(trace->count == LONGEST_PLAIN_WALK) &&
           take_deep_outer_frames(unwinder, registers.sp, &window)) {
          replace_unconfirmed(unwinder, calls, net);

@@ -1,5 +1,5 @@
-/* Finds a thread's stack when no route foresees it. The unwinder steps outwards with cached rules
- * until it meets a frame of the previous stack, and from there only confirms the rest.
+/* Finds a thread's stack when its cache does not foresee it. The unwinder steps outwards with
+ * cached rules until it meets a frame of the previous stack, and from there only confirms the rest.
  *
  * It never faults, whatever the unwind tables say. A frame that cannot be stepped ends the stack,
  * with frame 0 outside it.

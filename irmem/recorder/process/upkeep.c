@@ -1,4 +1,4 @@
-#include "recorder/process/ticks.h"
+#include "recorder/process/upkeep.h"
 
 #include "recorder/heap/events.h"
 #include "recorder/heap/fold.h"
@@ -6,6 +6,7 @@
 #include "recorder/looks/snapshot.h"
 #include "recorder/process/wine.h"
 #include "recorder/state/settings.h"
+#include "recorder/state/side_stack.h"
 #include "recorder/state/state.h"
 #include "recorder/write/address_space.h"
 #include "recorder/write/process.h"
@@ -111,8 +112,21 @@ do_what_is_due(struct mark_of_run now)
    snapshot_fail_if_unwritten();
 }
 
+static void
+do_upkeep(void *unused)
+{
+   (void)unused;
+   snapshot_begin_profile();
+   profile_publish_notes(&snapshot_profile);
+   address_space_follow_heap();
+   wine_hold_server();
+   const struct mark_of_run now = read_clock();
+   if (now.peak_bytes >= SMALLEST_HEAP && state_is_recording())
+      do_what_is_due(now);
+}
+
 __attribute__((noinline)) void
-ticks_take(struct thread *thread)
+upkeep_run(struct thread *thread)
 {
    const int64_t countdown = (int64_t)FIRST_COUNTDOWN << thread->upkeep_count;
 
@@ -126,18 +140,12 @@ ticks_take(struct thread *thread)
    if (!lock_try(&state_lock))
       return;
 
-   snapshot_begin_profile();
-   profile_publish_notes(&snapshot_profile);
-   address_space_follow_heap();
-   wine_hold_server();
-   const struct mark_of_run now = read_clock();
-   if (now.peak_bytes >= SMALLEST_HEAP && state_is_recording())
-      do_what_is_due(now);
+   side_stack_run(do_upkeep, NULL);
    lock_release(&state_lock);
 }
 
 void
-ticks_take_last(bool has_stack)
+upkeep_finish(bool has_stack)
 {
    read_clock();
    events_lock();

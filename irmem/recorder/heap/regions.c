@@ -1,4 +1,4 @@
-#include "recorder/stacks/regions.h"
+#include "recorder/heap/regions.h"
 
 #include "recorder/heap/threads.h"
 

@@ -1,0 +1,21 @@
+/* What is done now and then as the program allocates and frees: a look at the clock and at
+ * the rest of the process, and a copy of the ledger in the profile. */
+#ifndef IRMEM_RECORDER_PROCESS_UPKEEP_H
+#define IRMEM_RECORDER_PROCESS_UPKEEP_H
+
+#include "recorder/heap/threads.h"
+
+void upkeep_run(struct thread *thread);
+
+/* After each allocation and free, with no lock held. */
+static inline void
+upkeep_run_if_due(struct thread *thread)
+{
+   if (unlikely(thread->work_until_upkeep < 0))
+      upkeep_run(thread);
+}
+
+/* As the process ends. `has_stack` unless the stack may be a small one. Needs state_lock. */
+void upkeep_finish(bool has_stack);
+
+#endif

@@ -1,0 +1,24 @@
+/* A hash table of the ids of a table's items. It keeps no keys, so an item takes 5 to 11 bytes in
+ * it, and a compiler such as LLVM has millions of stacks. All-zero is an empty one. */
+#ifndef IRMEM_RECORDER_STACKS_ID_INDEX_H
+#define IRMEM_RECORDER_STACKS_ID_INDEX_H
+
+#include "shared/base/containers.h"
+
+struct id_index {
+   uint32_t *slots; /* an id, below a few bits of its item's hash */
+   size_t count, capacity;
+};
+
+/* The hash of an item is its identity: see hash_add(). */
+typedef uint64_t id_hasher(uint32_t id);
+
+/* The id of the item with that hash, or 0. */
+uint32_t id_index_find(const struct id_index *index, id_hasher *hash_of, uint64_t hash);
+
+/* For an item that is not in it. False when memory runs out. */
+bool id_index_add(struct id_index *index, id_hasher *hash_of, uint32_t id);
+
+void id_index_free(struct id_index *index);
+
+#endif
