@@ -51,7 +51,7 @@ else()
   set(page_bundle ${page_build}/bundle.html)
   # Node finds packages only above a script's own folder, so the sources go to the build tree.
   file(GLOB page_files CONFIGURE_DEPENDS ${page_source}/*.js
-    ${page_source}/page.css ${page_source}/page.html)
+    ${page_source}/*.css ${page_source}/page.html)
   add_custom_command(OUTPUT ${page_bundle}
     COMMAND ${CMAKE_COMMAND} -E copy ${page_files} ${page_build}
     COMMAND ${IRMEM_NODE} bundle.js ${page_bundle}

@@ -432,6 +432,25 @@ await testPage("fits a window of 390 px", sample, [], async () => {
   ));
   assert.deepEqual(brokenWords, []);
 });
+
+writeFileSync("base.jsonl", ledger);
+const hurt = ledger.replace("85000,0,600", "95000,0,600")
+  .replace("[3,2,70,60000],[1,2,30", "[3,2,70,70000],[1,2,30")
+  .replaceAll('"water"', JSON.stringify(HOSTILE));
+await testPage("plots the compiles of a diff", hurt, ["--diff", "base.jsonl"], async () => {
+  assert.equal(await text(page, "#compiles .controls strong"), "0 helped, 1 HURT");
+  const height = await page.$eval("#compiles .hurt", (dot) => Number(dot.getAttribute("cy")));
+  assert.ok(height < await page.$eval("#compiles .same", (dot) => Number(dot.getAttribute("cy"))));
+  await page.click("#compiles circle.hurt");
+  assert.ok((await text(page, "#compiles h3")).includes(HOSTILE));
+  assert.deepEqual((await texts(page, "#compiles td")).slice(0, 5),
+    ["peak bytes", "85.0 kB", "95.0 kB", "+10.0 kB", "HURT"]);
+  await click(page, "#compiles button", "Break its peak down");
+  assert.match(await address(), /compile=1&heap=compile-2/);
+  assert.match(await text(page, "#lists"), /fs_inst\+10\.0 kB/);
+  await click(page, "#compiles .tabs button", "kept bytes");
+  assert.deepEqual(await texts(page, "#compiles circle.hurt"), []);
+});
 await browser.close();
 
 await test("follows a dark colour scheme", async () => {

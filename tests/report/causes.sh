@@ -111,7 +111,7 @@ test_a_budget_on_the_peak() {
    edit shifted 'on("ledger"; select(.reason == "peak" and .final) |= (.rows[0][3] += 5000 | .rows[3][3] -= 5000))'
    expect_status 1 --budget budget.json shifted
    expect_line run.err 'ir_variable total_bytes is 45,000'
-   expect_status 3 --budget <(jq 'del(.findings)' budget.json) "$samples/profile-v1.jsonl"
+   expect_status 3 --budget <(jq 'del(.findings, .compiles)' budget.json) "$samples/profile-v1.jsonl"
    expect_line run.err 'lacks the ledger'
 }
 

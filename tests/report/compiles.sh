@@ -48,7 +48,8 @@ test_blow_up() {
    expect_status 1 --check=blow-up blown
    expect_line run.out "compile 2 \(job of glLinkProgram, program 1 'water'\): it keeps 1.0 kB"
    expect_status 1 --check=blow-up --diff "$sample" blown
-   expect_line run.out '^job of glLinkProgram 9f2c41d07be35a18 +85.0 kB +90.0 MB'
+   expect_line run.out "^job of glLinkProgram 'water' +85.0 kB +90.0 MB"
+   expect_json '.diff.compiles[].compile' 'job of glLinkProgram 9f2c41d07be35a18' --diff "$sample" blown
    expect_json 'rule("blow-up") | [.count, .bytes]' '[2,90000000]' blown blown "$sample"
    expect_status 0 --write-suppressions accepted.json blown
    expect_status 0 --check=blow-up --suppress accepted.json blown

@@ -54,7 +54,7 @@ test_guards_debians_mesa() {
 
    expect_status 0 --write-budget budget.json small
    expect_status 0 --budget budget.json --check=unused-builtin --diff small again
-   expect_status 1 --budget budget.json large
+   expect_status 3 --budget budget.json large
    expect_status 1 --check=unused-builtin --diff small large
 
    irmem-report --source "$(irmem-report --format json small | jq -r '[.shaders[].source_hash | values][0]')" small >shader

@@ -9,6 +9,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "folders.h"
 #include "reader/model/memory.h"
 #include "reader/model/metric.h"
 #include "reader/model/options.h"
@@ -18,7 +19,7 @@
 static const char help[] =
    "Usage: irmem-report [OPTIONS] FILE...\n"
    "Explain a profile from irmem-run, a massif.out or ms_print's text, compressed or\n"
-   "not. A FILE of - is standard input. Several files are added up.\n"
+   "not. A FILE of - is standard input. Several files, or a folder's, are added up.\n"
    "\n"
    "What to show\n"
    "  --by KEY[,KEY...]     a tree by type, site, owner, shader, pass, region,\n"
@@ -29,8 +30,9 @@ static const char help[] =
    "  --focus REGEX         only memory with a matching function or type\n"
    "  --ignore REGEX        leave out memory with a matching function or type\n"
    "  --all                 unfold long tables and nameless frames\n"
-   "  --threshold PERCENT   fold smaller entries (default: 1, in trees only)\n"
-   "  --diff BASE           what changed since the profile BASE\n"
+   "  --threshold PERCENT   fold smaller entries (default: 1, in trees only); with\n"
+   "                        --diff, the most that a compile's noise can be\n"
+   "  --diff BASE           what changed since BASE, a profile or a folder of them\n"
    "  --since WHICH         what changed since that snapshot of the same run\n"
    "  --source SHADER       print a shader's source, by GL name or source hash\n"
    "  --format FORMAT       one of those below (default: text, or what the name\n"
@@ -242,7 +244,7 @@ take_option(struct arguments *arguments, int option, char *value)
       parse_threshold(&arguments->report, value);
       break;
    case 'd':
-      add(arguments, &arguments->bases, value);
+      add_profiles(arguments, &arguments->bases, value);
       break;
    case 'S':
       arguments->source = value;
@@ -369,7 +371,7 @@ arguments_parse(int argc, char **argv)
       take_option(arguments, option, optarg);
    }
    for (int i = optind; i < argc; i++)
-      add(arguments, &arguments->files, argv[i]);
+      add_profiles(arguments, &arguments->files, argv[i]);
 
    if (!arguments->files.count && last_value)
       refuse("no profile was named, since '%s' is the argument of %s", last_value, last_option);

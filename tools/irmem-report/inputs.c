@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 
 #include "reader/load/load.h"
+#include "reader/load/queue.h"
 #include "reader/load/source_files.h"
 #include "reader/model/choice.h"
 #include "reader/model/compiles.h"
@@ -65,10 +66,11 @@ read_rules(struct arguments *arguments)
 }
 
 static struct profile *
-read_profile(struct arguments *arguments, struct infer_rules *rules, const char *path)
+read_profile(struct arguments *arguments, struct infer_rules *rules, struct load_queue *queue,
+             const char *path)
 {
    char *error;
-   struct profile *profile = load_file(arguments, path, &error);
+   struct profile *profile = load_queue_next(queue, arguments, &error);
    if (!profile && arguments->check && rule_find(path, strlen(path)) < RULE_COUNT)
       refuse("%s (to check a rule, write --check=%s)", error, path);
    if (!profile && fnmatch("*.trace", path, 0) == 0)
@@ -100,11 +102,12 @@ find_snapshot(struct arguments *arguments, const struct profile *profile, const 
 }
 
 static struct profile *
-read_sum(struct arguments *arguments, struct infer_rules *rules, const struct list *files)
+read_sum(struct arguments *arguments, struct infer_rules *rules, struct load_queue *queue,
+         const struct list *files)
 {
    struct merge *merge = merge_create(arguments);
    for (uint32_t i = 0; i < files->count; i++) {
-      struct profile *part = read_profile(arguments, rules, files->items[i]);
+      struct profile *part = read_profile(arguments, rules, queue, files->items[i]);
       /* A launcher that went on to exec has none of the moments that --snapshot can mean. */
       const char *name = arguments->report.snapshot;
       bool has_none = !part->snapshot_count ||
@@ -133,8 +136,10 @@ static const struct profile *
 read_profiles(struct arguments *arguments, struct infer_rules *rules, json_t *source_files,
               const struct list *files)
 {
-   struct profile *profile = files->count > 1 ? read_sum(arguments, rules, files)
-                                              : read_profile(arguments, rules, files->items[0]);
+   struct load_queue *queue = load_queue_create(arguments, files->items, files->count);
+   struct profile *profile = files->count > 1
+                                ? read_sum(arguments, rules, queue, files)
+                                : read_profile(arguments, rules, queue, files->items[0]);
    profile->source_files = source_files;
    uint32_t nameless = 0;
    for (uint32_t i = 1; source_files && i < profile->unit_count; i++)

@@ -54,7 +54,7 @@ write_report(const struct arguments *arguments, const struct report *report)
 static void
 write_json(const void *context, const char *path, json_t *document)
 {
-   char *json = memory_check(json_dumps(document, JSON_INDENT(2)));
+   char *json = memory_check(json_dumps(document, JSON_INDENT(2) | JSON_REAL_PRECISION(15)));
    output_write(path, FORMAT(context, "%s\n", json), strlen(json) + 1);
    free(json);
    json_decref(document);

@@ -13,7 +13,7 @@
 
 /* Regular expressions for the start of a file, like the signature of each format. */
 #define BUDGET_SIGNATURE                                                                           \
-   "^[^{]{0,3}\\{.*\"version\".*\"(tolerance_percent|peak_heap_bytes|types|findings)\""
+   "^[^{]{0,3}\\{.*\"version\".*\"(tolerance_percent|peak_heap_bytes|types|findings|compiles)\""
 #define SUPPRESSIONS_SIGNATURE "^[^{]{0,3}\\{.*\"suppressions\": \\[(]|.*\"accepted with )"
 #define SOURCE_SIGNATURE "#[ \t]*version|[;}][ \t]*(\n|$)"
 #define PROFILE_SIGNATURE "\"record\" *: *\"header\""

@@ -45,6 +45,9 @@ json_t *html_link(const struct html_heaps *heaps, const struct table *table,
 /* NULL if there is no course of time to draw. */
 json_t *html_timeline(const void *context, const struct html_heaps *heaps);
 
+/* NULL unless the report is a diff of runs that share some compiles. */
+json_t *html_compiles(const void *context, const struct html_heaps *heaps);
+
 /* From each source file that is in Mesa's repository to its path there. */
 json_t *html_mesa_files(const void *context, const struct profile *profile);
 

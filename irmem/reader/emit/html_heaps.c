@@ -7,6 +7,7 @@
 #include "reader/model/focus.h"
 #include "reader/model/metric.h"
 #include "reader/model/names.h"
+#include "reader/verdict/compile_diff.h"
 #include "reader/verdict/verdict.h"
 
 #define MAX_MOMENTS 12
@@ -103,6 +104,44 @@ add_compiles(const void *context, struct html_heaps *heaps, const struct profile
    }
 }
 
+/* Without `before`, the heap is that of the run after alone. */
+static void
+add_change(const void *context, struct html_heaps *heaps, const char *id, const char *title,
+           const struct snapshot *before, const struct snapshot *after)
+{
+   const struct report *own = heaps->items[0].report;
+   struct report *report = report_at(context, own, after);
+   report->base = before ? report_at(context, own->base, before) : NULL;
+   *APPEND(context, heaps->items, heaps->count) =
+      (struct html_heap){id, "compile", title, NULL, report};
+}
+
+static void
+add_changes_of_compiles(const void *context, struct html_heaps *heaps, const struct report *report)
+{
+   static const char *const titles[BYTE_FIGURES] = {"all compiles' peaks",
+                                                    "what all compiles keep"};
+   const struct profile *before = report->base->profile, *after = report->profile;
+   for (enum compile_figure id = 0;
+        before->compile_sums.has_sites && after->compile_sums.has_sites && id < BYTE_FIGURES; id++)
+      add_change(context, heaps, compile_figures[id].key, titles[id],
+                 compiles_sum(context, &before->compile_sums.sites[id]),
+                 compiles_sum(context, &after->compile_sums.sites[id]));
+
+   const struct compile_pair *pairs = report->compiles->figures[FIGURE_PEAK].pairs;
+   const uint32_t end = heaps->count + MAX_COMPILES;
+   for (const struct compile_pair *pair = pairs;
+        pair < pairs + report->compiles->count && heaps->count < end; pair++) {
+      if (!pair->after->row_count)
+         continue;
+      const char *name = compile_phrase(context, after, pair->after);
+      add_change(context, heaps, FORMAT(context, "compile-%td", pair->after - after->compiles + 1),
+                 pair->before->row_count ? name : FORMAT(context, "%s, after", name),
+                 pair->before->row_count ? compiles_snapshot(context, before, pair->before) : NULL,
+                 compiles_snapshot(context, after, pair->after));
+   }
+}
+
 /* As everywhere, a focus does not narrow a finding. */
 static void
 add_finding(const void *context, struct html_heaps *heaps, const struct report *report,
@@ -148,6 +187,8 @@ html_choose_heaps(const void *context, const struct report *report)
       add_moments(context, &heaps, report);
       add_compiles(context, &heaps, profile);
    }
+   if (report->compiles)
+      add_changes_of_compiles(context, &heaps, report);
    for (enum metric metric = METRIC_ALLOCATED; metric < METRIC_COUNT; metric++) {
       if (!report->base && profile->total_count && !focus_has_type(report->focus) &&
           !metric_refusal(profile, metric))

@@ -135,8 +135,8 @@ refuse_commit(bool is_diff)
 
 const struct format commit_format = {
    .name = "commit",
-   .summary = "the Before and After rows of a --diff",
+   .summary = "a --diff as rows for a commit message",
    .write = write_commit,
-   .signature = "^([^\n]+\n\n?){0,20}( +[a-z-]+\\(B\\))+\nBefore:",
+   .signature = "^([^\n]+\n\n?){0,20}(( +[a-z-]+\\(B\\))+\nBefore:|total peak bytes in shared )",
    .refusal = refuse_commit,
 };

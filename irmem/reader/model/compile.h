@@ -5,6 +5,22 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+/* What a diff compares of each compile. */
+enum compile_figure {
+   FIGURE_PEAK,
+   FIGURE_KEPT,
+   FIGURE_ALLOCATIONS,
+   FIGURE_COUNT,
+};
+
+/* The figures before this one are bytes. */
+#define BYTE_FIGURES FIGURE_ALLOCATIONS
+
+static const struct {
+   const char *key, *noun;
+} compile_figures[FIGURE_COUNT] = {
+   {"peak_bytes", "peak bytes"}, {"kept_bytes", "kept bytes"}, {"allocations", "allocations"}};
+
 struct compile {
    uint64_t index;    /* its number in its file, from 1 */
    const char *call;  /* such as "glLinkProgram"; a job has that of the call that queued it */
@@ -20,9 +36,26 @@ struct compile {
    uint64_t peak_bytes, kept_bytes, allocations; /* of the blocks that it allocated */
    uint32_t stack;                               /* of the one that took it to its peak */
 
+   /* The part of those that it spent on behalf of all compiles: see once.h. */
+   struct compile_once {
+      uint64_t peak_bytes, kept_bytes;
+   } once;
+
    /* They add up to peak_bytes. Only the largest compiles, and unfinished ones, have any. */
    struct row *rows;
    uint32_t row_count;
+};
+
+struct row_list {
+   struct row *items;
+   uint32_t count;
+};
+
+/* Sums over all finished compiles. */
+struct compile_sums {
+   bool has_sites, has_types;
+   struct row_list sites[BYTE_FIGURES]; /* with learned types */
+   struct row_list kept_types;          /* from the census after each compile; without stacks */
 };
 
 /* What the application made through its API. */

@@ -26,6 +26,43 @@ compiles_snapshot(const void *context, const struct profile *profile, const stru
    return snapshot;
 }
 
+const struct snapshot *
+compiles_sum(const void *context, const struct row_list *rows)
+{
+   struct snapshot *snapshot = NEW(context, struct snapshot);
+   *snapshot = (struct snapshot){.reason = "compiles",
+                                 .from_ledger = true,
+                                 .of_compiles = true,
+                                 .has_rows = true,
+                                 .rows = rows->items,
+                                 .row_count = rows->count};
+   for (uint32_t i = 0; i < rows->count; i++)
+      snapshot->heap_bytes += rows->items[i].bytes;
+   return snapshot;
+}
+
+uint64_t
+compile_figure(const struct compile *compile, enum compile_figure figure)
+{
+   return figure == FIGURE_PEAK   ? compile->peak_bytes
+          : figure == FIGURE_KEPT ? compile->kept_bytes
+                                  : compile->allocations;
+}
+
+static int
+order_ascending(const void *left, const void *right)
+{
+   return DESCENDING(*(const uint64_t *)right, *(const uint64_t *)left);
+}
+
+struct spread
+spread_of(uint64_t *values, uint32_t count)
+{
+   SORT(values, count, order_ascending);
+   return count ? (struct spread){values[0], values[count / 2], values[count - 1]}
+                : (struct spread){0};
+}
+
 static int
 order_by_peak(const void *left, const void *right)
 {
@@ -44,6 +81,38 @@ compiles_by_peak(const void *context, const struct profile *profile)
       sorted[i] = &profile->compiles[i];
    SORT(sorted, profile->compile_count, order_by_peak);
    return sorted;
+}
+
+bool
+compiles_share_work(const struct profile *profile)
+{
+   struct index *ordinals = index_create(NULL), *first_of_kind = index_create(ordinals);
+   struct subject {
+      const struct compile *compile;
+      uint64_t calls, jobs;
+   } *subjects = NULL;
+   uint32_t count = 0;
+   for (const struct compile *compile = profile->compiles;
+        compile < profile->compiles + profile->compile_count; compile++) {
+      const uint64_t sources =
+         index_hash_bytes((const char *)compile->source_hashes,
+                          compile->source_count * sizeof(*compile->source_hashes));
+      uint32_t *ordinal = index_at(ordinals, (uintptr_t)compile->call, sources);
+      struct subject *subject = FIND_OR_APPEND(ordinals, subjects, count, ordinal);
+      subject->compile = compile;
+      ++*(compile->is_job ? &subject->jobs : &subject->calls);
+   }
+
+   bool differs = false;
+   for (uint32_t i = 0; i < count; i++) {
+      const struct compile *compile = subjects[i].compile;
+      uint32_t *first = index_at(first_of_kind, (uintptr_t)compile->call, compile->source_count);
+      *first = *first ? *first : i + 1;
+      differs |= subjects[i].jobs * subjects[*first - 1].calls !=
+                 subjects[*first - 1].jobs * subjects[i].calls;
+   }
+   talloc_free(ordinals);
+   return differs;
 }
 
 void

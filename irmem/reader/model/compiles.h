@@ -9,8 +9,24 @@
 const struct snapshot *compiles_snapshot(const void *context, const struct profile *profile,
                                          const struct compile *only);
 
+/* Rows of the profile's compile_sums as a snapshot, which is no moment of the heap. */
+const struct snapshot *compiles_sum(const void *context, const struct row_list *rows);
+
+uint64_t compile_figure(const struct compile *compile, enum compile_figure figure);
+
+struct spread {
+   uint64_t min, median, max;
+};
+
+/* Sorts the values. All are 0 if there are none. */
+struct spread spread_of(uint64_t *values, uint32_t count);
+
 /* Every compile, the largest peak first, and then NULL. */
 const struct compile **compiles_by_peak(const void *context, const struct profile *profile);
+
+/* Whether the driver shares work between programs, as radeonsi does for a shader that is alive in
+ * another. Equal calls then queue different numbers of jobs, and the timing decides which. */
+bool compiles_share_work(const struct profile *profile);
 
 /* Vulkan names a pipeline only after its compile, so a compile without a label takes that of what
  * its shaders went into. */

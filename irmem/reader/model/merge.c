@@ -229,6 +229,8 @@ add_run(struct merge *merge, const struct profile *part, const struct snapshot *
    }
    if (part->bypassed && !sum->bypassed)
       sum->bypassed = profile_text(sum, FORMAT(merge, "in %s: %s", part->path, part->bypassed));
+   if (part->not_understood && !sum->not_understood)
+      sum->not_understood = profile_text(sum, part->not_understood);
    if (part->incomplete && !sum->incomplete)
       sum->incomplete = profile_text(sum, FORMAT(merge, "%s: %s", part->path, part->incomplete));
 

@@ -57,8 +57,9 @@ struct frame {
    uint64_t offset;      /* in the module; a plain address in a Massif file or with module 0 */
    struct place *places; /* innermost first; none if the frame has no symbol */
    uint32_t place_count;
-   bool allocator;     /* the recorder knows that it lies inside ralloc */
-   uint64_t call_peak; /* the most that one call made from here added to the heap */
+   bool allocator;         /* the recorder knows that it lies inside ralloc */
+   uint64_t call_peak;     /* the most that one call made from here added to the heap */
+   uint64_t function_peak; /* the same for a call of its own function; UINT64_MAX if not known */
 };
 
 /* The stack `base` with one more frame. irmem profiles share callers and Massif files share
@@ -231,6 +232,7 @@ struct profile {
    const char **notes;       /* sentences for the reader, on the file as a whole */
    uint32_t snapshot_count, total_count, counter_count, compile_count, note_count;
 
+   struct compile_sums compile_sums;
    struct timeline timeline;
    struct process process;
 

@@ -13,6 +13,7 @@ translation_create(const void *context, struct profile *into)
    translation->known_stacks = index_create(translation);
    translation->known_regions = index_create(translation);
    translation->known_threads = index_create(translation);
+   translation->known_sums = index_create(translation);
    return translation;
 }
 
@@ -151,6 +152,7 @@ translate_frame(struct translation *translation, uint32_t id)
    struct frame *copy = &into->frames[*known];
    copy->allocator |= frame->allocator;
    copy->call_peak = MAX(copy->call_peak, frame->call_peak);
+   copy->function_peak = MAX(copy->function_peak, frame->function_peak);
    translation->frames[id] = *known;
    return *known;
 }
@@ -164,6 +166,14 @@ translate_stack(struct translation *translation, uint32_t id)
    const struct stack *stack = &translation->from->stacks[id];
    uint32_t base = translate_stack(translation, stack->base);
    uint32_t frame = translate_frame(translation, stack->frame);
+
+   /* Most stacks have one extension, which was added right after them. That spares a search of an
+    * index that is far too large for any cache. */
+   const struct stack *next = &translation->into->stacks[base + 1];
+   if (base + 1 < translation->into->stack_count && next->base == base && next->frame == frame &&
+       next->frame_is_caller == stack->frame_is_caller)
+      return translation->stacks[id] = base + 1;
+
    uint32_t *known =
       index_at(translation->known_stacks, base, (uint64_t)frame << 1 | stack->frame_is_caller);
    if (!*known)
@@ -186,11 +196,44 @@ translate_row(struct translation *translation, const struct row *row)
    return copy;
 }
 
+static void
+add_sums(struct translation *translation, struct row_list *into, const struct row_list *from,
+         uint64_t list)
+{
+   for (uint32_t i = 0; i < from->count; i++) {
+      const struct row row = translate_row(translation, &from->items[i]);
+      uint32_t *ordinal = index_at(translation->known_sums, (uint64_t)row.type << 32 | row.stack,
+                                   list << 32 | row.thread);
+      struct row *sum = FIND_OR_APPEND(translation->into, into->items, into->count, ordinal);
+      *sum = (struct row){.type = row.type,
+                          .stack = row.stack,
+                          .thread = row.thread,
+                          .count = sum->count + row.count,
+                          .bytes = sum->bytes + row.bytes};
+   }
+}
+
+/* A sum that lacks the compiles of one part would explain nothing. */
+static void
+translate_compile_sums(struct translation *translation)
+{
+   struct compile_sums *into = &translation->into->compile_sums;
+   const struct compile_sums *from = &translation->from->compile_sums;
+   const bool is_first = !translation->into->compile_count;
+   into->has_sites = from->has_sites && (is_first || into->has_sites);
+   into->has_types = from->has_types && (is_first || into->has_types);
+   for (enum compile_figure figure = 0; figure < BYTE_FIGURES; figure++)
+      add_sums(translation, &into->sites[figure], &from->sites[figure], figure);
+   add_sums(translation, &into->kept_types, &from->kept_types, BYTE_FIGURES);
+}
+
 void
 translate_compiles(struct translation *translation)
 {
    struct profile *into = translation->into;
    const struct profile *from = translation->from;
+   if (from->compile_count)
+      translate_compile_sums(translation);
    for (uint32_t i = 0; i < from->compile_count; i++) {
       const struct compile *compile = &from->compiles[i];
       struct compile copy = *compile;

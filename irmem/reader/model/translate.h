@@ -12,6 +12,7 @@ struct translation {
 
    uint32_t *frames, *stacks; /* 0 until they are asked for */
    struct index *known_frames, *known_places, *known_stacks, *known_regions, *known_threads;
+   struct index *known_sums;
 };
 
 struct translation *translation_create(const void *context, struct profile *into);
@@ -22,7 +23,7 @@ void translation_begin(struct translation *translation, const struct profile *fr
 uint32_t translate_stack(struct translation *translation, uint32_t stack);
 struct row translate_row(struct translation *translation, const struct row *row);
 
-/* Adds copies of them all. */
+/* Adds copies of them all, and their sums to those that there are. */
 void translate_compiles(struct translation *translation);
 
 #endif

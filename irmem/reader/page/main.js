@@ -1,5 +1,6 @@
 import { showAdvice } from "./advice.js";
 import { showBreakdown } from "./breakdown.js";
+import { showCompiles } from "./compiles.js";
 import { page } from "./data.js";
 import { byId, element } from "./dom.js";
 import { keepScrollPosition } from "./scroll.js";
@@ -44,6 +45,7 @@ byId("timeline-section").hidden = !page.timeline;
 byId("timeline-scope").hidden = !page.has_focus;
 byId("timeline-learned").hidden = !page.timeline?.run.some(({ high }) => high !== undefined);
 if (page.timeline) showTimeline();
+if (page.compiles) showCompiles(page.compiles);
 showTables();
 showBreakdown();
 byId("not-checked").append(...page.unchecked.sentences.map(([, text]) => element("li", "", text)));

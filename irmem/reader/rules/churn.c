@@ -106,3 +106,22 @@ churn_judge(const void *context, const struct blame *blame)
       finding.status = FINDING_CLEAN;
    return finding;
 }
+
+static struct waste
+waste_of_run(const struct profile *profile)
+{
+   struct waste sum = {0};
+   for (uint32_t i = 0; i < profile->total_count; i++) {
+      const struct waste waste = waste_of(&profile->totals[i]);
+      sum.count += waste.count;
+      sum.bytes += waste.bytes;
+   }
+   return sum;
+}
+
+bool
+churn_has_grown(const struct profile *before, const struct profile *after)
+{
+   const struct waste old = waste_of_run(before), new = waste_of_run(after);
+   return new.count > old.count || new.bytes > old.bytes;
+}

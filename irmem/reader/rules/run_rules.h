@@ -11,6 +11,9 @@
 
 struct finding churn_judge(const void *context, const struct blame *blame);
 
+/* Whether the run as a whole has more of those two habits, be they findings or not. */
+bool churn_has_grown(const struct profile *before, const struct profile *after);
+
 /* It has a group for each compile, and the bytes of the largest, since they peak at different
  * times. */
 struct finding blow_up_judge(const void *context, const struct profile *profile);

@@ -3,9 +3,11 @@
 #include <string.h>
 
 #include "reader/model/choice.h"
+#include "reader/model/json_put.h"
 #include "reader/model/memory.h"
 #include "reader/model/schema.h"
 #include "reader/model/words.h"
+#include "reader/verdict/compile_budget.h"
 
 /* Adds the number of limits in the section to *count. */
 static char *
@@ -33,17 +35,19 @@ validate_section(const void *context, json_t *entries, const char *section, cons
 char *
 budget_validate(const void *context, json_t *budget, const struct profile *profile)
 {
-   json_t *ignored, *peak = NULL, *types = NULL, *findings = NULL;
+   json_t *ignored, *peak = NULL, *types = NULL, *findings = NULL, *compiles = NULL;
    const char *scope = profile->scope, *snapshot = NULL;
    double tolerance = 0;
    size_t limits = 0;
 
    char *cause = schema_check_version(context, budget);
    if (!cause)
-      cause = schema_unpack(context, budget, "{so s?o s?s s?s s?F s?o s?o s?o !}", "version",
+      cause = schema_unpack(context, budget, "{so s?o s?s s?s s?F s?o s?o s?o s?o !}", "version",
                             &ignored, "comment", &ignored, "scope", &scope, "snapshot", &snapshot,
                             "tolerance_percent", &tolerance, "peak_heap_bytes", &peak, "types",
-                            &types, "findings", &findings);
+                            &types, "findings", &findings, "compiles", &compiles);
+   if (!cause && compiles)
+      cause = compile_budget_validate(context, compiles, &limits);
    if (!cause)
       cause = validate_section(context, types, "types", "total_bytes", &limits);
    if (!cause)
@@ -172,22 +176,70 @@ report_for_types(struct judgement *judgement, const struct report *report, const
              : report_create(judgement, profile, snapshot, report->options, &error);
 }
 
+static void
+check_compiles(const struct checker *checker, const struct profile *profile, json_t *section,
+               const json_t *measured)
+{
+   const json_t *tolerance = json_object_get(section, "sum_tolerance_percent");
+   struct checker of_sums = *checker;
+   if (tolerance)
+      of_sums.tolerance_percent = json_number_value(tolerance);
+   for (enum compile_figure figure = 0; figure < BYTE_FIGURES; figure++) {
+      const char *key = compile_figures[figure].key, *statistic;
+      const char *subject = FORMAT(checker->judgement, "compiles %s", key);
+      const json_t *figures = json_object_get(measured, key);
+      json_t *limits = json_object_get(section, key), *limit;
+      json_object_foreach(limits, statistic, limit) {
+         /* A part of the compiles can have a higher median than the whole. */
+         if (profile->incomplete && !strcmp(statistic, "median"))
+            continue;
+         if (profile->compile_count && json_object_get(figures, statistic))
+            compare(strcmp(statistic, "sum") != 0 ? checker : &of_sums, subject, limits, statistic,
+                    get_number(figures, statistic));
+         else if (checker->compiled)
+            judgement_add(checker->judgement, OUTCOME_CANNOT_TELL, "%s lacks %s", profile->path,
+                          profile->compile_count
+                             ? "what the median and max of compiles need: record it again"
+                             : "compiles, which irmem knows from calls into GL and Vulkan");
+      }
+   }
+}
+
+/* A run that was cut short lacks some of its shaders, and may still be past a limit. */
+static bool
+is_for_other_shaders(const struct profile *profile, const json_t *section, const json_t *measured)
+{
+   const json_t *sources = json_object_get(section, "sources");
+   return sources && !profile->incomplete && compiled_anything(profile) &&
+          !json_equal(sources, json_object_get(measured, "sources"));
+}
+
 void
 budget_check(struct judgement *judgement, const struct report *report, json_t *budget)
 {
    struct checker checker = {judgement,
                              json_number_value(json_object_get(budget, "tolerance_percent")),
                              compiled_anything(report->profile)};
+   json_t *compiles = json_object_get(budget, "compiles");
+   const json_t *measured = memory_own_json(judgement, compile_budget_measure(report->profile));
+   if (is_for_other_shaders(report->profile, compiles, measured)) {
+      judgement_add(judgement, OUTCOME_CANNOT_TELL,
+                    "the budget is for other shaders than those of %s", report->profile->path);
+      return;
+   }
+   check_compiles(&checker, report->profile, compiles, measured);
    compare(&checker, "", budget, "peak_heap_bytes", report->profile->peak_heap_bytes);
 
    const char *name;
    json_t *limits;
-   const struct report *moment = report_for_types(judgement, report, budget);
+   const bool improved = compile_budget_improved(compiles, report->profile);
+   const struct report *moment = improved ? NULL : report_for_types(judgement, report, budget);
    json_object_foreach(moment ? json_object_get(budget, "types") : NULL, name, limits)
       check_type(&checker, moment, name, limits);
    json_object_foreach(json_object_get(budget, "findings"), name, limits) {
       const struct verdict *verdict = verdict_for(report, name);
       if ((verdict->status == FINDING_UNCHECKED && !checker.compiled) ||
+          (improved && check_yields_to_compiles(verdict)) ||
           !judgement_need_checked(judgement, report, verdict))
          continue;
       judgement_need_whole(judgement, report, verdict);

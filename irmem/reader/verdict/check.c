@@ -6,6 +6,8 @@
 #include "reader/model/memory.h"
 #include "reader/model/text.h"
 #include "reader/model/words.h"
+#include "reader/rules/run_rules.h"
+#include "reader/verdict/compile_diff.h"
 
 void
 judgement_add(struct judgement *judgement, enum outcome outcome, const char *format, ...)
@@ -66,6 +68,46 @@ amount(const void *context, const struct verdict *verdict)
                  words_count(context, verdict_bytes(verdict), "byte"));
 }
 
+bool
+check_yields_to_compiles(const struct verdict *verdict)
+{
+   return verdict->rule.severity != SEVERITY_ERROR &&
+          (verdict->rule.scope == SCOPE_COMPILE ||
+           rule_find(verdict->rule.name, strlen(verdict->rule.name)) == RULE_UNTOUCHED);
+}
+
+/* Whether a compile of the finding is new, or peaks higher than it did. */
+static bool
+has_worse_compile(const struct compile_diff *diff, const struct finding *finding)
+{
+   const struct compile_pair *pairs = diff->figures[FIGURE_PEAK].pairs;
+   for (uint32_t i = 0; i < finding->group_count; i++) {
+      const struct compile_pair *pair = pairs;
+      while (pair < pairs + diff->count && pair->after != finding->groups[i].compile)
+         pair++;
+      if (pair == pairs + diff->count || pair->effect == EFFECT_HURT)
+         return true;
+   }
+   return false;
+}
+
+/* blow-up and churn measure against the rest of the run, so they find more when that gets better.
+ */
+static bool
+got_worse(const struct report *report, const struct verdict *before, const struct verdict *after)
+{
+   const struct compile_diff *diff = report->compiles;
+   const enum rule_id rule = rule_find(after->rule.name, strlen(after->rule.name));
+   if (rule == RULE_BLOW_UP && diff)
+      return has_worse_compile(diff, &after->run);
+   if (rule == RULE_CHURN && !churn_has_grown(report->base->profile, report->profile))
+      return false;
+   if (diff && check_yields_to_compiles(after) && compile_diff_improved(diff))
+      return false;
+   return verdict_count(after) > verdict_count(before) ||
+          verdict_bytes(after) > verdict_bytes(before);
+}
+
 static void
 check_rule(struct judgement *judgement, const struct report *report, const char *rule)
 {
@@ -80,11 +122,13 @@ check_rule(struct judgement *judgement, const struct report *report, const char 
    const struct verdict *before = verdict_for(report->base, rule);
    judgement_need_whole(judgement, report, verdict);
    if (judgement_need_checked(judgement, report->base, before) &&
-       judgement_need_whole(judgement, report->base, before) &&
-       (verdict_count(verdict) > verdict_count(before) ||
-        verdict_bytes(verdict) > verdict_bytes(before)))
+       judgement_need_whole(judgement, report->base, before) && got_worse(report, before, verdict))
       judgement_add(judgement, OUTCOME_FAIL, "%s grew from %s to %s", rule,
                     amount(judgement, before), amount(judgement, verdict));
+   else if (verdict->rule.scope == SCOPE_COMPILE &&
+            report->profile->unit_count < report->base->profile->unit_count)
+      judgement_add(judgement, OUTCOME_CANNOT_TELL, "%s has fewer shaders than %s",
+                    report->profile->path, report->base->profile->path);
 }
 
 void

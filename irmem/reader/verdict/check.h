@@ -32,6 +32,10 @@ bool judgement_need_checked(struct judgement *judgement, const struct report *re
 bool judgement_need_whole(struct judgement *judgement, const struct report *report,
                           const struct verdict *verdict);
 
+/* Whether the rule's bytes are a part of what compiles use, and no error. A change that makes the
+ * compiles smaller can add to those, as when it frees nodes and so leaves their slabs sparse. */
+bool check_yields_to_compiles(const struct verdict *verdict);
+
 /* Fails on the named rules, or with none named on those of severity error. With a base, it fails
  * only on those that grew. */
 void check_rules(struct judgement *judgement, const struct report *report, const char *const *rules,

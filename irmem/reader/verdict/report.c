@@ -6,6 +6,7 @@
 #include "reader/model/focus.h"
 #include "reader/model/memory.h"
 #include "reader/model/words.h"
+#include "reader/verdict/compile_diff.h"
 #include "reader/verdict/verdict.h"
 
 const char *const report_key_names[KEY_COUNT] = {"type", "site",   "owner",  "shader",
@@ -115,6 +116,7 @@ report_at(const void *context, const struct report *report, const struct snapsho
    struct report *other = NEW(context, struct report);
    *other = *report;
    other->base = NULL;
+   other->compiles = NULL;
    select_rows(other, snapshot);
    return other;
 }
@@ -150,5 +152,7 @@ report_compare(struct report *report, const struct report *base)
                     before->path, before->scope, after->path, after->scope);
    if (report->snapshot->counts_blocks != base->snapshot->counts_blocks)
       return FORMAT(report, "cannot compare a number of blocks with a number of bytes");
+   if (before != after && before->compile_count && after->compile_count)
+      report->compiles = compile_diff_create(report, before, after, report->options->threshold);
    return NULL;
 }

@@ -45,7 +45,8 @@ struct report {
    const struct snapshot *snapshot; /* an empty one if the run ended before its first */
    const struct snapshot *census; /* that one or, for the ledger's, the largest; it may be empty */
    const struct report_options *options;
-   const struct report *base; /* what --diff or --since compares it with, or NULL */
+   const struct report *base;           /* what --diff or --since compares it with, or NULL */
+   const struct compile_diff *compiles; /* if the base is another run, and both have compiles */
 
    struct focus *focus; /* or NULL */
    struct row *rows;    /* the snapshot's that are in focus */

@@ -76,19 +76,6 @@ add_units(struct differ *differ, const struct report *report)
    }
 }
 
-/* Their peaks are of different moments, so the largest stands for those of the same sources. */
-static void
-add_compiles(struct differ *differ, const struct report *report)
-{
-   const struct profile *profile = report->profile;
-   for (uint32_t i = 0; i < profile->compile_count; i++) {
-      struct change *change =
-         add(differ, compile_identity(differ, profile, &profile->compiles[i]), 0, 1);
-      change->bytes[differ->side] =
-         MAX(change->bytes[differ->side], profile->compiles[i].peak_bytes);
-   }
-}
-
 static void
 add_pass(struct differ *differ, const struct usage *usage)
 {
@@ -169,7 +156,6 @@ static const struct change_list {
    {add_types, "types", "type", "By type", "Type"},
    {add_passes, "passes", "pass", "By pass", "Pass"},
    {add_functions, "sites", "function", "By function", "Allocating function"},
-   {add_compiles, "compiles", "compile", "By compile", "Peak of a compile"},
    {add_units, "shaders", "shader", "By shader", "Shader"},
 };
 
@@ -282,9 +268,6 @@ applies(const struct report *report, const struct change_list *list)
 {
    if (list->add == add_types)
       return report->snapshot->metric == METRIC_LIVE;
-   if (list->add == add_compiles)
-      return !report_is_since(report) && report->profile->compile_count &&
-             report->base->profile->compile_count;
    if (list->add == add_units)
       return !report_is_since(report);
    if (list->add == add_findings && report_is_since(report))
@@ -312,8 +295,8 @@ view_changes(struct document *document)
       struct table *table = document_table(document, list->title, list->heading, pair_columns);
       table->columns[0].key = list->name_key;
       table->rows.terminal_limit = document_limit(document, TOP_CHANGES);
-      /* Phases hold passes, and compiles peak at different times. */
-      table->no_sums = list->add == add_passes || list->add == add_compiles;
+      /* Phases hold passes. */
+      table->no_sums = list->add == add_passes;
       size_t i;
       json_array_foreach(records, i, record) {
          if (!json_object_size(json_object_get(record, "bytes")))

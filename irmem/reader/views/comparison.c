@@ -36,6 +36,9 @@ say_caveats(struct document *document)
          document_say(document, STYLE_YELLOW,
                       "In the run %s, only %s were judged, so what the others keep may be untyped.",
                       side, coverage_phrase(document, profile));
+      if (profile->not_understood)
+         document_say(document, STYLE_RED, "The compiler %s is not understood: %s.", side,
+                      profile->not_understood);
       if (profile->bypassed)
          document_say(document, STYLE_YELLOW, "In the run %s: %s", side,
                       words_sentence(document, profile->bypassed));
@@ -98,9 +101,16 @@ view_comparison(struct document *document)
    document_say(document, STYLE_BOLD, "After:  %s, %s", after->profile->path,
                 snapshot_label(document, after->snapshot));
    say_caveats(document);
+   put_run(put_object(put_object(document->json, "diff"), "base"), before);
+}
 
-   json_t *diff = put_object(document->json, "diff");
-   put_run(put_object(diff, "base"), before);
+void
+view_run_changes(struct document *document)
+{
+   const struct report *after = document->report, *before = after->base;
+   if (!before)
+      return;
+   json_t *diff = json_object_get(document->json, "diff");
    struct table *table = document_table(document, "Run", "Run", pair_columns);
    struct run_table run = {table, diff, runs_are_whole(after)};
    bool is_since = report_is_since(after), is_live = after->snapshot->metric == METRIC_LIVE;
@@ -202,6 +212,8 @@ view_commit(struct document *document)
 {
    const struct report *report = document->report;
    say_caveats(document);
+   if (report->compiles)
+      add_commit_compiles(document);
    for (size_t ir = 0; has_censuses(report) && ir < IR_COUNT; ir++) {
       add_line(document, "Before: ", variables_line(document, report->base, ir));
       add_line(document, "After:  ", variables_line(document, report, ir));

@@ -121,6 +121,7 @@ function_of(struct tally *tally, const struct step *step)
          usage_named(tally, step_label(tally->context, tally->profile, step), NULL);
       if (!usage->location)
          usage->location = step_location(tally->context, tally->profile, step);
+      usage->module = step->frame->module;
       usage->nameless = !*step_function(step);
       *ordinal = (uint32_t)(usage - tally->usages.items) + 1;
    }
@@ -149,6 +150,7 @@ usage_by_function(const void *context, const struct report *report)
          if (usage->last_row != &report->rows[i])
             usage->total_bytes += report->rows[i].bytes + report->rows[i].name_bytes;
          usage->last_row = &report->rows[i];
+         usage->depth = MAX(usage->depth, step - tally->trace->first);
       }
    }
    return tally_finish(tally);
@@ -203,7 +205,9 @@ find_pass(struct tally *tally)
          continue;
       bool has_caller = i + 1 < trace->count && step[1].frame->kind == FRAME_CODE;
       const struct step *caller = has_caller && !step_is_inlined(step) ? step + 1 : step;
-      usage->peak_bytes = MAX(usage->peak_bytes, caller->frame->call_peak);
+      /* A pass manager calls many passes from one frame. */
+      const uint64_t most = caller == step ? UINT64_MAX : step->frame->function_peak;
+      usage->peak_bytes = MAX(usage->peak_bytes, MIN(caller->frame->call_peak, most));
    }
    return usage;
 }

@@ -10,12 +10,14 @@
 struct usage {
    const char *name;
    const char *location;        /* of one of a function's calls, or NULL */
+   uint32_t module;             /* of that call */
    bool nameless;               /* a function that has only an offset */
    const struct region *region; /* of a region, else NULL */
    const char *phase;           /* the phase that a pass ran in, or NULL */
 
    uint64_t bytes, count;      /* live */
    uint64_t total_bytes;       /* a function's, with all that it called */
+   uint32_t depth;             /* the most calls between a function and an allocation under it */
    const struct row *last_row; /* in total_bytes, which counts a row once however it recurses */
 
    /* Over the run. Objects carved from linear buffers and gc slabs count as allocations, but their

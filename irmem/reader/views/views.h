@@ -40,6 +40,7 @@ const char *process_sentence(const void *context, const struct profile *profile)
 
 /* comparison.c and changes.c, which do nothing without a base. */
 void view_comparison(struct document *document);
+void view_run_changes(struct document *document);
 void view_commit(struct document *document);
 void view_changes(struct document *document);
 
@@ -57,6 +58,17 @@ struct table_row *add_pair_row(struct table *table, struct table_row *parent, co
 
 /* Puts the types that changed into `holder`, the largest change first, and gives their array. */
 json_t *put_changed_types(struct document *document, json_t *holder);
+
+/* compile_changes.c and compile_causes.c, for a report that has `compiles`. */
+void view_shared_compiles(struct document *document);
+void view_affected_compiles(struct document *document);
+void add_commit_compiles(struct document *document);
+void put_compile_causes(struct document *document, json_t *shared); /* and says the main ones */
+void add_causes_table(struct document *document, const json_t *shared);
+
+/* A table of the document that is about both sides of a diff. */
+struct table *table_of_changes(struct document *document, const char *title, const char *heading,
+                               const struct column *columns);
 
 /* findings.c, suppressions.c and evidence.c */
 void view_findings(struct document *document);

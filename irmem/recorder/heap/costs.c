@@ -1,5 +1,6 @@
 #include "recorder/heap/costs.h"
 
+#include "recorder/heap/compile_sums.h"
 #include "recorder/heap/events.h"
 #include "recorder/state/state.h"
 
@@ -134,7 +135,7 @@ costs_add(struct thread *thread, uintptr_t start, uint64_t size, uint32_t site,
 
 struct thread *
 costs_remove(struct thread *likely_owner, uintptr_t start, uint64_t size, uint32_t site,
-             struct account *account)
+             struct account *account, bool is_free)
 {
    struct compile_part *part = find_part(account, site);
    if (!part)
@@ -144,7 +145,8 @@ costs_remove(struct thread *likely_owner, uintptr_t start, uint64_t size, uint32
       likely(part->stream == likely_owner->number) ? likely_owner : threads_by_number(part->stream);
    if (!block_set_remove(&owner->costs.own_blocks, start))
       return NULL;
-   change(owner->costs.compile, part, -1, -size);
+   if (owner == likely_owner || !is_free)
+      change(owner->costs.compile, part, -1, -size);
    return owner;
 }
 
@@ -280,7 +282,8 @@ costs_close(struct thread *thread, enum compile_state state)
 
    if (costs->id) {
       lock_take(&tables_lock);
-      had_memory = keep_if_among_worst(costs);
+      had_memory = keep_if_among_worst(costs) &&
+                   (state != COMPILE_FINISHED || compile_sums_add(costs->id, costs->compile));
       costs->compile->first_part = 0;
       costs->compile->state = state;
       lock_release(&tables_lock);

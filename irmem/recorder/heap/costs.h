@@ -2,8 +2,10 @@
  * keeps, and for the worst, what each site had at that peak. A compile's figures are in the ledger
  * while it runs, so they are there if it is killed.
  *
- * A span's bytes are in the blocks that its thread allocates during it, whichever thread frees
- * them. The fold keeps the set of their addresses, so the figures are exact.
+ * A span's bytes are in the blocks that its thread allocates during it and does not itself free.
+ * One that another thread frees meanwhile counts as kept: it was handed on, and only timing decides
+ * whether it goes before the span ends or after. The fold keeps the set of their addresses, so the
+ * figures are exact.
  */
 #ifndef IRMEM_RECORDER_HEAP_COSTS_H
 #define IRMEM_RECORDER_HEAP_COSTS_H
@@ -57,9 +59,9 @@ bool costs_close(struct thread *thread, enum compile_state state);
 void costs_add(struct thread *thread, uintptr_t start, uint64_t size, uint32_t site,
                struct account *account, uint64_t moment);
 
-/* Returns the thread whose open span had allocated the block, or NULL. `likely_owner` spares a
- * search. */
+/* Returns the thread whose open span had allocated the block, or NULL. `likely_owner` is the thread
+ * that frees the block or, without `is_free`, moves it to another site. */
 struct thread *costs_remove(struct thread *likely_owner, uintptr_t start, uint64_t size,
-                            uint32_t site, struct account *account);
+                            uint32_t site, struct account *account, bool is_free);
 
 #endif

@@ -74,7 +74,7 @@ fold_one(struct thread *thread, struct ledger_header *header, uint32_t position,
          return;
       fold_event(header, stream, position, event, account, now);
       thread->costs.freed_own_block =
-         costs_remove(thread, start, event.size, event.site, account) == thread;
+         costs_remove(thread, start, event.size, event.site, account, true) == thread;
       timeline_note_free(account, event.size, now->heap_bytes);
    } else if (likely(kind != EVENT_CARVE)) {
       if (unlikely(!list_block(start)))
@@ -156,7 +156,7 @@ fold_move_block(uintptr_t start, size_t size, uint32_t from, uint32_t to)
    timeline_note_free(old, size, totals.heap_bytes);
    timeline_note_allocation(new, size, totals.heap_bytes);
 
-   struct thread *owner = costs_remove(threads_self, start, size, from, old);
+   struct thread *owner = costs_remove(threads_self, start, size, from, old, false);
    if (owner)
       costs_add(owner, start, size, to, new, totals.allocations);
 }

@@ -15,7 +15,7 @@
 #include <limits.h>
 
 enum {
-   LEDGER_MAGIC = 0x1ed6e203, /* changes with the layout */
+   LEDGER_MAGIC = 0x1ed6e204, /* changes with the layout */
    LEDGER_BUILD_ID_LIMIT = 32,
    LEDGER_MAKER_FRAMES = 5, /* enough to get out of an allocator and of a node's constructor */
    LEDGER_MIX_TYPES = 16,
@@ -212,6 +212,25 @@ struct compile_row {
    uint32_t site, blocks;
 };
 
+struct compile_amount {
+   uint64_t bytes, blocks;
+};
+
+/* What one site had in all finished compiles together. */
+struct compile_sum {
+   struct compile_amount at_peaks, kept;
+   uint32_t site;
+   uint32_t keeps;     /* how many compiles kept something from it */
+   uint32_t last_keep; /* of a list, which has the first COMPILE_KEEPS_LISTED of them */
+   uint32_t unused;
+};
+
+/* What one compile kept from a site, and how much of that it had at its peak. */
+struct compile_keep {
+   uint64_t peak_bytes, kept_bytes;
+   uint32_t compile, earlier;
+};
+
 struct ledger_moment {
    uint64_t allocations, allocated_bytes, milliseconds, heap_bytes;
 };
@@ -251,6 +270,8 @@ struct process_sample {
    TABLE(compiles, struct compile)                                                                 \
    TABLE(compile_parts, struct compile_part)                                                       \
    TABLE(compile_rows, struct compile_row)                                                         \
+   TABLE(compile_keeps, struct compile_keep)                                                       \
+   TABLE(compile_sums, struct compile_sum)                                                         \
    TABLE(points, struct point)                                                                     \
    TABLE(events, struct event)                                                                     \
    TABLE(streams, struct event_stream)

@@ -240,6 +240,8 @@ records_write_state(struct records *records, bool is_final)
    records_write_timeline(ledger, output);
    write_process(ledger->header, output);
    records_write_compiles(records);
+   if (is_final)
+      records_write_compile_sums(records);
 }
 
 void

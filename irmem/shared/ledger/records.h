@@ -68,6 +68,7 @@ struct ledger_moment records_now(const struct ledger *ledger);
 void records_write_timeline(const struct ledger *ledger, struct output *output);
 
 void records_write_compiles(struct records *records);
+void records_write_compile_sums(struct records *records);
 void records_ask_for_stack(struct records *records, uint32_t stack);
 bool records_have_site(const struct records *records, uint32_t site);
 

@@ -1,7 +1,9 @@
 /* The records of an irmem profile that describe compiles. */
 #include <inttypes.h>
+#include <string.h>
 
 #include "reader/load/irmem/reader.h"
+#include "reader/model/once.h"
 
 enum column {
    COLUMN_CALL,
@@ -102,4 +104,60 @@ read_compile_peak(struct reader *reader, const json_t *object)
    struct compile *compile = &profile->compiles[index - 1];
    talloc_free(compile->rows);
    compile->rows = read_ledger_rows(reader, compile->peak_bytes, &compile->row_count);
+}
+
+void
+read_compile_sums(struct reader *reader, const json_t *object)
+{
+   struct compile_sums *sums = &reader->profile->compile_sums;
+   const char *of = reader_name_at(reader, object, "of");
+   for (enum compile_figure figure = 0; figure < BYTE_FIGURES; figure++) {
+      struct row_list *rows = &sums->sites[figure];
+      if (strcmp(of, compile_figures[figure].key) != 0)
+         continue;
+      talloc_free(rows->items);
+      rows->items = read_ledger_rows(reader, reader_number(reader, object, "bytes"), &rows->count);
+   }
+}
+
+/* It follows the sums, so a profile that is cut off between them has neither. */
+void
+read_compile_keeps(struct reader *reader, const json_t *object)
+{
+   (void)object;
+   struct profile *profile = reader->profile;
+   struct record *record = &reader->record;
+   struct compile_keep *keeps = NULL;
+   uint32_t count = 0;
+   for (uint64_t cells[4]; record_next_row(record, &record->rows, cells, ARRAY_SIZE(cells));) {
+      const uint32_t stack = reader_site(reader, record_id(record, &record->rows, cells[0])).stack;
+      if (cells[1] > profile->compile_count)
+         record_fail(record, "compile %" PRIu64 " is used but not defined", cells[1]);
+      else
+         *APPEND(reader, keeps, count) =
+            (struct compile_keep){stack, (uint32_t)cells[1], record_amount(record, cells[2]),
+                                  record_amount(record, cells[3])};
+   }
+   once_find(profile, keeps, count);
+   profile->compile_sums.has_sites = true;
+   talloc_free(keeps);
+}
+
+void
+read_kept_types(struct reader *reader, const json_t *object)
+{
+   struct compile_sums *sums = &reader->profile->compile_sums;
+   struct row_list *rows = &sums->kept_types;
+   const json_t *types = reader_array(reader, object, "kept_types"), *row;
+   talloc_free(rows->items);
+   *rows = (struct row_list){0};
+   sums->has_types = types;
+   size_t i;
+   json_array_foreach(types, i, row) {
+      uint64_t cells[3];
+      for (size_t j = 0; j < ARRAY_SIZE(cells); j++)
+         cells[j] = record_number(&reader->record, json_array_get(row, j), "kept_types");
+      *APPEND(reader->profile, rows->items, rows->count) = (struct row){
+         .type = reader_id(reader, ID_TYPE, cells[0]), .count = cells[1], .bytes = cells[2]};
+   }
 }

@@ -169,6 +169,7 @@ read_run_findings(struct reader *reader, const json_t *object)
    reader->profile->run_findings = read_findings(reader, object);
    reader->profile->units_uncounted = json_is_true(json_object_get(object, "uncounted"));
    reader->profile->not_understood = reader_text(reader, object, "not_understood");
+   read_kept_types(reader, object);
    const json_t *made = json_object_get(object, "made");
    reader->profile->used_api = made;
    for (enum made_count i = 0; i < MADE_COUNT; i++)
@@ -285,6 +286,25 @@ read_counters(struct reader *reader, const json_t *rows)
    }
 }
 
+/* Where any row has a function's peak, a frame without a row has none. */
+static void
+read_calls(struct reader *reader)
+{
+   struct profile *profile = reader->profile;
+   struct record *record = &reader->record;
+   bool has_functions = false;
+   uint64_t cells[3];
+   for (unsigned count; (count = record_next_cells(record, &record->calls, cells, 2, 3));) {
+      struct frame *frame = &profile->frames[reader_frame(reader, cells[0])];
+      frame->call_peak = record_amount(record, cells[1]);
+      frame->function_peak =
+         count == 3 && cells[2] != UINT64_MAX ? record_amount(record, cells[2]) : UINT64_MAX;
+      has_functions |= count == 3;
+   }
+   for (uint32_t i = 0; !has_functions && i < profile->frame_count; i++)
+      profile->frames[i].function_peak = UINT64_MAX;
+}
+
 void
 read_totals(struct reader *reader, const json_t *object)
 {
@@ -295,10 +315,7 @@ read_totals(struct reader *reader, const json_t *object)
 
    read_site_totals(reader, &record->sites, false);
    read_site_totals(reader, &record->carved, true);
-   uint64_t cells[2];
-   while (record_next_row(record, &record->calls, cells, 2))
-      profile->frames[reader_frame(reader, cells[0])].call_peak =
-         record_amount(&reader->record, cells[1]);
+   read_calls(reader);
    read_region_totals(reader, reader_array(reader, object, "regions"));
    read_counters(reader, reader_array(reader, object, "counters"));
 }

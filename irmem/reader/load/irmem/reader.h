@@ -97,6 +97,9 @@ struct row *read_ledger_rows(struct reader *reader, uint64_t bytes, uint32_t *co
 /* compiles.c */
 void read_compiles(struct reader *reader, const json_t *object);
 void read_compile_peak(struct reader *reader, const json_t *object);
+void read_compile_sums(struct reader *reader, const json_t *object);
+void read_kept_types(struct reader *reader, const json_t *object); /* of `run_findings` */
+void read_compile_keeps(struct reader *reader, const json_t *object);
 
 /* Adds the ledger's moments to the profile's snapshots, once the last line is read. */
 void reader_place_ledger(struct reader *reader);

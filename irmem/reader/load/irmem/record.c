@@ -50,15 +50,14 @@ take_json(const char **at, const char *end)
 static const char *
 find_closing_bracket(const char *at)
 {
+   /* Brackets come at no fixed distance, so counting them without a branch is much faster. */
    bool in_string = false;
    for (size_t depth = 1; *at; at++) {
       if (*at == '"')
          in_string = !in_string;
       else if (in_string)
          at += *at == '\\' && at[1];
-      else if (*at == '[')
-         depth++;
-      else if (*at == ']' && --depth == 0)
+      else if (!(depth += (*at == '[') - (*at == ']')))
          return at;
    }
    return NULL;
@@ -113,7 +112,7 @@ record_release(struct record *record)
    json_decref(record->object);
 }
 
-static bool
+static inline bool
 take_integer(const char **at, uint64_t *cell)
 {
    bool negative = take(at, '-');

@@ -1,0 +1,158 @@
+/* A small compiler behind the calls of OSMesa, so that irmem knows its compiles. A shader's source
+ * is its number of instructions.
+ *
+ * It is as hard to compare as Mesa: its first compile builds the builtins, a global table grows now
+ * and then, and one pass allocates by address. $TOY names changes to it. */
+#include "toy_driver.h"
+
+#include <irmem/irmem.h>
+#include <pthread.h>
+#include <ralloc.h>
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define PASS static __attribute__((noinline))
+
+enum {
+   INSTR_BYTES = 96,
+   BUILTINS = 4000,
+   BYTES_OF_A_NAME = 256,
+};
+
+static struct shader {
+   size_t length;
+   void *ir;
+} shaders[TOY_MOST_SHADERS + 1];
+
+static atomic_uint shader_count;
+static void *builtins, *names;
+static void *volatile sink;
+
+static bool
+has(const char *change)
+{
+   const char *chosen = getenv("TOY");
+   return chosen && strstr(chosen, change);
+}
+
+PASS void
+build_builtins(void)
+{
+   builtins = ralloc_context(NULL);
+   for (int i = 0; i < BUILTINS; i++)
+      sink = ralloc_size(builtins, 400);
+}
+
+PASS void
+add_name(void)
+{
+   static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+   static size_t count;
+   pthread_mutex_lock(&lock);
+   count++;
+   if (!(count & (count - 1))) {
+      free(names);
+      names = malloc(2 * count * BYTES_OF_A_NAME);
+   }
+   pthread_mutex_unlock(&lock);
+}
+
+PASS void
+build_instrs(struct shader *shader)
+{
+   static const irmem_type instr = {sizeof(instr), "toy_instr", 0, NULL};
+   const size_t size = INSTR_BYTES + (has("larger") ? 16 : 0);
+   shader->ir = ralloc_context(NULL);
+   for (size_t i = 0; i < shader->length; i++)
+      irmem_tag(ralloc_size(shader->ir, size), &instr);
+}
+
+PASS void
+nir_opt_liveness(struct shader *shader)
+{
+   void *live = ralloc_size(shader->ir, 8 * shader->length);
+   if (!has("liveness"))
+      ralloc_free(live);
+}
+
+PASS void
+nir_opt_copies(const struct shader *shader)
+{
+   void *scratch = ralloc_context(NULL);
+   sink = ralloc_size(scratch, 16 * shader->length);
+   for (uintptr_t probes = ((uintptr_t)scratch / 4096 + shader->length / 10) % 2; probes; probes--)
+      ralloc_free(ralloc_size(scratch, 8));
+   if (!has("leak"))
+      ralloc_free(scratch);
+}
+
+/* The peak. It is far higher for the last shader, though not quite enough for a blow-up until the
+ * others have improved. */
+PASS void
+nir_lower_to_registers(const struct shader *shader)
+{
+   const size_t length = shader->length, peak = 600 * length;
+   const bool is_heavy = length == TOY_HEAVY_LENGTH;
+   void *graph = ralloc_size(NULL, is_heavy ? 6500000 : (has("better") ? 100 : 450) * length);
+   if (has("double") || has("three"))
+      sink = ralloc_size(graph, has("double") ? peak : (is_heavy ? 6500000 : peak) * 3 / 100);
+   ralloc_free(graph);
+}
+
+void
+glCompileShader(unsigned name)
+{
+   static pthread_once_t once = PTHREAD_ONCE_INIT;
+   pthread_once(&once, build_builtins);
+   add_name();
+   build_instrs(&shaders[name]);
+   nir_opt_liveness(&shaders[name]);
+   nir_opt_copies(&shaders[name]);
+   nir_lower_to_registers(&shaders[name]);
+   sink = NULL;
+}
+
+unsigned
+glCreateShader(unsigned stage)
+{
+   (void)stage;
+   return ++shader_count;
+}
+
+void
+glShaderSource(unsigned name, int count, const char *const *texts, const int *lengths)
+{
+   (void)count;
+   (void)lengths;
+   shaders[name].length = strtoul(texts[0], NULL, 10);
+}
+
+void
+glDeleteShader(unsigned name)
+{
+   ralloc_free(shaders[name].ir);
+   shaders[name].ir = NULL;
+}
+
+void *
+OSMesaCreateContext(unsigned format, void *shared)
+{
+   (void)format;
+   (void)shared;
+   return malloc(1);
+}
+
+void
+OSMesaDestroyContext(void *context)
+{
+   free(context);
+}
+
+unsigned char
+OSMesaMakeCurrent(void *context)
+{
+   return context != NULL;
+}
