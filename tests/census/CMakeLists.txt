@@ -8,6 +8,12 @@ target_include_directories(census-subject PRIVATE ${PROJECT_SOURCE_DIR}/ralloc/i
 target_compile_definitions(census-subject PRIVATE irmem_hook_active=never_active)
 target_link_libraries(census-subject PRIVATE irmem)
 irmem_add_script_tests(census decoding.sh)
+
+irmem_add_test(census-units SOURCES units_test.c LIBRARIES irmem-asan)
+
 if(NOT test_prefix)
+  pkg_check_modules(EGL REQUIRED IMPORTED_TARGET gl egl)
+  add_executable(census-application application.c)
+  target_link_libraries(census-application PRIVATE PkgConfig::EGL irmem)
   irmem_add_script_tests(census-summaries summaries.sh)
 endif()

@@ -37,5 +37,19 @@ test_iris_of_sid() { expect_gl iris-sid; }
 test_radeonsi_of_sid() { expect_gl radeonsi-sid; }
 test_lavapipe() { expect_vulkan lavapipe; }
 test_lavapipe_of_sid() { expect_vulkan lavapipe-sid; }
+test_radv_of_sid() { expect_vulkan radv-sid; }
+
+test_trees_that_draws_and_relinks_change() {
+   local driver
+   for driver in llvmpipe softpipe; do
+      GALLIUM_DRIVER=$driver expect_equal_censuses irmem-run -o profile census-application changes
+   done
+}
+
+test_a_large_heap_holds_up_no_call() {
+   IR_MEM_VERIFY=0 irmem-run -o profile census-application large >milliseconds
+   (($(<milliseconds) < 100)) || fail "deleting took $(<milliseconds) ms"
+   expect_profile profile 'largest | [.reason, .blocks > 1000000]' '["before-exit",true]'
+}
 
 run_test "$@"

@@ -15,6 +15,16 @@ test_planted_leaks_are_found() {
    expect_equal "the status of --check" "$status" 1
 }
 
+test_stale_pointers_in_large_blocks_hide_no_leaks() {
+   irmem-run -o profile check-subject stale
+   expect_profile profile "$(finding leak)" '["found",150,150000]'
+}
+
+test_exit_on_any_thread_has_a_snapshot_before_its_handlers() {
+   irmem-run -o profile check-subject thread-exit
+   expect_profile profile 'largest | [.reason, .ralloc_bytes > 1048576]' '["before-exit",true]'
+}
+
 test_reachable_blocks_are_no_leaks() {
    irmem-run -o profile check-subject no-leak
    expect_profile profile "$(finding leak)" '["clean",0,0]'

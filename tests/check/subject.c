@@ -89,6 +89,50 @@ lose(bool mended)
    passing = NULL;
 }
 
+/* Loses 150 blocks of 1,000 bytes. Their addresses linger in freed tables, whose memory comes back
+ * as a large block, as the part that realloc adds to one, and as the only part of one. */
+static void
+lose_under_stale_pointers(void)
+{
+   for (int way = 0; way < 3; way++) {
+      void *grown = way == 1 ? malloc(16000) : NULL;
+      void *volatile *table = malloc(64000);
+      for (int i = 0; i < 50; i++)
+         table[4000 + i] = malloc(1000);
+      free((void *)table);
+      kept[way] = way ? realloc(grown, 64000) : malloc(64000);
+   }
+}
+
+static void
+free_all_kept(void)
+{
+   for (int i = 0; i < 8; i++)
+      ralloc_free(kept[i]);
+}
+
+static void *
+exit_now(void *unused)
+{
+   (void)unused;
+   exit(0);
+}
+
+/* An exit handler frees the shaders, as Mesa's free its builtin functions. */
+static void
+exit_on_another_thread(void)
+{
+   pthread_t thread;
+
+   for (int i = 0; i < 8; i++)
+      kept[i] = example_compile(source, 0);
+   irmem_snapshot("loaded");
+   ralloc_size(kept[0], 1 << 20);
+   atexit(free_all_kept);
+   pthread_create(&thread, NULL, exit_now, NULL);
+   pthread_join(thread, NULL);
+}
+
 /* Stale pointers on the stack would hide some. */
 __attribute__((noinline)) static void
 clear_stack(void)
@@ -131,6 +175,11 @@ main(int argc, char **argv)
 
    if (!strcmp(mode, "threads")) {
       snapshot_while_compiling();
+   } else if (!strcmp(mode, "stale")) {
+      lose_under_stale_pointers();
+      clear_stack();
+   } else if (!strcmp(mode, "thread-exit")) {
+      exit_on_another_thread();
    } else if (!strcmp(mode, "faulty") || !strcmp(mode, "mended")) {
       for (int i = 0; i < 8; i++)
          kept[i] = example_compile(source, *mode == 'f' ? EXAMPLE_BUILTINS_IN_SYMBOL_TABLE : 0);

@@ -7,7 +7,7 @@
 void
 graph_init(struct graph *graph, bool whole)
 {
-   ASSERT(threads_are_stopped());
+   ASSERT(threads_hold != THREADS_RUN && (!whole || threads_are_stopped()));
    *graph = (struct graph){.whole = whole};
    must(vector_push(&graph->objects));
    must(vector_push(&graph->families));

@@ -6,7 +6,6 @@
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 /* The bits of /proc/PID/pagemap. */
@@ -130,12 +129,6 @@ page_shift(void)
 {
    static unsigned shift;
    return shift ? shift : (shift = __builtin_ctz(getpagesize()));
-}
-
-static bool
-system_pages_in_core(uintptr_t start, size_t size, unsigned char *states)
-{
-   return !syscall(SYS_mincore, start, size, states);
 }
 
 static unsigned

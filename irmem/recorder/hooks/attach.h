@@ -39,6 +39,9 @@ size_t irmem_attach_usable_size(void *block);
  * free the block itself. */
 bool irmem_attach_release(void *block);
 
+/* The program has called exit, on any thread. */
+void irmem_attach_before_exit(void);
+
 /* The process is about to end, and will run no handlers. */
 void irmem_attach_exit(void);
 

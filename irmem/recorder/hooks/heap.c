@@ -1,6 +1,7 @@
 /* The way into the recorder for every allocation, from the preloaded library and from libralloc. */
 #include "recorder/hooks/attach.h"
 
+#include "recorder/heap/clearing.h"
 #include "recorder/heap/journal.h"
 #include "recorder/heap/probes.h"
 #include "recorder/heap/recorder.h"
@@ -15,14 +16,6 @@
 #include "recorder/state/state.h"
 
 #include <irmem/hooks.h>
-
-/* A new block still holds what the last one there left: a vtable pointer would make it look like a
- * node, and other pointers would hide leaks. Clearing more of a large one would make it resident.
- */
-enum {
-   CLEARED_WHOLE = 4096,
-   CLEARED_START = 256
-};
 
 enum contents {
    CONTENTS_STALE,    /* irmem may clear them */
@@ -61,17 +54,13 @@ add(void *block, size_t size, const struct origin *origin, enum contents content
       policy_note_allocation(thread,
                              (struct allocation){(uintptr_t)block, size, origin->caller, resized});
    }
+   if (unlikely(size > CLEARED_WHOLE) && contents == CONTENTS_STALE)
+      clearing_rest(block, CLEARED_START, size, thread->last_site);
    if (unlikely(size >= PROBES_SMALLEST_BLOCK) && !resized && state_is_recording() &&
        !probes_note_new((uintptr_t)block, size, thread->last_site, contents == CONTENTS_STALE))
       state_fail_for_memory();
    sampling_note_allocation(thread, (uintptr_t)block, size);
    threads_leave(thread);
-}
-
-static inline void
-clear(void *block, size_t size)
-{
-   memset(block, 0, size <= CLEARED_WHOLE ? size : CLEARED_START);
 }
 
 /* The caller has yet to free it. */
@@ -171,6 +160,8 @@ resize(void *block, size_t size, struct origin *origin)
    void *resized = blocks_allocator.realloc(block, attach_padded(size));
 
    if (resized) {
+      if (state_is_recording() && (old.site || !block))
+         clearing_rest(resized, old.size, size, old.site);
       origin->old_site = old.site;
       origin->is_small_step = size > old.size && size - old.size < old.size / 8;
       add(resized, size, origin, CONTENTS_RESIZED);
@@ -215,7 +206,7 @@ irmem_attach_add(void *block, size_t size, const struct caller *caller, bool is_
       return;
    }
    if (!is_clear)
-      clear(block, size);
+      clearing_start(block, size);
    add(block, size, &(struct origin){.caller = caller},
        is_clear ? CONTENTS_PROMISED : CONTENTS_STALE);
 }
@@ -243,6 +234,12 @@ irmem_attach_free(void *block, const struct caller *caller)
       blocks_allocator.free(block);
    if (unlikely(deferred_are_waiting()))
       deferred_free_all();
+}
+
+void
+irmem_attach_before_exit(void)
+{
+   lifecycle_before_exit();
 }
 
 void
@@ -276,7 +273,7 @@ irmem_hook_alloc(size_t bytes, size_t payload, enum irmem_hook_kind kind, const 
    if (threads_self)
       __atomic_store_n(&threads_self->freeing_below, 0, __ATOMIC_RELAXED);
    if (block) {
-      clear(block, bytes);
+      clearing_start(block, bytes);
       add(block, bytes, &(struct origin){&CALLER, type, 0, payload, kind, false}, CONTENTS_STALE);
    } else {
       failures_note(bytes, &CALLER);

@@ -108,22 +108,23 @@ snapshot_end_profile(void)
    return !state_failure;
 }
 
-struct stopped_work {
+struct held_work {
+   void (*hold)(void), (*release)(void);
    void (*work)(void *data);
    void *data;
    bool is_finished;
 };
 
 static void
-stop_and_work(void *data)
+hold_and_work(void *data)
 {
-   struct stopped_work *call = data;
+   struct held_work *call = data;
 
    modules_refresh();
-   threads_stop();
+   call->hold();
    call->is_finished = must_attempt(call->work, call->data);
    peek_finish();
-   threads_resume();
+   call->release();
    if (!call->is_finished)
       state_fail_for_memory();
 }
@@ -131,9 +132,32 @@ stop_and_work(void *data)
 bool
 snapshot_with_world_stopped(void (*work)(void *data), void *data)
 {
-   struct stopped_work call = {work, data, false};
+   struct held_work call = {threads_stop, threads_resume, work, data, false};
 
-   side_stack_run(stop_and_work, &call);
+   side_stack_run(hold_and_work, &call);
+   return call.is_finished;
+}
+
+static void
+hold_frees(void)
+{
+   threads_hold_frees();
+   lock_take(&tables_lock);
+}
+
+static void
+release_frees(void)
+{
+   lock_release(&tables_lock);
+   threads_release_frees();
+}
+
+bool
+snapshot_with_frees_held(void (*work)(void *data), void *data)
+{
+   struct held_work call = {hold_frees, release_frees, work, data, false};
+
+   side_stack_run(hold_and_work, &call);
    return call.is_finished;
 }
 

@@ -72,4 +72,7 @@ enum shader_outcome snapshot_judge_shader(uintptr_t block);
 /* Runs `work` with all threads stopped, inside must_attempt(). False if memory ran out. */
 bool snapshot_with_world_stopped(void (*work)(void *data), void *data);
 
+/* The same for work on a few blocks. Other threads run on until they free, or need a new site. */
+bool snapshot_with_frees_held(void (*work)(void *data), void *data);
+
 #endif

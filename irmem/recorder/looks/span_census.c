@@ -232,5 +232,5 @@ bool
 span_census_take(struct span *span)
 {
    snapshot_begin_profile();
-   return snapshot_with_world_stopped(take, span);
+   return snapshot_with_frees_held(take, span);
 }

@@ -116,16 +116,20 @@ count_links(const struct graph *graph, const struct object *root, const struct o
       draft.missing_children += (links[LINK_NEXT] != 0) - 1;
 }
 
-/* Decoders read a root's name, so its strings stay in every graph. So do the roots of other owners.
- */
+/* Decoders read a root's name and source, so those stay in every graph, as do the roots of other
+ * owners. */
 static bool
 stays_in_graphs(const struct graph *graph, const struct object *root, const struct object *object)
 {
    static uint16_t string;
 
-   return object == root || object->owner != root->owner ||
-          (object->type == types_once(&string, "string") && object->form == FORM_SINGLE &&
-           graph_parent(graph, object) == root && !graph_first_child(graph, object));
+   if (object == root || object->owner != root->owner)
+      return true;
+   if (graph_parent(graph, object) != root || object->form != FORM_SINGLE ||
+       graph_first_child(graph, object))
+      return false;
+   return object->type == types_once(&string, "string") ||
+          object_address(object) == graph->units.items[graph_owner(graph, root)->unit].source;
 }
 
 /* False if a graph could not do without the tree's blocks, or this graph lacks some of them. */

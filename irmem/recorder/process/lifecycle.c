@@ -147,14 +147,13 @@ lifecycle_start_for_assertions(void)
    lock_release(&state_lock);
 }
 
-static void
-before_exit(void *unused)
+void
+lifecycle_before_exit(void)
 {
    struct thread *thread = state_is_recording() && own_pid == getpid() ? threads_enter() : NULL;
    if (!thread)
       return;
 
-   (void)unused;
    wine_begin_exit();
    compiles_await(NULL);
    lock_take(&state_lock);
@@ -168,7 +167,15 @@ before_exit(void *unused)
       lifecycle_finish();
 }
 
-/* exit() runs its caller's thread-local destructors before any handler. */
+static void
+before_exit_as_destructor(void *unused)
+{
+   (void)unused;
+   lifecycle_before_exit();
+}
+
+/* When main returns, libc calls exit past the preloaded one. That runs its caller's thread-local
+ * destructors before any handler. */
 static void
 watch_for_exit(void)
 {
@@ -178,7 +185,7 @@ watch_for_exit(void)
 
    /* The block that this takes is not the program's, and points to none of its memory. */
    const bool missed_blocks = recorder_missed_blocks;
-   __cxa_thread_atexit_impl(before_exit, NULL, &settings_are_read);
+   __cxa_thread_atexit_impl(before_exit_as_destructor, NULL, &settings_are_read);
    recorder_missed_blocks = missed_blocks;
    threads_leave(thread);
 }

@@ -95,6 +95,7 @@ measure(struct sightings *sightings, const struct graph *graph)
 static uint32_t
 record_for(const struct unit *unit)
 {
+   PER_RUN static bool has_seen_shaders;
    uint64_t key = hash_add(hash_text(unit->stage), unit->source_hash);
    /* A standalone compiler gives its units no names, and can compile one source twice. */
    key = hash_add(key, unit->name      ? unit->name
@@ -105,6 +106,8 @@ record_for(const struct unit *unit)
       return id;
 
    struct unit_record record = {*unit, .added_in = units_revision, .changed_in = units_revision};
+   record.is_unlisted = !unit->address && has_seen_shaders;
+   has_seen_shaders |= unit->address != 0;
    if (settings.sources && unit->source) {
       char *source = must(memory_alloc(unit->source_length + 1));
       system_peek(unit->source, source, unit->source_length);
@@ -136,7 +139,8 @@ choose_units_with_rows(struct sightings *sightings, size_t count)
    for (int chosen = 0; chosen < UNITS_WITH_ROWS; chosen++) {
       size_t best = 0;
       for (size_t i = 1; i < count; i++) {
-         if (all[i].id && column[i] < 0 && (!best || comes_before(&all[i], &all[best])))
+         if (all[i].id && column[i] < 0 && !units_get(all[i].id)->is_unlisted &&
+             (!best || comes_before(&all[i], &all[best])))
             best = i;
       }
       if (!best)

@@ -19,6 +19,9 @@ struct unit_record {
    const char *source; /* a copy, if sources were asked for */
    struct holdings worst;
    bool judged;
+   /* With no API: a program's stage whose shader is no longer attached. That shader has a record of
+    * its own, so this one only keeps the stage's findings from being counted twice. */
+   bool is_unlisted;
    struct verdict verdict;
    uint64_t added_in, changed_in; /* values of units_revision */
 

@@ -82,7 +82,7 @@ coverage_find(struct coverage *coverage, bool is_last)
    coverage->made[HANDLE_SHADER] = units_all.count;
    for (uint32_t id = 1; id <= units_all.count; id++) {
       const struct unit_record *record = units_get(id);
-      coverage->judged += units_is_judged(record);
+      coverage->judged += units_is_judged(record) && !record->is_unlisted;
       coverage->cached += record->is_cached;
       if (!units_is_judged(record) && attribution_is_known())
          why = why_unjudged(record);
@@ -99,6 +99,9 @@ coverage_find(struct coverage *coverage, bool is_last)
                                      : state_saw_ir   ? "no shader was compiled"
                                                       : "no IR was seen";
       }
+      /* An unlisted stage and its shader can both have the finding. */
+      if (!attribution_is_known() && finding->units > coverage->judged)
+         finding->units = coverage->judged;
       finding->is_partial = gap;
       finding->unchecked_reason = gap ? gap : finding->unchecked_reason;
    }

@@ -130,7 +130,7 @@ static uint32_t
 next_changed_unit(const struct profile *profile, uint32_t id)
 {
    while (++id <= units_all.count) {
-      if (units_get(id)->changed_in > profile->units_revision)
+      if (units_get(id)->changed_in > profile->units_revision && !units_get(id)->is_unlisted)
          return id;
    }
    return 0;

@@ -343,10 +343,9 @@ system_is_readable(uintptr_t address)
 }
 
 bool
-system_is_in_core(uintptr_t page)
+system_pages_in_core(uintptr_t first_page, size_t size, unsigned char *states)
 {
-   unsigned char state = 0;
-   return !CALL(SYS_mincore, page, (size_t)1, &state) && state & 1;
+   return !CALL(SYS_mincore, first_page, size, states);
 }
 
 pid_t

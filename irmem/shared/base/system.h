@@ -84,8 +84,8 @@ size_t system_peek(uintptr_t address, void *bytes, size_t size);
 /* Whether the page can be read. This uses a call that no sandbox forbids. */
 bool system_is_readable(uintptr_t address);
 
-/* Whether a page of a shared mapping is in memory. */
-bool system_is_in_core(uintptr_t page);
+/* Gives a byte for each page of a range: 1 if it is in memory, or else 0. False on failure. */
+bool system_pages_in_core(uintptr_t first_page, size_t size, unsigned char *states);
 
 pid_t system_thread_id(void);
 bool system_thread_exists(pid_t id);
