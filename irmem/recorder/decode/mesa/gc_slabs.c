@@ -83,21 +83,29 @@ is_like(const struct object *slab, size_t slot, size_t first)
           header_at(slab, slot).bucket == header_at(slab, first).bucket;
 }
 
-/* Whether the slots lead to the top, and as many are live as the slab says. */
-static bool
-confirm_slots(const struct object *slab, struct slots slots)
+/* How many slots are live, or -1 if they do not lead to the top. */
+static int
+count_live(const struct object *slab, struct slots slots)
 {
-   struct field *count = &mesa_layout_of(slab)->slab_live_count;
    size_t slot = slots.first;
-   uint16_t live = 0;
+   int live = 0;
 
    for (; slot < slots.top; slot += slots.step) {
       if (!is_like(slab, slot, slots.first))
-         return false;
+         return -1;
       live += header_at(slab, slot).flags & SLOT_IN_USE;
    }
+   return slot == slots.top ? live : -1;
+}
+
+/* Whether as many slots are live as the slab says. */
+static bool
+confirm_count(const struct object *slab, struct slots slots, int live)
+{
+   struct field *count = &mesa_layout_of(slab)->slab_live_count;
+
    /* A count of 0 is found anywhere, but then a list of free slots must start in the slab. */
-   if (slot != slots.top || (!live && highest_pointed_to(slab, slots.first, slot) < slots.first))
+   if (!live && highest_pointed_to(slab, slots.first, slots.top) < slots.first)
       return false;
    field_learn(count, at, 0, slots.first, 2, live && (uint16_t)object_u32(slab, at) == live);
    return (uint16_t)object_u32(slab, field_offset(count)) == live;
@@ -109,12 +117,15 @@ find_slots(const struct object *slab, struct slots *slots)
    for (size_t first = 2 * WORD; first <= CONTROL_REACH; first += SLOT_ALIGNMENT) {
       if (header_at(slab, first).slab_offset != first)
          continue;
-      const size_t top = highest_pointed_to(slab, first, object_length(slab) + 1);
-      size_t next = first + SLOT_ALIGNMENT;
-      while (next < top && next <= first + LONGEST_SLOT && !is_like(slab, next, first))
-         next += SLOT_ALIGNMENT;
-      *slots = (struct slots){first, next - first, top};
-      if (slots->step <= LONGEST_SLOT && confirm_slots(slab, *slots))
+      *slots = (struct slots){first, 0, highest_pointed_to(slab, first, object_length(slab) + 1)};
+
+      /* A pointer in the first object can read like a header, but it leads to no further one. */
+      int live = -1;
+      while (live < 0 && slots->step < LONGEST_SLOT && first + slots->step < slots->top) {
+         slots->step += SLOT_ALIGNMENT;
+         live = count_live(slab, *slots);
+      }
+      if (live >= 0 && confirm_count(slab, *slots, live))
          return true;
    }
    return false;
