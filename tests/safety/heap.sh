@@ -51,7 +51,9 @@ test_tcmalloc() {
 }
 
 test_mimalloc() {
-   expect_allocator_works libmimalloc.so.2
+   local version=2
+   [ ! -e "$(cc -print-file-name=libmimalloc.so.3)" ] || version=3
+   expect_allocator_works libmimalloc.so.$version
 }
 
 test_host_with_its_own_malloc() {

@@ -56,6 +56,13 @@ test_sandbox_that_shares_only_the_network() {
    expect_hosts 1
 }
 
+test_sandbox_that_shares_nothing_says_so() {
+   need_bwrap
+   capture run irmem-run -o profile bash -c 'for file in /proc/$$/fd/????; do eval "exec ${file##*/}>&-"; done
+      exec bwrap --unshare-all --ro-bind / / --proc /proc safety-host child'
+   expect_line run.err '^irmem: cannot write .*Read-only'
+}
+
 test_killed_in_a_sandbox() {
    need_bwrap
    capture run irmem-run -o profile bwrap --unshare-all --ro-bind / / --proc /proc safety-host end_by kill
@@ -88,6 +95,37 @@ test_chroot() {
 
 test_running_out_of_descriptors() {
    expect_confined descriptors
+}
+
+# listed_calls [COUNT]: those of the manual's section, or of its first COUNT entries.
+listed_calls() {
+   awk -v most="${1:-99}" '/^\.SH/ { inside = /SYSTEM CALLS/ } inside && /^\.TP/ { entry++ }
+      inside && entry && entry <= most && /^\.BR? [a-z]/' "$root/docs/man/irmem-run.1" |
+      grep -oE '\b[a-z][a-z0-9_]+\b' | sort -u
+}
+
+# The calls in strace's output.
+traced_calls() {
+   grep -oP '^[0-9]+ +\K\w+(?=\()' | sort -u
+}
+
+test_the_manual_lists_the_calls_of_a_running_program() {
+   strace -f -o bare.trace safety-host sixteen_threads || skip "strace cannot be used"
+   use_prefix "$build"
+   irmem-run -o profile strace -f -o trace safety-host sixteen_threads
+   # The host begins by making threads.
+   traced_calls <bare.trace >own
+   sed -n '/ clone/,$p' trace | traced_calls | comm -23 - own >running
+   expect_line running '^process_vm_readv$'
+   expect_equal "what is not in the first list" "$(listed_calls 1 | comm -13 - running)" ""
+   expect_equal "what is not in the first two" \
+      "$(traced_calls <trace | comm -23 - own | comm -23 - <(listed_calls 2))" ""
+}
+
+test_the_manual_lists_the_calls_in_the_source() {
+   # Besides those that are made by libc and the loader. The names for i386 are left out.
+   { printf '%s\n' getpid readlink sigaltstack && grep -rhoP '\bSYS_\K[a-z]\w+' "$root"/irmem/{shared,recorder}; } |
+      grep -vxE 'mmap2|fcntl64|fstatat64|ftruncate64' | sort -u | diff - <(listed_calls)
 }
 
 run_test "$@"

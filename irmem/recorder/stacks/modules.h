@@ -51,8 +51,4 @@ uint32_t modules_find_running(uintptr_t address);
 /* Gives the ledger the modules that it lacks. Needs tables_lock. False when memory runs out. */
 bool modules_publish(void);
 
-/* Only for irmem_api_with_loader(), which has no caller left. */
-#define modules_enter_loader() ((void)0)
-#define modules_leave_loader() ((void)0)
-
 #endif

@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 static struct stat standard_error;
+bool message_is_for_any_process;
 
 void
 message_start(void)
@@ -21,7 +22,7 @@ message_start(void)
 void
 message(const char *format, ...)
 {
-   if (getpid() != settings.owner && !state_saw_ir)
+   if (getpid() != settings.owner && !state_saw_ir && !message_is_for_any_process)
       return;
 
    int saved_errno = errno;

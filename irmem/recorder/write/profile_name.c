@@ -72,6 +72,7 @@ profile_name_choose(struct output *output)
                                           settings.ledgers ? NULL : reason_to_keep_unclaimed);
    if (note)
       message("irmem: %s", note);
+   message_is_for_any_process = output->error;
 }
 
 void

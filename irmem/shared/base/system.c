@@ -130,7 +130,10 @@ system_write(int file, const void *bytes, size_t size)
    sigaddset(&raised, SIGPIPE);
    sigaddset(&raised, SIGXFSZ);
    CALL(SYS_rt_sigprocmask, SIG_BLOCK, &raised, &saved, KERNEL_SIGSET_SIZE);
-   sigpending(&pending);
+   /* Only one that the program blocks can be pending, and that one is left for the program. */
+   sigemptyset(&pending);
+   if (sigismember(&saved, SIGPIPE) || sigismember(&saved, SIGXFSZ))
+      CALL(SYS_rt_sigpending, &pending, KERNEL_SIGSET_SIZE);
 
    const int result = write_all(file, bytes, size);
    const int signal = result == -EPIPE ? SIGPIPE : result == -EFBIG ? SIGXFSZ : 0;
@@ -437,8 +440,9 @@ system_yield(void)
    CALL(SYS_sched_yield);
 }
 
+/* By a call that no sandbox forbids. */
 void
 system_sleep(long nanoseconds)
 {
-   CALL(SYS_clock_nanosleep, CLOCK_MONOTONIC, 0, &(struct timespec){0, nanoseconds}, NULL);
+   CALL(SYS_futex, &(int){0}, FUTEX_WAIT_PRIVATE, 0, &(struct timespec){0, nanoseconds});
 }

@@ -33,7 +33,7 @@ enum run_file_word {
 };
 
 struct spool_header {
-   _Atomic uint64_t size; /* of the whole records in the text; the process sets only this */
+   _Alignas(8) uint64_t size; /* of the whole records in the text; the process sets only this */
    uint64_t copied;
    char path[PATH_MAX]; /* of the profile, once irmem-run has chosen it */
 };

@@ -190,7 +190,8 @@ append_to_spool(const char *bytes, size_t size)
       memcpy(slot.window + used, bytes, part);
       const char *line_end = memrchr(bytes, '\n', part);
       if (line_end)
-         slot.spool->size = slot.spooled + (line_end + 1 - bytes);
+         __atomic_store_n(&slot.spool->size, slot.spooled + (line_end + 1 - bytes),
+                          __ATOMIC_RELEASE);
       slot.spooled += part;
       bytes += part;
    }
