@@ -131,4 +131,18 @@ test_a_pipe_gets_the_whole_profile() {
    expect_whole copy
 }
 
+test_a_pipe_whose_reader_leaves() {
+   mkfifo pipe
+   head -c 1 pipe >/dev/null &
+   capture run timeout 60 irmem-run -o pipe safety-host many_stacks
+   expect_equal "the exit status" "$status" 0
+   expect_line run.err 'cannot write .*pipe: Broken pipe'
+}
+
+test_a_device_takes_the_profiles_of_children_too() {
+   ln -s /dev/null null
+   irmem-run -o null safety-host spawn
+   expect_equal "what is there" "$(echo *)" null
+}
+
 run_test "$@"

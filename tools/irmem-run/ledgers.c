@@ -50,6 +50,16 @@ is_special(const char *path)
    return stat(path, &status) == 0 && !S_ISREG(status.st_mode);
 }
 
+/* To open a pipe would then wait for ever. */
+static bool
+has_lost_its_reader(const char *path)
+{
+   const int file = is_special(path) ? system_open(path, O_WRONLY | O_NONBLOCK) : -1;
+
+   system_close(file);
+   return file == -ENXIO;
+}
+
 /* A sandbox can write to its slot, so no path is taken from there on trust. */
 static void
 copy_spool(const struct slot *slot, const struct ledger_header *header, const char *pattern)
@@ -60,8 +70,8 @@ copy_spool(const struct slot *slot, const struct ledger_header *header, const ch
    if (spool.copied >= spool.size)
       return;
    profile_file_expand(output.path, pattern, 0);
-   if (notes_of(slot)->has_failed) {
-      output.error = EIO;
+   if (notes_of(slot)->has_failed || has_lost_its_reader(output.path)) {
+      output.error = EPIPE;
    } else if (!*spool.path) {
       const struct profile_file profile =
          profile_file_inspect(slot->file, slot->position + RUN_FILE_SPOOL_TEXT);

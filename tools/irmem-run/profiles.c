@@ -24,8 +24,10 @@ struct found_profile {
 static bool
 claim_file(const char *path)
 {
-   const int file = open(path, O_RDWR | O_CREAT | O_CLOEXEC | O_NOCTTY, 0666);
    struct stat status;
+   const bool is_pipe = stat(path, &status) == 0 && S_ISFIFO(status.st_mode);
+   const int file =
+      open(path, (is_pipe ? O_WRONLY : O_RDWR) | O_CREAT | O_CLOEXEC | O_NOCTTY, 0666);
    if (file < 0 || fstat(file, &status) != 0) {
       warn("cannot write the profile %s", path);
       return false;

@@ -235,9 +235,11 @@ profile_file_create(struct output *output, const char *pattern,
    const bool is_first = writer->launch == profile_file_launch_of(writer);
    char *const end = strchr(output->path, '\0');
    const char *first_reason = NULL;
+   struct stat status;
+   const bool is_device = !system_stat(output->path, &status) && S_ISCHR(status.st_mode);
 
-   /* NAME.PID would only confuse where NAME has the id. */
-   for (int turn = !has_pid && !is_first; turn < MOST_NAMES; turn++) {
+   /* NAME.PID would only confuse where NAME has the id, or is /dev/null. */
+   for (int turn = !has_pid && !is_first && !is_device; turn < MOST_NAMES; turn++) {
       if (turn)
          snprintf(end, PROFILE_SUFFIX_ROOM, ".%d", has_pid ? turn : (int)writer->pid);
       if (turn > 1 && !has_pid)
