@@ -48,19 +48,34 @@ test_sandbox_that_shares_only_descriptors() {
    expect_hosts 1
 }
 
-# Steam and Flatpak close the descriptors that they inherit.
+# closing_descriptors BWRAP_ARGUMENT...: as Steam and Flatpak do.
+closing_descriptors() {
+   capture run irmem-run -o profile bash -c 'shopt -s nullglob
+      for file in /proc/$$/fd/????; do eval "exec ${file##*/}>&-"; done
+      exec bwrap --unshare-all --ro-bind / / --proc /proc "$@"' bash "$@"
+   expect_equal "the exit status" "$status" 0
+}
+
 test_sandbox_that_shares_only_the_network() {
    need_bwrap
-   irmem-run -o profile bash -c 'for file in /proc/$$/fd/????; do eval "exec ${file##*/}>&-"; done
-      exec bwrap --unshare-all --share-net --ro-bind / / --proc /proc safety-host child'
+   closing_descriptors --share-net safety-host child
    expect_hosts 1
 }
 
-test_sandbox_that_shares_nothing_says_so() {
+test_sandbox_that_shares_only_the_folder() {
    need_bwrap
-   capture run irmem-run -o profile bash -c 'for file in /proc/$$/fd/????; do eval "exec ${file##*/}>&-"; done
-      exec bwrap --unshare-all --ro-bind / / --proc /proc safety-host child'
+   closing_descriptors --bind "$work" "$work" sh -c 'sleep 1.5; exec safety-host child'
+   expect_hosts 1
+   expect_whole profile
+}
+
+test_sandbox_that_shares_nothing_is_no_pass() {
+   need_bwrap
+   closing_descriptors sleep 4
    expect_line run.err '^irmem: cannot write .*Read-only'
+   expect_line run.err 'the profile of sleep could not leave its sandbox'
+   irmem-report --format json profile >report.json
+   expect_equal "whether the launcher's is complete" "$(jq .complete report.json)" false
 }
 
 test_killed_in_a_sandbox() {

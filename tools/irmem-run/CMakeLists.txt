@@ -3,6 +3,6 @@ cmake_path(RELATIVE_PATH CMAKE_INSTALL_FULL_LIBDIR BASE_DIRECTORY ${CMAKE_INSTAL
 
 add_executable(irmem-run child.c environment.c farewell.c unprofiled.c
   main.c profiles.c program.c progress.c symboliser.c
-  keeper.c ledgers.c run_file.c signals.c)
+  isolated.c keeper.c ledgers.c run_file.c signals.c)
 target_compile_definitions(irmem-run PRIVATE IRMEM_BIN_TO_LIB="${bin_to_lib}")
 target_link_libraries(irmem-run PRIVATE irmem-tools PkgConfig::LIBELF pthread)

@@ -1,6 +1,7 @@
 #include "keeper.h"
 
 #include "farewell.h"
+#include "isolated.h"
 #include "reader/model/memory.h"
 #include "run_file.h"
 #include "shared/base/profile_file.h"
@@ -21,6 +22,7 @@
 
 enum {
    PAUSE_MS = 50,
+   PAUSES_PER_LOOK = 10,
    LONGEST_DYING_MS = 60000,
 };
 
@@ -49,7 +51,7 @@ finish_profiles(struct profiles *profiles, int run_file, const struct command *c
    if (!list.count && access(path, F_OK) != 0)
       warnx("no profile was written: the recorder did not start in the command");
    symboliser_finish(symboliser, profiles, list);
-   unprofiled_mark_profiles(run_file, list.paths, list.count);
+   unprofiled_mark_profiles(run_file, list);
    farewell_name_profiles(list.paths, list.count, profiles->folder);
    return profiles_list(profiles, profiles, command->launch);
 }
@@ -148,8 +150,11 @@ work(struct profiles *profiles, const struct run_file *run, int channel)
       _exit(0);
    profiles_remove_stale(profiles, command.launch);
    const struct symboliser symboliser = symboliser_start(profiles, command.launch);
-   while (!pause_and_serve(run, channel))
+   for (unsigned pauses = 1; !pause_and_serve(run, channel); pauses++) {
       ledgers_collect(run->file, profiles->pattern, &command);
+      if (pauses % PAUSES_PER_LOOK == 0)
+         isolated_look(command.pid);
+   }
    if (read(channel, &command, sizeof(command)) != sizeof(command))
       await_killed_command(&command);
 

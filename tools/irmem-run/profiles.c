@@ -103,7 +103,7 @@ glob_of_pattern(void *ctx, const char *pattern)
       c += is_pid || !strncmp(c, "%%", 2);
       if (strchr("*?[\\", *c))
          *end++ = '\\';
-      *end++ = is_pid ? '*' : *c;
+      *end++ = *(is_pid ? "*" : c);
    }
    *end = '*';
    return text;

@@ -1,5 +1,6 @@
 #include "unprofiled.h"
 
+#include "isolated.h"
 #include "reader/model/memory.h"
 #include "reader/model/text.h"
 #include "shared/base/system.h"
@@ -8,28 +9,38 @@
 #include <jansson.h>
 #include <stdio.h>
 
-void
-unprofiled_mark_profiles(int run_file, const char *const *paths, size_t count)
+static void
+mark_incomplete(struct profile_list list, const char *reason, const char *remedy)
 {
-   void *ctx = NEW(NULL, char);
-   char name[UNPROFILED_NAME_LIMIT] = "";
+   json_t *end = json_pack("{ss sb ss}", "record", "end", "complete", 0, "reason", reason);
 
-   system_read_at(run_file, name, sizeof(name) - 1, 0);
-   const char *program = *name ? text_clean(ctx, name) : NULL;
-   if (program)
-      warnx("%s " UNPROFILED_REASON ", so this run's profiles are incomplete; " UNPROFILED_REMEDY,
-            program);
-   for (size_t i = 0; program && i < count; i++) {
-      json_t *end = json_pack("{ss sb ss}", "record", "end", "complete", 0, "reason",
-                              FORMAT(ctx, "%s " UNPROFILED_REASON, program));
-      FILE *file = fopen(paths[i], "ae");
+   warnx("%s, so this run's profiles are incomplete; %s", reason, remedy);
+   for (size_t i = 0; i < list.count; i++) {
+      FILE *file = fopen(list.paths[i], "ae");
       if (file) {
          json_dumpf(end, file, JSON_COMPACT);
          fputc('\n', file);
       }
       if (!file || fclose(file) != 0)
-         warn("cannot mark %s as incomplete", paths[i]);
-      json_decref(end);
+         warn("cannot mark %s as incomplete", list.paths[i]);
    }
+   json_decref(end);
+}
+
+void
+unprofiled_mark_profiles(int run_file, struct profile_list list)
+{
+   void *ctx = NEW(NULL, char);
+   const char *isolated = isolated_find_missing(list);
+   char name[UNPROFILED_NAME_LIMIT] = "";
+
+   if (system_read_at(run_file, name, sizeof(name) - 1, 0) && *name)
+      mark_incomplete(list, FORMAT(ctx, "%s " UNPROFILED_REASON, text_clean(ctx, name)),
+                      UNPROFILED_REMEDY);
+   if (isolated)
+      mark_incomplete(
+         list,
+         FORMAT(ctx, "the profile of %s could not leave its sandbox", text_clean(ctx, isolated)),
+         "let the sandbox share the network, or write to the profile's folder");
    talloc_free(ctx);
 }
