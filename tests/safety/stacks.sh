@@ -150,6 +150,21 @@ test_dlclose_keeps_old_names() {
    expect_kept 'second_plugin call_plugin case_dlclose main' 10 520
 }
 
+# Without the preloaded library irmem does not see the loader at work.
+test_dlclose_keeps_old_names_with_libralloc_alone() {
+   [ "$word" = 8 ] || skip "the plugins are built for 64 bits"
+   local name
+   for name in first second; do
+      echo "void *ralloc_size(void *, unsigned long);
+         void *${name}_plugin(unsigned long size) { return ralloc_size(0, size); }" >$name.c
+      cc -g -shared -fPIC -o $name.so $name.c
+   done
+   IR_MEM=1 IR_MEM_OUT=profile LD_PRELOAD=$lib/libralloc.so safety-host dlclose "$work"/{first,second}.so
+   irmem-report --format folded --snapshot last --by site --threshold 0 profile >report
+   expect_line report 'first_plugin.* [0-9]+$'
+   expect_line report 'second_plugin.* [0-9]+$'
+}
+
 test_dlclose_forgets_old_classes() {
    survives dlclose_with_classes "$build"/tests/lib/libsafety-class-{old,new}.so
    expect_profile profile "type_names as \$names | [snapshots[] | select(.reason == \"request\")
