@@ -60,8 +60,10 @@ leak kept bytes, \+[0-9]+ kB is under nir_opt_copies
 liveness kept bytes, \+[0-9]+ kB is under nir_opt_liveness
 double peak bytes, \+15.9 MB is under nir_lower_to_registers
 three peak bytes, \+[0-9]+ kB is under nir_lower_to_registers
-larger is under build_instrs
+larger ^Kept toy_instr: the same 26,560, each 16 bytes larger
 EOF
+   expect_shared '.types[0] | [.type, (.kept_bytes | .count.after, .by_count, .by_size)]' \
+      '["toy_instr",26560,0,424960]' before larger
    expect_shared '.passes[0] | [.pass, .kept_bytes.change]' '["nir_opt_copies",431104]' before leak
 }
 
@@ -90,6 +92,22 @@ test_a_lone_change_is_counted() {
    jq -c 'if .record == "compiles" then .rows[40][8] += 50000 else . end' again |
       jq -c 'select(.record != "compile_peak")' >after
    expect_shared '.peak_bytes | [.helped, .hurt, .compiles[0].index]' '[0,1,41]' before after
+}
+
+test_a_driver_that_shares_shaders() {
+   sample=$samples/ledger-v2.jsonl
+   # Whichever program comes first compiles the shader that the two share.
+   # shellcheck disable=SC2016
+   local links='def link($hash; $job; $kept): ["glLinkProgram", "program", 1, "", [$hash], 1, $job, 1, 90000, $kept, 99, 1];
+      select(.record != "compile_peak" and (.record != "compiles" or .first == 1)) | on("compiles"; .rows ='
+   edit before "$links"' [link("a"; 0; 80000), link("a"; 1; 0), link("b"; 0; 20000)])'
+   edit after "$links"' [link("b"; 0; 80000), link("b"; 1; 0), link("a"; 0; 20000)])'
+   edit in-order "$links"' [link("a"; 0; 20000), link("a"; 1; 0), link("b"; 0; 80000)])'
+   expect_shared '.kept_bytes | [.helped, .hurt, .within_noise]' '[0,0,2]' before after
+   expect_shared '.kept_bytes | [.helped, .hurt, .within_noise]' '[1,1,0]' before in-order
+   expect_status 0 --write-budget budget.json --diff after before
+   expect_line run.out "compiles depend on their order"
+   expect_no_line budget.json sum_tolerance
 }
 
 test_an_improvement_passes() {

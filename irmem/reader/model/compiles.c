@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "reader/model/blame.h"
 #include "reader/model/index.h"
 
 const struct snapshot *
@@ -83,8 +84,9 @@ compiles_by_peak(const void *context, const struct profile *profile)
    return sorted;
 }
 
-bool
-compiles_share_work(const struct profile *profile)
+/* Equal calls then queue different numbers of jobs. */
+static bool
+shares_shaders(const struct profile *profile)
 {
    struct index *ordinals = index_create(NULL), *first_of_kind = index_create(ordinals);
    struct subject {
@@ -113,6 +115,30 @@ compiles_share_work(const struct profile *profile)
    }
    talloc_free(ordinals);
    return differs;
+}
+
+/* Whether a hundredth of what compiles keep is a third library's. */
+static bool
+keeps_library_state(const struct profile *profile)
+{
+   const struct row_list *rows = &profile->compile_sums.sites[FIGURE_KEPT];
+   struct blame *blame = blame_create(NULL, profile);
+   struct trace *trace = trace_create(blame);
+   uint64_t bytes = 0, of_libraries = 0;
+   for (const struct row *row = rows->items; row < rows->items + rows->count; row++) {
+      trace_read(trace, profile, row->stack);
+      const struct step *step = blame_step(blame, trace);
+      bytes += row->bytes;
+      of_libraries += step && blame->parties[step->frame->module] == PARTY_LIBRARY ? row->bytes : 0;
+   }
+   talloc_free(blame);
+   return of_libraries > bytes / 100;
+}
+
+bool
+compiles_depend_on_order(const struct profile *profile)
+{
+   return shares_shaders(profile) || keeps_library_state(profile);
 }
 
 void

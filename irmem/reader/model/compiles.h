@@ -24,9 +24,10 @@ struct spread spread_of(uint64_t *values, uint32_t count);
 /* Every compile, the largest peak first, and then NULL. */
 const struct compile **compiles_by_peak(const void *context, const struct profile *profile);
 
-/* Whether the driver shares work between programs, as radeonsi does for a shader that is alive in
- * another. Equal calls then queue different numbers of jobs, and the timing decides which. */
-bool compiles_share_work(const struct profile *profile);
+/* Whether what a compile costs depends on those before it, beyond work that is done once. That is
+ * so where the driver shares a shader between the programs that are alive, as radeonsi does, or
+ * compiles with a library that has a state of its own, as LLVM has. */
+bool compiles_depend_on_order(const struct profile *profile);
 
 /* Vulkan names a pipeline only after its compile, so a compile without a label takes that of what
  * its shaders went into. */

@@ -8,7 +8,7 @@
 #include "reader/model/schema.h"
 #include "reader/verdict/compile_diff.h"
 
-/* Sums repeat far better than any one moment does, unless the driver shares work by timing. */
+/* Sums repeat far better than any one moment does, unless they depend on the order. */
 #define SUM_TOLERANCE_PERCENT 0.1
 
 /* A sum of the hashes of all shaders, which is the same in any order. */
@@ -26,7 +26,8 @@ hash_sources(const struct profile *profile)
 /* Work that is done once is in the sum. It is in no compile's own figure, since the order decides
  * which one does it. */
 static void
-put_figure(json_t *section, const struct profile *profile, enum compile_figure figure)
+put_figure(json_t *section, const struct profile *profile, enum compile_figure figure,
+           uint32_t median_rank)
 {
    uint64_t *values = NEW_ARRAY(NULL, uint64_t, profile->compile_count), sum = 0;
    for (uint32_t i = 0; i < profile->compile_count; i++) {
@@ -41,21 +42,28 @@ put_figure(json_t *section, const struct profile *profile, enum compile_figure f
    json_t *limits = put_object(section, compile_figures[figure].key);
    put_number(limits, "sum", sum);
    if (profile->compile_sums.has_sites) {
-      put_number(limits, "median", spread.median);
+      put_number(limits, "median",
+                 profile->compile_count ? values[MIN(median_rank, profile->compile_count - 1)] : 0);
       put_number(limits, "max", spread.max);
    }
    talloc_free(values);
 }
 
-json_t *
-compile_budget_measure(const struct profile *profile)
+static json_t *
+measure(const struct profile *profile, uint32_t median_rank)
 {
    char sources[sizeof("0123456789abcdef")];
    snprintf(sources, sizeof(sources), "%016" PRIx64, hash_sources(profile));
    json_t *section = json_pack("{ss}", "sources", sources);
    for (enum compile_figure figure = 0; figure < BYTE_FIGURES; figure++)
-      put_figure(section, profile, figure);
+      put_figure(section, profile, figure, median_rank);
    return section;
+}
+
+json_t *
+compile_budget_measure(const struct profile *profile)
+{
+   return measure(profile, profile->compile_count / 2);
 }
 
 /* What a compile keeps can be next to nothing, and then one entry of a table that all compiles
@@ -64,7 +72,11 @@ compile_budget_measure(const struct profile *profile)
 json_t *
 compile_budget_write(const struct profile *profile)
 {
-   json_t *section = compile_budget_measure(profile);
+   /* Where the order matters, a few compiles can cross the median, and the next may be far above
+    * it. */
+   const bool depends_on_order = compiles_depend_on_order(profile);
+   const uint32_t count = profile->compile_count;
+   json_t *section = measure(profile, count / 2 + (depends_on_order ? count / 16 + 2 : 0));
    json_t *kept = json_object_get(section, compile_figures[FIGURE_KEPT].key);
    const uint64_t slack =
       get_number(json_object_get(section, compile_figures[FIGURE_PEAK].key), "median") / 100;
@@ -72,7 +84,7 @@ compile_budget_write(const struct profile *profile)
    json_t *limit;
    json_object_foreach(kept, statistic, limit)
       json_integer_set(limit, json_integer_value(limit) + (json_int_t)slack);
-   if (!compiles_share_work(profile))
+   if (!depends_on_order)
       put_real(section, "sum_tolerance_percent", SUM_TOLERANCE_PERCENT);
    return section;
 }

@@ -165,6 +165,20 @@ order_pairs(const void *left, const void *right)
    return order ? order : DESCENDING(b->after, a->after);
 }
 
+/* Work counts as moved only as far as the compiles do keep more, or less: a patch can shift bytes
+ * to rare code and move nothing. */
+static void
+note_moved_work(struct compile_pair *pairs, uint32_t count)
+{
+   int64_t once = 0, kept = 0;
+   for (const struct compile_pair *pair = pairs; pair < pairs + count; pair++) {
+      once += (int64_t)(pair->after->once.kept_bytes - pair->before->once.kept_bytes);
+      kept += (int64_t)(pair->after->kept_bytes - pair->before->kept_bytes);
+   }
+   for (uint32_t i = 0; i < count; i++)
+      pairs[i].moved_work = once > 0 ? MIN(once, MAX(kept, 0)) : MAX(once, MIN(kept, 0));
+}
+
 static void
 pair_by(struct compile_diff *diff, struct side sides[2], enum compile_figure id)
 {
@@ -175,9 +189,15 @@ pair_by(struct compile_diff *diff, struct side sides[2], enum compile_figure id)
    for (uint32_t i = 0; i < diff->count; i++) {
       const struct entry *before = &sides[BEFORE].entries[i], *after = &sides[AFTER].entries[i];
       figure->pairs[i] = (struct compile_pair){
-         before->compile, after->compile, (int64_t)(after->value - before->value), EFFECT_NONE};
+         before->compile, after->compile, (int64_t)(after->value - before->value), EFFECT_NONE, 0};
       figure->before += before->value;
       figure->after += after->value;
+   }
+   /* Such work can swap the ranks of a call's jobs, so those go together. */
+   for (uint32_t i = 0, end; i < diff->count; i = end) {
+      const struct entry *entry = &sides[AFTER].entries[i];
+      end = entry->compile->is_job ? end_of_identity(&sides[AFTER], i, entry->identity) : i + 1;
+      note_moved_work(figure->pairs + i, end - i);
    }
    SORT(figure->pairs, diff->count, order_pairs);
 }
@@ -194,7 +214,7 @@ compile_diff_create(const void *context, const struct profile *before, const str
    sides[AFTER] = list_side(identities, after);
    diff->has_other_threads =
       count_threads(before) != count_threads(after) || before->file_count != after->file_count;
-   diff->shares_work = compiles_share_work(before) || compiles_share_work(after);
+   diff->depends_on_order = compiles_depend_on_order(before) || compiles_depend_on_order(after);
    diff->is_in_same_order = are_in_same_order(&sides[BEFORE], &sides[AFTER]);
 
    sort_by(&sides[BEFORE], FIGURE_PEAK);

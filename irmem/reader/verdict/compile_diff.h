@@ -17,6 +17,7 @@ struct compile_pair {
    const struct compile *before, *after;
    int64_t change;
    enum effect effect;
+   int64_t moved_work; /* the bytes of work done once that it took on or, if negative, gave up */
 };
 
 /* One figure of the shared compiles. Those with equal call and sources are paired by its rank. */
@@ -38,7 +39,7 @@ struct compile_diff {
    struct figure_diff figures[FIGURE_COUNT];
    struct compile_list lost, gained;
    bool has_other_threads; /* more or fewer compiled, and each has a start of its own to pay for */
-   bool shares_work;       /* see compiles_share_work() */
+   bool depends_on_order;  /* see compiles_depend_on_order() */
    bool is_in_same_order;  /* one thread made the same calls, so no work moved between them */
 };
 

@@ -5,8 +5,8 @@
  * hashed by address, is small and goes up as often as down. So the small changes measure it: all of
  * them, unless the changes lean clearly to one side, and then those that go against the rest.
  *
- * A driver that shares work between programs adds a third, of any size, in compiles that were made
- * in another order. */
+ * A driver whose compiles depend on their order adds a third, of any size, in compiles that were
+ * made in another order. */
 #include <stdlib.h>
 
 #include "reader/model/compiles.h"
@@ -28,12 +28,6 @@ once_of(const struct compile_list *list)
    return bytes;
 }
 
-static int64_t
-change_of_once(const struct compile_pair *pair)
-{
-   return (int64_t)(pair->after->once.kept_bytes - pair->before->once.kept_bytes);
-}
-
 /* What one compile took on, another must have given up. Without that, it is the patch's doing. */
 static void
 find_moved_work(struct compile_diff *diff, enum compile_figure figure)
@@ -41,13 +35,13 @@ find_moved_work(struct compile_diff *diff, enum compile_figure figure)
    struct compile_pair *pairs = diff->figures[figure].pairs, *end = pairs + diff->count;
    uint64_t given_up = once_of(&diff->lost), taken_on = once_of(&diff->gained);
    for (const struct compile_pair *pair = pairs; pair < end; pair++)
-      *(change_of_once(pair) < 0 ? &given_up : &taken_on) += llabs(change_of_once(pair));
+      *(pair->moved_work < 0 ? &given_up : &taken_on) += llabs(pair->moved_work);
    if (diff->has_other_threads)
       given_up = taken_on = UINT64_MAX;
 
    for (struct compile_pair *pair = pairs; pair < end; pair++) {
-      uint64_t *counterpart = change_of_once(pair) < 0 ? &taken_on : &given_up;
-      const uint64_t moved = MIN((uint64_t)llabs(change_of_once(pair)), *counterpart);
+      uint64_t *counterpart = pair->moved_work < 0 ? &taken_on : &given_up;
+      const uint64_t moved = MIN((uint64_t)llabs(pair->moved_work), *counterpart);
       /* Such work seldom makes more allocations than it keeps bytes. */
       const uint64_t explained = figure == FIGURE_ALLOCATIONS ? moved : moved * MARGIN;
       if (!pair->change || (uint64_t)llabs(pair->change) > explained ||
@@ -99,10 +93,10 @@ measure_noise(const struct scale *scale, const struct compile_pair *pairs, uint3
 
 /* One compile then does what another is spared, so the changes come in opposite pairs. */
 static uint64_t
-measure_shared_work(const struct compile_diff *diff, const struct figure_diff *figure)
+measure_effect_of_order(const struct compile_diff *diff, const struct figure_diff *figure)
 {
    int64_t highest = 0, lowest = 0;
-   for (uint32_t i = 0; diff->shares_work && !diff->is_in_same_order && i < diff->count; i++) {
+   for (uint32_t i = 0; diff->depends_on_order && !diff->is_in_same_order && i < diff->count; i++) {
       const int64_t change = figure->pairs[i].effect == EFFECT_NOISE ? 0 : figure->pairs[i].change;
       highest = MAX(highest, change);
       lowest = MIN(lowest, change);
@@ -122,7 +116,7 @@ compile_diff_judge(struct compile_diff *diff, enum compile_figure id, double noi
 
    find_moved_work(diff, id);
    const uint64_t of_small = measure_noise(&scale, figure->pairs, diff->count);
-   const uint64_t of_any = measure_shared_work(diff, figure);
+   const uint64_t of_any = measure_effect_of_order(diff, figure);
    figure->noise = MAX(of_small, of_any);
    for (struct compile_pair *pair = figure->pairs; pair < figure->pairs + diff->count; pair++) {
       const uint64_t size = llabs(pair->change);

@@ -221,12 +221,15 @@ add_sums_table(struct document *document, json_t *shared)
    note_unshared(table, shared, "lost", "LOST");
    note_unshared(table, shared, "gained", "GAINED");
    const struct compile_diff *diff = document->report->compiles;
-   if (diff->shares_work && !diff->is_in_same_order)
+   if (diff->has_other_threads)
+      notes_add(table, &table->notes, STYLE_YELLOW,
+                "The runs compile on different numbers of threads or processes, and each can add "
+                "work of its own.");
+   if (diff->depends_on_order && !diff->is_in_same_order)
       notes_add(table, &table->notes, STYLE_YELLOW,
                 FORMAT(table,
-                       "This driver shares work between programs, as their order allows, so "
-                       "changes of up to %s "
-                       "count as noise. Runs on one thread compare more closely.",
+                       "This driver's compiles depend on their order, so changes of up to %s count "
+                       "as noise. Runs on one thread compare more closely.",
                        words_size(table, MAX(diff->figures[FIGURE_PEAK].noise,
                                              diff->figures[FIGURE_KEPT].noise))));
 }

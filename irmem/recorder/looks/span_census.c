@@ -1,5 +1,6 @@
 #include "recorder/looks/span_census.h"
 
+#include "recorder/census/kept_types.h"
 #include "recorder/census/not_understood.h"
 #include "recorder/looks/judge.h"
 #include "recorder/looks/snapshot.h"
@@ -84,6 +85,7 @@ judge_span(struct judgement *judgement, struct span *span, bool is_repeat)
    *judgement = (struct judgement){.idle = {true, true}, .sightings.is_repeat = is_repeat};
    decode_span(&judgement->graph, span);
    judge(judgement);
+   kept_types_add(&judgement->graph);
    keep_roots(&judgement->graph, span, own_entries);
    span->left.count = own_entries;
 

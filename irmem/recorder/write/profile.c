@@ -2,6 +2,7 @@
 #include "recorder/census/not_understood.h"
 
 #include "recorder/census/attribution.h"
+#include "recorder/census/kept_types.h"
 #include "recorder/heap/blocks.h"
 #include "recorder/heap/fold.h"
 #include "recorder/heap/peak.h"
@@ -176,6 +177,17 @@ write_heap(const struct profile_snapshot *snapshot)
 }
 
 static void
+write_kept_types(void)
+{
+   json_open("kept_types", '[');
+   vector_foreach(&kept_types.all, type) {
+      if (type->bytes)
+         JSON_ROW(type - kept_types.all.items, type->count, type->bytes);
+   }
+   json_close(']');
+}
+
+static void
 ask_for_sites(struct profile *profile, const struct findings *findings)
 {
    for (enum rule_id rule = 0; rule < RULE_COUNT; rule++) {
@@ -305,6 +317,7 @@ profile_write_run(struct profile *profile, bool is_last)
    if (*not_understood)
       json_text("not_understood", not_understood);
    write_findings(&coverage.findings, true);
+   write_kept_types();
    json_end_record();
    flush_and_note(profile);
 }
