@@ -47,7 +47,7 @@ struct nir {
    struct shape slab, shader, function, control, impl, block, branch, instruction, operand, source,
       variable;
 
-   uintptr_t *root, *context, *latest_slab;
+   uintptr_t *root, *context, *fourth_slab, *latest_slab;
    uintptr_t *used, *unused, *dead_variable, *phi_source, *tex_sources, *dead_alu, *dead_block;
    uintptr_t *dominated, *stale_dominated, *scratch;
    uint32_t count;
@@ -69,6 +69,7 @@ add_slot(struct nir *nir)
 
    if (nir->count++ % nir->slots == 0) {
       slab = nir->latest_slab = shape_new(nir->context, nir->slab.end + nir->slots * SLOT);
+      nir->fourth_slab = nir->count == 4 ? slab : nir->fourth_slab;
       shape_point(slab, at[SLAB_CONTEXT], nir->context);
       shape_point(slab, at[SLAB_TOP], shape_field(slab, nir->slab.end));
       shape_set(slab, at[SLAB_VACANT], nir->change == LIVE_COUNT_GONE ? 0 : nir->slots);
@@ -283,6 +284,20 @@ fields_are_found_wherever_they_are(void **state)
    }
 }
 
+/* Among thousands of slabs, some pointer has the low bytes of a slot's header. */
+static void
+a_word_that_looks_like_a_slot_is_none(void **state)
+{
+   for (unsigned release = 1; release < 12; release += 3) {
+      const struct nir nir = make_nir(release, NO_CHANGE);
+      const size_t links = nir.slab.at[SLAB_LINKS] / 8 * 8 + 8, middle = nir.slab.end + SLOT / 2;
+      shape_set(nir.fourth_slab, links, links | 1 << 24);
+      shape_set(nir.fourth_slab, middle, middle | (SLOT / 32 - 2) << 16);
+      expect_right_figures(heap_decode(), &nir);
+      heap_end(state);
+   }
+}
+
 static void
 two_builds_in_one_process_are_both_read(void **state)
 {
@@ -336,6 +351,7 @@ main(void)
 {
    const struct CMUnitTest tests[] = {
       cmocka_unit_test(fields_are_found_wherever_they_are),
+      cmocka_unit_test(a_word_that_looks_like_a_slot_is_none),
       cmocka_unit_test_teardown(two_builds_in_one_process_are_both_read, heap_end),
       cmocka_unit_test(what_cannot_be_learned_is_not_judged),
       cmocka_unit_test_teardown(a_removed_variable_is_known_without_a_live_one, heap_end),

@@ -105,16 +105,26 @@ confirm_count(const struct object *slab, struct slots slots, int live)
    struct field *count = &mesa_layout_of(slab)->slab_live_count;
 
    /* A count of 0 is found anywhere, but then a list of free slots must start in the slab. */
-   if (!live && highest_pointed_to(slab, slots.first, slots.top) < slots.first)
+   if (live < 0 || (!live && highest_pointed_to(slab, slots.first, slots.top) < slots.first))
       return false;
    field_learn(count, at, 0, slots.first, 2, live && (uint16_t)object_u32(slab, at) == live);
    return (uint16_t)object_u32(slab, field_offset(count)) == live;
 }
 
+/* The layout of the slabs before it is tried first. A search of each of thousands would now and
+ * then take the low bytes of a pointer for a header. */
 static bool
 find_slots(const struct object *slab, struct slots *slots)
 {
-   for (size_t first = 2 * WORD; first <= CONTROL_REACH; first += SLOT_ALIGNMENT) {
+   struct mesa_layout *layout = mesa_layout_of(slab);
+   size_t first = layout->slab_first_slot;
+
+   *slots = (struct slots){first, layout->slot_sizes[header_at(slab, first).bucket],
+                           highest_pointed_to(slab, first, object_length(slab) + 1)};
+   if (slots->step && confirm_count(slab, *slots, count_live(slab, *slots)))
+      return true;
+
+   for (first = 2 * WORD; first <= CONTROL_REACH; first += SLOT_ALIGNMENT) {
       if (header_at(slab, first).slab_offset != first)
          continue;
       *slots = (struct slots){first, 0, highest_pointed_to(slab, first, object_length(slab) + 1)};
@@ -125,8 +135,11 @@ find_slots(const struct object *slab, struct slots *slots)
          slots->step += SLOT_ALIGNMENT;
          live = count_live(slab, *slots);
       }
-      if (live >= 0 && confirm_count(slab, *slots, live))
+      if (confirm_count(slab, *slots, live)) {
+         layout->slab_first_slot = first;
+         layout->slot_sizes[header_at(slab, first).bucket] = slots->step;
          return true;
+      }
    }
    return false;
 }

@@ -21,6 +21,7 @@ struct mesa_layout {
    bool shaders_keep_nir; /* in place of GLSL IR */
 
    struct field slab_live_count;
+   uint16_t slab_first_slot, slot_sizes[UINT8_MAX + 1]; /* by bucket */
    uint32_t slabs_read, slabs_unread;
 
    struct gl_object_layout shader, program;

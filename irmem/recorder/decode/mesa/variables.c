@@ -23,7 +23,7 @@ is_name(const struct graph *graph, const struct object *node, uintptr_t address)
    const struct object *holder = could_be_pointer(address) ? graph_find(graph, address) : NULL;
    char text[32];
 
-   if (!holder || (holder != node && graph_find_block(graph, object_word(holder, 0))) ||
+   if (!holder || graph_find_block(graph, object_word(holder, address - object_address(holder))) ||
        !graph_read_text(graph, address, text, sizeof(text)))
       return false;
    const size_t length =
