@@ -17,3 +17,7 @@ if(NOT test_prefix)
   target_link_libraries(census-application PRIVATE PkgConfig::EGL irmem)
   irmem_add_script_tests(census-summaries summaries.sh)
 endif()
+
+add_executable(census-classes classes.cpp)
+target_link_libraries(census-classes PRIVATE irmem)
+irmem_add_script_tests(census-classes classes.sh)

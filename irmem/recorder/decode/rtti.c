@@ -10,7 +10,8 @@ enum {
    NAME_LIMIT = 160,
    DEEPEST_INHERITANCE = 16,
    NO_CLASS = 1 << 16,
-   SMALLEST_CONTAINER = 1024,
+   SMALLEST_CONTAINER = 512,
+   WORDS_SEARCHED = 2048, /* for a second object in a block */
 };
 
 /* From a vtable to its class, packed. */
@@ -110,14 +111,14 @@ forget_unloaded_classes(const struct graph *graph)
    unloads_seen = modules_unloads;
 }
 
-/* A block of a class that is known gets its type at once, unless it could be a linear buffer that
- * only starts with such an object. */
+/* A block of a class that is known gets its type at once, unless it could be a buffer that only
+ * starts with such an object. */
 static unsigned
 hints_of(struct object *block)
 {
    const bool is_readable = block->is_ralloc || !peek_start_is_guarded(block->start, block->size);
    const uintptr_t word = is_readable ? object_word(block, 0) : 0;
-   const bool could_be_buffer = block->is_ralloc && block->size >= SMALLEST_CONTAINER;
+   const bool could_be_buffer = block->size >= SMALLEST_CONTAINER;
 
    block->type = is_pointer(word) && !could_be_buffer ? (uint16_t)map_get(&classes, word) : 0;
    if (block->type)
@@ -151,15 +152,39 @@ rtti_more_derived(uintptr_t vtable, uintptr_t other)
    return climb(&info) >= climb(&other_info) ? type : other_type;
 }
 
+/* Whether a block that starts with an object of this class holds others too: it is a bump
+ * allocator's slab, or an array. Nothing tells how long those objects are, so it gets no type.
+ * Allocators choose powers of two, which a large class has only by rare chance. And the objects of
+ * one slab are mostly of one family, while an object seldom has its own kin as a member. */
+static bool
+holds_several(const struct object *block, struct rtti_class class)
+{
+   static uintptr_t words[WORDS_SEARCHED];
+   const size_t length = object_length(block);
+
+   if (block->is_ralloc || length < SMALLEST_CONTAINER)
+      return false;
+   if (!(length & (length - 1)) || length % SMALLEST_PAGE == 0)
+      return true;
+
+   const size_t size = peek_block(block->start, block->size, 0, words,
+                                  length < sizeof(words) ? length : sizeof(words));
+   for (size_t i = 1; i < size / WORD; i++) {
+      if (rtti_class_of(words[i]).base == class.base)
+         return true;
+   }
+   return false;
+}
+
 static void
 type_objects(struct graph *graph)
 {
    hints_foreach(graph, HINT_NEW_VTABLE, id) {
       struct object *object = graph_object(graph, id);
-      const uint16_t type =
-         object->form == FORM_SINGLE ? rtti_class_of(object_word(object, 0)).type : 0;
-      if (type)
-         object_set_type(object, type, 0);
+      const struct rtti_class class =
+         rtti_class_of(object->form == FORM_SINGLE ? object_word(object, 0) : 0);
+      if (class.type && !holds_several(object, class))
+         object_set_type(object, class.type, 0);
    }
 }
 
