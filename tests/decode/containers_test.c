@@ -1,6 +1,7 @@
-/* The containers of the C++ library, of LLVM and of the Vulkan loader. Each case has a near miss.
- */
-#include "heap.h"
+/* The containers of C++, Rust, LLVM, Mesa and the Vulkan loader. Each case has a near miss. */
+#include "shape.h"
+
+#include <stdio.h>
 
 static uintptr_t *
 new_block(size_t words)
@@ -86,25 +87,116 @@ an_unordered_map_has_buckets_and_as_many_nodes_as_it_says(void **state)
    assert_string_equal(heap_type(beyond), "");
 }
 
+/* A library of which nothing has been learned. */
+static const char *
+new_library(const char *prefix)
+{
+   static char names[4 * SHAPE_RELEASES][32];
+   static unsigned count;
+
+   snprintf(names[count], sizeof(names[count]), "/lib/%s-%u.so", prefix, count);
+   return names[count++];
+}
+
+static uintptr_t *
+make_user(const char *library, const struct shape *use, size_t operands)
+{
+   uintptr_t *block = heap_new_in(library, operands * use->end + 8 * WORD);
+
+   for (size_t i = 0; i < operands; i++)
+      shape_point(block, i * use->end + use->at[3], (char *)block + operands * use->end);
+   return block;
+}
+
 static void
 llvm_shapes_count_only_in_llvm(void **state)
 {
    (void)state;
-   static const char *const libraries[] = {"/lib/libLLVM-15.so.1", "app"};
-   uintptr_t *users[2], *buckets[2];
+   for (unsigned release = 0; release < SHAPE_RELEASES; release++, heap_end(NULL)) {
+      shape_begin_release(release);
+      const bool is_llvm = release % 8 != 7;
+      const char *library = new_library(is_llvm ? "libLLVM" : "app");
+      const struct shape use = shape_of(0, WORD, WORD, WORD, WORD);
+      uintptr_t *of_three = make_user(library, &use, 3), *of_one = make_user(library, &use, 1);
+      uintptr_t *owner = heap_malloc_in(library, 32 * WORD);
+      uintptr_t *buckets = heap_new_in(library, 64 * 16ul),
+                *object = heap_new_in(library, 64 * 16ul);
+      uintptr_t *slab = heap_new_in(library, 4096), *stray = heap_new_in(library, 4096);
 
-   for (size_t i = 0; i < 2; i++) {
-      uintptr_t *map = heap_malloc_in(libraries[i], 4 * WORD);
-      map[0] = (uintptr_t)(buckets[i] = heap_new_in(libraries[i], (size_t)64 * 16));
-      memcpy(&map[1], (uint32_t[]){20, 3, 64}, 12);
-      users[i] = heap_new_in(libraries[i], 16 * WORD);
-      users[i][3] = users[i][7] = (uintptr_t)&users[i][8];
+      buckets[4] = -(uintptr_t)4096;
+      owner[2] = (uintptr_t)buckets;
+      owner[10] = (uintptr_t)object;
+      owner[release % 2 ? 0 : 4] = owner[12] = 64;
+      owner[18] = (uintptr_t)slab;
+      owner[release % 2 ? 15 : 20] = (uintptr_t)slab + 4096;
+      owner[28] = (uintptr_t)stray;
+      heap_sample(of_three, 0);
+      heap_decode();
+      assert_string_equal(heap_type(of_three), is_llvm ? "llvm::User" : "");
+      assert_string_equal(heap_type(of_one), is_llvm ? "llvm::User" : "");
+      assert_string_equal(heap_type(buckets), is_llvm ? "llvm::DenseMap" : "");
+      assert_string_equal(heap_type(slab), is_llvm ? "llvm::BumpPtrAllocator slab" : "");
+      assert_string_equal(heap_type(object), "");
+      assert_string_equal(heap_type(stray), "");
    }
-   heap_decode();
-   assert_string_equal(heap_type(users[0]), "llvm::User");
-   assert_string_equal(heap_type(buckets[0]), "llvm::DenseMap");
-   assert_string_equal(heap_type(users[1]), "");
-   assert_string_equal(heap_type(buckets[1]), "");
+}
+
+static void
+a_dynarray_has_its_context_and_capacity_in_any_order(void **state)
+{
+   static const int orders[][3] = {{0, 1, 2}, {0, 2, 1}, {1, 0, 2},
+                                   {1, 2, 0}, {2, 0, 1}, {2, 1, 0}};
+   (void)state;
+   for (size_t i = 0; i < 6; i++, heap_end(NULL)) {
+      heap_begin_module();
+      uintptr_t *context = heap_ralloc(NULL, 16), *arrays[2];
+
+      for (size_t j = 0; j < 2; j++) {
+         context[8 * j + orders[i][0]] = (uintptr_t)context;
+         context[8 * j + orders[i][1]] = (uintptr_t)(arrays[j] = heap_ralloc(context, 128 / WORD));
+         context[8 * j + orders[i][2]] = j ? 64 : 128;
+      }
+      heap_decode();
+      assert_string_equal(heap_type(arrays[0]), "util_dynarray");
+      assert_string_equal(heap_type(arrays[1]), "");
+   }
+}
+
+/* Of 32 buckets of 8 bytes. With `period` 16, it is an array of equal records instead. */
+static uintptr_t *
+make_rust_table(const char *library, size_t period)
+{
+   uint8_t *table = (uint8_t *)heap_malloc_in(library, 32 * 8 + 32 + 16),
+           *control = table + 32 * 8ul;
+
+   for (size_t i = 0; i < 32 + 16; i++)
+      control[i] = i % 2 ? 0xff : 3 * (i % period);
+   return (uintptr_t *)table;
+}
+
+static void
+vecs_and_boxes_need_a_module_with_a_rust_hash_table(void **state)
+{
+   static const int orders[][3] = {{0, 1, 2}, {1, 0, 2}, {2, 1, 0}, {1, 0, 2}};
+   (void)state;
+   for (size_t i = 0; i < 4; i++, heap_end(NULL)) {
+      const bool is_rust = i < 3;
+      const char *library = new_library("nvk");
+      const uintptr_t *table = make_rust_table(library, is_rust ? 32 : 16);
+      uintptr_t *owner = heap_malloc_in(library, 3 * WORD),
+                *vec = heap_malloc_in(library, 8 * WORD);
+
+      owner[orders[i][0]] = (uintptr_t)vec;
+      owner[orders[i][1]] = 8;
+      owner[orders[i][2]] = 5;
+      for (size_t element = 0; element < 6; element++)
+         vec[element] = (uintptr_t)heap_malloc_in(library, 224);
+      heap_decode();
+      assert_string_equal(heap_type(table), is_rust ? "Rust HashMap" : "");
+      assert_string_equal(heap_type(vec), is_rust ? "Rust Vec" : "");
+      assert_string_equal(heap_type((void *)vec[4]), is_rust ? "Rust Box" : "");
+      assert_string_equal(heap_type((void *)vec[5]), "");
+   }
 }
 
 static void
@@ -131,6 +223,8 @@ main(void)
       cmocka_unit_test_teardown(an_unordered_map_has_buckets_and_as_many_nodes_as_it_says,
                                 heap_end),
       cmocka_unit_test_teardown(llvm_shapes_count_only_in_llvm, heap_end),
+      cmocka_unit_test_teardown(a_dynarray_has_its_context_and_capacity_in_any_order, heap_end),
+      cmocka_unit_test_teardown(vecs_and_boxes_need_a_module_with_a_rust_hash_table, heap_end),
       cmocka_unit_test_teardown(a_list_of_the_loader_has_its_size_before_it, heap_end),
    };
    return cmocka_run_group_tests(tests, NULL, NULL);

@@ -135,7 +135,9 @@ static void
 decode(void *unused)
 {
    (void)unused;
+   graph_free(&graph);
    decode_heap(&graph);
+   peek_finish();
    owners_settle(&graph, (struct idleness){true, true});
 }
 
@@ -174,7 +176,7 @@ heap_decode_span(enum span_kind kind, struct handle *subject)
 
 struct sample {
    uintptr_t start;
-   uint32_t tree_blocks;
+   uint32_t tree_blocks, held_blocks;
    bool has_trees;
 };
 
@@ -182,19 +184,34 @@ static void
 take_sample(void *data)
 {
    struct sample *sample = data;
-   sample->has_trees = decode_sample(&graph, &sample->start, 1, sample->tree_blocks);
+   sample->has_trees =
+      decode_sample(&graph, &sample->start, 1, sample->tree_blocks, sample->held_blocks);
+   peek_finish();
 }
 
-bool
-heap_sample(const void *start, uint32_t tree_blocks)
+static bool
+sample_with(const void *start, uint32_t tree_blocks, uint32_t held_blocks)
 {
-   struct sample sample = {blocks_previous((uintptr_t)start, FULL_HEADER), tree_blocks, false};
+   struct sample sample = {blocks_previous((uintptr_t)start, FULL_HEADER), tree_blocks, held_blocks,
+                           false};
 
    graph_free(&graph);
    threads_stop();
    assert_true(must_attempt(take_sample, &sample));
    threads_resume();
    return sample.has_trees;
+}
+
+bool
+heap_sample(const void *start, uint32_t tree_blocks)
+{
+   return sample_with(start, tree_blocks, 0);
+}
+
+void
+heap_sample_with_holders(const void *start)
+{
+   sample_with(start, 0, 100);
 }
 
 struct object *

@@ -39,6 +39,7 @@ struct graph *heap_decode_span(enum span_kind kind, struct handle *subject);
 
 /* The same for a sample of one block. Returns whether its tree fitted. */
 bool heap_sample(const void *start, uint32_t tree_blocks);
+void heap_sample_with_holders(const void *start);
 
 struct object *heap_object(const void *pointer);
 const char *heap_type(const void *pointer);

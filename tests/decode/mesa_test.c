@@ -10,6 +10,7 @@ a_hash_table_and_a_string_are_known_by_their_shape(void **state)
    char *text = (char *)heap_ralloc(table, 16 / WORD);
    table[0] = (uintptr_t)entries;
    memcpy(&table[4], (uint32_t[]){13, 11}, 8);
+   entries[0] = entries[1] = entries[2] = 1;
    memcpy(text, "a string", sizeof("a string"));
 
    heap_decode();

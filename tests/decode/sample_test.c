@@ -49,6 +49,7 @@ a_tree_is_loaded_only_as_far_as_there_is_room(void **state)
 
    table[0] = (uintptr_t)entries;
    memcpy(&table[4], (uint32_t[]){7, 5}, 8);
+   entries[0] = entries[1] = entries[2] = 1;
    for (int i = 0; i < 100; i++)
       heap_ralloc(root, 4);
 
@@ -81,12 +82,14 @@ static void
 a_vector_on_the_stack_leads_to_those_inside_it(void **state)
 {
    (void)state;
-   uintptr_t *outer = heap_new_in("app", 3 * WORD), *inner = heap_new_in("app", 4 * WORD);
+   uintptr_t *outer = heap_new_in("app", 3 * WORD), *inner = heap_new_in("app", 400 * WORD);
    volatile uintptr_t fields[] = {(uintptr_t)outer, (uintptr_t)&outer[3], (uintptr_t)&outer[3]};
 
    outer[0] = outer[1] = (uintptr_t)inner;
-   outer[2] = (uintptr_t)&inner[4];
+   outer[2] = (uintptr_t)&inner[400];
    heap_sample(inner, 0);
+   assert_string_equal(heap_type(inner), "");
+   heap_sample_with_holders(inner);
    assert_int_equal(fields[0], (uintptr_t)outer);
    assert_string_equal(heap_type(outer), "std::vector");
    assert_string_equal(heap_type(inner), "std::vector");

@@ -54,8 +54,31 @@ expect_live_control_flow_to_add_up() {
       | .[0] - 2 * .[1] - 3 * .[2] - 2 * .[3]' 0
 }
 
+# expect_types SCRIPT DRIVER: with large shaders, 80% of the peak has a type that is no catch-all.
+# The driver's own back end shows among them, and no other does.
+expect_types() {
+   local options=(--limit 4) own
+   [ "$1" = on-vulkan ] || options=(--limit 2 --delete-at-once)
+   case $2 in
+   iris* | anv*) own='["instructions","ra_graph"]' ;;
+   turnip* | freedreno* | asahi*) own='["instructions"]' ;;
+   radv*) own='["aco"]' ;;
+   nvk*) own='["rust"]' ;;
+   *) own='[]' ;;
+   esac
+   SHADERS=large profile large "$@" "${options[@]}"
+   irmem-report --snapshot peak --by type --all --format json large >types.json
+   expect_equal "whether 80% has a type, and the back ends" "$(jq -c '.tree | .bytes as $heap
+      | def part($pattern): [.children[] | select(.label | test($pattern)).bytes] | (add // 0) / $heap;
+      . as $tree | [part("^(untyped|LLVM)$") <= 0.2, ({aco: "^aco::Instruction$", rust: "^Rust ",
+         instructions: "^(fs_inst|back-end instruction.*)$", ra_graph: "^ra_graph data$"}
+         | with_entries(select(.value as $pattern | $tree | part($pattern) > 0.01)) | keys)]' \
+      types.json)" "[true,$own]"
+}
+
 # expect_driver SCRIPT DRIVER
 expect_driver() {
+   expect_types "$@"
    load kept "$@"
    load deleted "$@" --delete-at-once --threads 2 --teardown
    expect_live_control_flow_to_add_up kept

@@ -49,6 +49,25 @@ test_the_peak_on_radv_has_the_back_ends_types() {
    expect_at_peak aco::Instruction std::vector nir_alu_instr
 }
 
+# ACO spills this shader, and its maps of what is spilled where are most of the peak.
+test_the_peak_of_a_large_compute_shader_has_types() {
+   mkdir shaders
+   awk 'BEGIN {
+      print "#version 460\nlayout(binding = 0) buffer Results { vec4 results[]; };"
+      print "layout(local_size_x = 16) in;\nvoid main() { uint id = gl_LocalInvocationIndex; vec4 v = vec4(id);"
+      for (i = 0; i < 80; i++)
+         print "vec4 r" i " = results[id + " 16 * i "];"
+      for (i = 0; i < 150; i++)
+         print "if (v.x > r" i * 7 % 80 ".y) { r" i * 11 % 80 " += v; results[" i "] = v; } else v += r" i * 13 % 80 ";"
+      for (i = 0; i < 80; i++)
+         print "results[id + " 16 * i "] = r" i ";"
+      print "}"
+   }' >shaders/large.comp
+   glslangValidator --quiet --target-env vulkan1.2 -o shaders/large.comp.spv shaders/large.comp
+   SHADERS=$PWD/shaders "$root/scripts/on-vulkan" radv -- irmem-run -o profile
+   expect_at_peak std::_Hash_node 'std::_Hashtable buckets' aco::Instruction
+}
+
 # No AST outlives its compile, so no census ever sees one.
 test_the_ast_is_learned() {
    SHADERS=large "$root/scripts/on-mesa" debian --limit 1 --delete-at-once -- irmem-run -o profile

@@ -1,102 +1,138 @@
-/* The fields that own an array give its address and its size, and the size has to be that of the
- * block there. They are looked for in blocks from malloc, and on this thread's stack, where a pass
- * keeps most of its containers. */
+/* An array's owner has its address and its size, and the size must be that of the block there.
+ * The C++ library's ABI fixes the order of its fields. The others' may come in any order, so long
+ * as they are within two words of the pointer. */
 #include "recorder/decode/arrays.h"
 
 #include "recorder/census/peek.h"
+#include "recorder/decode/holders.h"
 #include "recorder/decode/origin.h"
-#include "recorder/decode/ralloc/ralloc.h"
+#include "recorder/decode/rust.h"
 
 enum {
-   /* Past its first two, a block is searched for as long as each stretch has an owner in it. */
-   STRETCH_WORDS = SMALLEST_PAGE / WORD,
-   STACK_WORDS = 4 * STRETCH_WORDS,
-   FIELDS_BEFORE = 2,
-   FIELDS_AFTER = 4,
-   LARGEST_BUCKET = 256,
+   NEAR = 2,
+   WORTH_THE_STACK = 1024, /* a sample whose blocks are all smaller does not read the stack */
    LOAD_FACTOR_OF_ONE = 0x3f800000,
+   RALLOC_ROUNDING = 2 * WORD,
+   LARGEST_BUCKET = 256,
+   BUCKETS_READ = 16,
 };
 
-struct search {
-   struct graph *graph;
-   bool pulls_pointees; /* into a sample, as blocks that may have owners in them */
+/* The words and the 32-bit numbers around a field. */
+union surroundings {
+   uintptr_t words[2 * NEAR + 1];
+   uint32_t numbers[(2 * NEAR + 1) * WORD / 4];
 };
 
-static uint32_t
-field_u32(const uintptr_t *fields, size_t index)
-{
-   uint32_t value;
-   memcpy(&value, (const char *)fields + index * sizeof(value), sizeof(value));
-   return value;
-}
+#define foreach_near(array, item)                                                                  \
+   for (__auto_type item = &(array)[0]; item < (array) + sizeof(array) / sizeof(*item); item++)
 
-/* The block that starts there, if it has that origin and no type yet. */
-static struct object *
-untyped_block(struct graph *graph, uintptr_t start, unsigned origin)
-{
-   struct object *block = graph_object(graph, ralloc_pull_alone(graph, start));
-   return block->start && !block->is_ralloc && !block->type && origin_of(block->site) & origin
-             ? block
-             : NULL;
-}
-
-/* For the end of a chain of tests. */
 static bool
-give_type(struct object *block, uint16_t type)
+has_word(const union surroundings *near, uintptr_t value)
 {
-   block->type = type;
-   return true;
+   foreach_near(near->words, word)
+   {
+      if (*word == value)
+         return true;
+   }
+   return false;
 }
 
 /* begin, end, and the end of the storage */
 static bool
-describe_vector(struct graph *graph, const uintptr_t *fields)
+is_vector(const uintptr_t *field, const struct object *block)
 {
-   static uint16_t type;
-
-   if (fields[2] <= fields[0] || fields[1] - fields[0] > fields[2] - fields[0])
-      return false;
-   struct object *block = untyped_block(graph, fields[0], ORIGIN_NEW);
-   return block && block->size == fields[2] - fields[0] &&
-          give_type(block, types_once(&type, "std::vector"));
+   return block->size && field[2] - field[0] == block->size && field[1] - field[0] <= block->size;
 }
 
 /* The buckets, their number, the first node, the number of nodes, and the highest load. */
 static bool
-describe_hashtable(struct graph *graph, const uintptr_t *fields)
+is_hashtable(const uintptr_t *field, const struct object *block)
 {
-   static uint16_t buckets_type, node_type;
-
-   if (field_u32(fields + 4, 0) != LOAD_FACTOR_OF_ONE || fields[3] > fields[1])
-      return false;
-   struct object *block = untyped_block(graph, fields[0], ORIGIN_NEW);
-   if (!block || block->size != fields[1] * WORD)
-      return false;
-
-   block->type = types_once(&buckets_type, "std::_Hashtable buckets");
-   for (uintptr_t node = fields[2], left = fields[3];
-        left && (block = untyped_block(graph, node, ORIGIN_NEW)) && block->size < SMALLEST_PAGE;
-        left--) {
-      block->type = types_once(&node_type, "std::_Hash_node");
-      node = object_word(block, 0);
-   }
-   return true;
+   return (uint32_t)field[4] == LOAD_FACTOR_OF_ONE && field[3] <= field[1] &&
+          block->size == field[1] * WORD;
 }
 
-/* The buckets, and the numbers of entries, of tombstones and of buckets. */
-static bool
-describe_dense_map(struct graph *graph, const uintptr_t *fields)
+static void
+describe_hash_nodes(const struct graph *graph, uintptr_t node, size_t count)
 {
    static uint16_t type;
-   const uint32_t buckets = field_u32(fields + 1, 2);
 
-   if (buckets < 4 || buckets & (buckets - 1) ||
-       (uint64_t)field_u32(fields + 1, 0) + field_u32(fields + 1, 1) >= buckets)
+   for (struct object *block;
+        count-- && blocks_is_live(node) && (block = holders_untyped(graph, &node, node)) &&
+        origin_of(block->site) & ORIGIN_NEW && block->size < SMALLEST_PAGE;
+        node = object_word(block, 0))
+      block->type = types_once(&type, "std::_Hash_node");
+}
+
+/* A sample has only a few of the nodes, so their list soon leads out of it. The buckets point to
+ * nodes all along that list. */
+static void
+describe_nodes_of_buckets(const struct graph *graph, const struct object *buckets)
+{
+   static uintptr_t nodes[SMALLEST_PAGE / WORD];
+   const size_t size = peek_block(buckets->start, buckets->size, 0, nodes,
+                                  buckets->size < sizeof(nodes) ? buckets->size : sizeof(nodes));
+
+   for (size_t i = 0; i < size / WORD; i++)
+      describe_hash_nodes(graph, nodes[i], 1);
+}
+
+/* The key of an empty bucket is an integer's or a pointer's value near the top of its range. */
+static bool
+has_empty_bucket(const struct object *block, size_t bucket_size)
+{
+   static uint32_t copy[BUCKETS_READ * LARGEST_BUCKET / 4];
+   const size_t wanted = BUCKETS_READ * bucket_size;
+   const size_t size =
+      peek_block(block->start, block->size, 0, copy, wanted < block->size ? wanted : block->size);
+
+   for (size_t i = 0; i < size / 4; i += bucket_size / 4) {
+      if ((copy[i] | 1u << 31) >= -(uint32_t)SMALLEST_PAGE)
+         return true;
+   }
+   return false;
+}
+
+static bool
+is_dense_map(const union surroundings *near, const struct object *block)
+{
+   foreach_near(near->numbers, buckets)
+   {
+      if (*buckets >= 4 && !(*buckets & (*buckets - 1)) && block->size % (*buckets * 4ull) == 0 &&
+          block->size / *buckets - 1 < LARGEST_BUCKET &&
+          has_empty_bucket(block, block->size / *buckets))
+         return true;
+   }
+   return false;
+}
+
+/* The allocator lists its slabs, whose sizes are powers of two. It keeps the end of the latest near
+ * the beginning of that list. */
+static bool
+is_bump_slab(const uintptr_t *field, const struct object *block)
+{
+   if (block->size < SMALLEST_PAGE || block->size & (block->size - 1))
       return false;
-   struct object *block = untyped_block(graph, fields[0], ORIGIN_LLVM);
-   return block && origin_of(block->site) & ORIGIN_NEW && block->size % (buckets * 4ull) == 0 &&
-          block->size / buckets <= LARGEST_BUCKET &&
-          give_type(block, types_once(&type, "llvm::DenseMap"));
+   for (int i = -HOLDERS_NEIGHBOURS; i <= HOLDERS_NEIGHBOURS; i++) {
+      struct object other;
+      if (field[i] == object_end(block) ||
+          ((i == 1 || i == -1) && holders_read_block(field[i], &other) && !other.payload &&
+           other.start != block->start && other.size == block->size))
+         return true;
+   }
+   return false;
+}
+
+/* Its context is the block's parent, and its capacity is in bytes. */
+static bool
+is_dynarray(const union surroundings *near, const struct object *block, const struct object *parent)
+{
+   foreach_near(near->numbers, capacity)
+   {
+      if (*capacity && object_length(block) - *capacity < RALLOC_ROUNDING)
+         return parent->start && has_word(near, object_address(parent));
+   }
+   return false;
 }
 
 static uint16_t
@@ -106,14 +142,43 @@ loader_list_type(void)
    return types_once(&type, "Vulkan loader list");
 }
 
-/* The capacity in bytes and the number of items come before the pointer. */
-static bool
-describe_loader_list(struct graph *graph, const uintptr_t *fields)
+static uint16_t
+type_from_owner(struct graph *graph, const uintptr_t *field, struct object *block)
 {
-   if (fields[-2] - 1 >= 1 << 26 || field_u32(fields - 1, 0) >= fields[-2])
-      return false;
-   struct object *block = untyped_block(graph, fields[0], ORIGIN_VULKAN_LOADER);
-   return block && block->size == fields[-2] && give_type(block, loader_list_type());
+   static uint16_t dynarray, vector, buckets, dense_map, slab;
+   const unsigned origin = origin_of(block->site);
+   union surroundings near;
+
+   memcpy(&near, field - NEAR, sizeof(near));
+   if (block->is_ralloc)
+      return is_dynarray(&near, block, graph_parent(graph, block))
+                ? types_once(&dynarray, "util_dynarray")
+                : 0;
+   if (origin & ORIGIN_VULKAN_LOADER)
+      return block->size > 2 * WORD && has_word(&near, block->size) ? loader_list_type() : 0;
+   if (!(origin & ORIGIN_NEW))
+      return rust_find_vec(graph, field, block);
+
+   if (is_vector(field, block))
+      return types_once(&vector, "std::vector");
+   if (is_hashtable(field, block)) {
+      describe_hash_nodes(graph, field[2], field[3]);
+      if (graph->is_sample)
+         describe_nodes_of_buckets(graph, block);
+      return types_once(&buckets, "std::_Hashtable buckets");
+   }
+   if (origin & ORIGIN_LLVM && is_dense_map(&near, block))
+      return types_once(&dense_map, "llvm::DenseMap");
+   if (origin & ORIGIN_LLVM && is_bump_slab(field, block))
+      return types_once(&slab, "llvm::BumpPtrAllocator slab");
+   return 0;
+}
+
+static bool
+describe_pointee(struct graph *graph, const uintptr_t *field, uintptr_t start)
+{
+   struct object *block = holders_untyped(graph, field, start);
+   return block && (block->type = type_from_owner(graph, field, block));
 }
 
 /* A list of layers or extensions starts with the name of the first. */
@@ -128,91 +193,30 @@ describe_by_contents(struct object *block)
    return 0;
 }
 
-/* Reads FIELDS_BEFORE and FIELDS_AFTER words beyond the ends. Returns whether any owns an array. */
-static bool
-search_words(const struct search *search, const uintptr_t *words, size_t count)
-{
-   struct graph *graph = search->graph;
-   bool found = false;
-
-   for (const uintptr_t *at = words; at < words + count; at++) {
-      if (*at % BLOCK_ALIGNMENT || !could_be_pointer(*at))
-         continue;
-      if (describe_vector(graph, at) || describe_hashtable(graph, at) ||
-          describe_dense_map(graph, at) || describe_loader_list(graph, at))
-         found = true;
-      else if (search->pulls_pointees)
-         ralloc_pull_alone(graph, *at);
-   }
-   return found;
-}
-
-static uintptr_t copy[FIELDS_BEFORE + STACK_WORDS + FIELDS_AFTER];
-
-/* `size` bytes are in `copy`, after room for the fields before. Up to `most` words are searched. */
-static bool
-search_copy(const struct search *search, size_t size, size_t most)
-{
-   const size_t count = size / WORD < most ? size / WORD : most;
-
-   memset(&copy[FIELDS_BEFORE + size / WORD], 0, (count + FIELDS_AFTER - size / WORD) * WORD);
-   return search_words(search, &copy[FIELDS_BEFORE], count);
-}
-
-static void
-search_block(struct graph *graph, struct object block)
-{
-   const size_t room = (size_t)(STRETCH_WORDS + FIELDS_AFTER) * WORD;
-
-   for (size_t offset = 0; offset < block.size; offset += SMALLEST_PAGE) {
-      size_t size = block.size - offset < room ? block.size - offset : room;
-      /* Reading a page that was never touched would make a census count it as resident. */
-      const uintptr_t first = block.start + offset;
-      const size_t in_page = SMALLEST_PAGE - first % SMALLEST_PAGE;
-      const bool is_last =
-         graph->whole && block.size / 2 > SMALLEST_PAGE && !peek_is_resident(first + size - 1);
-
-      size = peek_block(block.start, block.size, offset, &copy[FIELDS_BEFORE],
-                        is_last && in_page < size ? in_page : size);
-      if ((!search_copy(&(struct search){graph, false}, size, STRETCH_WORDS) && offset) || is_last)
-         return;
-   }
-}
-
-static bool
-has_untyped_array(const struct graph *graph, uint32_t last)
-{
-   for (const struct object *block = graph_object(graph, 1); block <= graph_object(graph, last);
-        block++) {
-      if (!block->is_ralloc && !block->type &&
-          origin_of(block->site) & (ORIGIN_NEW | ORIGIN_VULKAN_LOADER))
-         return true;
-   }
-   return false;
-}
-
+/* What ralloc's objects of a known type own has been named after them by now. */
 static void
 describe_arrays(struct graph *graph)
 {
-   const uint32_t chosen = graph->block_count;
+   id_list holders = {0};
+   size_t largest = 0; /* of the blocks that have no type */
 
-   if ((!graph->whole && !graph->is_sample) || !has_untyped_array(graph, chosen))
-      return;
-
-   const size_t size = system_peek((uintptr_t)__builtin_frame_address(0), &copy[FIELDS_BEFORE],
-                                   (size_t)STACK_WORDS * WORD);
-   search_copy(&(struct search){graph, false}, size, STACK_WORDS);
-   if (graph->is_sample && !has_untyped_array(graph, chosen))
-      return;
-   if (graph->is_sample)
-      search_copy(&(struct search){graph, true}, size, STACK_WORDS);
-   /* A sample grows meanwhile, by the arrays that are found. */
-   for (uint32_t id = 1; id <= graph->block_count; id++) {
-      const struct object *block = graph_object(graph, id);
-      if (!block->is_ralloc && block->size >= 3 * WORD)
-         search_block(graph, *block);
+   graph_foreach(graph, object) {
+      if (object->form != FORM_SINGLE)
+         continue;
+      if (!object->type && !graph_is_inner(graph, object) && object->size > largest)
+         largest = object->size;
+      if ((!object->is_ralloc || !object->type) && object_length(object) >= 2 * WORD)
+         *must(vector_push(&holders)) = graph_id(graph, object);
    }
+   if (graph->whole ? largest : graph->is_sample && largest >= WORTH_THE_STACK)
+      holders_scan_stack(graph, describe_pointee);
+   for (size_t i = 0; largest && i < holders.count; i++) {
+      graph_prefetch_list(graph, &holders, i);
+      holders_scan(graph, *graph_object(graph, holders.items[i]), describe_pointee);
+   }
+   vector_free(&holders);
+   rust_describe_elements(graph);
 }
 
 const struct decoder arrays_decoder = {.hints = describe_by_contents,
-                                       .steps[DECODE_OWNERS] = describe_arrays};
+                                       .steps[DECODE_REST] = describe_arrays};

@@ -1,5 +1,6 @@
-/* Blocks that show nothing by themselves, and are known by the fields that own them: the storage of
- * std::vector, of the unordered containers and of llvm::DenseMap, and the Vulkan loader's lists. */
+/* Arrays that are known by the fields that own them: the storage of std::vector, of the unordered
+ * containers, of LLVM's DenseMap and bump allocator, of util_dynarray and of Rust's Vec, and the
+ * Vulkan loader's lists. */
 #ifndef IRMEM_RECORDER_DECODE_ARRAYS_H
 #define IRMEM_RECORDER_DECODE_ARRAYS_H
 

@@ -11,9 +11,12 @@ enum {
    TREE_LINKS = 4 * WORD,
    TREE_BLACK = 1,
 
-   /* An llvm::User comes behind its operands, each of which ends in a pointer to it. */
-   USE_SIZE = 4 * WORD,
-   USE_PARENT = 3 * WORD,
+   LARGEST_USE = 8 * WORD,
+};
+
+/* An llvm::User comes behind its operands. Each is a Use, with a pointer to it. */
+struct use_layout {
+   size_t size, user;
 };
 
 /* Of a live block that has the links of a node, or else 0. */
@@ -41,14 +44,40 @@ is_tree_node(const struct object *block)
    return object_u32(block, 0) == TREE_BLACK && peek_word(parent + TREE_PARENT) == start;
 }
 
+/* How many operands the block starts with. */
+static size_t
+count_uses(const struct object *block, struct use_layout use)
+{
+   const uintptr_t user = object_word(block, use.user);
+   const size_t length = user - block->start;
+
+   if (length >= block->size || length % use.size)
+      return 0;
+   for (size_t offset = use.user; offset < length; offset += use.size) {
+      if (object_word(block, offset) != user)
+         return 0;
+   }
+   return length / use.size;
+}
+
+/* One pointer into a block proves little, so the layout is learned from a user of several. */
 static bool
 is_llvm_user(const struct object *block)
 {
-   const uintptr_t user = object_word(block, USE_PARENT);
-   const size_t operands = user - block->start;
+   static VECTOR(struct use_layout) layouts;
+   const uint32_t module = origin_module(block->site);
 
-   return operands && operands < block->size && operands % USE_SIZE == 0 &&
-          object_word(block, operands - WORD) == user;
+   must(vector_reserve(&layouts, module + 1));
+   struct use_layout *known = &layouts.items[module];
+   for (size_t size = 3 * WORD; !known->size && size <= LARGEST_USE; size += WORD) {
+      for (size_t user = 0; user < size; user += WORD) {
+         if (count_uses(block, (struct use_layout){size, user}) >= 3) {
+            *known = (struct use_layout){size, user};
+            decoder_revision++;
+         }
+      }
+   }
+   return known->size && count_uses(block, *known);
 }
 
 static unsigned

@@ -6,11 +6,14 @@
 #include "recorder/census/owners.h"
 #include "recorder/decode/arrays.h"
 #include "recorder/decode/cxx_objects.h"
+#include "recorder/decode/holders.h"
 #include "recorder/decode/mesa/aco.h"
-#include "recorder/decode/mesa/intel.h"
+#include "recorder/decode/mesa/gallium.h"
+#include "recorder/decode/mesa/instructions.h"
 #include "recorder/decode/mesa/mesa.h"
 #include "recorder/decode/ralloc/ralloc.h"
 #include "recorder/decode/rtti.h"
+#include "recorder/decode/rust.h"
 #include "recorder/decode/tags.h"
 
 _Static_assert((int)IR_KINDS <= (int)IR_KIND_LIMIT, "the census must have room for each");
@@ -23,8 +26,8 @@ const struct ir_traits decode_irs[IR_KINDS] = {
 const char decode_shared_library[] = "builtin function library";
 
 static const struct decoder *const decoders[] = {
-   &tags_decoder, &rtti_decoder,        &mesa_decoder,  &intel_decoder,
-   &aco_decoder,  &cxx_objects_decoder, &arrays_decoder};
+   &tags_decoder, &rtti_decoder,        &mesa_decoder, &instructions_decoder, &gallium_decoder,
+   &aco_decoder,  &cxx_objects_decoder, &rust_decoder, &arrays_decoder};
 
 /* For each block of a sample, and for what the decoders pull into all of it. */
 enum {
@@ -144,7 +147,8 @@ decode_tree(struct graph *graph, uintptr_t block)
 }
 
 bool
-decode_sample(struct graph *graph, const uintptr_t *starts, size_t count, uint32_t tree_blocks)
+decode_sample(struct graph *graph, const uintptr_t *starts, size_t count, uint32_t tree_blocks,
+              uint32_t held_blocks)
 {
    graph_init(graph, false);
    graph->is_sample = true;
@@ -159,6 +163,9 @@ decode_sample(struct graph *graph, const uintptr_t *starts, size_t count, uint32
       graph->block_limit = graph->block_count + MOST_ANCESTORS;
       ralloc_pull_alone(graph, starts[i]);
    }
+   graph->block_limit = graph->block_count + held_blocks;
+   if (held_blocks)
+      holders_pull(graph);
    graph->block_limit = graph->block_count + MOST_NEIGHBOURS + count;
    take_steps(graph);
    return has_trees;

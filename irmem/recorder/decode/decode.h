@@ -34,9 +34,10 @@ void decode_tree(struct graph *graph, uintptr_t block);
 /* The blocks that start here, at any moment of a compile, with their ancestors and the few other
  * blocks that show their types. NIR's control flow and variables, names, and the entries of a hash
  * table have a type only as part of their tree. So up to `tree_blocks` of the trees are loaded too,
- * without their slabs. Returns whether that was enough for all of them. */
-bool decode_sample(struct graph *graph, const uintptr_t *starts, size_t count,
-                   uint32_t tree_blocks);
+ * without their slabs. Arrays have a type only with their owners, so up to `held_blocks` that the
+ * program's stack leads to are loaded too. Returns whether all the trees fitted. */
+bool decode_sample(struct graph *graph, const uintptr_t *starts, size_t count, uint32_t tree_blocks,
+                   uint32_t held_blocks);
 
 /* Only what a span has left alive. */
 void decode_span(struct graph *graph, const struct span *span);

@@ -17,8 +17,6 @@ enum {
    HINT_VERSION = 1 << 8,
    HINT_ACO_BUFFER = 1 << 12,
    HINT_ACO_WRITERS = 1 << 13,
-   HINT_INTEL_INSTRUCTION = 1 << 14,
-   HINT_RA_GRAPH = 1 << 15,
 
    /* Objects inside containers have no hints, and count as having these. */
    HINTS_OF_INNER_OBJECTS = HINT_VTABLE | HINT_NEW_VTABLE,

@@ -14,8 +14,8 @@ static const struct {
    const char *prefix;
    unsigned origin;
 } libraries[] = {
-   {"libirmem-preload.", ORIGIN_NEW}, {"libstdc++.", ORIGIN_NEW},           {"libc++", ORIGIN_NEW},
-   {"libLLVM", ORIGIN_LLVM},          {"libvulkan.", ORIGIN_VULKAN_LOADER},
+   {"libirmem-", ORIGIN_NEW}, {"libstdc++.", ORIGIN_NEW},           {"libc++", ORIGIN_NEW},
+   {"libLLVM", ORIGIN_LLVM},  {"libvulkan.", ORIGIN_VULKAN_LOADER},
 };
 
 static unsigned

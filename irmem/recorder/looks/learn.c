@@ -1,3 +1,5 @@
+/* A graph's blocks are first summed by maker and type, into lessons. Each lesson then gives its
+ * maker a type, or a mix of them. */
 #include "recorder/looks/learn.h"
 
 #include "recorder/heap/threads.h"
@@ -13,11 +15,11 @@ enum {
    SMALLEST_PART = 4096,
 };
 
-/* What one graph shows of one maker. */
+/* What one graph shows of one maker. Its tallies are a list, with one for each type. */
 struct lesson {
    uint32_t maker, first_tally;
    double blocks, bytes;
-   bool is_certain;  /* the maker needs no further look, unless it is untyped */
+   bool is_certain;  /* some block was typical, so that another would show the same type */
    bool is_surveyed; /* the blocks stand for all that are alive */
 };
 
@@ -70,6 +72,7 @@ add_object(struct lessons *lessons, struct lesson *lesson, const struct graph *g
        weight * (double)object->size);
 }
 
+/* `weight` is the number of live blocks that this one stands for. */
 static void
 add_block(struct lessons *lessons, struct lesson *lesson, const struct graph *graph,
           const struct object *block, double weight)
@@ -90,7 +93,7 @@ add_block(struct lessons *lessons, struct lesson *lesson, const struct graph *gr
       add_object(lessons, lesson, graph, graph_object(graph, container->first + i), weight);
 }
 
-/* Of the largest types, largest first. This uses up the lesson's tallies. */
+/* Returns the mix of the lesson's largest types, largest first, and uses up its tallies. */
 static struct mix
 mix_of(struct lessons *lessons, const struct lesson *lesson)
 {
@@ -111,6 +114,8 @@ mix_of(struct lessons *lessons, const struct lesson *lesson)
    return mix;
 }
 
+/* Gives each lesson to its maker, and frees them. A maker that has had a mix keeps its earlier
+ * ones, for the moments of their time. Any other is taken to have always made what it makes now. */
 static void
 teach(struct lessons *lessons, const struct graph *graph)
 {
@@ -160,7 +165,8 @@ is_carved(uint32_t site)
    return tables_site(site)->kind == SITE_CARVED;
 }
 
-/* With libralloc these have sites of their own, but the ledger knows only their container. */
+/* libralloc gives a site to each object that it carves from a slab or buffer. The ledger knows only
+ * the container, so the object counts for the container's maker. */
 static void
 add_carvings(struct lessons *lessons, const struct graph *graph)
 {
@@ -179,7 +185,7 @@ learn_from_census(const struct graph *graph, const struct rows *rows)
    vector_foreach(&graph->allocator_frames, frame)
       publish_allocator_frame(*frame);
    publish_compiler(graph);
-   /* It is then what the samples alone have taught that is checked. */
+   /* In verify mode, learn no types from a census, so that the check covers the samples alone. */
    if (settings.verify)
       return;
 
@@ -207,7 +213,7 @@ learn_needs_tree(const struct object *block)
           (!block->type || block->type == types_once(&string, "string"));
 }
 
-/* A sample that finds no type has not shown that there is none. */
+/* A sample that finds no type has not shown that there is none, so it teaches nothing. */
 static bool
 shows_type(const struct object *block, const struct learn_sample *sample)
 {
@@ -222,6 +228,7 @@ is_typical(const struct object *block, const struct learn_sample *sample)
    return block->start != sample->dying && object_length(block);
 }
 
+/* A call to malloc whose blocks have ralloc's links is inside ralloc, and reports fold it away. */
 static void
 note_witness(const struct object *block)
 {
@@ -256,6 +263,7 @@ learn_from_sample(const struct graph *graph, const struct learn_sample *sample)
                 block->size < sample->stride ? (double)sample->stride / (double)block->size : 1);
    }
 
+   /* The blocks that were loaded with them teach too, one for each maker that has no type. */
    graph_foreach_block(graph, block) {
       if (!shows_type(block, sample) || makers_of_site(block->site)->is_settled ||
           makers_has_mix(makers_of_site(block->site)))

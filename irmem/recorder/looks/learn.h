@@ -8,14 +8,19 @@
 /* From a census of the whole heap, which overrules all that was learned before. */
 void learn_from_census(const struct graph *graph, const struct rows *rows);
 
+enum {
+   LEARN_SAMPLE_ROOM = 256
+};
+
 struct learn_sample {
-   const uintptr_t *starts; /* the blocks that were chosen */
+   uintptr_t starts[LEARN_SAMPLE_ROOM]; /* the blocks that were chosen */
    size_t count;
    /* If they were chosen at even steps through the heap, the length of a step. They then stand for
     * all live blocks of their makers. */
    uint64_t stride;
-   uintptr_t dying; /* a block whose destructor may have run */
-   bool has_trees;  /* as decode_sample() returned */
+   uintptr_t dying;  /* a block whose destructor may have run */
+   bool has_trees;   /* as decode_sample() returned */
+   bool needs_trees; /* for some block that is still unknown */
 };
 
 /* From the chosen blocks, and from the rest of the graph for makers of which nothing is known. */

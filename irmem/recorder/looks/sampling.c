@@ -1,240 +1,198 @@
 #include "recorder/looks/sampling.h"
 
-#include "recorder/census/peek.h"
 #include "recorder/decode/decode.h"
-#include "recorder/heap/peak.h"
-#include "recorder/looks/learn.h"
+#include "recorder/heap/fold.h"
 #include "recorder/looks/self_checks.h"
 #include "recorder/looks/snapshot.h"
+#include "recorder/looks/survey.h"
 #include "recorder/state/settings.h"
 #include "recorder/state/state.h"
 
 enum {
-   /* A block is sampled after this many bytes on average, and more as the run goes on. */
+   /* The bytes between two sampled blocks start at the first and rise towards the second. */
    SHORTEST_INTERVAL = 32 << 10,
    LONGEST_INTERVAL = 512 << 10,
-   INTERVAL_PART = 4096,
 
-   /* A block waits in the queue while this part of the heap is allocated. */
-   QUEUE_ROOM = 256,
-   WAIT_PART = 32,
-   SHORTEST_WAIT = 64 << 10,
+   SHORTEST_WAIT = 64 << 10, /* in the queue, in bytes allocated */
 
-   AREA_SHIFT = 21,
-   SURVEY_BLOCKS = 128,
-   MOST_SURVEY_BLOCKS = 2 * SURVEY_BLOCKS,
-   SHORTEST_STRIDE = 48 << 10,
-   SMALLEST_SURVEYED_HEAP = 1 << 20,
-   SURVEY_GROWTH_PART = 16,
-   SURVEY_RUN_PART = 8,   /* of the run so far, between two surveys */
-   SURVEY_RISE_PART = 32, /* the same while the heap is rising */
-
-   /* What the trees of samples may cost: some blocks, and one more for so many allocations. */
+   /* Looks may load this many blocks of ralloc trees, and one more for so many allocations. */
    FIRST_TREE_BLOCKS = 32 << 10,
    ALLOCATIONS_PER_TREE_BLOCK = 32,
-};
 
-#define POWERS_OF_FOUR 0x55555555u
+   HELD_BLOCKS = 2048, /* that a look with holders may load */
+};
 
 /* All under state_lock. Times are in bytes allocated. */
-PER_RUN static struct {
-   uintptr_t starts[QUEUE_ROOM];
-   size_t count;
-   uint64_t since;
-} queue;
+PER_RUN static struct learn_sample queue;
+PER_RUN static uint64_t queued_since, tree_blocks_spent;
 
-PER_RUN static struct {
-   uint64_t time, live_bytes, peak_bytes, highest_bytes;
-} last_survey;
-
-/* The areas that a sampled block has been in, plus 1. Surveys skip the rest of the address space.
- */
-PER_RUN static struct map areas;
-
-PER_RUN static uint64_t highest_live; /* of the heap, at any poll */
-PER_RUN static uint64_t tree_blocks_spent;
-
-struct progress {
-   uint64_t allocations, time;
-};
-
-/* Close enough while other threads run. */
-static struct progress
-read_progress(void)
-{
-   struct progress now = {0};
-
-   threads_foreach(thread) {
-      now.allocations += __atomic_load_n(&thread->allocations, __ATOMIC_RELAXED);
-      now.time += __atomic_load_n(&thread->allocated_bytes, __ATOMIC_RELAXED);
-   }
-   return now;
-}
-
-/* Counts a chance to look at a maker with no type, and says whether to take it: ever more rarely.
- */
+/* Counts a chance to look at a maker that has no type, and says whether to take it. Some will never
+ * show one, so only the first, second, fourth, eighth chance and so on are taken. */
 static bool
 take_chance(uint32_t *chances)
 {
    __atomic_store_n(chances, *chances + (*chances < UINT32_MAX), __ATOMIC_RELAXED);
-   return *chances == 2 || (!(*chances & (*chances - 1)) && *chances & POWERS_OF_FOUR);
+   return !(*chances & (*chances - 1));
 }
 
-/* Most blocks show their type by themselves, so only the others get their trees. */
-static void
-look_at(uintptr_t *starts, struct learn_sample sample)
+/* Decodes the sample with so many other blocks, and learns from it. Only the blocks whose maker is
+ * still unknown stay in it. Returns how many blocks were loaded. */
+static uint32_t
+look(struct learn_sample *sample, uint32_t tree_blocks, uint32_t held_blocks)
 {
    struct graph graph;
-   size_t left = 0;
+   size_t kept = 0;
 
-   sample.starts = starts;
-   decode_sample(&graph, starts, sample.count, 0);
-   learn_from_sample(&graph, &sample);
-   for (size_t i = 0; i < sample.count; i++) {
-      const struct object *block = graph_find_block(&graph, starts[i]);
-      if (block && block->site && learn_needs_tree(block) &&
-          !makers_of_site(block->site)->is_settled)
-         starts[left++] = starts[i];
+   sample->needs_trees = false;
+   sample->has_trees =
+      decode_sample(&graph, sample->starts, sample->count, tree_blocks, held_blocks);
+   learn_from_sample(&graph, sample);
+   for (size_t i = 0; i < sample->count; i++) {
+      const struct object *block = graph_find_block(&graph, sample->starts[i]);
+      if (block && block->site && !makers_of_site(block->site)->is_settled &&
+          (learn_needs_tree(block) || (!block->type && block->form == FORM_SINGLE))) {
+         sample->starts[kept++] = sample->starts[i];
+         sample->needs_trees |= learn_needs_tree(block);
+      }
    }
-   graph_free(&graph);
 
-   /* A survey has found bytes that matter, so the others leave some for it. */
-   const uint64_t earned =
-      FIRST_TREE_BLOCKS + read_progress().allocations / ALLOCATIONS_PER_TREE_BLOCK;
-   const uint64_t allowed = sample.stride ? earned : earned / 2;
-   if (!left || allowed <= tree_blocks_spent + QUEUE_ROOM)
-      return;
-
-   const uint64_t room = allowed - tree_blocks_spent;
-   sample.count = left;
-   sample.stride = 0;
-   sample.has_trees = decode_sample(&graph, starts, left, room < INT32_MAX ? room : INT32_MAX);
-   learn_from_sample(&graph, &sample);
-   tree_blocks_spent += graph.block_count;
+   const uint32_t loaded = graph.block_count;
    graph_free(&graph);
+   sample->count = kept;
+   sample->stride = 0; /* the rest no longer stand for the heap */
+   return loaded;
 }
 
+/* Most blocks show their type by themselves. The others get a second look with their ralloc trees,
+ * if the run has earned that: `share` is the part of that budget that may be used up. */
+static void
+look_with_trees(struct learn_sample *sample, double share)
+{
+   const uint64_t earned =
+      FIRST_TREE_BLOCKS + fold_totals().allocations / ALLOCATIONS_PER_TREE_BLOCK;
+   const double room = (double)earned * share - (double)tree_blocks_spent;
+
+   look(sample, 0, 0);
+   if (sample->needs_trees && room > LEARN_SAMPLE_ROOM)
+      tree_blocks_spent += look(sample, room < INT32_MAX ? (uint32_t)room : INT32_MAX, 0);
+}
+
+/* The queue leaves half of the budget to surveys, which find the bytes that matter. */
 static void
 look_at_queue(void *dying)
 {
-   look_at(queue.starts, (struct learn_sample){.count = queue.count, .dying = (uintptr_t)dying});
+   queue.dying = (uintptr_t)dying;
+   look_with_trees(&queue, 0.5);
    queue.count = 0;
 }
 
+/* Whether the unknown blocks of a survey are worth a third look, with what holds them: they stand
+ * for 3% of the heap. A maker's first stride does not count, as that can be chance, and the rest
+ * counts half as much for each such look that the maker has had in vain. */
 static bool
-is_worth_surveying(uint32_t site)
+needs_holders(const struct learn_sample *sample, uint64_t stride)
 {
-   struct maker *maker = makers_of_site(site);
-   return makers_has_mix(maker) || (!maker->is_settled && take_chance(&maker->surveys));
-}
+   struct map seen = {0};
+   uint64_t bytes = 0;
 
-/* Adds the blocks that start in one area and have a point of the survey in their first stride. */
-static void
-survey_area(uint64_t area, uint64_t phase, uintptr_t *starts, struct learn_sample *sample)
-{
-   const uint64_t stride = sample->stride, start = area << AREA_SHIFT;
-
-   for (uint64_t point = start + (stride - start % stride + phase) % stride;
-        point < start + (1 << AREA_SHIFT) + stride && point <= UINTPTR_MAX &&
-        sample->count < MOST_SURVEY_BLOCKS;
-        point += stride) {
-      const uintptr_t found = blocks_previous(point, stride);
-      struct block block;
-      if (found >> AREA_SHIFT == area && point - found < stride && peek_record(found, &block) &&
-          point - found < block.size && is_worth_surveying(block.site))
-         starts[sample->count++] = found;
+   for (size_t i = 0; i < sample->count; i++) {
+      const struct block block = blocks_read(sample->starts[i]);
+      const uint32_t id = tables_account(block.site)->maker;
+      const uint64_t chance = (*must(map_at(&seen, id + 1)))++ ? 0 : stride;
+      bytes += ((block.size > stride ? block.size : stride) - chance) >> makers_get(id)->surveys;
    }
+   map_free(&seen);
+   return bytes >= fold_live_bytes() / 32;
 }
 
+static void
+count_look_in_vain(const struct learn_sample *sample)
+{
+   struct map seen = {0};
+
+   for (size_t i = 0; i < sample->count; i++) {
+      const uint32_t id = tables_account(blocks_read(sample->starts[i]).site)->maker;
+      if (!(*must(map_at(&seen, id + 1)))++ && makers_get(id)->surveys < 63)
+         makers_get(id)->surveys++;
+   }
+   map_free(&seen);
+}
+
+/* The queue comes first, so that the survey need not take blocks of the same makers. */
 static void
 survey(void *unused)
 {
-   static uintptr_t starts[MOST_SURVEY_BLOCKS];
-   const uint64_t even = peak_live_bytes() / SURVEY_BLOCKS;
-   struct learn_sample sample = {.stride = even > SHORTEST_STRIDE ? even : SHORTEST_STRIDE};
-   const uint64_t phase = hash_add(last_survey.time, even) % sample.stride;
+   static struct learn_sample sample;
 
    (void)unused;
-   for (size_t i = 0; i < areas.capacity; i++) {
-      if (areas.entries[i].key)
-         survey_area(areas.entries[i].key - 1, phase, starts, &sample);
+   if (queue.count)
+      look_at_queue(NULL);
+   survey_choose(&sample);
+
+   const uint64_t stride = sample.stride;
+   look_with_trees(&sample, 1);
+   if (needs_holders(&sample, stride)) {
+      look(&sample, 0, HELD_BLOCKS);
+      count_look_in_vain(&sample);
    }
-   if (sample.count)
-      look_at(starts, sample);
-}
-
-/* The mix changes as the heap grows, and as passes replace what is in it. It matters most at a new
- * peak. */
-static bool
-survey_is_due(uint64_t live, uint64_t time)
-{
-   const uint64_t since = time - last_survey.time;
-   const bool is_at_new_peak =
-      highest_live > last_survey.peak_bytes && live >= highest_live - highest_live / 64;
-
-   return live >= SMALLEST_SURVEYED_HEAP &&
-          (live > last_survey.highest_bytes + last_survey.highest_bytes / SURVEY_GROWTH_PART ||
-           (is_at_new_peak && since >= live / 2) ||
-           (since >= live && since >= time / SURVEY_RUN_PART) ||
-           (live > last_survey.live_bytes + last_survey.live_bytes / 4 &&
-            since >= time / SURVEY_RISE_PART));
 }
 
 static void
 look_at_what_is_due(uint64_t time, size_t new_bytes)
 {
-   const uint64_t live = peak_live_bytes();
+   const uint64_t live = fold_live_bytes();
 
-   highest_live = live > highest_live ? live : highest_live;
    /* No census can tell the type of a block that has yet to be filled in. */
    if (IRMEM_CHECKED && settings.verify && new_bytes < live / 1024)
       self_check_learned_types(live, time);
 
-   const bool surveying = survey_is_due(live, time);
-   if (queue.count && (surveying || queue.count == QUEUE_ROOM ||
-                       time - queue.since >= SHORTEST_WAIT + live / WAIT_PART))
-      snapshot_with_world_stopped(look_at_queue, NULL);
-   if (surveying && state_is_recording()) {
-      last_survey.time = time;
-      last_survey.live_bytes = live;
-      last_survey.peak_bytes = highest_live;
-      last_survey.highest_bytes =
-         live > last_survey.highest_bytes ? live : last_survey.highest_bytes;
+   if (survey_is_due(live, time))
       snapshot_with_world_stopped(survey, NULL);
-   }
+   else if (queue.count == LEARN_SAMPLE_ROOM ||
+            (queue.count && time - queued_since >= SHORTEST_WAIT + live / 32))
+      snapshot_with_world_stopped(look_at_queue, NULL);
 }
 
-/* Blocks that were freed unseen may be unmapped, so nothing is safe to follow then. */
+/* Takes state_lock if it returns true. Blocks that were freed unseen may be unmapped, so nothing is
+ * safe to follow then. */
 static bool
 can_look(void)
 {
    return settings.on && state_is_recording() && !blocks_hidden && lock_try(&state_lock);
 }
 
+/* The next block to be sampled is a random number of bytes away, so as not to be in step with a
+ * loop of the program's. */
+static void
+plan_next_sample(struct thread *thread, size_t seed)
+{
+   const uint64_t bytes = thread->allocated_bytes, grown = SHORTEST_INTERVAL + bytes / 4096;
+   const uint64_t interval = grown < LONGEST_INTERVAL ? grown : LONGEST_INTERVAL;
+
+   thread->next_sample_bytes = bytes + hash_add(bytes, seed) % (2 * interval);
+}
+
 __attribute__((noinline)) void
 sampling_poll(struct thread *thread, uintptr_t start, size_t size)
 {
-   const uint64_t bytes = thread->allocated_bytes;
-   const bool is_sampled = bytes >= thread->next_sample_bytes;
+   const bool is_sampled = thread->allocated_bytes >= thread->next_sample_bytes;
 
-   if (is_sampled) {
-      const uint64_t grown = SHORTEST_INTERVAL + bytes / INTERVAL_PART;
-      const uint64_t interval = grown < LONGEST_INTERVAL ? grown : LONGEST_INTERVAL;
-      thread->next_sample_bytes = bytes + hash_add(bytes, size) % (2 * interval);
-   }
+   if (is_sampled)
+      plan_next_sample(thread, size);
    thread->sample_at_bytes = thread->next_sample_bytes;
    if (!can_look())
       return;
 
-   const uint64_t time = read_progress().time;
-   if (is_sampled && !map_at(&areas, (start >> AREA_SHIFT) + 1))
+   const uint64_t time = fold_totals().allocated_bytes;
+   if (is_sampled && !survey_note_block(start))
       state_fail_for_memory();
-   look_at_what_is_due(time, size);
+   else
+      look_at_what_is_due(time, size);
 
    struct maker *maker = makers_of_site(thread->last_site);
-   if (!maker->is_settled && queue.count < QUEUE_ROOM && (is_sampled || !maker->offers) &&
+   if (!maker->is_settled && queue.count < LEARN_SAMPLE_ROOM && (is_sampled || !maker->offers) &&
        take_chance(&maker->offers)) {
-      queue.since = queue.count ? queue.since : time;
+      queued_since = queue.count ? queued_since : time;
       queue.starts[queue.count++] = start;
       if (is_sampled)
          thread->sampled_block = start;

@@ -2,8 +2,8 @@
  *
  * The first block of each maker waits in a queue until the program has had time to fill it in. So
  * does a block now and then, by bytes allocated, while its maker has no type: if that one is freed
- * first, it is looked at as it goes. And as the heap grows, a survey takes blocks at even steps
- * through all of it, for the mix of types in slabs and buffers.
+ * first, it is looked at as it goes. And as the heap changes, survey.h chooses blocks from all of
+ * it.
  */
 #ifndef IRMEM_RECORDER_LOOKS_SAMPLING_H
 #define IRMEM_RECORDER_LOOKS_SAMPLING_H

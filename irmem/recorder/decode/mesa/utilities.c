@@ -1,13 +1,14 @@
 #include "recorder/decode/mesa/utilities.h"
 
+#include "recorder/decode/mesa/instructions.h"
 #include "recorder/decode/mesa/mesa.h"
+#include "recorder/decode/mesa/register_graph.h"
 
 enum {
    ROUNDING = 2 * WORD,
    SMALLEST_TABLE = 5 * WORD,
-   LAST_CAPACITY_OFFSET = 6 * WORD,
-   SET_ENTRY = 2 * WORD,
-   HASH_ENTRY = 3 * WORD,
+   TABLE_FIELDS = 16 * WORD,
+   LARGEST_ENTRY = 8 * WORD,
    ENTRIES_CHECKED = 16,
    SHORTEST_STRING = 2,
 };
@@ -47,36 +48,78 @@ intern_types(void)
    types.context = types_intern("ralloc context", TYPE_OBJECT);
 }
 
-/* The capacity of a table or set is the larger of two twin primes, and the smaller follows it. */
+/* An entry of a set has a hash and a key. That of a hash table has a value too, which some entry
+ * must have shown. */
+static uint16_t
+type_of_entries(const struct object *entries, size_t offset, size_t entry_size)
+{
+   static learned_by_module learned;
+   struct {
+      size_t size;
+      bool was_missed; /* some table has gone without a type for want of it */
+   } *with_value = decoder_learned(&learned, entries, sizeof(*with_value));
+
+   if (entry_size <= 2 * WORD)
+      return types.set_entries;
+   for (size_t i = 0; i < ENTRIES_CHECKED && !with_value->size; i++) {
+      unsigned fields = 0;
+      for (size_t at = 0; at < entry_size; at += WORD)
+         fields += object_word(entries, offset + i * entry_size + at) != 0;
+      with_value->size = fields > 2 ? entry_size : 0;
+      decoder_revision += fields > 2 && with_value->was_missed;
+   }
+   with_value->was_missed |= !with_value->size;
+   return entry_size == with_value->size ? types.hash_entries : 0;
+}
+
+/* The capacity of a table or set is the larger of two twin primes, and is next to the smaller. */
 static size_t
 capacity_of(const struct object *table)
 {
-   for (size_t offset = 2 * WORD; offset <= LAST_CAPACITY_OFFSET; offset += WORD) {
-      const uint32_t size = object_u32(table, offset);
-      if (size >= 5 && size % 2 && object_u32(table, offset + 4) == size - 2)
-         return size;
+   for (size_t offset = 0; offset < TABLE_FIELDS && offset < object_length(table); offset += 4) {
+      const uint32_t one = object_u32(table, offset), other = object_u32(table, offset + 4);
+      const uint32_t capacity = one > other ? one : other;
+      if ((one - other == 2 || other - one == 2) && (capacity == 5 || capacity % 6 == 1))
+         return capacity;
    }
    return 0;
 }
 
-/* Its entries are in its first or second word: a block of their own or, while few, its own end. */
+/* The object with the entries that a field points to: a block of their own or, while they are few,
+ * the table's own end. NULL if there is not just room for `capacity` of them. */
+static struct object *
+find_entries(const struct graph *graph, const struct object *table, size_t offset, size_t capacity,
+             size_t *entry_size)
+{
+   const uintptr_t address = object_word(table, offset);
+   struct object *entries = could_be_pointer(address) ? graph_find(graph, address) : NULL;
+
+   if (!entries || (entries == table) == (address == object_address(entries)) ||
+       entries == graph_parent(graph, table))
+      return NULL;
+   const size_t room = object_end(entries) - address;
+   *entry_size = room / capacity / WORD * WORD;
+   return *entry_size >= 2 * WORD && *entry_size <= LARGEST_ENTRY &&
+                room - capacity * *entry_size < ROUNDING
+             ? entries
+             : NULL;
+}
+
 static bool
 describe_table(struct graph *graph, struct object *table)
 {
    const size_t capacity = object_length(table) >= SMALLEST_TABLE ? capacity_of(table) : 0;
 
-   for (size_t offset = 0; capacity && offset <= WORD; offset += WORD) {
-      const uintptr_t address = object_word(table, offset);
-      struct object *entries = graph_find(graph, address);
-      if (!entries || (entries == table) == (address == object_address(entries)))
+   for (size_t offset = 0, size; capacity && offset < TABLE_FIELDS; offset += WORD) {
+      struct object *entries = find_entries(graph, table, offset, capacity, &size);
+      const uint16_t type =
+         entries
+            ? type_of_entries(entries, object_word(table, offset) - object_address(entries), size)
+            : 0;
+      if (!type)
          continue;
-
-      const size_t room = object_address(entries) + object_length(entries) - address;
-      const bool is_set = room - capacity * SET_ENTRY < ROUNDING;
-      if (!is_set && room - capacity * HASH_ENTRY >= ROUNDING)
-         continue;
-      object_set_type(entries, is_set ? types.set_entries : types.hash_entries, 0);
-      object_set_type(table, is_set ? types.set : types.hash_table, 0);
+      object_set_type(entries, type, 0);
+      object_set_type(table, type == types.set_entries ? types.set : types.hash_table, 0);
       return true;
    }
    return false;
@@ -106,12 +149,11 @@ entries_type(const struct object *array)
       144409, 288361, 576883, 1153459, 2307163, 4613893, 9227641, 18455029, 36911011};
 
    for (size_t i = 0; i < sizeof(capacities) / sizeof(capacities[0]) &&
-                      (size_t)capacities[i] * SET_ENTRY <= object_length(array);
+                      (size_t)capacities[i] * 2 * WORD <= object_length(array);
         i++) {
-      if (has_entries(array, SET_ENTRY, capacities[i]))
-         return types.set_entries;
-      if (has_entries(array, HASH_ENTRY, capacities[i]))
-         return types.hash_entries;
+      const size_t entry_size = object_length(array) / capacities[i] / WORD * WORD;
+      if (entry_size <= LARGEST_ENTRY && has_entries(array, entry_size, capacities[i]))
+         return type_of_entries(array, 0, entry_size);
    }
    return 0;
 }
@@ -149,18 +191,34 @@ part_type(const struct graph *graph, const struct object *object)
    return 0;
 }
 
+/* Entries get their type from their table, and some arrays from the structure that owns them. */
 static void
-describe(struct graph *graph, struct object *object)
+describe_owner(struct graph *graph, struct object *object)
 {
-   /* Entries get their type from their table. */
-   if (object->type || describe_table(graph, object))
-      return;
+   if (!describe_table(graph, object) && !register_graph_describe(graph, object))
+      instructions_describe(graph, object);
+}
+
+static void
+describe_rest(struct graph *graph, struct object *object)
+{
    if (!object_length(object) && !graph_is_inner(graph, object))
       object->type = types.context;
    else
       object->type = is_string(graph, object) ? types.string : entries_type(object);
    if (!object->type)
       object->type = part_type(graph, object);
+}
+
+static void
+describe_each(struct graph *graph, const id_list *ids,
+              void (*describe)(struct graph *graph, struct object *object))
+{
+   for (size_t i = 0; i < ids->count; i++) {
+      graph_prefetch_list(graph, ids, i);
+      if (!graph_object(graph, ids->items[i])->type)
+         describe(graph, graph_object(graph, ids->items[i]));
+   }
 }
 
 void
@@ -174,9 +232,12 @@ utilities_describe(struct graph *graph)
       if (object->is_ralloc && !object->type && object->form == FORM_SINGLE)
          *must(vector_push(&untyped)) = graph_id(graph, object);
    }
-   for (size_t i = 0; i < untyped.count; i++) {
-      graph_prefetch_list(graph, &untyped, i);
-      describe(graph, graph_object(graph, untyped.items[i]));
-   }
+
+   /* What is learned from one object can give a type to those before it. */
+   const uint32_t revision = decoder_revision;
+   describe_each(graph, &untyped, describe_owner);
+   if (decoder_revision != revision)
+      describe_each(graph, &untyped, describe_owner);
+   describe_each(graph, &untyped, describe_rest);
    vector_free(&untyped);
 }
