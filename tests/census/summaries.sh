@@ -21,10 +21,10 @@ expect_gl() {
    expect_equal_censuses "${load[@]}" --threads 4 --delete-at-end --teardown -- irmem-run -o profile
 }
 
-# expect_vulkan DRIVER
+# expect_vulkan DRIVER [LOADER_OPTION]...
 expect_vulkan() {
    expect_equal_censuses "$root/scripts/on-vulkan" "$1" --limit 8 --threads 2 --dispatch --teardown \
-      -- irmem-run -o profile
+      "${@:2}" -- irmem-run -o profile
 }
 
 test_llvmpipe() { expect_gl debian; }
@@ -37,7 +37,8 @@ test_iris_of_sid() { expect_gl iris-sid; }
 test_radeonsi_of_sid() { expect_gl radeonsi-sid; }
 test_lavapipe() { expect_vulkan lavapipe; }
 test_lavapipe_of_sid() { expect_vulkan lavapipe-sid; }
-test_radv_of_sid() { expect_vulkan radv-sid; }
+# RADV keeps NIR only in libraries, and leaks some of it.
+test_radv() { expect_vulkan radv --libraries; }
 
 test_trees_that_draws_and_relinks_change() {
    local driver

@@ -16,8 +16,8 @@ count_block(struct block_index *index, uintptr_t start, uint32_t rank)
 {
    if (!index->stretches.count ||
        start - index->stretches.items[index->stretches.count - 1].end > STRETCH_GAP)
-      *must(vector_push(&index->stretches)) =
-         (struct stretch){start >> PAGE_SHIFT << PAGE_SHIFT, 0, index->pages.count, 0};
+      *must(vector_push(&index->stretches)) = (struct stretch){
+         .start = start >> PAGE_SHIFT << PAGE_SHIFT, .first_page = index->pages.count};
 
    struct stretch *stretch = &index->stretches.items[index->stretches.count - 1];
    while (index->pages.count <= stretch->first_page + ((start - stretch->start) >> PAGE_SHIFT))
@@ -38,7 +38,7 @@ block_index_rank_all(struct block_index *index)
       for (size_t i = 0; i < count; i++)
          count_block(index, starts[i], ++rank);
    }
-   index->widest = (struct stretch){UINTPTR_MAX, UINTPTR_MAX, 0, 0};
+   index->widest = (struct stretch){.start = UINTPTR_MAX, .end = UINTPTR_MAX};
    vector_foreach(&index->stretches, stretch) {
       if (stretch->end - stretch->start >= index->widest.end - index->widest.start)
          index->widest = *stretch;
@@ -85,8 +85,9 @@ count_in_page(uintptr_t address)
    return sums * 0x0101010101010101 >> 56;
 }
 
-uint32_t
-block_index_rank(const struct block_index *index, uintptr_t address)
+/* The last one that starts at or below the address, or else the first. */
+static const struct stretch *
+find_stretch(const struct block_index *index, uintptr_t address)
 {
    const struct stretch *stretch = &index->widest;
 
@@ -94,18 +95,44 @@ block_index_rank(const struct block_index *index, uintptr_t address)
       stretch = index->stretches.items;
       for (size_t count = index->stretches.count; count > 1; count -= count / 2)
          stretch += stretch[count / 2].start <= address ? count / 2 : 0;
-      if (address - stretch->start > stretch->end - stretch->start)
-         return address > stretch->end ? stretch->last_rank : 0;
    }
+   return stretch;
+}
+
+static uint32_t
+rank_in(const struct block_index *index, const struct stretch *stretch, uintptr_t address)
+{
+   if (address - stretch->start > stretch->end - stretch->start)
+      return address > stretch->end ? stretch->last_rank : 0;
    return index->pages.items[stretch->first_page + ((address - stretch->start) >> PAGE_SHIFT)] +
           count_in_page(address);
 }
 
 uint32_t
+block_index_rank(const struct block_index *index, uintptr_t address)
+{
+   return rank_in(index, find_stretch(index, address), address);
+}
+
+void
+block_index_find_ends(struct block_index *index)
+{
+   vector_foreach(&index->stretches, stretch) {
+      stretch->last_size = blocks_read(stretch->end).size;
+      index->extent =
+         (struct range){index->stretches.items[0].start, stretch->end + stretch->last_size};
+   }
+}
+
+uint32_t
 block_index_find(const struct block_index *index, uintptr_t address)
 {
-   if (index->stretches.count)
-      return index->ids_by_rank.items[block_index_rank(index, address)];
+   if (index->stretches.count) {
+      const struct stretch *stretch = find_stretch(index, address);
+      return address > stretch->end + stretch->last_size
+                ? 0
+                : index->ids_by_rank.items[rank_in(index, stretch, address)];
+   }
    if (address - index->extent.start > index->extent.end - index->extent.start)
       return 0;
    const uintptr_t start = blocks_previous(address, index->reach);

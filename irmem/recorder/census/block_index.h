@@ -8,7 +8,7 @@
 /* A run of pages with blocks close together. It ends at the start of its last block. */
 struct stretch {
    uintptr_t start, end;
-   size_t first_page;
+   size_t first_page, last_size;
    uint32_t last_rank;
 };
 
@@ -27,8 +27,10 @@ struct block_index {
 };
 
 /* For a whole graph: gives ranks to the blocks that are live now, and returns how many there are.
- * The caller fills in `ids_by_rank` and `extent`. */
+ * The caller fills in `ids_by_rank`, and calls block_index_find_ends() once it has dropped any
+ * block that cannot be read. */
 uint32_t block_index_rank_all(struct block_index *index);
+void block_index_find_ends(struct block_index *index);
 uint32_t block_index_rank(const struct block_index *index, uintptr_t address);
 
 /* For any other graph: adds a block, in any order. */

@@ -10,6 +10,8 @@ enum {
    FIRST_SWEEP = 64,
 };
 
+uint32_t summaries_fields_found;
+
 PER_RUN static VECTOR(struct summary *) all;
 PER_RUN static struct map places; /* from a root to its place in `all`, from 1 */
 PER_RUN static size_t count_after_sweep;
@@ -109,6 +111,7 @@ static bool
 is_current(const struct summary *summary, void *decoder_revision)
 {
    return summary->decoder_revision == *(const uint32_t *)decoder_revision && !blocks_hidden &&
+          (summary->fields_found == summaries_fields_found || !summary->has_untyped) &&
           blocks_is_live(summary->root);
 }
 

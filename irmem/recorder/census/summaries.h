@@ -37,10 +37,10 @@ struct summary_claim {
 struct summary {
    uintptr_t root;
    uint32_t root_header; /* in bytes */
-   uint32_t decoder_revision;
+   uint32_t decoder_revision, fields_found;
    uint16_t root_type;
    uint8_t root_roles, ir;
-   bool shared_stacks;
+   bool shared_stacks, has_untyped;
    uint64_t blocks_checksum, contents_checksum;
 
    /* Of the blocks that the root stands for. `unclaimed` is what no claim below has, less the empty
@@ -55,11 +55,15 @@ struct summary {
    struct summary_claim *claims;
 };
 
+/* A decoder adds to this when it finds a field that it did not know. That can only give types to
+ * what had none, so it outdates fewer summaries than a new `decoder_revision` does. */
+extern uint32_t summaries_fields_found;
+
 /* Keeps a copy of the summary and its arrays, with their checksums, in place of any for that root.
  */
 void summaries_add(const struct summary *summary);
 
-/* Drops those whose root is gone, and those from another revision of the decoders. Returns how many
+/* Drops those whose root is gone, and those that the decoders have outdated. Returns how many
  * blocks the rest stand for. The second does so whenever their number has doubled. No graph may be
  * using any. */
 uint64_t summaries_sweep(uint32_t decoder_revision);

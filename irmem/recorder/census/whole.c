@@ -174,11 +174,6 @@ whole_load(struct graph *graph, void (*see)(struct graph *graph, struct object *
    }
    mappings_free(&mappings);
    close_gaps(index, total);
+   block_index_find_ends(index);
    give_summaries_to_roots(graph, total);
-
-   if (index->stretches.count) {
-      const uintptr_t last = index->stretches.items[index->stretches.count - 1].end;
-      index->extent =
-         (struct range){index->stretches.items[0].start, last + blocks_read(last).size};
-   }
 }

@@ -57,7 +57,8 @@ field_vote(struct field *field, size_t offset)
    if (offset < FIELD_REACH && !field_is_settled(field) &&
        ++field->votes[offset] > field->votes[field->leader])
       field->leader = offset;
-   decoder_revision += field_offset(field) != before;
+   if (field_offset(field) != before)
+      ++*(before == FIELD_NOWHERE ? &summaries_fields_found : &decoder_revision);
 }
 
 /* Votes for each offset `at` from `start` up to `end` for which `condition` holds. */

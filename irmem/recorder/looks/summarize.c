@@ -97,6 +97,7 @@ add_object(const struct graph *graph, const struct object *object)
 
    for (unsigned i = rows_of_object(graph, object, rows); i--;)
       add_row(&rows[i], object->is_ralloc);
+   draft.summary.has_untyped |= object->is_ralloc && !object->type && object->form == FORM_SINGLE;
    if (!graph_is_inner(graph, object))
       add_block(graph, object);
    else if (!(object->marks & OBJECT_PLAIN))
@@ -179,6 +180,7 @@ summarize(const struct graph *graph, const struct owner *owner, const struct cla
                                .root_type = root->type,
                                .root_roles = root->roles,
                                .decoder_revision = decoder_revision,
+                               .fields_found = summaries_fields_found,
                                .ir = owner->ir};
    draft.blocks.count = draft.containers.count = draft.container_parts.count = 0;
    draft.rows.count = draft.claims.count = 0;
