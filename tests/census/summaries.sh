@@ -23,7 +23,7 @@ expect_gl() {
 
 # expect_vulkan DRIVER [LOADER_OPTION]...
 expect_vulkan() {
-   expect_equal_censuses "$root/scripts/on-vulkan" "$1" --limit 8 --threads 2 --dispatch --teardown \
+   expect_equal_censuses "$root/scripts/on-vulkan" "$1" --limit 8 --threads 2 --teardown \
       "${@:2}" -- irmem-run -o profile
 }
 
@@ -35,8 +35,8 @@ test_newest_release() { expect_gl 26.2.3-stripped; }
 test_llvmpipe_of_sid() { expect_gl llvmpipe-sid; }
 test_iris_of_sid() { expect_gl iris-sid; }
 test_radeonsi_of_sid() { expect_gl radeonsi-sid; }
-test_lavapipe() { expect_vulkan lavapipe; }
-test_lavapipe_of_sid() { expect_vulkan lavapipe-sid; }
+test_lavapipe() { expect_vulkan lavapipe --dispatch; }
+test_lavapipe_of_sid() { expect_vulkan lavapipe-sid --dispatch; }
 # RADV keeps NIR only in libraries, and leaks some of it.
 test_radv() { expect_vulkan radv --libraries; }
 
