@@ -145,6 +145,11 @@ test_a_suite_that_cannot_be_had_is_a_skip() {
    "$root/scripts/workload" debian-sid
    PATH=$work/broken:$PATH capture entry "$root/scripts/on-debian" sid true
    expect_equal "the status without a namespace" "$status" 77
+   mkdir newer
+   printf '#!/bin/sh\necho glibc 2.999\n' >newer/getconf
+   chmod +x newer/getconf
+   PATH=$work/newer:$PATH capture downgrade "$root/scripts/on-debian" sid true
+   expect_equal "the status on a newer system" "$status" 77
 }
 
 run_test "$@"
