@@ -111,7 +111,7 @@ use_device() {
 use_radv() {
    # In 22.3, pipeline libraries and ray tracing are off by default.
    export RADV_PERFTEST=${RADV_PERFTEST-gpl,rt}
-   # No option turns off its cache of its own shaders, with which it compiles them all at the start.
+   # No option turns off the cache of RADV's own shaders, and 22.3 leaks what it reads from there.
    device+=(XDG_CACHE_HOME=/dev/null)
    # Debian 12 has no shims. RADV has a null device of its own until 26.1.
    if find_shim amdgpu >/dev/null; then

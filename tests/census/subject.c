@@ -18,7 +18,7 @@ fill_slab(gc_ctx *context)
    for (int i = 0; i < 100; i++)
       objects[i] = gc_zalloc_size(context, 80, 8);
 
-   /* Among a large heap's pointers, a few read like the header that a slot there would have. */
+   /* In a large heap, some object's data reads like the header that a slot there would have. */
    uint16_t *words = objects[0];
    words[8] = words[-4] + 24;
    words[9] = words[-3];

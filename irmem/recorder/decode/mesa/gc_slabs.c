@@ -129,7 +129,7 @@ find_slots(const struct object *slab, struct slots *slots)
          continue;
       *slots = (struct slots){first, 0, highest_pointed_to(slab, first, object_length(slab) + 1)};
 
-      /* A pointer in the first object can read like a header, but it leads to no further one. */
+      /* Data in the first object can read like a header, but it leads to no further one. */
       int live = -1;
       while (live < 0 && slots->step < LONGEST_SLOT && first + slots->step < slots->top) {
          slots->step += SLOT_ALIGNMENT;
