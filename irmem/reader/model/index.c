@@ -14,7 +14,19 @@ struct slot {
 struct index {
    struct slot *slots;
    size_t capacity, used;
+
+   /* With index_create_by_id(), the first few keys of each id are in a list and not in a slot. */
+   uint32_t *heads; /* by id: an ordinal in `nodes`, or 0 */
+   struct node {
+      uint64_t b;
+      uint32_t high; /* of `a` */
+      uint32_t id, next;
+   } * nodes;
+   uint32_t head_count, node_count;
+   bool is_by_id;
 };
+
+#define LONGEST_LIST 12
 
 static uint64_t
 mix(uint64_t value)
@@ -43,6 +55,34 @@ index_create(const void *context)
    index->capacity = 64;
    index->slots = NEW_ARRAY(index, struct slot, index->capacity);
    return index;
+}
+
+struct index *
+index_create_by_id(const void *context)
+{
+   struct index *index = index_create(context);
+   index->is_by_id = true;
+   return index;
+}
+
+/* NULL if the key is not in its id's list, and that is full. */
+static uint32_t *
+find_in_list(struct index *index, uint32_t id, uint32_t high, uint64_t b)
+{
+   while (index->head_count <= id)
+      (void)APPEND(index, index->heads, index->head_count);
+   unsigned length = 0;
+   for (uint32_t at = index->heads[id]; at; at = index->nodes[at - 1].next, length++) {
+      if (index->nodes[at - 1].high == high && index->nodes[at - 1].b == b)
+         return &index->nodes[at - 1].id;
+   }
+   if (length == LONGEST_LIST)
+      return NULL;
+
+   struct node *node = APPEND(index, index->nodes, index->node_count);
+   *node = (struct node){b, high, 0, index->heads[id]};
+   index->heads[id] = index->node_count;
+   return &node->id;
 }
 
 static void
@@ -87,7 +127,8 @@ find(struct index *index, uint64_t a, uint64_t b, uint64_t hash_of_a, bool is_te
 uint32_t *
 index_at(struct index *index, uint64_t a, uint64_t b)
 {
-   return find(index, a, b, mix(mix(a)), false);
+   uint32_t *id = index->is_by_id ? find_in_list(index, (uint32_t)a, a >> 32, b) : NULL;
+   return id ? id : find(index, a, b, mix(mix(a)), false);
 }
 
 uint32_t *
@@ -101,6 +142,6 @@ index_pair(struct index *index, uint64_t a, uint64_t b)
 {
    uint32_t *id = index_at(index, a, b);
    if (!*id)
-      *id = (uint32_t)index->used;
+      *id = (uint32_t)index->used + index->node_count;
    return *id;
 }

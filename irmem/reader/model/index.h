@@ -9,6 +9,10 @@ struct index;
 
 struct index *index_create(const void *context);
 
+/* The same for millions of keys in which the low 32 bits of `a` are a stack, or another id from 0
+ * on. Keys with nearby ids lie close together, which spares most misses of the cache. */
+struct index *index_create_by_id(const void *context);
+
 /* The id stored for (a, b), which is 0 for a new key. The pointer lasts until the next call. */
 uint32_t *index_at(struct index *index, uint64_t a, uint64_t b);
 
