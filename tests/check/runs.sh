@@ -21,8 +21,10 @@ test_stale_pointers_in_large_blocks_hide_no_leaks() {
 }
 
 test_exit_on_any_thread_has_a_snapshot_before_its_handlers() {
-   irmem-run -o profile check-subject thread-exit
-   expect_profile profile 'largest | [.reason, .ralloc_bytes > 1048576]' '["before-exit",true]'
+   irmem-run -o attached check-subject thread-exit
+   IR_MEM=1 IR_MEM_OUT=linked check-subject thread-exit
+   expect_profile attached 'snapshots | map(.reason)[-2:]' '["before-exit","exit"]'
+   expect_profile linked 'snapshots | map(.reason)[-2:]' '["before-exit","exit"]'
 }
 
 test_reachable_blocks_are_no_leaks() {
@@ -31,12 +33,12 @@ test_reachable_blocks_are_no_leaks() {
    irmem-report --check=leak profile
 }
 
-# A byte for each of those pages would be 64 MB.
+# A byte for each of those pages would be 268 MB.
 test_address_space_that_is_only_reserved_costs_no_memory() {
-   capture run env time -f %M -o kilobytes irmem-run -o profile check-subject reserve
+   capture run irmem-run -o profile check-subject reserve
    [ "$status" != 77 ] || skip "the system does not overcommit"
    expect_profile profile "$(finding leak)" '["clean",0,0]'
-   (($(<kilobytes) < 40000)) || fail "it took $(<kilobytes) kB"
+   expect_profile profile '[.. | .peak_resident_bytes? // empty] | max | . > 0 and . < 30e6' true
 }
 
 test_leaks_are_unchecked_without_the_whole_heap() {

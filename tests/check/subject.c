@@ -60,11 +60,11 @@ keep_in_protected_pages(void)
       abort();
 }
 
-/* 256 GB of address space, with one pointer deep inside each quarter. */
+/* A terabyte of address space, with one pointer deep inside each quarter. */
 static void
 keep_in_reserved_space(void)
 {
-   const size_t size = sizeof(void *) == 8 ? (size_t)((uint64_t)1 << 36) : 1 << 28;
+   const size_t size = sizeof(void *) == 8 ? (size_t)((uint64_t)1 << 38) : 1 << 28;
 
    for (int i = 0; i < 4; i++) {
       void **space = map_pages(size, PROT_READ | PROT_WRITE, i % 2 ? MAP_SHARED : MAP_PRIVATE);
@@ -127,8 +127,9 @@ exit_on_another_thread(void)
    for (int i = 0; i < 8; i++)
       kept[i] = example_compile(source, 0);
    irmem_snapshot("loaded");
-   ralloc_size(kept[0], 1 << 20);
    atexit(free_all_kept);
+   for (int i = 0; i < 20000; i++)
+      ralloc_size(kept[0], 64);
    pthread_create(&thread, NULL, exit_now, NULL);
    pthread_join(thread, NULL);
 }

@@ -18,12 +18,6 @@ owners_add(struct graph *graph, struct object *root, const char *kind, enum owne
    return owner;
 }
 
-void
-owners_add_plain(struct graph *graph, struct object *block)
-{
-   owners_add(graph, block, "not ralloc", OWNER_PLAIN);
-}
-
 uint32_t
 owners_above(const struct graph *graph, const struct object *object)
 {
@@ -73,7 +67,7 @@ void
 owners_spread(struct graph *graph)
 {
    struct object *nobody = graph_object(graph, 0);
-   owners_add_plain(graph, nobody);
+   owners_add(graph, nobody, "not ralloc", OWNER_PLAIN);
    owners_add(graph, nobody, "other ralloc trees", OWNER_PLAIN);
    const uint32_t plain_tree = nobody->owner, plain_block = plain_tree - 1;
    nobody->owner = 0;

@@ -15,9 +15,6 @@ struct idleness {
 struct owner *owners_add(struct graph *graph, struct object *root, const char *kind,
                          enum owner_state state);
 
-/* For a block from malloc that belongs to nothing. */
-void owners_add_plain(struct graph *graph, struct object *block);
-
 /* The nearest owner at or above an object, or 0. Works before owners_spread(). */
 uint32_t owners_above(const struct graph *graph, const struct object *object);
 

@@ -2,10 +2,10 @@
 #include "recorder/hooks/attach.h"
 
 #include "recorder/heap/clearing.h"
+#include "recorder/heap/deferred.h"
 #include "recorder/heap/journal.h"
 #include "recorder/heap/probes.h"
 #include "recorder/heap/recorder.h"
-#include "recorder/hooks/deferred.h"
 #include "recorder/looks/policy.h"
 #include "recorder/looks/sampling.h"
 #include "recorder/process/failures.h"
@@ -112,6 +112,12 @@ is_recorded(const void *block)
    return record.site || !record.usable || blocks_is_live((uintptr_t)block);
 }
 
+static void
+free_without_stack(void *block)
+{
+   irmem_attach_free(block, NULL);
+}
+
 /* Returns whether the caller is to free the block. */
 __attribute__((always_inline)) static inline bool
 release(void *block, const struct caller *caller)
@@ -121,7 +127,7 @@ release(void *block, const struct caller *caller)
 
    struct thread *thread = threads_enter();
    if (unlikely(!thread))
-      return !is_recorded(block) || !deferred_add(block);
+      return !is_recorded(block) || !deferred_add(block, free_without_stack);
 
    const struct block record = take_out(thread, (uintptr_t)block, caller);
    if (unlikely(record.carvings))

@@ -23,14 +23,14 @@ struct lesson {
    bool is_surveyed; /* the blocks stand for all that are alive */
 };
 
-struct tally {
+struct type_share {
    uint32_t type, next;
    double bytes, objects;
 };
 
 struct lessons {
    VECTOR(struct lesson) all;
-   VECTOR(struct tally) tallies;
+   VECTOR(struct type_share) tallies;
    struct map ids;
 };
 
@@ -55,7 +55,7 @@ add(struct lessons *lessons, struct lesson *lesson, uint32_t type, double object
    while (id && lessons->tallies.items[id - 1].type != type)
       id = lessons->tallies.items[id - 1].next;
    if (!id) {
-      *must(vector_push(&lessons->tallies)) = (struct tally){type, lesson->first_tally, 0, 0};
+      *must(vector_push(&lessons->tallies)) = (struct type_share){type, lesson->first_tally, 0, 0};
       id = lesson->first_tally = lessons->tallies.count;
    }
    lessons->tallies.items[id - 1].bytes += bytes;
@@ -100,9 +100,9 @@ mix_of(struct lessons *lessons, const struct lesson *lesson)
    struct mix mix = {0};
 
    for (struct mix_share *share = mix.shares; share < mix.shares + LEDGER_MIX_TYPES; share++) {
-      struct tally *largest = NULL;
+      struct type_share *largest = NULL;
       for (uint32_t id = lesson->first_tally; id; id = lessons->tallies.items[id - 1].next) {
-         struct tally *tally = &lessons->tallies.items[id - 1];
+         struct type_share *tally = &lessons->tallies.items[id - 1];
          largest = tally->bytes > (largest ? largest->bytes : 0) ? tally : largest;
       }
       if (!largest)

@@ -39,7 +39,7 @@ is_pointer(const ElfW(Rel) * relocation)
 #endif
 }
 
-struct request {
+struct redirect_request {
    const void *module;
    const struct redirect *redirects;
    size_t count;
@@ -186,8 +186,8 @@ redirect_name(const struct dl_phdr_info *module, const char *name, const void *r
 
 /* Both forms of relocation start alike. */
 static void
-change_bound_calls(const struct dl_phdr_info *module, const struct request *request, long table_tag,
-                   long size_tag, bool has_addends)
+change_bound_calls(const struct dl_phdr_info *module, const struct redirect_request *request,
+                   long table_tag, long size_tag, bool has_addends)
 {
    const size_t step = has_addends ? sizeof(ElfW(Rela)) : sizeof(ElfW(Rel));
    const uintptr_t table = dynamic_address(module, table_tag);
@@ -211,7 +211,7 @@ change_bound_calls(const struct dl_phdr_info *module, const struct request *requ
 static int
 change_module(struct dl_phdr_info *module, size_t size, void *data)
 {
-   const struct request *request = data;
+   const struct redirect_request *request = data;
 
    (void)size;
    if (request->module && protection_of(module, (uintptr_t)request->module)) {
@@ -231,7 +231,7 @@ change_module(struct dl_phdr_info *module, size_t size, void *data)
 void
 redirect_functions(const void *module, const struct redirect *redirects, size_t count)
 {
-   dl_iterate_phdr(change_module, &(struct request){module, redirects, count});
+   dl_iterate_phdr(change_module, &(struct redirect_request){module, redirects, count});
 }
 
 void

@@ -1,14 +1,14 @@
 #include "recorder/process/lifecycle.h"
 
+#include "recorder/heap/deferred.h"
 #include "recorder/heap/events.h"
 #include "recorder/heap/peak.h"
 #include "recorder/heap/recorder.h"
-#include "recorder/hooks/deferred.h"
 #include "recorder/looks/compiles.h"
 #include "recorder/looks/policy.h"
 #include "recorder/looks/self_checks.h"
 #include "recorder/looks/snapshot.h"
-#include "recorder/process/ticks.h"
+#include "recorder/process/upkeep.h"
 #include "recorder/process/wine.h"
 #include "recorder/stacks/modules.h"
 #include "recorder/state/message.h"
@@ -257,7 +257,7 @@ lifecycle_finish(void)
    if (state_is_recording() && !is_on_signal_stack())
       snapshot_take(SNAPSHOT_EXIT, NULL, true);
    if (state_is_recording())
-      ticks_take_last(!is_on_signal_stack());
+      upkeep_finish(!is_on_signal_stack());
    if (snapshot_end_profile())
       print_summary();
    wine_release_server();

@@ -4,12 +4,15 @@
 #include "recorder/heap/fold.h"
 #include "recorder/heap/timeline.h"
 #include "recorder/looks/snapshot.h"
+#include "recorder/process/lifecycle.h"
 #include "recorder/process/wine.h"
 #include "recorder/state/settings.h"
 #include "recorder/state/side_stack.h"
 #include "recorder/state/state.h"
 #include "recorder/write/address_space.h"
 #include "recorder/write/process.h"
+
+#include <stdlib.h>
 
 enum {
    /* A new thread is looked at sooner, since it may be about to get its name. */
@@ -125,6 +128,19 @@ do_upkeep(void *unused)
       do_what_is_due(now);
 }
 
+/* With libralloc alone nothing wraps exit, but irmem is never inside malloc either. Handlers run
+ * newest first, so irmem adds its own again whenever the peak has doubled. */
+static void
+stay_first_at_exit(void)
+{
+   PER_RUN static uint64_t peak_bytes;
+
+   if (blocks_only_ralloc && ledger.header->peak.heap_bytes > 2 * peak_bytes) {
+      peak_bytes = ledger.header->peak.heap_bytes;
+      atexit(lifecycle_before_exit);
+   }
+}
+
 __attribute__((noinline)) void
 upkeep_run(struct thread *thread)
 {
@@ -141,6 +157,7 @@ upkeep_run(struct thread *thread)
       return;
 
    side_stack_run(do_upkeep, NULL);
+   stay_first_at_exit();
    lock_release(&state_lock);
 }
 

@@ -17,13 +17,13 @@ enum {
    EAGER_TRIES = 8,
 };
 
-struct shape {
+struct instruction_shape {
    int links;  /* where they are, counted from the pointer to the operands */
    int offset; /* of that pointer in an instruction that is an object by itself, or -1 */
 };
 
 struct shapes {
-   struct shape all[MOST_SHAPES];
+   struct instruction_shape all[MOST_SHAPES];
    unsigned count;
 };
 
@@ -153,7 +153,7 @@ learn_shape(struct shapes *shapes, const struct view *view, int field, bool is_s
    for (int links = -REACH; links < REACH && shapes->count < MOST_SHAPES; links++) {
       if (links != 0 && links != -1 && is_linked(view, field + links) &&
           list_agrees(address_of(view, field + links), links)) {
-         shapes->all[shapes->count++] = (struct shape){links, is_single ? field : -1};
+         shapes->all[shapes->count++] = (struct instruction_shape){links, is_single ? field : -1};
          decoder_revision++;
          return;
       }
@@ -180,7 +180,8 @@ find_linked(const struct shapes *shapes, const struct view *view, bool in_buffer
 static int
 find_single(const struct shapes *shapes, const struct view *view)
 {
-   for (const struct shape *shape = shapes->all; shape < shapes->all + shapes->count; shape++) {
+   for (const struct instruction_shape *shape = shapes->all; shape < shapes->all + shapes->count;
+        shape++) {
       const int links = shape->offset + shape->links;
       if (shape->offset >= 0 && points_to_operands(view, shape->offset) &&
           (is_unlinked(view, links) || could_be_pointer(word_at(view, links))))

@@ -1,13 +1,14 @@
-#include "recorder/hooks/deferred.h"
+#include "recorder/heap/deferred.h"
 
+#include "recorder/heap/blocks.h"
 #include "recorder/heap/events.h"
-#include "recorder/hooks/attach.h"
 #include "recorder/state/state.h"
 
 void *_Atomic deferred_blocks;
+static void (*_Atomic free_block)(void *block);
 
 __attribute__((noinline)) bool
-deferred_add(void *block)
+deferred_add(void *block, void (*free_later)(void *block))
 {
    /* A thread for which there was no memory could never catch up. No census starts any more. */
    if (!threads_self && !state_is_recording()) {
@@ -20,6 +21,7 @@ deferred_add(void *block)
       return false;
    }
 
+   free_block = free_later;
    void *first = deferred_blocks;
    do
       *(void **)block = first;
@@ -34,6 +36,6 @@ deferred_free_all(void)
       return;
    for (void *block = atomic_exchange(&deferred_blocks, NULL), *next; block; block = next) {
       next = *(void **)block;
-      irmem_attach_free(block, NULL);
+      free_block(block);
    }
 }

@@ -1,7 +1,7 @@
 /* Blocks that a signal handler has freed while its thread was inside irmem. That thread may hold
  * any lock, and another may be reading the block in a census, so they are freed a little later. */
-#ifndef IRMEM_RECORDER_HOOKS_DEFERRED_H
-#define IRMEM_RECORDER_HOOKS_DEFERRED_H
+#ifndef IRMEM_RECORDER_HEAP_DEFERRED_H
+#define IRMEM_RECORDER_HEAP_DEFERRED_H
 
 #include <stdatomic.h>
 #include <stdbool.h>
@@ -9,8 +9,9 @@
 /* A list through their first words. */
 extern void *_Atomic deferred_blocks;
 
-/* For a live block. False if irmem has stopped, and the caller is to free it. */
-bool deferred_add(void *block);
+/* For a live block, which will be given to `free_later`. That is the same in every call. False if
+ * irmem has stopped, and the caller is to free the block. */
+bool deferred_add(void *block, void (*free_later)(void *block));
 
 static inline bool
 deferred_are_waiting(void)
