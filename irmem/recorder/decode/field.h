@@ -83,6 +83,13 @@ field_byte(const struct field *field, const struct object *object)
    return byte;
 }
 
+/* The bytes of a pointer can be any number, and its high ones are the same in all objects. */
+static inline bool
+field_is_in_pointer(const struct graph *graph, const struct object *object, size_t offset)
+{
+   return graph_find_block(graph, object_word(object, offset / WORD * WORD));
+}
+
 /* Whether any field that is within reach does. */
 static inline bool
 field_points_to(const struct object *object, const struct object *target)

@@ -185,8 +185,7 @@ learn_kind(const struct graph *graph, struct field *field, const id_list *instru
       for (size_t at = NIR_LINKS; at < KIND_REACH; at++) {
          uint8_t kind = UINT8_MAX;
          object_read(instruction, at, &kind, 1);
-         /* The high bytes of a pointer are the same throughout, and can be any number. */
-         if (at % WORD == 0 && graph_find_block(graph, object_word(instruction, at)))
+         if (at % WORD == 0 && field_is_in_pointer(graph, instruction, at))
             ruled_out |= (uint64_t)((1 << WORD) - 1) << at;
          ends_block |= (uint64_t)(is_last && (kind == INTRINSIC || kind == JUMP)) << at;
          ruled_out |= (uint64_t)(kind >= INSTRUCTION_KINDS || (kind == JUMP && !is_last) ||

@@ -107,6 +107,7 @@ add_function(struct nir_walk *walk, struct object *function)
       return;
    field_learn(&walk->layout->nir_control_kind, at, NIR_LINKS, object_length(impl), 1,
                (uint8_t)object_u32(impl, at) == NIR_IMPL &&
+                  !field_is_in_pointer(walk->graph, impl, at) &&
                   (uint8_t)object_u32(block, at) == NIR_BLOCK);
    field_learn_pointer(&walk->layout->nir_control_parent, block, impl);
    add_control(walk, impl, NIR_IMPL);

@@ -67,7 +67,7 @@ size_by(const struct length_votes *votes)
       if (count * 8 >= most && (size == usual || count >= FEWEST_WITNESSES))
          return size;
    }
-   return votes->linked && votes->smallest_block < usual ? SHORT_HEADER : usual;
+   return votes->linked && votes->smallest_block < FULL_HEADER ? SHORT_HEADER : usual;
 }
 
 unsigned
