@@ -60,7 +60,7 @@ test_focus_counts_a_byte_once() {
    # What the run allocated is known by stack, and not by type.
    expect_json 'any(.functions[]; has("allocations"))' true --focus generator "$sample"
    expect_json 'any(.functions[]; has("allocations"))' false --focus '^nir_variable$' "$sample"
-   expect_refusal 'not a regular expression' --focus '(' "$sample"
+   expect_refusal 'not a regular expression' --focus '(unclosed' "$sample"
 }
 
 test_focus_and_ignore_know_inferred_types() {
