@@ -187,7 +187,7 @@ html_choose_heaps(const void *context, const struct report *report)
       add_moments(context, &heaps, report);
       add_compiles(context, &heaps, profile);
    }
-   if (report->compiles)
+   if (report->base && report->compiles)
       add_changes_of_compiles(context, &heaps, report);
    for (enum metric metric = METRIC_ALLOCATED; metric < METRIC_COUNT; metric++) {
       if (!report->base && profile->total_count && !focus_has_type(report->focus) &&

@@ -234,8 +234,10 @@ budget_check(struct judgement *judgement, const struct report *report, json_t *b
    json_t *limits;
    const bool improved = compile_budget_improved(compiles, report->profile);
    const struct report *moment = improved ? NULL : report_for_types(judgement, report, budget);
-   json_object_foreach(moment ? json_object_get(budget, "types") : NULL, name, limits)
-      check_type(&checker, moment, name, limits);
+   if (moment) {
+      json_object_foreach(json_object_get(budget, "types"), name, limits)
+         check_type(&checker, moment, name, limits);
+   }
    json_object_foreach(json_object_get(budget, "findings"), name, limits) {
       const struct verdict *verdict = verdict_for(report, name);
       if ((verdict->status == FINDING_UNCHECKED && !checker.compiled) ||
