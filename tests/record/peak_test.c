@@ -1,5 +1,5 @@
 /* With threads that allocate at once and free one another's blocks, the accounts add up to the
- * peak. */
+ * peak. A compile's figures are exact. */
 #include "recorder/heap/fold.h"
 #include "recorder/heap/recorder.h"
 
@@ -46,6 +46,15 @@ allocate(struct thread *thread, size_t size)
                                                                                             : NULL;
 }
 
+static void
+release(struct thread *thread, void *block)
+{
+   const struct block record = recorder_find((uintptr_t)block, true);
+
+   recorder_remove(thread, &record);
+   free(block);
+}
+
 static void *
 churn(void *argument)
 {
@@ -56,11 +65,8 @@ churn(void *argument)
       /* Blocks get larger, so that there are new peaks all along. */
       void *new = allocate(thread, 1 + rand_r(&seed) % LARGEST + round / 100);
       void *old = atomic_exchange(&places[rand_r(&seed) % PLACES], new);
-      if (old) {
-         const struct block record = recorder_find((uintptr_t)old, true);
-         recorder_remove(thread, &record);
-      }
-      free(old);
+      if (old)
+         release(thread, old);
       if (round % CHECK_INTERVAL == 0)
          check_sums();
    }
@@ -83,9 +89,47 @@ accounts_add_up(void **state)
    assert_true(ledger.header->peak.heap_bytes > (uint64_t)PLACES * LARGEST);
 }
 
+/* A cache drops an older block from the very site at which the compile has blocks of its own. */
+static void
+a_compile_counts_only_its_own_blocks(void **state)
+{
+   enum {
+      COUNT = 20000, /* more than its log has room for at first */
+      OLD = 2
+   };
+   static void *blocks[COUNT];
+   struct thread *thread = threads_enter();
+
+   (void)state;
+   state_now = STATE_RECORDING;
+   for (volatile int i = 0; i < COUNT; i++) {
+      if (i == OLD) {
+         costs_open(thread);
+         assert_true(costs_list(thread, &(struct compile){0}));
+      }
+      blocks[i] = allocate(thread, 100);
+      if (i == 10)
+         release(thread, blocks[0]);
+      if (i > 10 && i % 2)
+         release(thread, blocks[i]);
+   }
+   const struct compile *compile = thread->costs.compile;
+   assert_true(costs_close(thread, COMPILE_FINISHED));
+   threads_leave(thread);
+
+   const size_t kept = COUNT - OLD - (COUNT - 10) / 2;
+   assert_int_equal(compile->bytes, kept * 100);
+   assert_int_equal(compile->peak_bytes, (kept + 1) * 100);
+   assert_int_equal(thread->costs.log.count, kept);
+   assert_int_equal(spans_entry_start(thread->costs.log.items[0]), (uintptr_t)blocks[OLD]);
+}
+
 int
 main(void)
 {
-   const struct CMUnitTest tests[] = {cmocka_unit_test(accounts_add_up)};
+   const struct CMUnitTest tests[] = {
+      cmocka_unit_test(accounts_add_up),
+      cmocka_unit_test(a_compile_counts_only_its_own_blocks),
+   };
    return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -119,6 +119,15 @@ race(void *argument)
    return argument;
 }
 
+/* A sample copies blocks that other threads are still filling in. */
+const char *__tsan_default_suppressions(void);
+
+const char *
+__tsan_default_suppressions(void)
+{
+   return "race:peek_block";
+}
+
 int
 main(int argc, char **argv)
 {

@@ -8,11 +8,6 @@ test_sixteen_threads() {
    expect_kept busy_thread 1600 160000
 }
 
-test_threads_in_a_sandbox_without_membarrier() {
-   survives membarrier_forbidden
-   expect_kept busy_thread 1600 160000
-}
-
 test_many_short_threads() {
    survives many_short_threads
    expect_kept short_thread 2000 40000

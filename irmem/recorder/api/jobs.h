@@ -13,7 +13,7 @@
 #ifndef IRMEM_RECORDER_API_JOBS_H
 #define IRMEM_RECORDER_API_JOBS_H
 
-#include "recorder/heap/threads.h"
+#include "recorder/api/spans.h"
 
 struct queue;
 

@@ -1,7 +1,5 @@
 #include "recorder/api/spans.h"
 
-#include "recorder/heap/threads.h"
-
 PER_RUN struct span_counts spans_counts;
 
 struct span *
@@ -114,12 +112,4 @@ spans_free(struct thread *thread, struct span *origin)
       memory_free(origin, sizeof(*origin));
    else
       thread->spans.spare = origin;
-}
-
-void
-spans_forget(struct thread *thread)
-{
-   struct thread_spans *spans = &thread->spans;
-
-   *spans = (struct thread_spans){.spare = spans->spare};
 }

@@ -8,7 +8,7 @@
 #define IRMEM_RECORDER_API_SPANS_H
 
 #include "recorder/api/handles.h"
-#include "recorder/heap/costs.h"
+#include "recorder/heap/threads.h"
 
 enum span_kind {
    SPAN_CREATE,  /* makes an object, or gives it its source */
@@ -49,18 +49,6 @@ spans_have_compiled(const struct span *origin)
           (origin->kind == SPAN_DRAW ? SPAN_FEWEST_FOR_A_VARIANT : SPAN_FEWEST_TO_COMPILE);
 }
 
-/* What a thread has of this. */
-struct thread_spans {
-   struct span *_Atomic current;
-   struct span *spare;
-
-   struct handle *context; /* that is current */
-   struct handle *latest_link;
-   const void *queue;      /* that its job is from; see jobs.h */
-   struct handle *batched; /* the program of its draws since it last queued a batch of them */
-   bool has_mixed_batch;
-};
-
 /* For the run so far. `compiles` leaves out jobs and draws, and `contexts` includes devices. */
 struct span_counts {
    atomic_size_t compiles, contexts, frames;
@@ -68,8 +56,6 @@ struct span_counts {
 };
 
 extern struct span_counts spans_counts;
-
-struct thread;
 
 /* The thread must have no span. `origin` is NULL, or a span that spans_hold() has kept for this
  * job. NULL when memory runs out. */
@@ -92,9 +78,6 @@ void spans_hold(struct span *origin);
 /* True if that was the last of the span's work. The caller then frees it. */
 bool spans_release(struct span *origin);
 void spans_free(struct thread *thread, struct span *origin);
-
-/* For the state of a thread that has ended, as a new one takes it over. */
-void spans_forget(struct thread *thread);
 
 /* Whether the block is the one that the entry was made for. irmem_tag() changes a site. */
 bool spans_entry_is_of(uint64_t entry, uint32_t site);

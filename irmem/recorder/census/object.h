@@ -137,6 +137,8 @@ object_prefetch(const struct object *object)
 {
    __builtin_prefetch((const void *)(uintptr_t)object->start);
    __builtin_prefetch((const void *)(object_address(object) + 63));
+   /* GCC drops the calls to a function that does nothing but prefetch. */
+   __asm__ volatile("");
 }
 
 /* Whether a word is in the range of a program's addresses. */

@@ -11,8 +11,6 @@ enum {
 };
 
 struct allocator blocks_allocator = {malloc, realloc, free, malloc_usable_size, false};
-bool blocks_only_ralloc = true;
-const char *_Atomic blocks_hidden;
 uint64_t blocks_salt;
 block_word *_Atomic blocks_leaves[BLOCK_LEAVES];
 

@@ -14,6 +14,7 @@
 #define IRMEM_RECORDER_HEAP_BLOCKS_H
 
 #include "recorder/heap/carvings.h"
+#include "recorder/state/state.h"
 
 #include <string.h>
 
@@ -22,7 +23,6 @@ enum {
    BLOCK_CARVED_TAIL = 24,
 
    BLOCK_ALIGNMENT = 16,
-   BLOCK_PAGE_SHIFT = 12,
    BLOCK_LEAF_SHIFT = 27,
    BLOCK_LEAF_WORDS = (1 << BLOCK_LEAF_SHIFT) / BLOCK_ALIGNMENT / 64,
    BLOCK_LEAVES = 1 << ((sizeof(void *) == 8 ? 48 : 32) - BLOCK_LEAF_SHIFT),
@@ -54,13 +54,6 @@ struct block {
 typedef _Atomic uint64_t block_word;
 
 extern struct allocator blocks_allocator;
-
-/* True unless the preloaded library is reporting all of the heap. */
-extern bool blocks_only_ralloc;
-
-/* NULL, or a sentence on how calls to the allocator have gone past irmem. A block can then be
- * listed although it has been freed. */
-extern const char *_Atomic blocks_hidden;
 
 /* Goes into the check bits, so that the tails which a forked child inherits are not valid in it. */
 extern uint64_t blocks_salt;
@@ -114,12 +107,11 @@ blocks_usable_size(uintptr_t start)
    return likely(size) ? size : blocks_allocator.usable_size((void *)start);
 }
 
+/* `more` is what the tail has besides its last word. */
 static inline uint64_t
-blocks_check_bits(const struct block *block, uint64_t fields)
+blocks_check_bits(uintptr_t start, uint64_t fields, uint64_t more)
 {
-   uint64_t covered =
-      (fields << 13) ^ blocks_salt ^ block->start ^ block->size ^ (uintptr_t)block->carvings << 7;
-   return (covered * 0x9e3779b97f4a7c15) >> TAIL_CHECK_SHIFT;
+   return ((fields << 13 ^ blocks_salt ^ start ^ more) * 0x9e3779b97f4a7c15) >> TAIL_CHECK_SHIFT;
 }
 
 static inline void
@@ -127,10 +119,11 @@ blocks_write_tail(const struct block *block)
 {
    char *end = (char *)block->start + block->usable;
    uint64_t slack = block->usable - BLOCK_TAIL - block->size;
-   uint64_t fields = (uint64_t)block->site << TAIL_SITE_SHIFT;
+   uint64_t fields = (uint64_t)block->site << TAIL_SITE_SHIFT, more = 0;
 
    if (unlikely(slack >= TAIL_LONG_SLACK || block->carvings)) {
       slack = TAIL_LONG_SLACK;
+      more = block->size ^ (uint64_t)(uintptr_t)block->carvings << 7;
       memcpy(end - 16, &(size_t){block->size}, sizeof(size_t));
       if (block->carvings) {
          memcpy(end - 24, &(void *){block->carvings}, sizeof(void *));
@@ -138,7 +131,7 @@ blocks_write_tail(const struct block *block)
       }
    }
    fields |= slack << 8;
-   fields |= blocks_check_bits(block, fields) << TAIL_CHECK_SHIFT;
+   fields |= blocks_check_bits(block->start, fields, more) << TAIL_CHECK_SHIFT;
    memcpy(end - 8, &fields, sizeof(fields));
 }
 
@@ -170,15 +163,17 @@ blocks_read_tail(uintptr_t start, size_t usable)
 
    uint64_t fields = tail & (((uint64_t)1 << TAIL_CHECK_SHIFT) - 256);
    size_t slack = fields >> 8 & 255;
+   uint64_t more = 0;
    block.size = block.usable - BLOCK_TAIL - slack;
    if (unlikely(slack == TAIL_LONG_SLACK) && block.usable >= BLOCK_CARVED_TAIL) {
       block.size = blocks_load_word(end - 16);
       if (fields >> TAIL_CARVED_SHIFT & 1)
          block.carvings = (struct carvings *)blocks_load_word(end - 24);
+      more = block.size ^ (uint64_t)(uintptr_t)block.carvings << 7;
    }
    block.site = fields >> TAIL_SITE_SHIFT & TAIL_SITE_MASK;
 
-   if (unlikely(tail >> TAIL_CHECK_SHIFT != blocks_check_bits(&block, fields) ||
+   if (unlikely(tail >> TAIL_CHECK_SHIFT != blocks_check_bits(start, fields, more) ||
                 block.size > block.usable))
       return (struct block){
          .start = start, .size = block.usable - BLOCK_TAIL, .usable = block.usable};

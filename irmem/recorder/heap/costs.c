@@ -112,6 +112,7 @@ costs_add(struct thread *thread, uintptr_t start, uint64_t size, uint32_t site,
 {
    struct thread_costs *costs = &thread->costs;
    struct compile *compile = costs->compile;
+   const uint64_t entry = spans_entry(start, site);
    struct compile_part *part = find_part(account, site);
 
    if (unlikely(
@@ -122,7 +123,7 @@ costs_add(struct thread *thread, uintptr_t start, uint64_t size, uint32_t site,
          state_fail_for_memory();
       return;
    }
-   costs->log.items[costs->log.count++] = spans_entry(start, site);
+   costs->log.items[costs->log.count++] = entry;
 
    change(compile, part, 1, size);
    if (compile->bytes > compile->peak_bytes) {

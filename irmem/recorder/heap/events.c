@@ -1,6 +1,7 @@
 #include "recorder/heap/events.h"
 
 #include "recorder/heap/fold.h"
+#include "recorder/heap/timeline.h"
 
 #include <signal.h>
 
@@ -72,21 +73,25 @@ count_unfolded(const struct thread *thread)
           atomic_load_explicit(&thread->stream->folded, memory_order_acquire);
 }
 
-/* A thread waits for another's fold only if its ring is full. Each event is at least one unit of
- * work, so the countdown keeps it from overflowing. */
-static void
+/* Folds, unless another thread is at it and the ring has room. Returns the work until the next
+ * time. Each event is at least one unit of work, so the ring cannot overflow by then. */
+static int64_t
 make_room(struct thread *thread)
 {
+   int64_t work = BATCH_WORK;
+
    for (unsigned long turn = 0;; turn++) {
-      if (try_lock())
+      if (try_lock()) {
+         /* Early in a run, the timeline's points are closer than that. */
+         if (timeline_stretch.work_left > 0 && timeline_stretch.work_left < work)
+            work = timeline_stretch.work_left;
          events_unlock();
-      if (count_unfolded(thread) < LEDGER_RING_EVENTS || is_abandoned)
-         break;
+      }
+      const int64_t room = (int64_t)LEDGER_RING_EVENTS - count_unfolded(thread);
+      if (room > 0 || is_abandoned)
+         return room < work ? room : work;
       lock_pause(turn);
    }
-
-   const uint32_t room = LEDGER_RING_EVENTS - count_unfolded(thread);
-   thread->work_until_fold = room < BATCH_WORK ? room : BATCH_WORK;
 }
 
 __attribute__((noinline)) void
@@ -95,8 +100,8 @@ events_after_append(struct thread *thread, bool is_free)
    if (threads_must_wait(is_free))
       threads_wait(thread, is_free);
    if (thread->work_until_fold <= 0) {
-      thread->work_until_upkeep -= BATCH_WORK - thread->work_until_fold;
-      make_room(thread);
+      thread->work_until_upkeep -= thread->batch_work - thread->work_until_fold;
+      thread->work_until_fold = thread->batch_work = make_room(thread);
    }
 }
 

@@ -5,21 +5,24 @@
 #include "recorder/heap/timeline.h"
 #include "recorder/state/state.h"
 
-enum {
-   LOOK_AHEAD = 8
-};
-
 PER_RUN atomic_bool fold_lost_sites;
 
-PER_RUN static struct ledger_moment totals;
+/* The fold works on the first, and copies it to the second for other threads. */
+PER_RUN static struct ledger_moment now, totals;
+PER_RUN static uint64_t peak_bytes;
 
 struct ledger_moment
 fold_totals(void)
 {
-   return (struct ledger_moment){
-      .allocations = __atomic_load_n(&totals.allocations, __ATOMIC_RELAXED),
-      .allocated_bytes = __atomic_load_n(&totals.allocated_bytes, __ATOMIC_RELAXED),
-      .heap_bytes = __atomic_load_n(&totals.heap_bytes, __ATOMIC_RELAXED)};
+   return (struct ledger_moment){.allocations = FIGURE_GET(totals.allocations),
+                                 .allocated_bytes = FIGURE_GET(totals.allocated_bytes),
+                                 .heap_bytes = FIGURE_GET(totals.heap_bytes)};
+}
+
+uint64_t
+fold_peak_bytes(void)
+{
+   return FIGURE_GET(peak_bytes);
 }
 
 uint64_t
@@ -29,7 +32,7 @@ fold_live_bytes(void)
    int64_t live = (int64_t)fold_totals().heap_bytes;
 
    if (thread && thread->stream->written != thread->stream->folded)
-      live += thread->net - __atomic_load_n(&thread->folded_net, __ATOMIC_RELAXED);
+      live += thread->net - FIGURE_GET(thread->folded_net);
    return live > 0 ? live : 0;
 }
 
@@ -61,63 +64,72 @@ unlist_block(uintptr_t start, uint32_t site)
 }
 
 static inline void
-fold_one(struct thread *thread, struct ledger_header *header, uint32_t position, struct event event,
-         struct ledger_moment *now)
+fold_free(struct thread *thread, struct ledger_header *header, struct event_stream *stream,
+          const struct event *event)
 {
-   struct event_stream *stream = thread->cursor.stream;
-   const uintptr_t start = event.word & ~(uint64_t)EVENT_BITS;
-   const enum event_kind kind = event.word & EVENT_KIND_MASK;
-   struct account *account = tables_account(event.site);
-
-   if (kind == EVENT_FREE) {
-      if (unlikely(!unlist_block(start, event.site)))
-         return;
-      fold_event(header, stream, position, event, account, now);
-      thread->costs.freed_own_block =
-         costs_remove(thread, start, event.size, event.site, account, true) == thread;
-      timeline_note_free(account, event.size, now->heap_bytes);
-   } else if (likely(kind != EVENT_CARVE)) {
-      if (unlikely(!list_block(start)))
-         return;
-      fold_event(header, stream, position, event, account, now);
-      if (event.word & EVENT_IN_SPAN &&
-          (likely(kind == EVENT_ALLOCATE) || thread->costs.freed_own_block))
-         costs_add(thread, start, event.size, event.site, account, now->allocations);
-      timeline_note_allocation(account, event.size, now->heap_bytes);
-   } else {
-      fold_event(header, stream, position, event, account, now);
+   const uintptr_t start = event->word - EVENT_FREE;
+   if (unlikely(!unlist_block(start, event->site)))
       return;
-   }
-   timeline_count_work(events_work(event.size), *now);
+
+   struct account *account = tables_account(event->site);
+   fold_count_free(header, stream, event, account, &now);
+   timeline_note_free(account, event->size, now.heap_bytes);
+   thread->costs.freed_own_block =
+      costs_remove(thread, start, event->size, event->site, account, true) == thread;
 }
 
 static inline void
-prefetch(const struct event *event)
+fold_allocation(struct thread *thread, struct ledger_header *header, struct event_stream *stream,
+                const struct event *event, bool is_new)
 {
-   __builtin_prefetch(tables_account(event->site), 1);
-   __builtin_prefetch((const void *)blocks_word(event->word), 1);
+   const uintptr_t start = event->word & ~(uint64_t)EVENT_BITS;
+   if (unlikely(!list_block(start)))
+      return;
+
+   struct account *account = tables_account(event->site);
+   fold_count_allocation(header, stream, event, account, &now, is_new);
+   timeline_note_allocation(account, event->size, now.heap_bytes);
+   if (event->word & EVENT_IN_SPAN && (is_new || thread->costs.freed_own_block))
+      costs_add(thread, start, event->size, event->site, account, now.allocations);
 }
 
-/* Folds the thread's events for as long as they are of the cursor's turn. */
-__attribute__((flatten)) static inline void
-fold_turn(struct thread *thread, struct ledger_moment *now)
+__attribute__((noinline)) static void
+fold_rare_event(struct thread *thread, const struct event *event)
+{
+   if ((event->word & EVENT_KIND_MASK) == EVENT_RESTORE)
+      fold_allocation(thread, ledger.header, thread->cursor.stream, event, false);
+   else
+      fold_count_carving(event, tables_account(event->site));
+}
+
+/* Folds the events of the cursor's turn, as far as the end of the ring, and returns how many. */
+__attribute__((flatten, noinline)) static uint32_t
+fold_turn(struct thread *thread)
 {
    struct ledger_header *header = ledger.header;
    struct event_stream *stream = thread->cursor.stream;
-   const struct event *ring = thread->cursor.ring;
-   const uint32_t end = thread->cursor.end, turn = thread->cursor.turn;
-   const uint64_t heap_before = now->heap_bytes;
-   uint32_t position = atomic_load_explicit(&stream->folded, memory_order_relaxed);
+   const uint32_t position = atomic_load_explicit(&stream->folded, memory_order_relaxed);
+   const uint32_t index = position % LEDGER_RING_EVENTS, waiting = thread->cursor.end - position;
+   const struct event *const first = &thread->cursor.ring[index];
+   const struct event *end =
+      first + (waiting < LEDGER_RING_EVENTS - index ? waiting : LEDGER_RING_EVENTS - index);
+   const uint64_t heap_before = now.heap_bytes;
 
-   do {
-      if (likely(end - position > LOOK_AHEAD))
-         prefetch(&ring[(position + LOOK_AHEAD) % LEDGER_RING_EVENTS]);
-      fold_one(thread, header, position, ring[position % LEDGER_RING_EVENTS], now);
-      atomic_store_explicit(&stream->folded, ++position, memory_order_release);
-   } while (position != end && ring[position % LEDGER_RING_EVENTS].turn == turn);
-   __atomic_store_n(&thread->folded_net,
-                    thread->folded_net + (int64_t)(now->heap_bytes - heap_before),
-                    __ATOMIC_RELAXED);
+   if (end[-1].turn != first->turn) {
+      for (end = first; end->turn == first->turn;)
+         end++;
+   }
+   for (const struct event *event = first; event != end; event++) {
+      if ((event->word & EVENT_KIND_MASK) == EVENT_ALLOCATE)
+         fold_allocation(thread, header, stream, event, true);
+      else if (likely((event->word & EVENT_KIND_MASK) == EVENT_FREE))
+         fold_free(thread, header, stream, event);
+      else
+         fold_rare_event(thread, event);
+      fold_advance(stream);
+   }
+   FIGURE_SET(thread->folded_net, thread->folded_net + (int64_t)(now.heap_bytes - heap_before));
+   return end - first;
 }
 
 /* An event that is published too late for its turn is folded first the next time. That is a true
@@ -127,7 +139,7 @@ void
 fold_all(uint32_t last_turn)
 {
    struct fold_cursor *queue = NULL, *cursor;
-   struct ledger_moment now = totals;
+   uint64_t calls = 0;
 
    ASSERT(events_are_locked());
    threads_foreach(thread) {
@@ -135,12 +147,19 @@ fold_all(uint32_t last_turn)
       fold_enqueue(&queue, &thread->cursor);
    }
    while ((cursor = fold_dequeue(&queue)) && !fold_turn_is_later(cursor->turn, last_turn)) {
-      fold_turn((struct thread *)((char *)cursor - offsetof(struct thread, cursor)), &now);
+      calls += fold_turn((struct thread *)((char *)cursor - offsetof(struct thread, cursor)));
       fold_enqueue(&queue, cursor);
    }
-   __atomic_store_n(&totals.allocations, now.allocations, __ATOMIC_RELAXED);
-   __atomic_store_n(&totals.allocated_bytes, now.allocated_bytes, __ATOMIC_RELAXED);
-   __atomic_store_n(&totals.heap_bytes, now.heap_bytes, __ATOMIC_RELAXED);
+
+   const uint64_t allocated = now.allocated_bytes - totals.allocated_bytes;
+   const int64_t freed = (int64_t)(allocated + totals.heap_bytes - now.heap_bytes);
+   FIGURE_SET(totals.allocations, now.allocations);
+   FIGURE_SET(totals.allocated_bytes, now.allocated_bytes);
+   FIGURE_SET(totals.heap_bytes, now.heap_bytes);
+   if (!calls)
+      return;
+   FIGURE_SET(peak_bytes, ledger.header->peak.heap_bytes);
+   timeline_count_work(calls + ((allocated + (freed > 0 ? freed : 0)) >> EVENTS_WORK_SHIFT), now);
 }
 
 void

@@ -10,6 +10,7 @@ extern atomic_bool fold_lost_sites;
 
 /* The run so far, as of the last fold. Any thread may ask at any time. */
 struct ledger_moment fold_totals(void);
+uint64_t fold_peak_bytes(void);
 
 /* The same for the heap, but with the calling thread's latest calls. It is exact while threads are
  * stopped. */

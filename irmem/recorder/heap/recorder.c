@@ -129,11 +129,9 @@ take_site(struct thread *thread, struct cached_stack *entry)
       entry->makes_no_shaders =
          atomic_load_explicit(&tables_site(entry->site)->makes_no_shaders, memory_order_relaxed);
    thread->last_site_makes_no_shaders = entry->makes_no_shaders;
-   return thread->last_site = entry->site;
+   FIGURE_SET(thread->last_site, entry->site);
+   return entry->site;
 }
-
-/* Another thread may read the figure at any time. */
-#define COUNT(figure, change) __atomic_store_n(&(figure), (figure) + (change), __ATOMIC_RELAXED)
 
 /* What the block takes up in glibc's heaps: nothing if it has a mapping of its own. */
 static inline int64_t
@@ -156,8 +154,8 @@ __attribute__((always_inline)) static inline void
 put_in(struct thread *thread, const struct block *block, enum event_kind kind, unsigned flags)
 {
    blocks_write_tail(block);
-   thread->net += (int64_t)block->size;
-   COUNT(thread->arena_bytes, arena_bytes(block));
+   FIGURE_ADD(thread->net, (int64_t)block->size);
+   FIGURE_ADD(thread->arena_bytes, arena_bytes(block));
    events_append(thread, kind, block->start | flags | thread->event_flags, block->size,
                  block->site);
    if (journal_is_open())
@@ -176,11 +174,12 @@ recorder_add(struct thread *thread, uintptr_t start, size_t size, const struct o
    if (carved && !(block.carvings = carvings_create()))
       return false;
 
-   COUNT(thread->allocations, 1);
-   COUNT(thread->allocated_bytes, size);
+   FIGURE_ADD(thread->allocations, 1);
+   FIGURE_ADD(thread->allocated_bytes, size);
    put_in(thread, &block, EVENT_ALLOCATE, origin->is_small_step ? EVENT_SMALL_STEP : 0);
    calls_note_net(&thread->calls, thread->net);
-   thread->regions.high = thread->net > thread->regions.high ? thread->net : thread->regions.high;
+   if (unlikely(thread->regions.current) && thread->net > thread->regions.high)
+      FIGURE_SET(thread->regions.high, thread->net);
    return true;
 }
 
@@ -227,8 +226,8 @@ recorder_remove(struct thread *thread, const struct block *block)
       return;
    }
 
-   thread->net -= (int64_t)block->size;
-   COUNT(thread->arena_bytes, -arena_bytes(block));
+   FIGURE_ADD(thread->net, -(int64_t)block->size);
+   FIGURE_ADD(thread->arena_bytes, -arena_bytes(block));
    events_append(thread, EVENT_FREE, block->start, block->size, block->site);
    blocks_erase_tail(block);
 }

@@ -47,16 +47,19 @@ static int64_t
 hand_in(const struct thread *thread, struct open_region *open, int64_t high)
 {
    struct region *region = regions_get(open->id);
+   const uint64_t allocations = FIGURE_GET(thread->allocations),
+                  bytes = FIGURE_GET(thread->allocated_bytes);
+   const int64_t net = FIGURE_GET(thread->net);
 
-   region->allocations += thread->allocations - open->allocations_counted;
-   region->bytes += thread->allocated_bytes - open->bytes_counted;
-   region->kept += thread->net - open->net_counted;
+   region->allocations += allocations - open->allocations_counted;
+   region->bytes += bytes - open->bytes_counted;
+   region->kept += net - open->net_counted;
    if (high - open->net_at_entry > (int64_t)region->peak)
       region->peak = high - open->net_at_entry;
 
-   open->allocations_counted = thread->allocations;
-   open->bytes_counted = thread->allocated_bytes;
-   open->net_counted = thread->net;
+   open->allocations_counted = allocations;
+   open->bytes_counted = bytes;
+   open->net_counted = net;
    return high > open->outer_high ? high : open->outer_high;
 }
 
@@ -77,7 +80,7 @@ regions_leave(struct thread *thread, int depth)
 void
 regions_hand_in(struct thread *thread)
 {
-   int64_t high = thread->regions.high;
+   int64_t high = FIGURE_GET(thread->regions.high);
    for (int depth = thread->regions.depth; depth--;)
       high = hand_in(thread, &thread->regions.open[depth], high);
 }

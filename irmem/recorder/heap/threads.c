@@ -108,7 +108,7 @@ threads_adopt(void)
       threads_end_calls(thread);
       regions_leave(thread, 0);
       costs_close(thread, COMPILE_ABANDONED);
-      spans_forget(thread);
+      thread->spans = (struct thread_spans){.spare = thread->spans.spare};
       /* Its cached stacks would have words confirmed where there may be no stack any more. */
       if (unwind_adopt(&thread->unwinder))
          stack_cache_clear(&thread->stack_cache);

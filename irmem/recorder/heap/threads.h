@@ -6,7 +6,6 @@
 #ifndef IRMEM_RECORDER_HEAP_THREADS_H
 #define IRMEM_RECORDER_HEAP_THREADS_H
 
-#include "recorder/api/spans.h"
 #include "recorder/heap/costs.h"
 #include "recorder/heap/regions.h"
 #include "recorder/stacks/makers.h"
@@ -16,45 +15,59 @@
 
 #include <sys/types.h>
 
+/* What recorder/api/spans.h keeps for each thread. */
+struct thread_spans {
+   struct span *_Atomic current;
+   struct span *spare;
+
+   struct handle *context; /* that is current */
+   struct handle *latest_link;
+   const void *queue;      /* that its job is from; see jobs.h */
+   struct handle *batched; /* the program of its draws since it last queued a batch of them */
+   bool has_mixed_batch;
+};
+
 /* What every allocation reads comes first. */
 /* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding) */
 struct thread {
    bool busy; /* inside irmem: what it allocates now, say in a signal handler, is not recorded */
-   bool last_site_makes_no_shaders;
-   uint8_t event_flags; /* EVENT_IN_SPAN or 0 */
-   uint32_t last_site;
-   uint32_t turn;      /* of its latest event */
+   uint8_t event_flags;             /* EVENT_IN_SPAN or 0 */
+   bool last_site_makes_no_shaders; /* a copy of that site's flag */
+   uint32_t last_site;              /* of its latest allocation */
+   uint32_t turn;                   /* of its latest event */
    uint32_t ledger_id; /* which its sites have: there is one for each name that it has had */
    struct event *ring;
    struct event_stream *stream;
-   int64_t work_until_fold, work_until_upkeep; /* see events.h and recorder/process/upkeep.h */
-   int64_t net;         /* bytes that it allocated, less bytes that it freed */
-   int64_t arena_bytes; /* the same, by what the blocks take up in glibc's heaps */
+   int64_t work_until_fold;   /* see events.h */
+   int64_t work_until_upkeep; /* see recorder/process/upkeep.h */
+   int64_t net;               /* bytes that it allocated, less bytes that it freed */
+   int64_t arena_bytes;       /* the same, by what the blocks take up in glibc's heaps */
    uint64_t allocations, allocated_bytes;
 
-   /* See recorder/looks/sampling.h. It wants to hear of the allocation that takes `allocated_bytes`
-    * to the first, which is the second unless a new maker has been met. */
-   uint64_t sample_at_bytes, next_sample_bytes;
-   uintptr_t sampled_block;
+   /* For recorder/looks/sampling.h. */
+   uint64_t next_sample_bytes; /* the `allocated_bytes` at which its next block is sampled */
+   uint64_t sample_at_bytes;   /* the same, or 0 if sampling is to hear of its very next block */
+   uintptr_t sampled_block;    /* which is looked at before it is freed */
 
-   /* The runtime wants to hear of an allocation when this reaches 0, and of any that shares fewer
-    * than `poll_depth` outer frames with the one before. */
-   int64_t poll_countdown;
-   int64_t poll_below; /* and of a free that takes `net` below this */
-   unsigned poll_depth;
-   unsigned suspicions_seen, unloads_seen;
-   uint32_t site_to_examine;
-   uintptr_t block_to_examine; /* at its next allocation, when the program has filled it in */
+   /* For recorder/looks/policy.h. */
+   int64_t poll_countdown;     /* in work, until the policy is polled */
+   int64_t poll_below;         /* a free that takes `net` below this polls it too */
+   unsigned poll_depth;        /* and so does a stack that keeps fewer outer frames than this */
+   uint32_t site_to_examine;   /* of the following */
+   uintptr_t block_to_examine; /* for being a shader, once the program has filled it in */
+
+   unsigned suspicions_seen, unloads_seen; /* as recorder/stacks/modules.h counts them */
    struct thread_spans spans;
    struct stack_cache stack_cache;
    struct open_regions regions;
    struct calls calls;
 
    struct lock lock; /* held while it changes carvings, regions or the journal */
-   uint64_t allocations_reported, allocations_at_snapshot;
+   uint64_t allocations_at_snapshot;
    atomic_uint scopes;      /* see journal.h */
    uintptr_t freeing_below; /* a block of the ralloc tree that it is freeing */
    pid_t id;
+   int64_t batch_work; /* what `work_until_fold` started from */
    unsigned upkeep_count;
    struct thread *next;
    struct map retagged_sites;
@@ -67,6 +80,12 @@ struct thread {
 
    _Alignas(64) struct unwinder unwinder;
 };
+
+/* A thread's figures change until it has appended its event, so others read them while it writes.
+ */
+#define FIGURE_GET(figure) __atomic_load_n(&(figure), __ATOMIC_RELAXED)
+#define FIGURE_SET(figure, value) __atomic_store_n(&(figure), value, __ATOMIC_RELAXED)
+#define FIGURE_ADD(figure, change) FIGURE_SET(figure, (figure) + (change))
 
 /* Every state ever made. A state is never freed, but is handed on once its thread has ended. */
 extern struct thread *_Atomic threads_all;
@@ -149,5 +168,8 @@ bool threads_are_stopped(void);
 
 /* In a forked child, before threads_resume(). */
 void threads_after_fork(void);
+
+/* For heap/trends.c. */
+#include "recorder/api/spans.h"
 
 #endif

@@ -17,9 +17,10 @@ PER_RUN struct timeline_stretch timeline_stretch;
 PER_RUN static unsigned doublings, point_count;
 PER_RUN static uint32_t first_dropped; /* of a list of points to use again */
 
-/* The makers that had a large part of the heap when all were last gone through, and the bytes that
- * the others had. */
+/* The makers that have been large at some point, and the bytes that the others had when all were
+ * last gone through. */
 PER_RUN static id_list large_makers;
+PER_RUN static struct map is_listed_as_large;
 PER_RUN static uint64_t unseen_at_search;
 
 static struct point *
@@ -90,12 +91,15 @@ list_makers(struct point *point)
    if (list_large_makers(point, smallest) <=
        unseen_at_search + point->moment.heap_bytes / UNSEEN_PART)
       return true;
-   if (!vector_reserve(&large_makers, SMALLEST_PART))
-      return false;
-   large_makers.count = 0;
-   for (uint32_t id = 1; id <= ledger.makers.count && large_makers.count < SMALLEST_PART; id++) {
-      if (makers_get(id)->bytes >= smallest)
+   for (uint32_t id = 1; id <= ledger.makers.count; id++) {
+      if (likely(makers_get(id)->bytes < smallest))
+         continue;
+      uint32_t *is_listed = map_at(&is_listed_as_large, id);
+      if (!is_listed || !vector_reserve(&large_makers, large_makers.count + 1))
+         return false;
+      if (!*is_listed)
          large_makers.items[large_makers.count++] = id;
+      *is_listed = true;
    }
    unseen_at_search = list_large_makers(point, smallest);
    return true;
@@ -126,18 +130,26 @@ add_point(struct ledger_moment now)
    return true;
 }
 
-/* Once irmem has stopped, a thread that will never run again may have tables_lock. */
-__attribute__((noinline)) void
+/* The fold does not wait for the lock, whose holder a signal may have interrupted. */
+void
 timeline_add_point(struct ledger_moment now)
 {
-   if (state_is_recording()) {
-      now.milliseconds = ledger.header->milliseconds;
-      lock_take(&tables_lock);
-      const bool added = add_point(now);
-      lock_release(&tables_lock);
-      if (!added)
-         state_fail_for_memory();
-   }
+   if (!state_is_recording() || !lock_try(&tables_lock))
+      return;
+
+   now.milliseconds = ledger.header->milliseconds;
+   const bool added = add_point(now);
+   lock_release(&tables_lock);
+   if (!added)
+      state_fail_for_memory();
    timeline_stretch =
       (struct timeline_stretch){now.heap_bytes, now.heap_bytes, (int64_t)FIRST_STEP << doublings};
+}
+
+void
+timeline_count_work(uint64_t work, struct ledger_moment now)
+{
+   timeline_stretch.work_left -= (int64_t)work;
+   if (timeline_stretch.work_left <= 0)
+      timeline_add_point(now);
 }

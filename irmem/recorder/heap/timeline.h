@@ -9,10 +9,12 @@
 /* The stretch of the run since the last point. */
 extern struct timeline_stretch {
    uint64_t low, high; /* of the heap */
-   int64_t work_left;
+   int64_t work_left;  /* until the next */
 } timeline_stretch;
 
-/* Takes tables_lock. */
+/* These do nothing while another thread has tables_lock. The first is for the end of a batch, and
+ * adds a point if one is due. */
+void timeline_count_work(uint64_t work, struct ledger_moment now);
 void timeline_add_point(struct ledger_moment now);
 
 /* `heap_bytes` is as the event has left it. */
@@ -28,14 +30,6 @@ timeline_note_free(const struct account *account, uint64_t size, uint64_t heap_b
 {
    makers_get(account->maker)->bytes -= size;
    timeline_stretch.low = heap_bytes < timeline_stretch.low ? heap_bytes : timeline_stretch.low;
-}
-
-static inline void
-timeline_count_work(int64_t work, struct ledger_moment now)
-{
-   timeline_stretch.work_left -= work;
-   if (unlikely(timeline_stretch.work_left <= 0))
-      timeline_add_point(now);
 }
 
 #endif

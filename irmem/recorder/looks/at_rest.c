@@ -46,9 +46,9 @@ bool
 at_rest_other_threads(bool exiting)
 {
    threads_foreach(thread) {
-      bool active = thread->lock.wanted ||
-                    (!exiting && thread->allocations != thread->allocations_at_snapshot);
-      if (thread != threads_self && active && compiler_made(thread->last_site) &&
+      bool active = thread->lock.wanted || (!exiting && FIGURE_GET(thread->allocations) !=
+                                                           thread->allocations_at_snapshot);
+      if (thread != threads_self && active && compiler_made(FIGURE_GET(thread->last_site)) &&
           threads_is_alive(thread))
          return false;
    }

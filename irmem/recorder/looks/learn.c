@@ -1,6 +1,7 @@
 /* A graph's blocks are first summed by maker and type, into lessons. Each lesson then gives its
  * maker a type, or a mix of them. */
 #include "recorder/looks/learn.h"
+#include "recorder/heap/fold.h"
 
 #include "recorder/heap/threads.h"
 #include "recorder/stacks/makers.h"
@@ -119,10 +120,8 @@ mix_of(struct lessons *lessons, const struct lesson *lesson)
 static void
 teach(struct lessons *lessons, const struct graph *graph)
 {
-   uint64_t allocations = 0;
+   const uint64_t allocations = fold_totals().allocations;
 
-   threads_foreach(thread)
-      allocations += thread->allocations;
    types_publish();
    vector_foreach(&lessons->all, lesson) {
       struct maker *maker = makers_get(lesson->maker);

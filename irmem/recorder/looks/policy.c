@@ -1,6 +1,6 @@
 #include "recorder/looks/policy.h"
 
-#include "recorder/heap/peak.h"
+#include "recorder/heap/fold.h"
 #include "recorder/heap/trends.h"
 #include "recorder/looks/at_rest.h"
 #include "recorder/looks/self_checks.h"
@@ -60,7 +60,7 @@ PER_RUN static struct {
 static uint64_t
 now(void)
 {
-   return profile_run_totals().allocations;
+   return fold_totals().allocations;
 }
 
 static uint64_t
@@ -72,7 +72,7 @@ plus_percent(uint64_t value, int percent)
 static bool
 has_gained(int percent)
 {
-   const uint64_t live = peak_live_bytes();
+   const uint64_t live = fold_live_bytes();
 
    return live >= plus_percent(snapshot_history.largest_bytes, percent) + SMALLEST_GAIN &&
           live > plus_percent(snapshot_history.skipped_bytes, percent);
@@ -272,7 +272,7 @@ is_time_for_a_try(uint64_t live)
 static bool
 take_if_due(bool at_rest, bool can_wait)
 {
-   const uint64_t live = peak_live_bytes();
+   const uint64_t live = fold_live_bytes();
    const bool is_worth_it = is_a_compiler() && is_worth_a_snapshot();
    const bool has_stopped = has_stopped_growing(live, at_rest || !can_wait);
 
@@ -295,7 +295,7 @@ take_if_due(bool at_rest, bool can_wait)
 static int64_t
 net_at_decline(const struct thread *thread)
 {
-   return thread->net - (int64_t)peak_live_bytes() / 100 * DECLINE_PERCENT - SMALLEST_GAIN;
+   return thread->net - (int64_t)fold_live_bytes() / 100 * DECLINE_PERCENT - SMALLEST_GAIN;
 }
 
 __attribute__((noinline)) void

@@ -11,7 +11,7 @@
 #ifndef IRMEM_RECORDER_LOOKS_POLICY_H
 #define IRMEM_RECORDER_LOOKS_POLICY_H
 
-#include "recorder/heap/threads.h"
+#include "recorder/api/spans.h"
 
 /* These need state_lock. The two that delete take their census first, and then end the handles. */
 void policy_after_compile(void);

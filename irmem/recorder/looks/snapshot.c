@@ -3,7 +3,7 @@
 #include "recorder/census/peek.h"
 #include "recorder/decode/decoder.h"
 #include "recorder/decode/ralloc/ralloc.h"
-#include "recorder/heap/peak.h"
+#include "recorder/heap/fold.h"
 #include "recorder/looks/at_rest.h"
 #include "recorder/looks/judge.h"
 #include "recorder/looks/learn.h"
@@ -194,13 +194,13 @@ remember(const struct graph *graph, const struct rows *rows)
    if (rows->ralloc_bytes)
       snapshot_note_ir();
    /* By the policy's own measure, or one snapshot would follow another if the two differed. */
-   if (peak_live_bytes() >= history->largest_bytes) {
-      history->largest_bytes = peak_live_bytes();
+   if (fold_live_bytes() >= history->largest_bytes) {
+      history->largest_bytes = fold_live_bytes();
       for (enum ir_kind ir = 1; ir < IR_KINDS; ir++)
          history->variables[ir] = usage_of(rows, decode_irs[ir].variable_type);
    }
    threads_foreach(thread)
-      thread->allocations_at_snapshot = thread->allocations;
+      thread->allocations_at_snapshot = FIGURE_GET(thread->allocations);
 }
 
 static void
@@ -232,7 +232,7 @@ take(void *data)
       self_check_summaries(finds_leaks ? &scan : NULL);
    decode_heap_with_summaries(graph);
    /* The two are counted independently: one by walking the heap, the other call by call. */
-   if (graph->heap_bytes != peak_live_bytes() && !blocks_hidden)
+   if (graph->heap_bytes != fold_live_bytes() && !blocks_hidden)
       graph_note(graph, "The program wrote past the end of some blocks, so their sizes are "
                         "approximate and their stacks are lost.");
    at_rest_spare_trees_being_freed(graph, request->reason == SNAPSHOT_DECLINE);
@@ -274,7 +274,7 @@ snapshot_take(enum snapshot_reason reason, const char *label, bool at_rest)
                           address_space_begin_census(reason >= SNAPSHOT_BEFORE_EXIT) &&
                           snapshot_with_world_stopped(take, &request);
    if (!was_taken)
-      snapshot_history.skipped_bytes = peak_live_bytes();
+      snapshot_history.skipped_bytes = fold_live_bytes();
    snapshot_fail_if_unwritten();
    return was_taken;
 }

@@ -2,7 +2,7 @@
 
 #include "recorder/heap/deferred.h"
 #include "recorder/heap/events.h"
-#include "recorder/heap/peak.h"
+#include "recorder/heap/fold.h"
 #include "recorder/heap/recorder.h"
 #include "recorder/looks/compiles.h"
 #include "recorder/looks/policy.h"
@@ -73,7 +73,7 @@ after_fork_in_parent(void)
 static void
 start_new_run(void)
 {
-   profile_parent = (struct profile_parent){own_pid, peak_live_bytes() + profile_parent.heap_bytes};
+   profile_parent = (struct profile_parent){own_pid, fold_live_bytes() + profile_parent.heap_bytes};
    ledger_forget();
    memory_forget_run();
    blocks_forget();

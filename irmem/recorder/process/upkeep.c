@@ -1,5 +1,6 @@
 #include "recorder/process/upkeep.h"
 
+#include "recorder/api/spans.h"
 #include "recorder/heap/events.h"
 #include "recorder/heap/fold.h"
 #include "recorder/heap/timeline.h"
@@ -55,9 +56,8 @@ read_clock(void)
    start_nanoseconds = start_nanoseconds ? start_nanoseconds : now;
    events_lock();
    ledger.header->milliseconds = (now - start_nanoseconds) / 1000000;
-   const struct mark_of_run mark = {ledger.header->peak.heap_bytes, ledger.header->milliseconds};
    events_unlock();
-   return mark;
+   return (struct mark_of_run){fold_peak_bytes(), ledger.header->milliseconds};
 }
 
 static bool
@@ -135,8 +135,8 @@ stay_first_at_exit(void)
 {
    PER_RUN static uint64_t peak_bytes;
 
-   if (blocks_only_ralloc && ledger.header->peak.heap_bytes > 2 * peak_bytes) {
-      peak_bytes = ledger.header->peak.heap_bytes;
+   if (blocks_only_ralloc && fold_peak_bytes() > 2 * peak_bytes) {
+      peak_bytes = fold_peak_bytes();
       atexit(lifecycle_before_exit);
    }
 }

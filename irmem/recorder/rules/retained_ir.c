@@ -1,5 +1,6 @@
 #include "recorder/rules/retained_ir.h"
 
+#include "recorder/api/spans.h"
 #include "recorder/census/rows.h"
 #include "recorder/rules/path.h"
 #include "recorder/rules/rule.h"

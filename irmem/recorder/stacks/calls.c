@@ -48,15 +48,24 @@ raise_peak(_Atomic uint64_t *peak, uint64_t rise)
 __attribute__((noinline)) void
 calls_raise_peaks(const struct calls *calls, unsigned first, unsigned last, int64_t rise)
 {
-   uint32_t callee = last < calls->depth ? function_of(calls->all[last + 1].frame) : 0;
+   const uint32_t innermost = last < calls->depth ? calls->all[last + 1].frame : 0;
+   struct call_peaks *callee = innermost ? calls_peaks_of(innermost) : NULL;
 
    for (; last >= first; last--) {
-      const uint32_t frame = calls->all[last].frame;
-      if (frame)
-         raise_peak(&calls_peaks_of(frame)->from_here, rise);
       if (callee)
-         raise_peak(&calls_peaks_of(callee)->of_function, rise);
-      callee = function_of(frame);
+         raise_peak(&callee->of_function, rise);
+      callee = calls->all[last].frame ? calls_peaks_of(calls->all[last].frame) : NULL;
+      if (callee)
+         raise_peak(&callee->from_here, rise);
+   }
+}
+
+void
+calls_gather_peaks(void)
+{
+   for (uint32_t id = 1; id <= calls_peaks.count; id++) {
+      if (function_of(id))
+         raise_peak(&calls_peaks_of(function_of(id))->of_function, calls_peaks_of(id)->of_function);
    }
 }
 

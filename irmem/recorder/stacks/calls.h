@@ -85,7 +85,7 @@ calls_find_change(const struct calls *calls, unsigned index)
 /* The most that one call has added to the heap. There is one of these for each frame, by its id. */
 struct call_peaks {
    _Alignas(8) _Atomic uint64_t from_here;
-   _Atomic uint64_t of_function; /* only in the frame that stands for its function */
+   _Atomic uint64_t of_function; /* by the calls of its function that were last seen here */
    uint32_t function;            /* the first frame that was met in the same function, or 0 */
 };
 
@@ -96,6 +96,9 @@ calls_peaks_of(uint32_t frame)
 {
    return pool_item(&calls_peaks, frame, sizeof(struct call_peaks));
 }
+
+/* Gives the frame that stands for each function the highest `of_function` of all its frames. */
+void calls_gather_peaks(void);
 
 /* Adds a frame to the ledger. `function` is where that starts, or 0 if this is not known. Needs
  * tables_lock. Returns its id, or 0 when memory runs out. */

@@ -1,7 +1,7 @@
 #include "recorder/stacks/modules.h"
 
-#include "recorder/heap/blocks.h"
 #include "recorder/stacks/tables.h"
+#include "recorder/state/state.h"
 #include "shared/base/system.h"
 
 #include <dlfcn.h>

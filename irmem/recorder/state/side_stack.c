@@ -6,27 +6,15 @@
 #include <errno.h>
 #include <pthread.h>
 #include <signal.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
 enum {
    /* The program's own trace functions run there too. */
    STACK_SIZE = sizeof(void *) == 8 ? 2 << 20 : 512 << 10
 };
 
+/* It has no guard page: a garbage collector reads the variables of every library. */
 static _Alignas(16) char stack[STACK_SIZE];
 static uintptr_t program_frames; /* 0 while the stack is not in use */
-
-static void
-guard_lowest_page(void)
-{
-   static bool is_guarded;
-   const uintptr_t page = getpagesize();
-
-   if (!is_guarded)
-      system_protect(((uintptr_t)stack + page - 1) / page * page, page, PROT_NONE);
-   is_guarded = true;
-}
 
 void
 side_stack_run(void (*work)(void *data), void *data)
@@ -45,7 +33,6 @@ side_stack_run(void (*work)(void *data), void *data)
    sigfillset(&all);
    pthread_sigmask(SIG_BLOCK, &all, &saved_signals);
    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
-   guard_lowest_page();
 
    program_frames = (uintptr_t)__builtin_frame_address(0);
    processor_call_on_stack(work, data, stack + sizeof(stack));

@@ -10,6 +10,8 @@ struct state_page state_page;
 const char *_Atomic state_failure;
 PER_RUN atomic_bool state_saw_ir;
 struct lock state_lock;
+bool blocks_only_ralloc = true;
+const char *_Atomic blocks_hidden;
 
 __attribute__((noinline)) void
 state_fail(const char *why)

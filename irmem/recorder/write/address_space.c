@@ -1,6 +1,7 @@
 #include "recorder/write/address_space.h"
 
 #include "recorder/heap/blocks.h"
+#include "recorder/heap/fold.h"
 #include "recorder/state/settings.h"
 #include "recorder/write/profile.h"
 #include "shared/base/system.h"
@@ -31,7 +32,7 @@ static uint64_t own_library_bytes;
 static uint64_t
 allowance(void)
 {
-   const uint64_t peak = ledger.header ? ledger.header->peak.heap_bytes : 0;
+   const uint64_t peak = fold_peak_bytes();
 
    if (settings.memory_limit)
       return settings.memory_limit;
@@ -103,7 +104,7 @@ address_space_begin_census(bool is_exiting)
       CENSUS_BASE + blocks * CENSUS_BYTES_PER_BLOCK +
       blocks * last_objects / last_blocks * CENSUS_BYTES_PER_OBJECT +
       (uint64_t)ledger.header->counts[LEDGER_TABLE_sites] * CENSUS_BYTES_PER_SITE +
-      ledger.header->peak.heap_bytes / CENSUS_HEAP_SHARE;
+      fold_peak_bytes() / CENSUS_HEAP_SHARE;
 
    /* A vector that grows may have to move, and is then mapped twice. */
    if (!is_free(2 * needed) ||

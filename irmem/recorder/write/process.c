@@ -4,7 +4,7 @@
 
 #include "recorder/census/mappings.h"
 #include "recorder/heap/blocks.h"
-#include "recorder/heap/peak.h"
+#include "recorder/heap/fold.h"
 #include "recorder/write/address_space.h"
 #include "recorder/write/profile.h"
 #include "shared/base/system.h"
@@ -105,7 +105,7 @@ process_sample(void)
    struct ledger_header *header = ledger.header;
 
    system_read_text("/proc/thread-self/status", status, sizeof(status));
-   struct process_sample sample = {.heap_bytes = (int64_t)peak_live_bytes(),
+   struct process_sample sample = {.heap_bytes = (int64_t)fold_live_bytes(),
                                    .resident_bytes = bytes_in_status(status, "\nVmRSS:"),
                                    .virtual_bytes = bytes_in_status(status, "\nVmSize:")};
    if (sample.virtual_bytes < 0)

@@ -5,7 +5,6 @@
 #include "recorder/census/kept_types.h"
 #include "recorder/heap/blocks.h"
 #include "recorder/heap/fold.h"
-#include "recorder/heap/peak.h"
 #include "recorder/rules/units.h"
 #include "recorder/write/coverage.h"
 #include "recorder/write/profile_name.h"
@@ -22,26 +21,14 @@ enum {
 
 struct profile_parent profile_parent;
 
-struct run_totals
-profile_run_totals(void)
-{
-   struct run_totals totals = {.peak_bytes = ledger.header->peak.heap_bytes};
-
-   threads_foreach(thread) {
-      totals.allocations += thread->allocations;
-      totals.allocated_bytes += thread->allocated_bytes;
-   }
-   return totals;
-}
-
 static void
 write_run_totals(void)
 {
-   struct run_totals totals = profile_run_totals();
+   const struct ledger_moment totals = fold_totals();
 
    json_number("allocations", (int64_t)totals.allocations);
    json_number("allocated_bytes", (int64_t)totals.allocated_bytes);
-   json_number("peak_heap_bytes", (int64_t)totals.peak_bytes);
+   json_number("peak_heap_bytes", (int64_t)ledger.header->peak.heap_bytes);
    if (blocks_hidden)
       json_text("hidden", blocks_hidden);
 }
@@ -248,6 +235,7 @@ put_more_totals(void)
    threads_foreach(thread)
       regions_hand_in(thread);
 
+   calls_gather_peaks();
    json_open("calls", '[');
    for (uint32_t id = 1; id <= calls_peaks.count; id++) {
       const struct call_peaks *peaks = calls_peaks_of(id);

@@ -24,10 +24,6 @@ struct profile_parent {
 
 extern struct profile_parent profile_parent;
 
-struct run_totals {
-   uint64_t allocations, allocated_bytes, peak_bytes;
-};
-
 struct profile_snapshot {
    const char *reason, *label;
    bool at_rest, resident_known;
@@ -36,8 +32,6 @@ struct profile_snapshot {
    const struct rows *rows;
    const struct findings *findings;
 };
-
-struct run_totals profile_run_totals(void);
 
 void profile_write_header(struct profile *profile);
 

@@ -68,7 +68,26 @@ finish_interrupted_event(struct ledger *ledger, struct fold_cursor *cursor)
    fold_finish_change(ledger->header, account, stream->new_bytes, stream->new_blocks, NULL);
    const struct ledger_moment now = records_now(ledger);
    fold_finish_change(ledger->header, account, stream->new_bytes, stream->new_blocks, &now);
-   stream->folded++;
+   fold_advance(stream);
+}
+
+static void
+fold_next(struct ledger *ledger, struct fold_cursor *cursor, struct ledger_moment *now)
+{
+   const struct event *event = next_event(cursor);
+   const enum event_kind kind = event->word & EVENT_KIND_MASK;
+   struct account *account = account_of(ledger, event);
+   if (!account)
+      return;
+
+   /* The streams of a running process are copied one by one, so a free can lack its allocation. */
+   if (kind == EVENT_CARVE)
+      fold_count_carving(event, account);
+   else if (kind != EVENT_FREE)
+      fold_count_allocation(ledger->header, cursor->stream, event, account, now,
+                            kind == EVENT_ALLOCATE);
+   else if (account->blocks && account->bytes >= event->size)
+      fold_count_free(ledger->header, cursor->stream, event, account, now);
 }
 
 void
@@ -83,13 +102,7 @@ fold_from_outside(struct ledger *ledger, struct fold_cursor *cursors)
 
    struct ledger_moment now = records_now(ledger);
    for (struct fold_cursor *cursor; (cursor = fold_dequeue(&queue)); fold_enqueue(&queue, cursor)) {
-      const struct event *event = next_event(cursor);
-      struct account *account = account_of(ledger, event);
-      /* The streams of a running process are copied one by one, so a free can lack its allocation.
-       */
-      if (account && ((event->word & EVENT_KIND_MASK) != EVENT_FREE ||
-                      (account->blocks && account->bytes >= event->size)))
-         fold_event(ledger->header, cursor->stream, cursor->stream->folded, *event, account, &now);
-      cursor->stream->folded++;
+      fold_next(ledger, cursor, &now);
+      fold_advance(cursor->stream);
    }
 }

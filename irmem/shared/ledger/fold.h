@@ -72,49 +72,63 @@ fold_finish_change(struct ledger_header *header, struct account *account, uint64
 
 /* The change is noted in the stream first, so that a reader can finish it after a kill. */
 static inline void
-fold_change(struct ledger_header *header, struct event_stream *stream, uint32_t position,
-            struct account *account, int blocks, uint64_t bytes, struct ledger_moment *now)
+fold_change(struct ledger_header *header, struct event_stream *stream, struct account *account,
+            int blocks, uint64_t bytes, struct ledger_moment *now)
 {
-   const uint64_t new_bytes = account->bytes + bytes;
-   const uint32_t new_blocks = account->blocks + blocks;
-
    fold_save_at_peak(header, account);
-   stream->new_bytes = new_bytes;
-   stream->new_blocks = new_blocks;
+
+   const uint64_t new_bytes = stream->new_bytes = account->bytes + bytes;
+   const uint32_t new_blocks = stream->new_blocks = account->blocks + blocks;
    fold_order_stores();
-   stream->begun = position + 1;
+   stream->begun = atomic_load_explicit(&stream->folded, memory_order_relaxed) + 1;
    fold_order_stores();
    now->heap_bytes += bytes;
    fold_finish_change(header, account, new_bytes, new_blocks, blocks > 0 ? now : NULL);
 }
 
-/* Applies the event at a position of its stream to its site's account, to the run's totals in `now`
- * and to the peak. The caller then moves `stream->folded` past it. */
-__attribute__((always_inline)) static inline void
-fold_event(struct ledger_header *header, struct event_stream *stream, uint32_t position,
-           struct event event, struct account *account, struct ledger_moment *now)
+/* These three apply the stream's next event to its site's account, to the run's totals in `now` and
+ * to the peak. `is_new` is false for EVENT_RESTORE. */
+static inline void
+fold_count_allocation(struct ledger_header *header, struct event_stream *stream,
+                      const struct event *event, struct account *account, struct ledger_moment *now,
+                      bool is_new)
 {
-   const uint64_t start = event.word & ~(uint64_t)EVENT_BITS;
-   const enum event_kind kind = event.word & EVENT_KIND_MASK;
+   const uint64_t size = event->size;
 
-   if (kind == EVENT_FREE) {
-      fold_change(header, stream, position, account, -1, -event.size, now);
-      account->temporary += start == stream->last_block;
-   } else if (likely(kind == EVENT_ALLOCATE)) {
-      now->allocations++;
-      now->allocated_bytes += event.size;
-      fold_change(header, stream, position, account, 1, event.size, now);
-      stream->last_block = start;
-      account->allocations++;
-      account->allocated_bytes += event.size;
-      if (unlikely(event.word & EVENT_SMALL_STEP))
-         account->small_steps += account->small_steps < UINT32_MAX;
-   } else if (kind == EVENT_RESTORE) {
-      fold_change(header, stream, position, account, 1, event.size, now);
-   } else {
-      account->allocations++;
-      account->allocated_bytes += event.size;
-   }
+   now->allocations += is_new;
+   now->allocated_bytes += is_new ? size : 0;
+   fold_change(header, stream, account, 1, size, now);
+   if (!is_new)
+      return;
+   stream->last_block = event->word & ~(uint64_t)EVENT_BITS;
+   account->allocations++;
+   account->allocated_bytes += size;
+   if (unlikely(event->word & EVENT_SMALL_STEP))
+      account->small_steps += account->small_steps < UINT32_MAX;
+}
+
+static inline void
+fold_count_free(struct ledger_header *header, struct event_stream *stream,
+                const struct event *event, struct account *account, struct ledger_moment *now)
+{
+   fold_change(header, stream, account, -1, -event->size, now);
+   account->temporary += event->word - EVENT_FREE == stream->last_block;
+}
+
+static inline void
+fold_count_carving(const struct event *event, struct account *account)
+{
+   account->allocations++;
+   account->allocated_bytes += event->size;
+}
+
+/* After each event, which its thread may then overwrite. */
+static inline void
+fold_advance(struct event_stream *stream)
+{
+   atomic_store_explicit(&stream->folded,
+                         atomic_load_explicit(&stream->folded, memory_order_relaxed) + 1,
+                         memory_order_release);
 }
 
 /* Folds the events of a copy of a ledger, given a cursor for each of its streams. Compiles and the

@@ -1,7 +1,7 @@
 #include "shared/ledger/ledger.h"
 
 /* These hold for either width only if no struct has padding in front of a 64-bit field. */
-_Static_assert(sizeof(struct ledger_module) == 64 && sizeof(struct frame) == 24 &&
+_Static_assert(sizeof(struct ledger_module) == 64 && sizeof(struct frame) == 16 &&
                   sizeof(struct site) == 24 && sizeof(struct account) == 64 &&
                   sizeof(struct event) == 24 && sizeof(struct event_stream) == 128 &&
                   sizeof(struct compile) == 72 && sizeof(struct compile_part) == 40 &&

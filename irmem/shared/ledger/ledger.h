@@ -27,11 +27,6 @@ enum {
    LEDGER_RING_EVENTS = 1024,
 };
 
-/* Under irmem-run, the ledgers of all processes are in slots of one sparse file in memory. */
-#define LEDGER_SLOT_SIZE (INT64_C(1) << 32)
-#define LEDGER_SLOTS 4000
-#define LEDGER_FILE_NAME "irmem-run-"
-
 /* A process has a mapping named like this, with the file and the position of its header. */
 #define LEDGER_SIGN "irmem-ledger"
 
@@ -50,7 +45,6 @@ struct ledger_module {
 /* A return address in a module. */
 struct frame {
    uint64_t address;
-   _Alignas(8) _Atomic uint64_t peak; /* the most that one call from here added to the heap */
    uint32_t module;
    uint32_t unwind_rule; /* the bits of a struct unwind_rule */
 };

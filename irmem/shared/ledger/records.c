@@ -133,7 +133,7 @@ put_rows(const struct ledger *ledger, bool at_peak, uint64_t allocations)
    json_number("blocks", (int64_t)heap.blocks);
 }
 
-struct request {
+struct moment_request {
    const char *reason, *label;
    bool is_final, at_peak;
    struct ledger_moment moment;
@@ -141,7 +141,7 @@ struct request {
 };
 
 static void
-write_moment(struct records *records, const struct request *request)
+write_moment(struct records *records, const struct moment_request *request)
 {
    const struct ledger *ledger = records->ledger;
    const struct ledger_header *header = ledger->header;
@@ -179,8 +179,8 @@ records_write_now(struct records *records, const char *reason, const char *label
    const struct ledger *ledger = records->ledger;
    const struct ledger_moment now = records_now(ledger);
 
-   write_moment(records, &(struct request){reason, label, false, false, now,
-                                           peak_of(ledger, now.heap_bytes)});
+   write_moment(records, &(struct moment_request){reason, label, false, false, now,
+                                                  peak_of(ledger, now.heap_bytes)});
 }
 
 static void
@@ -233,10 +233,10 @@ records_write_state(struct records *records, bool is_final)
    /* A new peak is in an account before it is numbered. */
    const bool is_numbered = peak_of(ledger, 0) == peak;
 
-   write_moment(records, &(struct request){"peak", NULL, is_final, is_numbered,
-                                           is_numbered ? ledger->header->peak : now, peak});
+   write_moment(records, &(struct moment_request){"peak", NULL, is_final, is_numbered,
+                                                  is_numbered ? ledger->header->peak : now, peak});
    if (!*ledger->header->failure)
-      write_moment(records, &(struct request){"last", NULL, is_final, false, now, peak});
+      write_moment(records, &(struct moment_request){"last", NULL, is_final, false, now, peak});
    records_write_timeline(ledger, output);
    write_process(ledger->header, output);
    records_write_compiles(records);

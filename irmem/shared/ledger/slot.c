@@ -14,6 +14,8 @@ enum {
    WINDOW_SIZE = 64 << 10,
 };
 
+_Static_assert(sizeof(struct ledger_header) <= SLOT_HEADER_SIZE, "the header fits");
+
 static char file_path[48];
 static unsigned long long words[RUN_FILE_WORDS];
 
@@ -97,17 +99,17 @@ static bool
 map_slot(int file, uint64_t start)
 {
    if (!(slot.header = map_part(file, start, SLOT_HEADER_SIZE)) ||
-       !(slot.spool = map_part(file, start + RUN_FILE_SPOOL, SMALLEST_PAGE)) ||
+       !(slot.spool = map_part(file, start + RUN_FILE_SPOOL, getpagesize())) ||
        !(slot.window = map_part(file, start + RUN_FILE_SPOOL_TEXT, WINDOW_SIZE)))
       return false;
    slot.start = start;
    slot.end = start + SLOT_HEADER_SIZE;
-   slot.last_page = (char *)slot.header + SLOT_HEADER_SIZE - SMALLEST_PAGE;
+   slot.last_page = (char *)slot.header + SLOT_HEADER_SIZE - getpagesize();
 
    /* Emulators can lack what a slot needs to grow. */
-   void *page = system_map_following(slot.last_page, SMALLEST_PAGE);
+   void *page = system_map_following(slot.last_page, getpagesize());
    if (page)
-      system_unmap(page, SMALLEST_PAGE);
+      system_unmap(page, getpagesize());
    return page;
 }
 
@@ -150,7 +152,7 @@ slot_extend(size_t size, uint64_t *position)
    if (memory) {
       *position = slot.end;
       slot.end += size;
-      slot.last_page = memory + size - SMALLEST_PAGE;
+      slot.last_page = memory + size - getpagesize();
    }
    return memory;
 }
@@ -168,7 +170,7 @@ move_window(void)
    if (RUN_FILE_SPOOL_TEXT + slot.spooled + WINDOW_SIZE > LEDGER_SLOT_SIZE)
       return EFBIG;
 
-   void *next = map_following(slot.window + WINDOW_SIZE - SMALLEST_PAGE, WINDOW_SIZE);
+   void *next = map_following(slot.window + WINDOW_SIZE - getpagesize(), WINDOW_SIZE);
    if (next && system_populate(next, WINDOW_SIZE) &&
        system_move_onto(next, slot.window, WINDOW_SIZE))
       return 0;
@@ -215,7 +217,7 @@ slot_forget(void)
    if (slot.header)
       memory_unmap(slot.header, SLOT_HEADER_SIZE);
    if (slot.spool)
-      memory_unmap(slot.spool, SMALLEST_PAGE);
+      memory_unmap(slot.spool, getpagesize());
    if (slot.window)
       memory_unmap(slot.window, WINDOW_SIZE);
    memset(&slot, 0, sizeof(slot));

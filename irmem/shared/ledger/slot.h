@@ -7,7 +7,7 @@
 #include "shared/ledger/ledger.h"
 
 enum {
-   SLOT_HEADER_SIZE = (sizeof(struct ledger_header) / SMALLEST_PAGE + 1) * SMALLEST_PAGE
+   SLOT_HEADER_SIZE = 64 << 10 /* whole pages of any size */
 };
 
 /* `description` is the value of IR_MEM_LEDGERS, and is copied. */

@@ -73,8 +73,8 @@ ledger_begin_profile(void)
 static size_t
 chunk_size(enum ledger_table table, unsigned chunk)
 {
-   const size_t size = ledger_item_size(table) << (POOL_FIRST_SHIFT + chunk);
-   return (size + SMALLEST_PAGE - 1) / SMALLEST_PAGE * SMALLEST_PAGE;
+   const size_t size = ledger_item_size(table) << (POOL_FIRST_SHIFT + chunk), page = getpagesize();
+   return (size + page - 1) / page * page;
 }
 
 static bool
@@ -207,7 +207,7 @@ ledger_make_private(void)
          private_header.positions[table][chunk] = (uintptr_t)chunks[chunk];
    }
    if (sign)
-      system_unmap(sign, SMALLEST_PAGE);
+      system_unmap(sign, getpagesize());
    put_up_sign();
    return true;
 }

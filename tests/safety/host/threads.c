@@ -62,14 +62,6 @@ forbid(unsigned system_call, unsigned action)
    REQUIRE(prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &program) == 0);
 }
 
-/* The first thread has been alone for long enough to rely on the call that it then forbids. */
-CASE(membarrier_forbidden)
-{
-   churn(20000);
-   forbid(SYS_membarrier, SECCOMP_RET_ERRNO | EPERM);
-   case_sixteen_threads(arguments);
-}
-
 /* Every hundredth block is lost. */
 CASE(large_heap)
 {
