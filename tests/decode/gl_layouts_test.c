@@ -104,6 +104,24 @@ a_structure_with_a_growing_array_is_no_linear_context(void **state)
    assert_false(object_is_container(heap_object(array)));
 }
 
+/* A gc slab points to its context and to a free slot of its own. */
+static void
+the_high_half_of_a_pointer_is_no_size(void **state)
+{
+   (void)state;
+   shape_begin_release(0);
+   uintptr_t *context = shape_new(NULL, 0);
+   const size_t room = (((uint64_t)(uintptr_t)context >> 32) + 15) / 16 * 16;
+   if (room < 256)
+      skip();
+   uintptr_t *slab = shape_new(context, 64 + room);
+   shape_point(slab, 0, context);
+   shape_point(slab, WORD, shape_field(slab, 64));
+
+   heap_decode();
+   assert_false(object_is_container(heap_object(slab)));
+}
+
 /* The Itanium ABI's type information for a class, and the start of its vtable. */
 struct class
 {
@@ -285,6 +303,7 @@ main(void)
       cmocka_unit_test(a_buffer_with_sizes_is_read_wherever_its_fields_are),
       cmocka_unit_test(a_linear_context_is_read_wherever_its_fields_are),
       cmocka_unit_test_teardown(a_structure_with_a_growing_array_is_no_linear_context, heap_end),
+      cmocka_unit_test_teardown(the_high_half_of_a_pointer_is_no_size, heap_end),
       cmocka_unit_test(a_shader_with_glsl_ir_is_read_wherever_its_fields_are),
       cmocka_unit_test_teardown(glsl_ir_whose_names_are_not_found_is_not_judged, heap_end),
       cmocka_unit_test(a_program_is_found_wherever_its_fields_are),
