@@ -40,6 +40,11 @@ test_lavapipe_of_sid() { expect_vulkan lavapipe-sid --dispatch; }
 # RADV keeps NIR only in libraries, and leaks some of it.
 test_radv() { expect_vulkan radv --libraries; }
 
+test_llvmpipe_in_32_bits() {
+   [ -e "$lib/irmem/i686/libirmem-preload.so" ] || skip "irmem was built without its 32-bit libraries"
+   expect_gl debian-i386
+}
+
 test_trees_that_draws_and_relinks_change() {
    local driver
    for driver in llvmpipe softpipe; do

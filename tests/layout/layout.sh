@@ -4,7 +4,7 @@
 . "$(dirname "$0")/../lib/script.sh"
 
 # Each folder may include itself and those before it. Folders joined by | may include one another.
-recorder=(state stacks 'heap|api' census decode rules 'write|looks' 'process|assert|hooks' preload)
+recorder=(state stacks 'heap|api' census decode rules write looks process assert hooks preload)
 reader=(model symbols load rules verdict views emit page)
 
 # wrong_includes FOLDER ALLOWED_REGEX
@@ -44,6 +44,12 @@ test_a_wrong_include_is_noticed() {
       echo "#include $header" >wrong.c
       [ -n "$(wrong_includes . 'shared/|recorder/heap/')" ] || fail "$header was not"
    done
+}
+
+test_the_recorder_defines_no_structure_name_twice() {
+   grep -rhoE '\bstruct [a-z_]+ \{' "$root"/irmem/{recorder,shared} >names
+   expect_line names 'struct graph '
+   expect_equal "the names that are defined twice" "$(sort names | uniq -d)" ""
 }
 
 test_census_and_rules_know_no_compiler() {
