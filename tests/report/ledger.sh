@@ -20,7 +20,7 @@ test_the_peak_is_a_snapshot() {
    expect_line stacks '^emit_instruction;\[fs_inst\] 85000$'
    expect_status 0 --snapshot peak "$sample"
    expect_line run.out 'types are learned'
-   expect_refusal 'only a census knows owners' --snapshot peak --by owner "$sample"
+   expect_refusal 'only a census knows holders, owners' --snapshot peak --by owner "$sample"
 }
 
 test_version_1_lacks_the_peak() {

@@ -1,8 +1,12 @@
 # Compiles as the API tells of them, on real drivers.
 pkg_check_modules(EGL REQUIRED IMPORTED_TARGET gl egl)
+add_library(spans-gl-scene STATIC gl_scene.c)
+target_compile_options(spans-gl-scene PUBLIC -O0 -g)
+target_include_directories(spans-gl-scene PUBLIC .)
+target_link_libraries(spans-gl-scene PUBLIC PkgConfig::EGL)
+
 add_executable(spans-application application.c)
-target_compile_options(spans-application PRIVATE -O0 -g)
-target_link_libraries(spans-application PRIVATE PkgConfig::EGL)
+target_link_libraries(spans-application PRIVATE spans-gl-scene)
 
 add_library(spans-vulkan-device STATIC vulkan_device.c)
 target_include_directories(spans-vulkan-device PUBLIC . ${PROJECT_SOURCE_DIR}/irmem)

@@ -1,12 +1,7 @@
 /* spans-application SCENE [mended]: a GL application with one habit, or without it. */
-#define GL_GLEXT_PROTOTYPES
-#include <EGL/egl.h>
-#include <EGL/eglext.h>
-#include <GL/gl.h>
-#include <err.h>
+#include "gl_scene.h"
+
 #include <signal.h>
-#include <stdbool.h>
-#include <stdio.h>
 #include <string.h>
 
 enum {
@@ -14,69 +9,7 @@ enum {
    MANY = 200
 };
 
-static const char vertex_source[] = "void main() { gl_Position = gl_Vertex; }";
-static EGLDisplay display;
 static bool is_mended;
-
-static const char *
-fragment_source(int variant)
-{
-   static char text[128];
-   snprintf(text, sizeof(text), "uniform vec4 u; void main() { gl_FragColor = u * %d.5; }",
-            variant);
-   return text;
-}
-
-static GLuint
-compile(GLenum stage, const char *source)
-{
-   const GLuint shader = glCreateShader(stage);
-
-   glShaderSource(shader, 1, &source, NULL);
-   glCompileShader(shader);
-   return shader;
-}
-
-static GLuint
-link_shaders(GLuint vertex, GLuint fragment)
-{
-   const GLuint program = glCreateProgram();
-
-   glAttachShader(program, vertex);
-   glAttachShader(program, fragment);
-   glLinkProgram(program);
-   glDetachShader(program, vertex);
-   glDetachShader(program, fragment);
-   return program;
-}
-
-static GLuint
-build(int variant, bool delete_shaders)
-{
-   const GLuint vertex = compile(GL_VERTEX_SHADER, vertex_source);
-   const GLuint fragment = compile(GL_FRAGMENT_SHADER, fragment_source(variant));
-   const GLuint program = link_shaders(vertex, fragment);
-
-   if (delete_shaders) {
-      glDeleteShader(vertex);
-      glDeleteShader(fragment);
-   }
-   return program;
-}
-
-static void
-draw(GLuint program)
-{
-   glUseProgram(program);
-   glDrawArrays(GL_TRIANGLES, 0, 3);
-   glUseProgram(0);
-}
-
-static EGLContext
-make_context(void)
-{
-   return eglCreateContext(display, EGL_NO_CONFIG_KHR, EGL_NO_CONTEXT, NULL);
-}
 
 static GLuint
 reload(GLuint old)
@@ -308,7 +241,6 @@ main(int argc, char **argv)
       {"pipelines", scene_pipelines},
    };
    size_t scene = 0;
-   GLuint framebuffer;
 
    while (argc < 2 || strcmp(argv[1], scenes[scene].name) != 0) {
       if (++scene == sizeof(scenes) / sizeof(scenes[0]))
@@ -316,15 +248,7 @@ main(int argc, char **argv)
    }
    is_mended = argc > 2;
 
-   display = eglGetPlatformDisplay(EGL_PLATFORM_SURFACELESS_MESA, NULL, NULL);
-   if (!eglInitialize(display, NULL, NULL) || !eglBindAPI(EGL_OPENGL_API) ||
-       !eglMakeCurrent(display, EGL_NO_SURFACE, EGL_NO_SURFACE, make_context()))
-      errx(1, "cannot make a context");
-   glGenFramebuffers(1, &framebuffer);
-   glBindFramebuffer(GL_FRAMEBUFFER, framebuffer);
-   glFramebufferParameteri(GL_FRAMEBUFFER, GL_FRAMEBUFFER_DEFAULT_WIDTH, 1);
-   glFramebufferParameteri(GL_FRAMEBUFFER, GL_FRAMEBUFFER_DEFAULT_HEIGHT, 1);
-
+   open_context();
    scenes[scene].run();
    expect_error(GL_NO_ERROR);
    eglMakeCurrent(display, EGL_NO_SURFACE, EGL_NO_SURFACE, EGL_NO_CONTEXT);

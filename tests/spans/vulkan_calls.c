@@ -37,25 +37,23 @@ make_compute(VkPipelineCache cache, const VkComputePipelineCreateInfo *info, VkP
       errx(1, "cannot make a pipeline");
 }
 
-/* If mended, each pipeline has a layout of its own, at the address of the one before. */
+/* Each pipeline has a layout of its own, at the address of the one before. If mended, they differ.
+ */
 static void
 scene_layouts(void)
 {
    device_open(NULL, 0);
-   VkComputePipelineCreateInfo info =
-      describe_compute(device_load_module("comp.spv"), device_make_layout(4));
+   VkComputePipelineCreateInfo info = describe_compute(device_load_module("comp.spv"), NULL);
    int reused = 0;
 
    for (int i = 0; i < TIMES; i++) {
+      VkPipelineLayout old = info.layout;
+      info.layout = device_make_layout(is_mended ? 4 + 4 * i : 4);
+      reused += info.layout == old;
       make_compute(VK_NULL_HANDLE, &info, &pipelines[i]);
-      if (is_mended) {
-         VkPipelineLayout old = info.layout;
-         vkDestroyPipelineLayout(device, old, NULL);
-         info.layout = device_make_layout(8 + 4 * i);
-         reused += info.layout == old;
-      }
+      vkDestroyPipelineLayout(device, info.layout, NULL);
    }
-   if (is_mended && reused < TIMES - 2)
+   if (reused < TIMES / 2)
       errx(1, "the driver has reused only %d handles", reused);
 }
 

@@ -1,6 +1,8 @@
 #include "vulkan_device.h"
 
+#include <stdbool.h>
 #include <stdio.h>
+#include <string.h>
 
 enum {
    MOST_EXTENSIONS = 4,
@@ -26,7 +28,9 @@ device_open(const struct extension *extensions, uint32_t count)
       void *pNext;
       VkBool32 features[8];
    } chain[MOST_EXTENSIONS];
-   const char *names[MOST_EXTENSIONS];
+   const char *names[MOST_EXTENSIONS], *const surfaces[] = {"VK_KHR_surface",
+                                                            "VK_EXT_headless_surface"};
+   const bool is_presenting = count && !strcmp(extensions[0].name, "VK_KHR_swapchain");
 
    for (uint32_t i = 0; i < count; i++) {
       names[i] = extensions[i].name;
@@ -35,7 +39,9 @@ device_open(const struct extension *extensions, uint32_t count)
          core.pNext = &chain[i];
    }
    MUST(vkCreateInstance(&(VkInstanceCreateInfo){VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO,
-                                                 .pApplicationInfo = &application},
+                                                 .pApplicationInfo = &application,
+                                                 .enabledExtensionCount = is_presenting ? 2 : 0,
+                                                 .ppEnabledExtensionNames = surfaces},
                          NULL, &instance));
    MUST(vkEnumeratePhysicalDevices(instance, &(uint32_t){1}, &physical));
    const VkResult result = vkCreateDevice(

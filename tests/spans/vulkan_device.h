@@ -24,7 +24,8 @@ extern VkInstance instance;
 extern VkPhysicalDevice physical;
 extern VkDevice device;
 
-/* The exit status is 77 if the driver lacks one of the extensions. */
+/* The exit status is 77 if the driver lacks one of the extensions. If the first is for
+ * swapchains, the instance can make a headless surface. */
 void device_open(const struct extension *extensions, uint32_t count);
 void device_close(void);
 

@@ -22,8 +22,8 @@ static const char help[] =
    "not. A FILE of - is standard input. Several files, or a folder's, are added up.\n"
    "\n"
    "What to show\n"
-   "  --by KEY[,KEY...]     a tree by type, site, owner, shader, pass, region,\n"
-   "                        thread or compile\n"
+   "  --by KEY[,KEY...]     a tree by type, site, holder, owner, shader, pass,\n"
+   "                        region, thread or compile\n"
    "  --snapshot WHICH      peak, last, largest, exit, a number or a label\n"
    "  --compile N           one compile, at its own peak\n"
    "  --metric METRIC       live (the default), allocated, allocations or temporary\n"
@@ -328,7 +328,8 @@ check_metric(const struct arguments *arguments)
       refuse("--metric %s is of the whole run, so it takes no --snapshot or --since", name);
    if (arguments->format == &commit_format || arguments->budget || arguments->new_budget)
       refuse("budgets and --format commit are of the live heap, so they take no --metric %s", name);
-   static const enum report_key unknown[] = {KEY_TYPE, KEY_OWNER, KEY_SHADER, KEY_COMPILE};
+   static const enum report_key unknown[] = {KEY_TYPE, KEY_HOLDER, KEY_OWNER, KEY_SHADER,
+                                             KEY_COMPILE};
    for (size_t i = 0; i < ARRAY_SIZE(unknown); i++) {
       if (arguments_have_key(arguments, unknown[i]))
          refuse("--metric %s is known by site, pass, region and thread, and not by %s", name,
@@ -348,8 +349,10 @@ check_compile(const struct arguments *arguments)
    if (arguments->format == &commit_format || arguments->new_budget)
       refuse("--write-budget and --format commit are of the whole heap, so they take no %s",
              option);
-   if (arguments_have_key(arguments, KEY_OWNER) || arguments_have_key(arguments, KEY_SHADER))
-      refuse("only a census knows owners and shaders, so those keys do not go with %s", option);
+   if (arguments_have_key(arguments, KEY_HOLDER) || arguments_have_key(arguments, KEY_OWNER) ||
+       arguments_have_key(arguments, KEY_SHADER))
+      refuse("only a census knows holders, owners and shaders, so those keys do not go with %s",
+             option);
    if (arguments->compile && (arguments->files.count > 1 || arguments->bases.count > 1))
       refuse("--compile needs one profile, since each numbers its own compiles");
 }

@@ -180,7 +180,7 @@ needs_owners(const struct arguments *arguments)
    bool is_table_of_shaders = options->key_count == 1 && arguments->format == &text_format &&
                               !options->focus && !options->ignore && !arguments->bases.count &&
                               !arguments->since;
-   return arguments_have_key(arguments, KEY_OWNER) ||
+   return arguments_have_key(arguments, KEY_HOLDER) || arguments_have_key(arguments, KEY_OWNER) ||
           (arguments_have_key(arguments, KEY_SHADER) && !is_table_of_shaders);
 }
 
@@ -215,7 +215,7 @@ create_report(struct arguments *arguments, const struct profile *profile,
               const struct snapshot *snapshot)
 {
    if (snapshot->from_ledger && needs_owners(arguments))
-      refuse("%s: only a census knows owners and shaders, and %s", profile->path,
+      refuse("%s: only a census knows holders, owners and shaders, and %s", profile->path,
              profile_find_snapshot(profile, "largest")
                 ? "this moment is the ledger's; try --snapshot largest"
                 : "the run ended before its first");

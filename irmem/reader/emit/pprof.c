@@ -136,6 +136,7 @@ add_samples(struct writer *writer)
       const struct type *type = &profile->types[row->type];
       add_label(writer, sample, "type", type_label(sample, type->name, type->inferred));
       add_label(writer, sample, "owner", row->owner ? profile->owners[row->owner] : NULL);
+      add_label(writer, sample, "holder", row->holder ? profile->holders[row->holder].name : NULL);
       if (row->unit)
          add_label(writer, sample, "shader",
                    row->unit == UNIT_OTHERS ? "smaller shaders"

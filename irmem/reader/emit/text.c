@@ -76,6 +76,8 @@ choose_topic(const struct report *report)
       return TOPIC_TYPES;
    if (key == KEY_COMPILE && !report->focus)
       return TOPIC_COMPILES;
+   if (key == KEY_HOLDER && profile->holder_count > 1)
+      return TOPIC_HOLDERS;
    if (key == KEY_THREAD)
       return TOPIC_THREADS;
    if (key == KEY_SHADER && !report->focus && profile->unit_count > 1)
@@ -117,7 +119,7 @@ const struct format tree_format = {
    .name = "tree",
    .summary = "the tree of --by as text, and nothing else",
    .write = write_tree,
-   .signature = "^(By|Changes by) (type|site|owner|shader|pass|region|thread|compile)",
+   .signature = "^(By|Changes by) (type|site|owner|holder|shader|pass|region|thread|compile)",
    .is_export = true,
 };
 

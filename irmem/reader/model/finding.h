@@ -5,6 +5,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "shared/holder_class.h"
 #include "shared/rule_table.h"
 
 enum finding_status {
@@ -21,6 +22,10 @@ struct finding_group {
    const char **path; /* from one example to the owner that holds it */
    uint32_t path_length;
    const struct compile *compile; /* if the group is one compile's peak */
+
+   /* Who holds the example, or 0. The stacks are of the call that made that holder, and of the
+    * blocks in between. */
+   uint32_t holder, made_by, through[HOLDING_PATH_LIMIT];
 };
 
 struct finding {

@@ -56,8 +56,16 @@ add_group(struct merge *merge, enum list list, struct finding *finding,
       .stack = translate_stack(merge->ids, group->stack),
       .name = profile_text(sum, group->name),
       .path_length = group->path_length,
+      .holder = merge->ids->holders[group->holder],
+      .made_by = translate_stack(merge->ids, group->made_by),
    };
+   for (size_t i = 0; i < HOLDING_PATH_LIMIT; i++)
+      key.through[i] = translate_stack(merge->ids, group->through[i]);
    uint32_t names = index_pair(merge->pairs, (uintptr_t)finding->rule, (uintptr_t)key.name);
+   names = index_pair(merge->pairs, pack_ids(key.holder, key.made_by), names);
+   /* A line of the holdings has its subject in its path. */
+   for (uint32_t i = 0; !finding->rule && i < key.path_length; i++)
+      names = index_pair(merge->pairs, (uintptr_t)profile_text(sum, group->path[i]), names);
    uint32_t *ordinal =
       index_at(merge->groups, pack_ids(key.type, key.stack), pack_ids(names, list));
    if (!*ordinal) {
@@ -134,10 +142,10 @@ add_row(struct merge *merge, enum list list, const struct row *row)
    struct snapshot *snapshot = &merge->sum->snapshots[list];
    struct row key = translate_row(merge->ids, row);
    key.count = key.bytes = key.name_bytes = 0;
-   uint32_t holder =
-      index_pair(merge->pairs, pack_ids(key.region, key.owner), pack_ids(key.thread, list));
+   uint32_t place = index_pair(merge->pairs, pack_ids(key.region, key.owner),
+                               pack_ids(key.thread, key.holder * LIST_RUN + list));
    uint32_t *ordinal =
-      index_at(merge->rows, pack_ids(key.type, key.stack), pack_ids(holder, key.unit));
+      index_at(merge->rows, pack_ids(key.type, key.stack), pack_ids(place, key.unit));
    if (!*ordinal) {
       profile_add_row(merge->sum, snapshot, &key);
       *ordinal = snapshot->row_count;
@@ -172,6 +180,9 @@ add_snapshot(struct merge *merge, enum list list, const struct snapshot *snapsho
       add_row(merge, list, &(struct row){.bytes = snapshot->heap_bytes});
    for (uint32_t i = 0; i < snapshot->row_count; i++)
       add_row(merge, list, &snapshot->rows[i]);
+
+   for (uint32_t i = 0; i < snapshot->holdings.group_count; i++)
+      add_group(merge, list, &total->holdings, &snapshot->holdings.groups[i]);
 
    /* The ledger judges nothing, so the largest census does that for it. */
    if (snapshot->from_ledger)

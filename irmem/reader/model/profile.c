@@ -15,6 +15,7 @@ profile_create(const void *context, const char *path)
    profile->module_index = index_create(profile);
    profile->type_index = index_create(profile);
    profile->owner_index = index_create(profile);
+   profile->holder_index = index_create(profile);
    profile->path = profile_text(profile, path);
    profile->scope = profile_text(profile, "heap");
    profile->time_unit = profile_text(profile, "allocations");
@@ -23,6 +24,7 @@ profile_create(const void *context, const char *path)
    profile_add_module(profile, "", "");
    profile_add_type(profile, "untyped", TYPE_UNTYPED, false);
    profile_add_owner(profile, "no owner");
+   profile_add_holder(profile, (struct holder){.name = "not known"});
    for (enum frame_kind kind = 0; kind < FRAME_CODE; kind++)
       APPEND(profile, profile->frames, profile->frame_count)->kind = kind;
    (void)APPEND(profile, profile->stacks, profile->stack_count);
@@ -72,6 +74,15 @@ profile_add_type(struct profile *profile, const char *name, enum type_kind kind,
    uint32_t *ordinal = index_at(profile->type_index, (uintptr_t)type.name, inferred);
    if (!*ordinal)
       *FIND_OR_APPEND(profile, profile->types, profile->type_count, ordinal) = type;
+   return *ordinal - 1;
+}
+
+uint32_t
+profile_add_holder(struct profile *profile, struct holder holder)
+{
+   holder.name = profile_text(profile, holder.name);
+   uint32_t *ordinal = index_at(profile->holder_index, (uintptr_t)holder.name, 0);
+   *FIND_OR_APPEND(profile, profile->holders, profile->holder_count, ordinal) = holder;
    return *ordinal - 1;
 }
 

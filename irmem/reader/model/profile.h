@@ -2,8 +2,9 @@
  *
  * A profile is a set of tables and a list of snapshots. An id indexes a table, and element 0 of
  * each table is a placeholder for "none", which its count includes. A snapshot's rows divide its
- * heap among (type, stack, region, thread, owner, unit). A snapshot is a census, or a moment of the
- * ledger, which has no owners, units or findings and whose types are learned.
+ * heap among (type, stack, region, thread, owner, unit, holder). A snapshot is a census, or a
+ * moment of the ledger, which has no owners, holders, units or findings and whose types are
+ * learned.
  *
  * The profile is a talloc context that owns all of its parts. Every string in it comes from
  * profile_text(), so it is safe to print, and equal strings of one profile are equal pointers.
@@ -86,6 +87,13 @@ struct type {
    bool seen;     /* in some snapshot; a recorder may define types that it never meets */
 };
 
+/* Holder 0 stands for one that is not known. */
+struct holder {
+   const char *name;
+   enum holder_class class;
+   uint32_t module; /* of globals */
+};
+
 struct region {
    uint32_t parent, depth;  /* a parent comes before its children */
    const char *name, *file; /* the name is "" if it has none */
@@ -128,7 +136,7 @@ struct unit {
 #define UNIT_OTHERS UINT32_MAX
 
 struct row {
-   uint32_t type, stack, region, thread, owner, unit;
+   uint32_t type, stack, region, thread, owner, unit, holder;
    uint32_t compile; /* its place among the profile's plus 1, in a snapshot of compiles; else 0 */
    uint64_t count, bytes, name_bytes; /* count is 0 in a Massif file */
 };
@@ -181,6 +189,7 @@ struct snapshot {
    struct row *rows;
    uint32_t row_count;
    struct findings findings;
+   struct finding holdings; /* only its groups: the lines of the table of holders */
 };
 
 enum profile_format {
@@ -218,11 +227,12 @@ struct profile {
    struct stack *stacks;
    struct type *types;
    const char **owners;
+   struct holder *holders;
    struct region *regions;
    struct unit *units;
    const char **threads; /* their names, or "" */
-   uint32_t module_count, frame_count, stack_count, type_count, owner_count, region_count,
-      unit_count, thread_count;
+   uint32_t module_count, frame_count, stack_count, type_count, owner_count, holder_count,
+      region_count, unit_count, thread_count;
 
    /* Plain lists, with no placeholder. */
    struct snapshot *snapshots; /* in the order of time */
@@ -246,7 +256,7 @@ struct profile {
    bool has_symbols;        /* the file came with names, or an attempt was made to find them */
 
    struct text_pool *texts;
-   struct index *module_index, *type_index, *owner_index;
+   struct index *module_index, *type_index, *owner_index, *holder_index;
 };
 
 /* An empty, complete irmem profile of scope "heap". Free it with talloc_free(). */
@@ -265,6 +275,7 @@ uint32_t profile_add_module(struct profile *profile, const char *path, const cha
 uint32_t profile_add_type(struct profile *profile, const char *name, enum type_kind kind,
                           bool inferred);
 uint32_t profile_add_owner(struct profile *profile, const char *name);
+uint32_t profile_add_holder(struct profile *profile, struct holder holder);
 
 /* These always add an entry. Views compare frames by name, so equal ones only cost memory. */
 uint32_t profile_add_frame(struct profile *profile, uint32_t module, uint64_t offset);

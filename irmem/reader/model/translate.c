@@ -88,6 +88,7 @@ translation_begin(struct translation *translation, const struct profile *from)
    translation->from = from;
    translation->types = renew_ids(translation, translation->types, from->type_count);
    translation->owners = renew_ids(translation, translation->owners, from->owner_count);
+   translation->holders = renew_ids(translation, translation->holders, from->holder_count);
    translation->regions = renew_ids(translation, translation->regions, from->region_count);
    translation->threads = renew_ids(translation, translation->threads, from->thread_count);
    translation->frames = renew_ids(translation, translation->frames, from->frame_count);
@@ -100,6 +101,12 @@ translation_begin(struct translation *translation, const struct profile *from)
    }
    for (uint32_t i = 1; i < from->owner_count; i++)
       translation->owners[i] = profile_add_owner(into, from->owners[i]);
+   for (uint32_t i = 1; i < from->holder_count; i++) {
+      struct holder holder = from->holders[i];
+      const struct module *module = &from->modules[holder.module];
+      holder.module = holder.module ? profile_add_module(into, module->path, module->build_id) : 0;
+      translation->holders[i] = profile_add_holder(into, holder);
+   }
    for (uint32_t i = 1; i < from->region_count; i++)
       translation->regions[i] = add_region(translation, &from->regions[i]);
    for (uint32_t i = 1; i < from->thread_count; i++)
@@ -192,6 +199,7 @@ translate_row(struct translation *translation, const struct row *row)
    copy.region = translation->regions[row->region];
    copy.thread = translation->threads[row->thread];
    copy.owner = translation->owners[row->owner];
+   copy.holder = translation->holders[row->holder];
    copy.unit += row->unit && row->unit != UNIT_OTHERS ? translation->unit_offset : 0;
    return copy;
 }

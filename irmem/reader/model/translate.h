@@ -7,7 +7,7 @@
 struct translation {
    struct profile *into;
    const struct profile *from;
-   uint32_t *types, *owners, *regions, *threads; /* by the id in `from` */
+   uint32_t *types, *owners, *holders, *regions, *threads; /* by the id in `from` */
    uint32_t unit_offset;
 
    uint32_t *frames, *stacks; /* 0 until they are asked for */

@@ -17,7 +17,7 @@ const LIST_ROWS = 6;
 const NO_PASS = "no pass";
 const LIST_TITLES = {
   type: "Type", site: "Allocating function", pass: "Pass (inferred)", owner: "Owner",
-  shader: "Shader", thread: "Thread", compile: "Compile",
+  holder: "Holder", shader: "Shader", thread: "Thread", compile: "Compile",
 };
 const KIND_TITLES = {
   moment: "Live at", run: "Over the run",
@@ -30,7 +30,7 @@ const SHAPES = [
   { title: "Type, then callers", keys: ["type", "site"] },
   { title: "Callers", keys: ["site"] },
   { title: "From main", keys: ["site"], callersFirst: true },
-  ...["pass", "owner", "shader", "thread", "compile"].map((key) => (
+  ...["pass", "holder", "owner", "shader", "thread", "compile"].map((key) => (
     { title: capital(key), keys: [key, "type", "site"] }
   )),
 ];

@@ -3,7 +3,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "reader/model/names.h"
 #include "reader/rules/run_rules.h"
+#include "reader/verdict/held.h"
 
 /* GLSL IR is in linear buffers from this release on, and reparent_ir is gone. */
 #define LINEAR_GLSL_RELEASE 2503
@@ -49,16 +51,76 @@ is_mostly(const struct subject *subject, const char *word)
    return bytes > finding->bytes / 2;
 }
 
+static const struct holder *
+main_holder(const struct subject *subject)
+{
+   const struct finding_group *largest = held_largest(verdict_shown(subject->verdict));
+   return &subject->profile->holders[largest ? largest->holder : 0];
+}
+
+/* "libfoo.so allocated these for load_font (game.c:24)", or NULL unless a library has. */
+static const char *
+describe_service(const struct subject *subject)
+{
+   const struct finding_group *largest = held_largest(verdict_shown(subject->verdict));
+   struct trace *trace = trace_create(subject->context);
+   uint32_t module = 0;
+
+   trace_read(trace, subject->profile, largest ? largest->stack : 0);
+   if (!largest || blame_stack(subject->blame, trace, &module) != PARTY_LIBRARY)
+      return NULL;
+   const struct step *caller = blame_application_frame(subject->blame, trace);
+   return FORMAT(subject->context, "%s allocated them%s%s",
+                 path_base(subject->profile->modules[module].path), caller ? " for " : "",
+                 caller ? step_phrase(subject->context, caller) : "");
+}
+
 static const char *
 for_leak(const struct subject *subject)
 {
-   if (subject->verdict->party == PARTY_LIBRARY)
+   if (main_holder(subject)->class == HELD_BY_OBJECTS)
       return FORMAT(subject->context,
-                    "Nothing points to these at exit. If %s returned them, its caller is to "
+                    "The application has lost its handles to these. Destroy each %s first.",
+                    main_holder(subject)->name);
+   if (subject->verdict->party == PARTY_LIBRARY && describe_service(subject))
+      return FORMAT(subject->context,
+                    "Nothing points to these at exit. %s. If it returned them, its caller is to "
                     "free them; if not, report them there and suppress them.",
-                    subject->verdict->library);
+                    describe_service(subject));
    return subject->verdict->party == PARTY_COMPILER ? NULL
                                                     : "Nothing points to these at exit. Free them.";
+}
+
+static const char *
+for_growth(const struct subject *subject)
+{
+   const struct holder *holder = main_holder(subject);
+
+   if (!strcmp(holder->name, "VkPipelineCache"))
+      return "The application's own VkPipelineCache keeps all that is compiled. Save it with "
+             "vkGetPipelineCacheData and destroy it when loading is over, or pass none.";
+   if (holder->class == HELD_BY_OBJECTS)
+      return FORMAT(subject->context,
+                    "The application's own %s keeps filling. Free what is allocated from it, or "
+                    "call vkReset%s.",
+                    holder->name, holder->name + strspn(holder->name, "Vk"));
+   if (subject->verdict->party == PARTY_APPLICATION && describe_service(subject))
+      return FORMAT(subject->context,
+                    "The application keeps ever more of these, and is to free them. %s.",
+                    describe_service(subject));
+   return NULL;
+}
+
+static const char *
+for_forgotten_object(const struct subject *subject)
+{
+   if (is_mostly(subject, "last used in frame"))
+      return "The application no longer uses these, and keeps making more. Delete each when it is "
+             "replaced.";
+   if (is_mostly(subject, "from the same sources"))
+      return "Each of these is a copy of another. Share one, or delete the old one when it is made "
+             "again.";
+   return NULL;
 }
 
 static const char *
@@ -140,6 +202,8 @@ advice_for(const void *context, const struct report *report, const struct verdic
       bool needs_mesa;
    } advisers[RULE_COUNT] = {
       [RULE_LEAK] = {for_leak, false},
+      [RULE_GROWTH] = {for_growth, false},
+      [RULE_FORGOTTEN_OBJECT] = {for_forgotten_object, false},
       [RULE_DEAD_BUILTIN] = {for_dead_builtin, true},
       [RULE_UNUSED_BUILTIN] = {for_unused_builtin, true},
       [RULE_DEAD_IR] = {for_dead_ir, true},

@@ -9,8 +9,8 @@
 #include "reader/verdict/compile_diff.h"
 #include "reader/verdict/verdict.h"
 
-const char *const report_key_names[KEY_COUNT] = {"type", "site",   "owner",  "shader",
-                                                 "pass", "region", "thread", "compile"};
+const char *const report_key_names[KEY_COUNT] = {"type",   "site",   "owner",   "shader", "pass",
+                                                 "region", "thread", "compile", "holder"};
 
 static int
 order_types(const void *left, const void *right)

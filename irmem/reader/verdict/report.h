@@ -13,6 +13,7 @@ enum report_key {
    KEY_REGION,
    KEY_THREAD,
    KEY_COMPILE,
+   KEY_HOLDER,
    KEY_COUNT,
 };
 

@@ -7,6 +7,7 @@
 #include "reader/model/stack.h"
 #include "reader/model/words.h"
 #include "reader/rules/run_rules.h"
+#include "reader/verdict/held.h"
 #include "reader/verdict/suppress.h"
 
 #define COPIER_DEPTH 16 /* how far from the allocation a function that copies IR is looked for */
@@ -67,9 +68,9 @@ why_unchecked(const struct report *report, const struct verdict *verdict)
    return verdict->run.reason ? verdict->run.reason : "not judged by the recorder";
 }
 
-/* The party, and among libraries the one, that allocated most of the finding. */
+/* The party, and among libraries the one, that is to free most of the finding. */
 static void
-blame_allocating_code(const struct report *report, struct verdict *verdict)
+blame_holder(const struct report *report, struct verdict *verdict)
 {
    const struct profile *profile = report->profile;
    const struct finding *finding = verdict_shown(verdict);
@@ -78,8 +79,7 @@ blame_allocating_code(const struct report *report, struct verdict *verdict)
    uint64_t parties[PARTY_LIBRARY] = {0}, most = 0;
    for (uint32_t i = 0; i < finding->group_count; i++) {
       uint32_t module = 0;
-      trace_read(trace, profile, finding->groups[i].stack);
-      enum party party = blame_stack(report->blame, trace, &module);
+      enum party party = held_blame(report, trace, &finding->groups[i], &module);
       uint64_t *sum = party == PARTY_LIBRARY ? &libraries[module] : &parties[party];
       *sum += finding->groups[i].bytes;
       if (*sum > most) {
@@ -123,6 +123,8 @@ add_verdict(struct report *report, const struct rule_traits *rule)
    verdict->out_of_scope = rule->scope == SCOPE_EXIT && !strcmp(profile->scope, "ralloc");
    verdict->run = run_finding(report, rule->name);
    choose_snapshot(report, verdict);
+   if (rule->blame == BLAME_COPIES)
+      held_drop_lost_copies(report, verdict);
    if (report->options->suppressions)
       suppressions_apply(report, verdict);
 
@@ -144,7 +146,7 @@ add_verdict(struct report *report, const struct rule_traits *rule)
    verdict->gain = gain_of(verdict);
    verdict->party = rule->fixer == FIXER_COMPILER ? PARTY_COMPILER : PARTY_APPLICATION;
    if (rule->fixer == FIXER_ALLOCATING_CODE && verdict->status == FINDING_FOUND)
-      blame_allocating_code(report, verdict);
+      blame_holder(report, verdict);
 }
 
 /* A newer recorder may have rules that this reporter has never heard of. */

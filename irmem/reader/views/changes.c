@@ -66,6 +66,21 @@ add_functions(struct differ *differ, const struct report *report)
 }
 
 static void
+add_holders(struct differ *differ, const struct report *report)
+{
+   const struct report *census = report_at(differ, report, report->census);
+   for (const struct row *row = census->rows; row < census->rows + census->row_count; row++)
+      add(differ, report->profile->holders[row->holder].name, row->bytes + row->name_bytes, 0);
+
+   const struct finding *lines = &report->census->holdings;
+   for (uint32_t i = 0; !report->focus && i < lines->group_count; i++) {
+      if (holders_line_has_objects(&lines->groups[i]))
+         add(differ, report->profile->holders[lines->groups[i].holder].name, 0,
+             lines->groups[i].count);
+   }
+}
+
+static void
 add_units(struct differ *differ, const struct report *report)
 {
    for (uint32_t i = 1; i < report->profile->unit_count; i++) {
@@ -154,6 +169,7 @@ static const struct change_list {
 } lists[] = {
    {add_findings, "findings", "rule", "Changes by finding", "Finding"},
    {add_types, "types", "type", "By type", "Type"},
+   {add_holders, "holders", "holder", "By holder", "Holder"},
    {add_passes, "passes", "pass", "By pass", "Pass"},
    {add_functions, "sites", "function", "By function", "Allocating function"},
    {add_units, "shaders", "shader", "By shader", "Shader"},
@@ -268,6 +284,10 @@ applies(const struct report *report, const struct change_list *list)
 {
    if (list->add == add_types)
       return report->snapshot->metric == METRIC_LIVE;
+   if (list->add == add_holders)
+      return report->snapshot->metric == METRIC_LIVE && holders_are_shown(report) &&
+             holders_are_shown(report->base) &&
+             (!report_is_since(report) || report->census != report->base->census);
    if (list->add == add_units)
       return !report_is_since(report);
    if (list->add == add_findings && report_is_since(report))

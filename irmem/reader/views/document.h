@@ -22,6 +22,7 @@ enum topic {
    TOPIC_FUNCTIONS = 1 << 10,
    TOPIC_THREADS = 1 << 11,
    TOPIC_COMPILES = 1 << 12,
+   TOPIC_HOLDERS = 1 << 13,
    TOPICS_WHOLE = TOPIC_RUN | TOPIC_OVERVIEW | TOPIC_CHANGES, /* the JSON and the page */
 };
 

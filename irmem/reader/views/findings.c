@@ -4,6 +4,7 @@
 #include "reader/model/text.h"
 #include "reader/model/words.h"
 #include "reader/verdict/advice.h"
+#include "reader/verdict/held.h"
 #include "reader/views/views.h"
 
 static const struct {
@@ -145,6 +146,12 @@ put_advice(struct document *document, json_t *record, const struct verdict *verd
    put_text(record, "summary",
             summarise(document, document->report->profile, verdict, verdict_shown(verdict)));
    put_text(record, "advice", advice_for(document, document->report, verdict));
+   const struct finding_group *largest = held_largest(verdict_shown(verdict));
+   if (largest && largest->holder) {
+      put_text(record, "holder", document->report->profile->holders[largest->holder].name);
+      if (verdict->rule.blame != BLAME_API_CALL)
+         put_text(record, "held_by", held_path(document, document->report, largest));
+   }
    if (verdict->overlap_bytes) {
       json_t *overlap = put_object(record, "overlap");
       put_text(overlap, "rule", verdict->overlap_rule);
@@ -177,6 +184,9 @@ add_notes(struct document *document, struct table_row *row, const json_t *record
       notes_add(document, &row->notes, STYLE_FAINT, row->details->rows.items[0]->label);
    if (has_origins)
       add_origin_notes(document, &row->notes, verdict);
+   const char *held_by = json_string_value(json_object_get(record, "held_by"));
+   if (held_by)
+      notes_add(document, &row->notes, STYLE_FAINT, FORMAT(document, "held by %s", held_by));
 }
 
 static void

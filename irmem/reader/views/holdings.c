@@ -140,7 +140,7 @@ view_owners(struct document *document)
       columns);
    table->whole = report->bytes;
    table->plain_numbers = false;
-   table->page_only = !is_shown && document->is_brief;
+   table->page_only = (!is_shown || holders_are_shown(report)) && document->is_brief;
    for (uint32_t i = 0; i < owners.count; i++) {
       json_t *record = append_object(records);
       put_text(record, "owner", owners.items[i].name);

@@ -187,6 +187,8 @@ tree_labels_read(struct tree_labels *labels, const struct profile *profile, cons
          push_site(labels, profile, i + 1 == shape->key_count);
       else if (key == KEY_OWNER)
          push_text(labels, key, profile->owners[row->owner], false);
+      else if (key == KEY_HOLDER)
+         push_text(labels, key, profile->holders[row->holder].name, false);
       else if (key == KEY_SHADER)
          push_unit(labels, profile, row->unit);
       else if (key == KEY_COMPILE)

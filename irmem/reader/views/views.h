@@ -92,6 +92,11 @@ void view_types(struct document *document);
 void view_owners(struct document *document);
 void view_units(struct document *document);
 
+/* holders.c. Where the application has made objects, this table takes the place of the owners. */
+void view_holders(struct document *document);
+bool holders_are_shown(const struct report *report);
+bool holders_line_has_objects(const struct finding_group *line);
+
 /* compiles.c */
 void view_compiles(struct document *document);
 void say_compile(struct document *document); /* of a report on compiles */

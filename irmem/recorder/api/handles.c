@@ -44,6 +44,9 @@ handles_add(enum handle_kind kind, struct handle *group)
    if (kind == HANDLE_CONTEXT || handle->group->kind == HANDLE_DEVICE)
       handle->name = handles_made[kind];
    handle->stage = STAGE_UNKNOWN;
+   handle->settings = kind == HANDLE_PROGRAM;
+   if (kind == HANDLE_SHADER)
+      handle->group->has_shaders = true;
    handle->group->live_contexts += handles_is_group(kind);
    handles_alive[kind]++;
    return handle;
@@ -92,9 +95,9 @@ handles_attach(struct handle *parent, struct part part)
 bool
 handles_join_sources(struct handle *first)
 {
-   size_t count = 0;
+   size_t count = first->sources->count;
 
-   for (const struct handle *at = first; at; at = at->next_in_call)
+   for (const struct handle *at = first->next_in_call; at; at = at->next_in_call)
       count += at->sources->count;
    struct sources *all = memory_alloc(sizeof(*all) + count * sizeof(struct source));
    if (!all)
@@ -199,6 +202,7 @@ void
 handles_delete(struct handle *handle)
 {
    handle->is_deleted = true;
+   handle->deleted_at = handles_all.count;
    if (!handle->users)
       go(handle);
 }

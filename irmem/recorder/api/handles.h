@@ -89,8 +89,13 @@ struct handle {
    atomic_bool is_stuck;      /* waiting for its jobs came to nothing */
    bool has_failed;           /* its latest compile or link */
    bool has_outlived_group;   /* the application destroyed its device first */
-   atomic_uint last_use;      /* `handles_all.count` when it was last made current, or 0 */
    atomic_uint open_spans;    /* with those whose jobs are not done */
+
+   /* See uses.h. `last_use` is `handles_all.count` at the time, or 0, and the pause is by that
+    * clock too: the longest for which it has gone unused over whole frames and then come back. */
+   atomic_uint last_use, last_frame, longest_pause;
+   atomic_bool was_drawn_with;
+   unsigned deleted_at;
 
    /* Of a shader. The hash and text are what the next compile will get. */
    enum stage stage;
@@ -100,7 +105,8 @@ struct handle {
    bool is_retained;        /* the application has gone on to other things, and still has it */
 
    /* Of a program or pipeline. */
-   uint64_t settings;     /* a hash of what else than its sources it is made from; 0 if not known */
+   uint64_t settings; /* a hash of what else than its sources it is made from; 0 if not known */
+   bool is_library;
    uint64_t counted_link; /* the shaders whose link is in the run's findings, as a hash */
    atomic_uint draws;     /* since it was linked, as far as anyone cares */
 
@@ -110,6 +116,7 @@ struct handle {
 
    /* Of a context. */
    uint64_t display;
+   atomic_bool has_shaders;                 /* in the group of which this is the first */
    unsigned live_contexts;                  /* in the group of which this is the first */
    struct handle *_Atomic program;          /* in use */
    struct handle *_Atomic program_pipeline; /* bound. It draws when no program is in use */

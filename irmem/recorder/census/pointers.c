@@ -229,8 +229,11 @@ pointers_in_roots(struct pointer_scan *scan)
       scan->mapping = mapping;
       scan->in_allocator =
          mapping->range.start >= allocator.start && mapping->range.end <= allocator.end;
-      if (could_hold_pointers(mapping) && !is_recorded_heap(mapping))
-         scan_mapping(scan, mapping, own_module);
+      if (!could_hold_pointers(mapping) || is_recorded_heap(mapping))
+         continue;
+      if (scan->narrow)
+         scan->narrow(scan, mapping);
+      scan_mapping(scan, mapping, own_module);
    }
    scan->mapping = NULL;
    scan->in_allocator = false;

@@ -19,6 +19,8 @@ struct pointer_scan {
     * forked child with no child of its own, only pages that it has written to can matter. */
    uintptr_t stack_top;
    bool only_exclusive_pages;
+   /* NULL, or it narrows each mapping's range to the part that is wanted. */
+   void (*narrow)(struct pointer_scan *scan, struct mapping *mapping);
 
    /* The scan sets these. `mapping` is the one being read, or NULL within the heap. */
    const struct mapping *mapping;

@@ -48,22 +48,23 @@ static bool
 is_row_of(const struct rows *rows, uint32_t id, const struct row *row)
 {
    const struct row *sum = &rows->all.items[id - 1];
-   return sum->type == row->type && sum->owner_kind == row->owner_kind && sum->unit == row->unit;
+   return sum->type == row->type && sum->owner_kind == row->owner_kind && sum->unit == row->unit &&
+          sum->holder == row->holder;
 }
 
 static uint32_t
 add_row(struct rows *rows, const struct row *row)
 {
    *must(vector_push(&rows->all)) =
-      (struct row){row->type, row->site, row->owner_kind, row->unit, 0, 0, 0};
+      (struct row){row->type, row->site, row->owner_kind, row->unit, .holder = row->holder};
    return rows->all.count;
 }
 
 static uint32_t
 find_further_row(struct rows *rows, const struct row *row)
 {
-   const uint64_t key =
-      hash_add((uint64_t)row->site << 32 | row->type << 16 | row->owner_kind, row->unit);
+   const uint64_t key = hash_add((uint64_t)row->site << 32 | row->type << 16 | row->owner_kind,
+                                 (uint64_t)row->holder << 32 | (uint32_t)row->unit);
    uint32_t *id = must(map_at(&rows->ids, key));
 
    return *id ? *id : (*id = add_row(rows, row));
@@ -171,7 +172,10 @@ rows_sum(struct rows *rows, const struct graph *graph, const int32_t *unit_colum
    types_untyped();
    graph_foreach(graph, object) {
       const struct owner *owner = graph_owner(graph, object);
-      const struct row place = {.owner_kind = owner->kind, .unit = unit_column[owner->unit]};
+      const struct row place = {.owner_kind = owner->kind,
+                                .unit = unit_column[owner->unit],
+                                .holder =
+                                   rows->holders ? rows->holders[graph_id(graph, object)] : 0};
       struct row own[PART_COUNT];
 
       for (unsigned i = 0, count = rows_of_object(graph, object, own); i < count; i++)

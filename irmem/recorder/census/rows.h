@@ -8,6 +8,7 @@ struct row {
    uint32_t type, site, owner_kind;
    int32_t unit;
    uint64_t count, bytes, name_bytes;
+   uint16_t holder;
 };
 
 /* Ids count from 1. Most sites have only one row. */
@@ -16,6 +17,7 @@ struct site_rows {
 };
 
 struct rows {
+   const uint16_t *holders; /* NULL, or set by the caller: that of each object, by its id */
    VECTOR(struct row) all;
    VECTOR(struct site_rows) sites;
    struct map ids; /* of those that are not their site's first */

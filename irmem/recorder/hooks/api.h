@@ -6,6 +6,7 @@
 #ifndef IRMEM_RECORDER_HOOKS_API_H
 #define IRMEM_RECORDER_HOOKS_API_H
 
+#include "recorder/api/objects.h"
 #include "recorder/api/spans.h"
 
 /* `group` is a device, or a context that shares the object. A context or device needs none. */
@@ -31,10 +32,11 @@ void irmem_api_attach(struct handle *parent, struct handle *part, enum stage sta
 /* The driver is to make `next` in the same call as `first`, which gets the span. */
 void irmem_api_join(struct handle *first, struct handle *next);
 
-/* For an object that needs no handle, such as a pipeline layout. The driver gives its value out
- * again, so a serial number tells it from the others that had the value. That is 0 if not known. */
-void irmem_api_renew_serial(uint64_t key);
-uint32_t irmem_api_serial(uint64_t key);
+/* A hash of what a resource such as a pipeline layout was made from, since its key says nothing:
+ * the driver gives that out again. With a hash of 0, it is like no other. An unknown key gives 0.
+ */
+void irmem_api_set_digest(uint64_t key, uint64_t hash);
+uint32_t irmem_api_digest(uint64_t key);
 
 /* Call these before the driver does the same, since they can make objects go. With no `part`, all
  * are detached. */
@@ -59,13 +61,29 @@ void irmem_api_present(void);
 bool irmem_api_begin(const char *call, enum span_kind kind, struct handle *subject);
 void irmem_api_end(bool succeeded);
 
+/* Ends a span with no subject, which has made a resource. `key` is its GL name or its Vulkan
+ * handle, or 0 if the call has failed. Only Vulkan's are counted as they are destroyed. */
+void irmem_api_end_resource(enum object_kind kind, uint64_t key);
+void irmem_api_destroy_resource(enum object_kind kind);
+
+/* A command buffer binds the object with this key. With a key of 0, it begins afresh. */
+void irmem_api_record(struct handle *device, uint64_t command_buffer, enum handle_kind kind,
+                      uint64_t key);
+
 /* Keeps the calling thread's span open, for work that the driver has put off. Each resumption is a
  * job of that span, up to irmem_api_end(). The last one must come, and lets the span finish. */
 struct span *irmem_api_defer(void);
 bool irmem_api_resume(struct span *deferred, bool is_last);
 
-/* A draw with the program that is in use, or a call that may send earlier draws on their way. */
-bool irmem_api_begin_draw(const char *call, bool is_new_draw);
+/* A draw with the program that is in use, or a call that may send earlier draws on their way. Those
+ * may be draws that irmem does not wrap, so a flush counts as a use too. */
+enum draw_kind {
+   DRAW_NEW,
+   DRAW_FLUSH,
+   DRAW_CHANGE, /* of what is drawn with */
+};
+
+bool irmem_api_begin_draw(const char *call, enum draw_kind kind);
 
 /* What is done to each condition variable and mutex, just before it is done; see
  * recorder/api/jobs.h. */

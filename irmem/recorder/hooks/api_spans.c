@@ -3,8 +3,9 @@
 #include "recorder/hooks/api.h"
 
 #include "recorder/api/jobs.h"
-#include "recorder/heap/trends.h"
+#include "recorder/api/uses.h"
 #include "recorder/looks/compiles.h"
+#include "recorder/rules/rising.h"
 #include "recorder/state/state.h"
 
 static struct thread *
@@ -40,8 +41,10 @@ hand_in(struct thread *thread, struct span *origin, bool is_job, bool succeeded)
    const bool had_memory =
       spans_hand_in(thread, origin) && (is_job || compiles_note_result(origin, succeeded));
    const bool is_over = spans_release(origin);
+   if (is_over && origin->kind == SPAN_DRAW && is_of_interest(origin))
+      origin->subject->was_drawn_with = true;
    if (!had_memory || (is_over && is_of_interest(origin) && !compiles_finish(origin)) ||
-       !trends_sample_if_due())
+       !rising_sample_if_due())
       state_fail_for_memory();
    lock_release(&state_lock);
    return is_over;
@@ -102,8 +105,9 @@ irmem_api_begin(const char *call, enum span_kind kind, struct handle *subject)
 }
 
 bool
-irmem_api_begin_draw(const char *call, bool is_new_draw)
+irmem_api_begin_draw(const char *call, enum draw_kind kind)
 {
+   const bool is_new_draw = kind == DRAW_NEW;
    struct handle *program = handles_drawing(irmem_api_current_context());
 
    /* A first draw can change what the link has left. */
@@ -116,6 +120,8 @@ irmem_api_begin_draw(const char *call, bool is_new_draw)
    const bool begun = !thread->spans.current && begin(thread, call, SPAN_DRAW, program, NULL);
    if (is_new_draw || (program && !thread->spans.batched))
       jobs_note_draw(&thread->spans, program);
+   if (program && kind != DRAW_CHANGE)
+      uses_note(program, true);
    threads_leave(thread);
    return begun;
 }

@@ -59,8 +59,6 @@ prepare(void *data)
 
    for (size_t i = 0; subject->kind != HANDLE_SHADER && i < sources->count; i++)
       units_begin_link(sources->items[i].unit, subject);
-   if (subject->kind == HANDLE_PROGRAM)
-      subject->settings = 1;
    subject->sources = sources;
    subject->draws = 0;
 }

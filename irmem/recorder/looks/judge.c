@@ -15,11 +15,14 @@ judge(struct judgement *judgement)
 
    owners_settle(graph, judgement->idle);
    units_sight(sightings, graph);
+   if (graph->whole && !blocks_only_ralloc && !blocks_hidden)
+      holders_find(&judgement->holders, graph, judgement->reach, judgement->is_last);
    check_run(&(struct check){.graph = graph,
                              .findings = &judgement->findings,
                              .run_findings = &units_findings,
                              .verdicts = sightings->verdicts.items,
                              .log = summarizes ? &log : NULL,
+                             .holders = judgement->holders.graph ? &judgement->holders : NULL,
                              .exiting = judgement->exiting,
                              .is_last = judgement->is_last,
                              .reach = judgement->reach});
@@ -41,6 +44,7 @@ void
 judge_free(struct judgement *judgement)
 {
    check_free_findings(&judgement->findings);
+   holders_free(&judgement->holders);
    units_free_sightings(&judgement->sightings);
    graph_free(&judgement->graph);
 }

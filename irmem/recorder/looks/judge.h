@@ -12,6 +12,7 @@ struct judgement {
    bool exiting, is_last;
    const struct reach *reach;
 
+   struct holders holders; /* of a whole graph, unless calls went past irmem */
    struct sightings sightings;
    struct findings findings;
 };

@@ -1,12 +1,12 @@
 #include "recorder/looks/policy.h"
 
 #include "recorder/heap/fold.h"
-#include "recorder/heap/trends.h"
 #include "recorder/looks/at_rest.h"
 #include "recorder/looks/self_checks.h"
 #include "recorder/looks/snapshot.h"
 #include "recorder/looks/standalone.h"
-#include "recorder/rules/neglect.h"
+#include "recorder/rules/forgotten_object.h"
+#include "recorder/rules/growth.h"
 #include "recorder/rules/retained_ir.h"
 #include "recorder/rules/units.h"
 #include "recorder/state/settings.h"
@@ -114,7 +114,7 @@ take_before_teardown(void)
 void
 policy_before_exit(void)
 {
-   if (state_saw_ir && (has_gained(0) || trends_show_new_growth()))
+   if (state_saw_ir && (growth_wants_census() || has_gained(0)))
       take(SNAPSHOT_BEFORE_EXIT, true);
 }
 
@@ -128,7 +128,7 @@ look_for_forgotten(void *data)
 {
    struct forgotten_query *query = data;
 
-   query->has_any = neglect_is_any_new(query->first_id, query->only_in_ending_groups);
+   query->has_any = forgotten_object_is_any_new(query->first_id, query->only_in_ending_groups);
 }
 
 /* Only a census of the whole heap can tell what forgotten objects keep. */
@@ -145,21 +145,38 @@ has_new_forgotten(uint32_t first_id, bool only_in_ending_groups)
 static void
 before_groups_end(uint32_t first_id)
 {
-   if (!take_before_teardown() && (has_new_forgotten(first_id, true) || trends_show_new_growth()))
+   if (!take_before_teardown() && (has_new_forgotten(first_id, true) || growth_wants_census()))
       snapshot_judge_heap();
    if (!retained_ir_before_contexts_end())
       state_fail_for_memory();
 }
 
+/* Forgotten objects can be counted and measured only before the first of them goes. */
 static bool
-starts_a_purge(enum handle_kind kind)
+has_many_more(enum handle_kind kind)
+{
+   PER_RUN static unsigned alive_at_check[HANDLE_KINDS];
+
+   if (handles_alive[kind] <= alive_at_check[kind] + alive_at_check[kind] / SHARE_OF_A_LOAD + 2)
+      return false;
+   alive_at_check[kind] = handles_alive[kind];
+   return true;
+}
+
+static void
+before_delete(enum handle_kind kind)
 {
    PER_RUN static uint64_t compiles_at_delete;
    PER_RUN static unsigned deletes_in_a_row;
 
    deletes_in_a_row = compiles_at_delete == spans_counts.compiles ? deletes_in_a_row + 1 : 1;
    compiles_at_delete = spans_counts.compiles;
-   return deletes_in_a_row == handles_alive[kind] / SHARE_OF_A_PURGE + 1;
+   if (deletes_in_a_row == 1 && has_many_more(kind) && has_new_forgotten(1, false)) {
+      if (!take_before_teardown() && fits_in_a_call())
+         snapshot_judge_heap();
+   } else if (deletes_in_a_row == handles_alive[kind] / SHARE_OF_A_PURGE + 1) {
+      take_before_teardown();
+   }
 }
 
 void
@@ -169,8 +186,8 @@ policy_delete(struct handle *handle)
    if (handle->key && handles_is_group(handle->kind) && handle->group->live_contexts == 1) {
       handle->is_deleted = handle->group->is_ending = true;
       before_groups_end(handle->group->id);
-   } else if (handle->key && handles_is_parent(handle->kind) && starts_a_purge(handle->kind)) {
-      take_before_teardown();
+   } else if (handle->key && handles_is_parent(handle->kind)) {
+      before_delete(handle->kind);
    }
    handles_delete(handle);
 }

@@ -8,6 +8,7 @@
 #include "recorder/looks/judge.h"
 #include "recorder/looks/learn.h"
 #include "recorder/looks/self_checks.h"
+#include "recorder/rules/holdings.h"
 #include "recorder/stacks/modules.h"
 #include "recorder/state/side_stack.h"
 #include "recorder/state/state.h"
@@ -219,6 +220,7 @@ take(void *data)
                                      .only_exclusive_pages =
                                         profile_parent.pid && !snapshot_has_forked};
    struct reach reach = {0};
+   struct finding holdings = {0};
    struct rows rows = {0};
 
    if (request->reason == SNAPSHOT_BEFORE_EXIT)
@@ -243,20 +245,24 @@ take(void *data)
       judgement.reach = &reach;
    }
    judge(&judgement);
+   rows.holders = judgement.holders.of_objects.items;
    rows_sum(&rows, graph, judgement.sightings.column.items);
    remember(graph, &rows);
    learn_from_census(graph, &rows);
+   if (judgement.holders.graph)
+      holdings_list(&holdings, &judgement.holders);
 
    profile_write_snapshot(&snapshot_profile,
                           &(struct profile_snapshot){reasons[request->reason], request->label,
                                                      judgement.idle.this_thread, peek_finish(),
                                                      judgement.sightings.alive, graph, &rows,
-                                                     &judgement.findings});
+                                                     &judgement.findings, &holdings});
    profile_write_run(&snapshot_profile, exiting);
    if (exiting)
       at_rest_end_all_calls();
    const uint64_t blocks = graph->block_count, objects = graph->objects.count;
    vector_free(&reach.lost);
+   check_free_finding(&holdings);
    rows_free(&rows);
    judge_free(&judgement);
    address_space_end_census(blocks, objects);

@@ -47,11 +47,14 @@ span_census_keep_all(const struct span *span)
    if (subject->is_gone)
       return true;
    drop_stale_blocks(subject, span);
-   if (!vector_reserve(&subject->blocks, subject->blocks.count + span->left.count))
+   if (!vector_reserve(&subject->blocks, subject->blocks.count + span->left.count) ||
+       !origins_begin(span))
       return false;
    time_now++;
-   vector_foreach(&span->left, entry)
+   vector_foreach(&span->left, entry) {
       subject->blocks.items[subject->blocks.count++] = (struct kept_block){*entry, time_now};
+      origins_add(*entry);
+   }
    return true;
 }
 
@@ -60,13 +63,15 @@ static void
 keep_roots(const struct graph *graph, const struct span *span, size_t own_entries)
 {
    time_now++;
-   for (size_t i = 0; span->kind != SPAN_COMPILE && i < own_entries; i++) {
+   must(origins_begin(span));
+   for (size_t i = 0; i < own_entries; i++) {
       const uint64_t entry = span->left.items[i];
       const struct object *block = graph_find_block(graph, spans_entry_start(entry));
       if (!block || block->start != spans_entry_start(entry) || block->parent ||
           !spans_entry_is_of(entry, block->site))
          continue;
-      if (span->kind == SPAN_LINK || graph_owner(graph, block)->handle)
+      origins_add(entry);
+      if (span->kind == SPAN_LINK || (span->kind == SPAN_DRAW && graph_owner(graph, block)->handle))
          *must(vector_push(&span->subject->blocks)) = (struct kept_block){entry, time_now};
    }
 }

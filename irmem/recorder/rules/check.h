@@ -2,7 +2,7 @@
 #ifndef IRMEM_RECORDER_RULES_CHECK_H
 #define IRMEM_RECORDER_RULES_CHECK_H
 
-#include "recorder/census/reach.h"
+#include "recorder/holders/holders.h"
 #include "shared/rule_table.h"
 
 enum {
@@ -22,6 +22,10 @@ struct group {
    uint64_t example_rank;
    char name[GROUP_NAME_LIMIT];
    char path[GROUP_PATH_LIMIT]; /* from an example to its owner, one step a line */
+
+   /* Where it bears on the blame: who holds an example, the stack of the call that made that
+    * holder, and the sites of the blocks in between. */
+   uint32_t holder, made_by, through[HOLDING_PATH_LIMIT];
 };
 
 struct finding {
@@ -78,6 +82,7 @@ struct check {
    struct findings *run_findings; /* also gets what is new in a unit; may be NULL */
    struct verdict *verdicts;      /* one for each of the graph's units, from 0 */
    struct claim_log *log;         /* may be NULL */
+   const struct holders *holders; /* NULL unless they are known */
    bool exiting;
    bool is_last;              /* the application will delete nothing more */
    const struct reach *reach; /* NULL unless its exit handlers have run */

@@ -1,75 +1,40 @@
-/* growth: blocks from sites that keep rising with the compiles, contexts or frames, and that belong
- * to no live unit. Each counts with its tree. The census that finds the most speaks for the run,
- * since a later one may come after the program has freed everything. */
+/* The census that finds the most speaks for the run, since a later one may come after the program
+ * has freed everything. */
+#include "recorder/rules/growth.h"
+
+#include "recorder/census/rows.h"
+#include "recorder/heap/threads.h"
+#include "recorder/rules/holdings.h"
+#include "recorder/rules/rising.h"
 #include "recorder/rules/rule.h"
+#include "recorder/rules/units.h"
 
-#include "recorder/census/attribution.h"
-#include "recorder/heap/trends.h"
-
-/* What is known of a site, once asked for. */
 enum {
-   SITE_IS_KNOWN = 1 << CYCLE_KINDS
+   SMALLEST_GROWTH = 128 << 10 /* from one maker, to be worth a finding */
 };
 
-struct search {
-   struct graph *graph;
-   VECTOR(uint8_t) cycles; /* by site: a bit for each that it rises with */
-   unsigned cycles_without_objects;
+/* The blocks of one rising site that one root holds, each with its tree. */
+struct heap_part {
+   uint32_t site;
+   uint64_t own_bytes, bytes;
 };
+
+struct growth_search {
+   const struct holders *holders;
+   VECTOR(uint8_t) cycles; /* by site: a bit for each that it rises with */
+   unsigned cycles_of_objects;
+   VECTOR(struct heap_part) parts;
+   struct map part_ids;
+   id_list tops;
+};
+
+PER_RUN static unsigned samples_at_census, groups_ended_at_finding;
 
 static unsigned
-cycles_of(struct search *search, uint32_t site)
+count_ended_groups(void)
 {
-   uint8_t *cycles = &search->cycles.items[site];
-
-   for (enum cycle cycle = 0; cycle < CYCLE_KINDS && !(*cycles & SITE_IS_KNOWN); cycle++)
-      *cycles |= trends_site_rises(cycle, site) << cycle;
-   *cycles |= SITE_IS_KNOWN;
-   return *cycles & ~SITE_IS_KNOWN;
-}
-
-/* A driver can be slow to free the IR of a unit that the application has deleted. But if that hangs
- * on a parent, only the parent's end frees it. */
-static bool
-may_go_with_unit(const struct graph *graph, const struct object *block)
-{
-   const struct owner *owner = graph_owner(graph, block);
-   const bool is_deleted = owner->handle
-                              ? handles_get(owner->handle)->is_gone
-                              : attribution_is_known() && !graph->units.items[owner->unit].record;
-
-   return owner->unit && !(is_deleted && owner->is_ir_instance &&
-                           graph_object(graph, owner->root) == block && block->parent);
-}
-
-/* While the application holds ever more objects, any block may serve one of them, through a pointer
- * that no decoder knows. One that hangs on a lasting parent does not go when they go. */
-static bool
-is_top_of_growth(struct search *search, const struct object *block)
-{
-   const unsigned cycles = cycles_of(search, block->site);
-   if (!cycles || block->marks & OBJECT_CLAIMED || block->roles & IRMEM_SHARED ||
-       may_go_with_unit(search->graph, block))
-      return false;
-
-   for (const struct object *above = block; above->parent;) {
-      above = graph_parent(search->graph, above);
-      if (cycles_of(search, above->site))
-         return false;
-   }
-   return cycles & search->cycles_without_objects ||
-          (block->parent && tables_account(graph_root(search->graph, block)->site)->allocations <=
-                               trends_cycle_count(CYCLE_CONTEXT));
-}
-
-static uint64_t
-bytes_of_tree(const struct graph *graph, struct object *top)
-{
-   uint64_t bytes = 0;
-
-   graph_foreach_below(graph, top, object)
-      bytes += graph_own_bytes(graph, object);
-   return bytes;
+   return handles_made[HANDLE_CONTEXT] - handles_alive[HANDLE_CONTEXT] +
+          handles_made[HANDLE_DEVICE] - handles_alive[HANDLE_DEVICE];
 }
 
 static const struct group *
@@ -82,79 +47,219 @@ largest_group(const struct finding *finding)
    return largest;
 }
 
+/* What an earlier census saw can turn out to be a cache that has since filled. Or the driver has
+ * freed it while its context lived on, and so it did go with the application's objects. */
+static void
+review(struct finding *run)
+{
+   const struct group *largest = run->groups.count ? largest_group(run) : NULL;
+   uint64_t before;
+
+   if (largest && (!rising_cycles_of(largest->site, &before) ||
+                   (holders_get(largest->holder)->class == HELD_BY_DRIVER &&
+                    groups_ended_at_finding == count_ended_groups() &&
+                    tables_account(largest->site)->bytes <= before))) {
+      check_free_finding(run);
+      run->checked = true;
+   }
+}
+
+bool
+growth_wants_census(void)
+{
+   uint64_t bytes = 0, before;
+
+   threads_stop();
+   review(&units_findings.rules[RULE_GROWTH]);
+   for (uint32_t site = 1; samples_at_census != rising_samples && site <= ledger.accounts.count;
+        site++)
+      bytes += tables_account(site)->bytes && rising_cycles_of(site, &before)
+                  ? tables_account(site)->bytes
+                  : 0;
+   samples_at_census = rising_samples;
+   threads_resume();
+   return bytes >= SMALLEST_GROWTH;
+}
+
+/* The cycles with which the node's holder has no reason to grow. The program itself knows its
+ * objects by names that irmem cannot follow, so whatever it keeps while it makes more may be
+ * theirs. */
+static unsigned
+cycles_without_excuse(const struct growth_search *search, const struct node *node)
+{
+   const struct root *root = &search->holders->roots.items[holders_root_of(node)];
+
+   switch (holders_get(node->holder)->class) {
+   case HELD_BY_OBJECTS:
+      return root->kind >= FIRST_VULKAN_RESOURCE && root->kind <= LAST_STORE ? ~0u : 0;
+   case HELD_BY_DRIVER:
+      return ~0u;
+   case HELD_BY_GLOBALS:
+      return root->module == holders_program_module() ? ~search->cycles_of_objects : ~0u;
+   case HELD_BY_THREADS:
+   case HELD_BY_UNKNOWN:
+      return ~search->cycles_of_objects;
+   default:
+      return 0;
+   }
+}
+
+/* A block that points to several live objects is a table of them. One that points to one, and that
+ * is replaced again and again, is work on it that is under way. */
+static bool
+serves_objects(const struct growth_search *search, const struct object *block)
+{
+   const struct account *account = tables_account(block->site);
+   const bool is_replaced = account->allocations - account->blocks > account->blocks;
+
+   return holders_count_targets(search->holders, block) + is_replaced >= 2;
+}
+
+static bool
+is_top_of_growth(const struct growth_search *search, const struct object *block)
+{
+   const struct graph *graph = search->holders->graph;
+   const struct node *node = holders_node_of(search->holders, block);
+
+   if (!search->cycles.items[block->site] || !node->holder || block->marks & OBJECT_CLAIMED ||
+       block->roles & IRMEM_SHARED ||
+       !(search->cycles.items[block->site] & cycles_without_excuse(search, node)))
+      return false;
+   for (const struct object *above = block; above->parent;) {
+      above = graph_parent(graph, above);
+      if (search->cycles.items[above->site])
+         return false;
+   }
+   return node->kinds || !serves_objects(search, block);
+}
+
+static struct heap_part *
+part_of(struct growth_search *search, const struct object *block)
+{
+   const uint32_t root = holders_root_of(holders_node_of(search->holders, block));
+   uint32_t *id = must(map_at(&search->part_ids, (uint64_t)root << 32 | block->site));
+
+   if (!*id) {
+      must(vector_push(&search->parts))->site = block->site;
+      *id = search->parts.count;
+   }
+   return &search->parts.items[*id - 1];
+}
+
+/* A site can also serve objects, or many contexts, and rise for that reason. Only a holder that has
+ * more from it than all had early on has surely grown. */
+static bool
+has_grown(const struct heap_part *part)
+{
+   uint64_t before;
+
+   return rising_cycles_of(part->site, &before) && part->own_bytes > before;
+}
+
+static void
+claim_tree(struct check *check, struct object *top)
+{
+   const struct claim claim = rule_take_tree(check->graph, top, 0);
+   struct group group = {.type = rows_type_of(check->graph, top), .site = top->site};
+   const uint64_t key = hash_add((uint64_t)group.site << 16 | group.type,
+                                 holders_node_of(check->holders, top)->holder);
+
+   group.tally = (struct tally){1, claim.bytes};
+   group.resident_bytes = claim.resident_bytes;
+   if (!map_get(&rule_finding(check)->group_ids, key))
+      holdings_describe(&group, check->holders, top);
+   check_add_group(rule_finding(check), key, &group);
+}
+
+static void
+claim_growth(struct check *check, struct growth_search *search)
+{
+   struct graph *graph = check->graph;
+   VECTOR(uint64_t) maker_bytes = {0};
+
+   graph_foreach_block(graph, block) {
+      if (!is_top_of_growth(search, block))
+         continue;
+      struct heap_part *part = part_of(search, block);
+      *must(vector_push(&search->tops)) = graph_id(graph, block);
+      part->own_bytes += block->size;
+      graph_foreach_below(graph, block, object)
+         part->bytes += graph_own_bytes(graph, object);
+   }
+
+   must(vector_reserve(&maker_bytes, ledger.makers.count + 1));
+   vector_foreach(&search->parts, part)
+      maker_bytes.items[tables_account(part->site)->maker] += has_grown(part) ? part->bytes : 0;
+   vector_foreach(&search->tops, id) {
+      struct object *top = graph_object(graph, *id);
+      if (maker_bytes.items[tables_account(top->site)->maker] >= SMALLEST_GROWTH &&
+          has_grown(part_of(search, top)))
+         claim_tree(check, top);
+   }
+   vector_free(&maker_bytes);
+}
+
 /* That of the largest group. If it rises with several, the one whose count is nearest its own. */
 static void
-name_cycle(struct search *search, struct finding *finding)
+name_cycle(const struct growth_search *search, struct finding *finding)
 {
    const struct group *largest = largest_group(finding);
    double nearest = 0;
 
    for (enum cycle cycle = 0; finding->groups.count && cycle < CYCLE_KINDS; cycle++) {
-      const uint64_t count = trends_cycle_count(cycle);
+      const uint64_t count = rising_cycle_count(cycle);
       const double ratio = (double)count / (double)tables_account(largest->site)->allocations;
       const double nearness = ratio < 1 ? ratio : 1 / ratio;
-      if (cycles_of(search, largest->site) >> cycle & 1 && nearness >= nearest) {
+      if (search->cycles.items[largest->site] >> cycle & 1 && nearness >= nearest) {
          nearest = nearness;
-         finding->cycle = trends_cycle_name(cycle);
+         finding->cycle = rising_cycle_name(cycle);
          finding->cycles = count;
       }
    }
 }
 
 static void
-claim_growth(struct check *check, struct search *search)
+find_growth(struct check *check)
 {
-   struct graph *graph = check->graph;
-   VECTOR(uint64_t) maker_bytes = {0};
-   id_list tops = {0};
+   struct growth_search search = {.holders = check->holders};
+   uint64_t before;
 
-   must(vector_reserve(&maker_bytes, ledger.makers.count + 1));
-   graph_foreach_block(graph, block) {
-      if (is_top_of_growth(search, block)) {
-         *must(vector_push(&tops)) = graph_id(graph, block);
-         maker_bytes.items[tables_account(block->site)->maker] += bytes_of_tree(graph, block);
-      }
-   }
-   vector_foreach(&tops, id) {
-      struct object *top = graph_object(graph, *id);
-      if (maker_bytes.items[tables_account(top->site)->maker] >= TRENDS_SMALLEST_GROWTH)
-         rule_claim(check, top, 0);
-   }
-   name_cycle(search, rule_finding(check));
-   vector_free(&tops);
-   vector_free(&maker_bytes);
+   must(vector_reserve(&search.cycles, ledger.sites.count + 1));
+   for (uint32_t site = 1; site <= ledger.accounts.count; site++)
+      search.cycles.items[site] = tables_account(site)->bytes ? rising_cycles_of(site, &before) : 0;
+   search.cycles_of_objects = rising_cycles_of(RISING_OBJECTS, &before);
+
+   claim_growth(check, &search);
+   name_cycle(&search, rule_finding(check));
+   vector_free(&search.cycles);
+   vector_free(&search.parts);
+   vector_free(&search.tops);
+   map_free(&search.part_ids);
 }
 
 void
 rule_growth(struct check *check)
 {
-   struct search search = {.graph = check->graph};
-   bool is_known = false;
-
    if (!check->run_findings || !check->graph->whole) {
       rule_outside_census(check);
       return;
    }
-   for (enum cycle cycle = 0; cycle < CYCLE_KINDS; cycle++) {
-      is_known |= trends_are_known(cycle);
-      search.cycles_without_objects |= !trends_objects_rise(cycle) << cycle;
-   }
 
    struct finding *finding = rule_finding(check), *run = &check->run_findings->rules[check->rule];
-   finding->checked = is_known;
-   if (is_known) {
-      must(vector_reserve(&search.cycles, ledger.sites.count + 1));
-      claim_growth(check, &search);
-      /* What an earlier census saw may have been a queue or a cache that has since filled. */
-      if (run->groups.count && !cycles_of(&search, largest_group(run)->site))
-         check_free_finding(run);
-      vector_free(&search.cycles);
+   samples_at_census = rising_samples;
+   finding->checked = rising_is_known() && check->holders;
+   if (finding->checked) {
+      review(run);
+      find_growth(check);
    } else {
-      finding->unchecked_reason = "it takes 64 compiles, 8 contexts or 128 frames";
+      finding->unchecked_reason = rising_is_known()
+                                     ? "some calls to the allocator went past irmem"
+                                     : "it takes 64 compiles, 8 contexts or 128 frames";
    }
    if (finding->tally.bytes >= run->tally.bytes) {
       check_free_finding(run);
       *run = *finding;
       *finding = (struct finding){0};
+      groups_ended_at_finding = count_ended_groups();
    }
 }

@@ -3,6 +3,7 @@
 
 #include "recorder/decode/decode.h"
 #include "recorder/rules/units.h"
+#include "recorder/stacks/modules.h"
 #include "shared/base/json.h"
 #include "shared/ledger/store.h"
 
@@ -18,6 +19,20 @@ write_owner_kind(struct profile *profile, uint32_t id)
    json_begin_record(&profile->output, "owner");
    json_number("id", id);
    json_text("name", types_owner_kind(id));
+   json_end_record();
+}
+
+static void
+write_holder(struct profile *profile, uint32_t id)
+{
+   const struct holder *holder = holders_get(id);
+
+   json_begin_record(&profile->output, "holder");
+   json_number("id", id);
+   json_text("name", holder->name);
+   json_text("kind", holder_class_name(holder->class));
+   if (holder->module)
+      json_number("module", holder->module);
    json_end_record();
 }
 
@@ -163,8 +178,11 @@ void
 profile_write_definitions(struct profile *profile)
 {
    types_publish();
+   must(modules_publish());
    records_write_definitions(&profile->records);
    while (profile->owner_kinds < types_owner_kinds.count)
       write_owner_kind(profile, ++profile->owner_kinds);
+   while (profile->holders < holders_all.count)
+      write_holder(profile, ++profile->holders);
    write_units(profile);
 }

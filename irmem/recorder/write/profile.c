@@ -78,6 +78,17 @@ write_group(const struct group *group)
    json_number("bytes", (int64_t)group->tally.bytes);
    json_number("resident_bytes", (int64_t)group->resident_bytes);
 
+   if (group->holder)
+      json_number("holder", group->holder);
+   if (group->made_by)
+      json_number("made_by", group->made_by);
+   if (group->through[0]) {
+      json_open("through", '[');
+      for (size_t i = 0; i < HOLDING_PATH_LIMIT && group->through[i]; i++)
+         json_number(NULL, group->through[i]);
+      json_close(']');
+   }
+
    json_open("path", '[');
    for (const char *step = group->path; *step;) {
       size_t length = strcspn(step, "\n");
@@ -159,8 +170,23 @@ write_heap(const struct profile_snapshot *snapshot)
    json_open("rows", '[');
    for (const struct row *row = rows->all.items; row < rows->all.items + rows->all.count; row++)
       JSON_ROW(row->type, records_step(&last_site, row->site), row->owner_kind, row->unit,
-               row->count, row->bytes, row->name_bytes);
+               row->count, row->bytes, row->name_bytes, row->holder);
    json_close(']');
+   json_open("holdings", '[');
+   vector_foreach(&snapshot->holdings->groups, group)
+      write_group(group);
+   json_close(']');
+}
+
+static void
+ask_for_groups(struct profile *profile, const struct finding *finding)
+{
+   vector_foreach(&finding->groups, group) {
+      records_ask_for_site(&profile->records, group->site);
+      records_ask_for_stack(&profile->records, group->made_by);
+      for (size_t i = 0; i < HOLDING_PATH_LIMIT; i++)
+         records_ask_for_site(&profile->records, group->through[i]);
+   }
 }
 
 static void
@@ -177,10 +203,8 @@ write_kept_types(void)
 static void
 ask_for_sites(struct profile *profile, const struct findings *findings)
 {
-   for (enum rule_id rule = 0; rule < RULE_COUNT; rule++) {
-      vector_foreach(&findings->rules[rule].groups, group)
-         records_ask_for_site(&profile->records, group->site);
-   }
+   for (enum rule_id rule = 0; rule < RULE_COUNT; rule++)
+      ask_for_groups(profile, &findings->rules[rule]);
 }
 
 void
@@ -189,6 +213,7 @@ profile_write_snapshot(struct profile *profile, const struct profile_snapshot *s
    vector_foreach(&snapshot->rows->all, row)
       records_ask_for_site(&profile->records, row->site);
    ask_for_sites(profile, snapshot->findings);
+   ask_for_groups(profile, snapshot->holdings);
    profile_write_definitions(profile);
 
    records_begin_relative(&profile->output, "snapshot");

@@ -12,7 +12,7 @@ struct profile {
    unsigned snapshots;
    /* How much of each table is in the file. */
    struct records records;
-   uint32_t owner_kinds;
+   uint32_t owner_kinds, holders;
    uint64_t units_revision;
 };
 
@@ -31,6 +31,7 @@ struct profile_snapshot {
    const struct graph *graph;
    const struct rows *rows;
    const struct findings *findings;
+   const struct finding *holdings; /* see recorder/rules/holdings.h */
 };
 
 void profile_write_header(struct profile *profile);

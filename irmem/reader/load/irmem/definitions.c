@@ -229,6 +229,18 @@ read_type(struct reader *reader, const json_t *object)
 }
 
 void
+read_holder(struct reader *reader, const json_t *object)
+{
+   const char *kind = reader_name_at(reader, object, "kind");
+   struct holder holder = {reader_name_at(reader, object, "name"), HOLDER_CLASSES - 1,
+                           reader_id(reader, ID_MODULE, reader_number(reader, object, "module"))};
+
+   while (holder.class != HELD_BY_UNKNOWN && strcmp(holder_class_name(holder.class), kind) != 0)
+      holder.class --;
+   define(reader, ID_HOLDER, object, profile_add_holder(reader->profile, holder));
+}
+
+void
 read_owner(struct reader *reader, const json_t *object)
 {
    define(reader, ID_OWNER, object,

@@ -64,6 +64,7 @@ static const struct record_kind {
    {"shader", read_shader, true},
    {"shaders", read_shaders, true},
    {"owner", read_owner, false},
+   {"holder", read_holder, false},
    {"end", read_end, false},
    {"module", read_module, false},
    {"frames", read_frames, false},

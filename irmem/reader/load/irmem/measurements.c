@@ -29,7 +29,16 @@ read_groups(struct reader *reader, struct finding *finding, const json_t *groups
          .count = reader_number(reader, object, "count"),
          .bytes = reader_number(reader, object, "bytes"),
          .resident_bytes = reader_number(reader, object, "resident_bytes"),
+         .holder = reader_id(reader, ID_HOLDER, reader_number(reader, object, "holder")),
+         .made_by = reader_stack(reader, reader_number(reader, object, "made_by")),
       };
+      const json_t *through = reader_array(reader, object, "through");
+      for (size_t step = 0; step < HOLDING_PATH_LIMIT; step++) {
+         const uint64_t site =
+            record_number(&reader->record, json_array_get(through, step), "through");
+         group.through[step] = reader_site(reader, site).stack;
+      }
+      group.stack = group.stack ? group.stack : group.made_by;
       group.path = read_texts(reader, object, "path", &group.path_length);
       *APPEND(reader->profile, finding->groups, finding->group_count) = group;
    }
@@ -69,9 +78,10 @@ read_findings(struct reader *reader, const json_t *holder)
 static void
 read_rows(struct reader *reader, struct snapshot *snapshot)
 {
-   uint64_t cells[7], sum = 0;
+   const unsigned columns = json_object_get(reader->record.object, "holdings") ? 8 : 7;
+   uint64_t cells[8] = {0}, sum = 0;
    while (sum <= RECORD_MAX_NUMBER &&
-          record_next_row(&reader->record, &reader->record.rows, cells, 7)) {
+          record_next_row(&reader->record, &reader->record.rows, cells, columns)) {
       struct site site =
          reader_site(reader, record_id(&reader->record, &reader->record.rows, cells[1]));
       struct row row = {
@@ -81,6 +91,7 @@ read_rows(struct reader *reader, struct snapshot *snapshot)
          .thread = site.thread,
          .owner = reader_id(reader, ID_OWNER, cells[2]),
          .unit = cells[3] == UINT64_MAX ? UNIT_OTHERS : reader_id(reader, ID_UNIT, cells[3]),
+         .holder = reader_id(reader, ID_HOLDER, cells[7]),
          .count = record_amount(&reader->record, cells[4]),
          .bytes = record_amount(&reader->record, cells[5]),
          .name_bytes = record_amount(&reader->record, cells[6]),
@@ -154,6 +165,7 @@ read_snapshot(struct reader *reader, const json_t *object)
    snapshot->ralloc_overhead_bytes = reader_number(reader, object, "ralloc_overhead_bytes");
    snapshot->notes = read_texts(reader, object, "notes", &snapshot->note_count);
    snapshot->findings = read_findings(reader, object);
+   read_groups(reader, &snapshot->holdings, reader_array(reader, object, "holdings"));
    read_rows(reader, snapshot);
    read_run_so_far(reader, object);
 

@@ -13,7 +13,8 @@ undefined(struct reader *reader, const char *kind, uint64_t id)
 uint32_t
 reader_id(struct reader *reader, enum id_kind kind, uint64_t id)
 {
-   static const char *const kinds[] = {"module", "region", "type", "owner", "shader", "thread"};
+   static const char *const kinds[] = {"module", "region", "type",  "owner",
+                                       "shader", "thread", "holder"};
    if (!id)
       return 0;
    uint32_t stored = *index_at(reader->ids, id, kind);

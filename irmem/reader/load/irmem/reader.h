@@ -13,6 +13,7 @@ enum id_kind {
    ID_OWNER,
    ID_UNIT,
    ID_THREAD,
+   ID_HOLDER,
 };
 
 /* The model's id of a frame is the file's plus this. */
@@ -70,6 +71,7 @@ void read_region(struct reader *reader, const json_t *object);
 void read_thread(struct reader *reader, const json_t *object);
 void read_sites(struct reader *reader, const json_t *object);
 void read_type(struct reader *reader, const json_t *object);
+void read_holder(struct reader *reader, const json_t *object);
 void read_owner(struct reader *reader, const json_t *object);
 void read_symbols(struct reader *reader, const json_t *object);
 

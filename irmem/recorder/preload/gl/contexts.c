@@ -113,7 +113,7 @@ gl_after_destroy_context(struct gl_call *call)
 }
 
 static void
-begin_draw(struct gl_call *call, bool is_new_draw)
+begin_draw(struct gl_call *call, enum draw_kind kind)
 {
    struct handle *program = handles_drawing(irmem_api_current_context());
 
@@ -122,13 +122,13 @@ begin_draw(struct gl_call *call, bool is_new_draw)
       program->draws++;
       gl_query(call, QUERY_IS_SHADER, 0, 0, NULL);
    }
-   call->has_span = irmem_api_begin_draw(gl_function_names[call->id], is_new_draw);
+   call->has_span = irmem_api_begin_draw(gl_function_names[call->id], kind);
 }
 
 void
 gl_before_draw(struct gl_call *call)
 {
-   begin_draw(call, true);
+   begin_draw(call, DRAW_NEW);
 }
 
 void
@@ -143,7 +143,7 @@ gl_after_draw(struct gl_call *call)
 void
 gl_before_draw_inside(struct gl_call *call)
 {
-   call->has_span = irmem_api_begin_draw(gl_function_names[call->id], true);
+   call->has_span = irmem_api_begin_draw(gl_function_names[call->id], DRAW_NEW);
 }
 
 void
@@ -155,7 +155,7 @@ gl_after_draw_inside(struct gl_call *call)
 void
 gl_before_flush(struct gl_call *call)
 {
-   begin_draw(call, false);
+   begin_draw(call, call->id == ID_glFlush || call->id == ID_glFinish ? DRAW_FLUSH : DRAW_CHANGE);
 }
 
 void
@@ -167,7 +167,7 @@ gl_after_flush(struct gl_call *call)
 void
 gl_before_swap(struct gl_call *call)
 {
-   call->has_span = irmem_api_begin_draw(gl_function_names[call->id], false);
+   call->has_span = irmem_api_begin_draw(gl_function_names[call->id], DRAW_FLUSH);
 }
 
 void
@@ -184,7 +184,7 @@ gl_before_use(struct gl_call *call)
    const uint32_t name = call->arguments[0];
    struct handle *program = irmem_api_find(HANDLE_PROGRAM, irmem_api_current_context(), name);
 
-   begin_draw(call, false);
+   begin_draw(call, DRAW_CHANGE);
    if (!name || (program && program->sources && !program->has_failed))
       irmem_api_use_program(program);
 }

@@ -46,6 +46,18 @@
    X(glActiveShaderProgram, use_stages) X(glActiveShaderProgramEXT, use_stages)                    \
    X(glBindProgramPipeline, bind_pipeline) X(glBindProgramPipelineEXT, bind_pipeline)              \
    X(glDeleteProgramPipelines, delete_pipelines) X(glDeleteProgramPipelinesEXT, delete_pipelines)  \
+   X(glBindAttribLocation, setting) X(glBindAttribLocationARB, setting)                            \
+   X(glBindFragDataLocation, setting) X(glBindFragDataLocationIndexed, setting)                    \
+   X(glTransformFeedbackVaryings, setting) X(glProgramParameteri, setting)                         \
+   X(glGenTextures, make_names) X(glCreateTextures, make_names)                                    \
+   X(glGenVertexArrays, make_names) X(glCreateVertexArrays, make_names)                            \
+   X(glGenSamplers, make_names) X(glCreateSamplers, make_names)                                    \
+   X(glGenQueries, make_names) X(glCreateQueries, make_names)                                      \
+   X(glGenBuffers, reserve_names) X(glBindBuffer, bind) X(glCreateBuffers, make_names)             \
+   X(glGenBuffersARB, reserve_names) X(glBindBufferARB, bind)                                      \
+   X(glGenRenderbuffers, reserve_names) X(glBindRenderbuffer, bind)                                \
+   X(glGenFramebuffers, reserve_names) X(glBindFramebuffer, bind)                                  \
+   X(glCreateRenderbuffers, make_names) X(glCreateFramebuffers, make_names)                        \
    X(glFlush, flush) X(glFinish, flush)                                                            \
    X(glEnd, draw_inside) X(glCallList, draw_inside) X(glCallLists, draw_inside)                    \
    X(glDrawArrays, draw) X(glDrawElements, draw) X(glDrawRangeElements, draw)                      \

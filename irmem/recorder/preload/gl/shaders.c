@@ -187,6 +187,37 @@ gl_after_detach(struct gl_call *call)
    end_span(call);
 }
 
+/* What else than its shaders goes into a program's link. */
+void
+gl_before_setting(struct gl_call *call)
+{
+   struct handle *program = find(HANDLE_PROGRAM, call->arguments[0]);
+   const uintptr_t *arguments = call->arguments;
+   const char *const *names = (const char *const *)&arguments[2];
+   uint64_t hash = hash_add(call->id, (uint32_t)arguments[1]);
+   int count = 1;
+
+   if (call->id == ID_glProgramParameteri || call->id == ID_glBindFragDataLocationIndexed) {
+      hash = hash_add(hash, (uint32_t)arguments[2]);
+      count = call->id != ID_glProgramParameteri;
+      names++;
+   } else if (call->id == ID_glTransformFeedbackVaryings) {
+      hash = hash_add(hash, (uint32_t)arguments[3]);
+      count = (int)arguments[1];
+      names = (const char *const *)arguments[2];
+   }
+   for (int i = 0; program && names && i < count; i++)
+      hash = hash_add(hash, names[i] ? hash_text(names[i]) : 0);
+   if (program)
+      program->settings += hash;
+}
+
+void
+gl_after_setting(struct gl_call *call)
+{
+   (void)call;
+}
+
 void
 gl_before_link(struct gl_call *call)
 {

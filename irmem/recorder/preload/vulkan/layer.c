@@ -157,8 +157,10 @@ vkCreateDevice(VkPhysicalDevice physical, const VkDeviceCreateInfo *info,
    irmem_api_identify(chain->device, (uintptr_t)*device, 0);
    ask_for_release(instance, physical, chain->device);
    chain->GetDeviceProcAddr = below.pfnNextGetDeviceProcAddr;
-#define FIND(name) chain->name = (PFN_vk##name)chain->GetDeviceProcAddr(*device, "vk" #name);
-   LAYER_FUNCTIONS(FIND)
+#define LAYER_FUNCTION(name)                                                                       \
+   chain->name = (PFN_vk##name)chain->GetDeviceProcAddr(*device, "vk" #name);
+   LAYER_FUNCTIONS
+#undef LAYER_FUNCTION
    chain->key = key_of(*device);
    return result;
 }
@@ -192,10 +194,11 @@ vkQueuePresentKHR(VkQueue queue, const VkPresentInfoKHR *info)
 static PFN_vkVoidFunction
 wrap_device_function(const char *name, PFN_vkVoidFunction below)
 {
-#define WRAP(function)                                                                             \
+#define LAYER_FUNCTION(function)                                                                   \
    if (below && !strcmp(name, "vk" #function))                                                     \
       return (PFN_vkVoidFunction)vk##function;
-   LAYER_FUNCTIONS(WRAP)
+   LAYER_FUNCTIONS
+#undef LAYER_FUNCTION
    return below;
 }
 

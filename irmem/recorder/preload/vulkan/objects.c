@@ -1,4 +1,4 @@
-/* Shader modules, layouts, render passes, debug names, and the end of objects. */
+/* Shader modules, debug names, and the end of objects that have handles. */
 #include "recorder/preload/vulkan/layer.h"
 
 VkResult
@@ -20,21 +20,6 @@ vkCreateShaderModule(VkDevice device, const VkShaderModuleCreateInfo *info,
       irmem_api_delete(shader);
    return result;
 }
-
-#define SERIAL_CREATOR(function, Info, Type)                                                       \
-   VkResult vk##function(VkDevice device, const Info *info,                                        \
-                         const VkAllocationCallbacks *allocator,                                   \
-                         Type *object) /* NOLINT(bugprone-macro-parentheses) */                    \
-   {                                                                                               \
-      const VkResult result = layer_chain(device)->function(device, info, allocator, object);      \
-      if (result == VK_SUCCESS)                                                                    \
-         irmem_api_renew_serial(LAYER_KEY(*object));                                               \
-      return result;                                                                               \
-   }
-SERIAL_CREATOR(CreatePipelineLayout, VkPipelineLayoutCreateInfo, VkPipelineLayout)
-SERIAL_CREATOR(CreateRenderPass, VkRenderPassCreateInfo, VkRenderPass)
-SERIAL_CREATOR(CreateRenderPass2, VkRenderPassCreateInfo2, VkRenderPass)
-SERIAL_CREATOR(CreateRenderPass2KHR, VkRenderPassCreateInfo2, VkRenderPass)
 
 /* Returns whether a span has begun. */
 static bool

@@ -79,6 +79,8 @@ vkCreateGraphicsPipelines(VkDevice device, VkPipelineCache cache, uint32_t count
       creation_add(&creation, HANDLE_PIPELINE, settings_of_graphics(chain, &info, stage_count));
       creation_add_stages(&creation, info.pNext, info.pStages, stage_count);
       creation_add_libraries(&creation, libraries);
+      if (creation.first)
+         creation.first->is_library = flags & VK_PIPELINE_CREATE_LIBRARY_BIT_KHR;
 
       creation_begin(&creation, __func__);
       const VkResult result =
@@ -124,6 +126,9 @@ add_ray_tracing(struct creation *creation, const VkRayTracingPipelineCreateInfoK
    creation_add(creation, HANDLE_PIPELINE, 0);
    creation_add_stages(creation, info->pNext, info->pStages, info->stageCount);
    creation_add_libraries(creation, info->pLibraryInfo);
+   if (creation->latest)
+      creation->latest->is_library =
+         flags_of(info->pNext, info->flags) & VK_PIPELINE_CREATE_LIBRARY_BIT_KHR;
 }
 
 /* One deferred operation cannot serve several calls. */
@@ -187,7 +192,7 @@ vkCreateShadersEXT(VkDevice device, uint32_t count, const VkShaderCreateInfoEXT 
       struct creation creation = {.chain = chain};
       for (uint32_t i = first; i < first + step; i++) {
          creation_add(&creation, HANDLE_SHADER_OBJECT, 0);
-         if (infos[i].codeType == NEWER_SHADER_CODE_TYPE_SPIRV)
+         if ((uint32_t)infos[i].codeType == NEWER_SHADER_CODE_TYPE_SPIRV)
             creation_add_code(&creation, infos[i].stage, infos[i].pCode, infos[i].codeSize);
       }
 

@@ -79,6 +79,8 @@ static const struct shape shapes[] = {
    PLAIN(PIPELINE_SHADER_STAGE_REQUIRED_SUBGROUP_SIZE_CREATE_INFO,
          VkPipelineShaderStageRequiredSubgroupSizeCreateInfo,
          requiredSubgroupSize, requiredSubgroupSize),
+   {VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_BINDING_FLAGS_CREATE_INFO, .arrays = {
+      ARRAY(VkDescriptorSetLayoutBindingFlagsCreateInfo, bindingCount, pBindingFlags)}},
    {(VkStructureType)NEWER_STRUCTURE_TYPE_PIPELINE_FLAGS,
       .values = {VALUES(struct newer_pipeline_flags, flags, flags)}},
    /* The first is a result, the second is among the sources, and the third is added by itself. */
@@ -168,10 +170,53 @@ add_stage(struct digest *digest, const VkPipelineShaderStageCreateInfo *stage)
 static void
 add_object(struct digest *digest, uint64_t key)
 {
-   const uint32_t serial = irmem_api_serial(key);
+   const uint32_t known = irmem_api_digest(key);
 
-   add_number(digest, serial);
-   digest->is_incomplete |= key && !serial;
+   add_number(digest, known);
+   digest->is_incomplete |= key && !known;
+}
+
+static void
+add_set_layout(struct digest *digest, const VkDescriptorSetLayoutCreateInfo *info)
+{
+   add_number(digest, info->flags);
+   add_chain(digest, info->pNext);
+   for (uint32_t i = 0; i < info->bindingCount; i++) {
+      const VkDescriptorSetLayoutBinding *binding = &info->pBindings[i];
+      const bool has_samplers =
+         binding->descriptorType <= VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER &&
+         binding->pImmutableSamplers;
+      digest->hash = hash_bytes(digest->hash, binding,
+                                offsetof(VkDescriptorSetLayoutBinding, pImmutableSamplers));
+      for (uint32_t j = 0; has_samplers && j < binding->descriptorCount; j++)
+         add_object(digest, LAYER_KEY(binding->pImmutableSamplers[j]));
+   }
+}
+
+static void
+add_pipeline_layout(struct digest *digest, const VkPipelineLayoutCreateInfo *info)
+{
+   add_number(digest, info->flags);
+   add_chain(digest, info->pNext);
+   for (uint32_t i = 0; i < info->setLayoutCount; i++)
+      add_object(digest, LAYER_KEY(info->pSetLayouts[i]));
+   digest->hash = hash_bytes(digest->hash, info->pPushConstantRanges,
+                             info->pushConstantRangeCount * sizeof(VkPushConstantRange));
+}
+
+/* Each sampler and render pass counts as unlike any other. */
+void
+settings_note_resource(enum object_kind kind, const void *info, uint64_t key)
+{
+   struct digest digest = {kind, kind == KIND_VkSampler || kind == KIND_VkRenderPass};
+
+   if (kind == KIND_VkDescriptorSetLayout)
+      add_set_layout(&digest, info);
+   else if (kind == KIND_VkPipelineLayout)
+      add_pipeline_layout(&digest, info);
+   else if (!digest.is_incomplete)
+      return;
+   irmem_api_set_digest(key, digest.is_incomplete ? 0 : digest.hash);
 }
 
 uint64_t

@@ -7,6 +7,9 @@
 
 #pragma GCC visibility push(hidden)
 
+/* For each resource that is made, since some kinds are among the settings. */
+void settings_note_resource(enum object_kind kind, const void *info, uint64_t key);
+
 uint64_t settings_of_compute(const VkComputePipelineCreateInfo *info);
 uint64_t settings_of_graphics(const struct chain *chain, const VkGraphicsPipelineCreateInfo *info,
                               uint32_t stage_count);

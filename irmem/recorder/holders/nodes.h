@@ -1,0 +1,50 @@
+/* The heap as nodes and edges, and the steps of holders.h over them. */
+#ifndef IRMEM_RECORDER_HOLDERS_NODES_H
+#define IRMEM_RECORDER_HOLDERS_NODES_H
+
+#include "recorder/holders/holders.h"
+
+/* An edge is twice a node's id, plus this if the pointer is to the node's start. */
+enum {
+   EDGE_TO_START = 1
+};
+
+static inline struct node *
+nodes_get(const struct holders *holders, uint32_t id)
+{
+   return &holders->nodes.items[id];
+}
+
+/* NULL if it was made in no call that irmem follows. */
+static inline const struct block_origin *
+nodes_origin(const struct node *node)
+{
+   return node->origin ? &origins.all.items[node->origin - 1] : NULL;
+}
+
+static inline uint32_t
+nodes_made_for(const struct node *node)
+{
+   return node->origin ? nodes_origin(node)->handle : 0;
+}
+
+/* nodes.c. The inside of IR is most of the heap and seldom leads out, so it is read only on demand.
+ */
+void nodes_make(struct holders *holders);
+void nodes_read_edges(struct holders *holders, uint32_t id, bool with_ir);
+
+struct outside_pointer {
+   uint32_t node, module; /* the module whose globals have it, or 0 */
+};
+typedef VECTOR(struct outside_pointer) outside_pointers;
+
+void nodes_read_outside(struct holders *holders, outside_pointers *pointers, bool only_globals);
+
+/* starts.c: adds a root for each object, and marks its start. */
+void starts_find(struct holders *holders);
+uint32_t starts_add_root(struct holders *holders, struct root root);
+
+/* spread.c. At exit, leaks are known, and the threads need not be read. */
+void spread_from_roots(struct holders *holders, bool knows_leaks);
+
+#endif
