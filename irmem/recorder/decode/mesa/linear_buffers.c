@@ -34,13 +34,22 @@ struct buffer_search {
    VECTOR(struct bare_buffer) buffers;
 };
 
-/* Whether some number among the first bytes of `control` is `room`, but for malloc's rounding.
- * The high half of a pointer is no number: 0x7fc0 would make a gc slab a buffer of 32,704 bytes. */
+/* The high half of a pointer is no number: 0x7fc0 would make a gc slab a buffer of 32,704 bytes.
+ * What it points to need not be in the graph. */
+static size_t
+number_at(const struct object *control, size_t at)
+{
+   return at % WORD && object_u32(control, at) && blocks_word(object_word(control, at - 4))
+             ? SIZE_MAX / 2
+             : object_u32(control, at);
+}
+
+/* Whether some number among the first bytes of `control` is `room`, but for malloc's rounding. */
 static bool
-has_size(const struct graph *graph, const struct object *control, size_t length, size_t room)
+has_size(const struct object *control, size_t length, size_t room)
 {
    for (size_t at = 0; at < length; at += 4) {
-      if (room - object_u32(control, at) < ROUNDING && !field_is_in_pointer(graph, control, at))
+      if (room - number_at(control, at) < ROUNDING)
          return room >= CONTROL_REACH + ROUNDING;
    }
    return false;
@@ -63,7 +72,7 @@ used_bytes(const struct object *control, size_t length, const struct object *buf
    size_t used = object_length(buffer) - start;
 
    for (size_t at = 0; at < length; at += 4) {
-      const size_t number = object_u32(control, at);
+      const size_t number = number_at(control, at);
       used = number >= written && number < used && number % WORD == 0 ? number : used;
    }
    return used;
@@ -99,7 +108,7 @@ decode_old_buffer(struct graph *graph, uint32_t id, bool may_be_full)
       const size_t room = object_length(&buffer) - control;
       has_parent |=
          object_word(&buffer, control - WORD) == object_address(graph_parent(graph, &buffer));
-      if (!has_parent || !has_size(graph, &buffer, control, room))
+      if (!has_parent || !has_size(&buffer, control, room))
          continue;
       const size_t used = used_bytes(&buffer, control, &buffer, control);
       if (used && (may_be_full || room - used >= ROUNDING) &&
@@ -136,11 +145,10 @@ find_new_buffers(struct buffer_search *search, const struct object *context)
    const size_t latest = object_word(context, field) - object_address(holder);
    size_t control = holder == context ? latest : (field + ROUNDING) / ROUNDING * ROUNDING;
    while (holder != context && control < CONTROL_REACH &&
-          !has_size(search->graph, context, control, object_length(context) - control))
+          !has_size(context, control, object_length(context) - control))
       control += ROUNDING;
-   if (control <= field ||
-       !has_size(search->graph, context, control, object_length(context) - control) ||
-       !has_size(search->graph, context, control, object_length(holder) - latest))
+   if (control <= field || !has_size(context, control, object_length(context) - control) ||
+       !has_size(context, control, object_length(holder) - latest))
       return false;
 
    for (const struct object *buffer = context; buffer;

@@ -42,7 +42,8 @@ list_next(struct nir_walk *walk, struct cursor *cursor)
    struct object *node = graph_find(walk->graph, cursor->at);
    /* An instruction can have a record of debug information in front of it. */
    if (node && graph_is_inner(walk->graph, node) && cursor->at > object_address(node) &&
-       cursor->at - node->start <= UINT8_MAX) {
+       cursor->at - node->start <= UINT8_MAX &&
+       object_word(node, cursor->at - object_address(node) + NIR_PREV) == cursor->from) {
       walk->layout->nir_instruction_prefix = cursor->at - object_address(node);
       node->payload = cursor->at - node->start;
    }
