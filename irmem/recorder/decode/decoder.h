@@ -29,8 +29,8 @@ struct decoder {
    void (*steps[DECODE_STEPS])(struct graph *graph);
 };
 
-/* A decoder adds to this whenever it settles or changes a layout. Trees that were decoded before
- * that are then read again. */
+/* A decoder adds to this whenever it changes a layout, and all trees that were decoded before are
+ * then read again. If it has only learned more, it adds to `summaries_fields_found`. */
 extern uint32_t decoder_revision;
 
 /* What a decoder has learned, for each module. */

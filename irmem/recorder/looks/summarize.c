@@ -97,7 +97,7 @@ add_object(const struct graph *graph, const struct object *object)
 
    for (unsigned i = rows_of_object(graph, object, rows); i--;)
       add_row(&rows[i], object->is_ralloc);
-   draft.summary.has_untyped |= object->is_ralloc && !object->type && object->form == FORM_SINGLE;
+   draft.summary.has_untyped |= !object->type && object->form == FORM_SINGLE;
    if (!graph_is_inner(graph, object))
       add_block(graph, object);
    else if (!(object->marks & OBJECT_PLAIN))

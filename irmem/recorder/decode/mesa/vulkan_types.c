@@ -63,7 +63,7 @@ vulkan_types_find(const struct object *block)
    struct object_layout *layout = decoder_learned(&layouts, block, sizeof(*layout));
    for (size_t i = 1; has_magic && !layout->type && i < WORDS_READ; i++) {
       *layout = (struct object_layout){type_offset_from_device(block, i * WORD), i * WORD};
-      decoder_revision += layout->type != 0;
+      summaries_fields_found += layout->type != 0;
    }
    if (!layout->type || (!has_magic && object_word(block, layout->device) != block->start))
       return 0;
