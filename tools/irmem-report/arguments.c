@@ -367,7 +367,7 @@ arguments_parse(int argc, char **argv)
 
    const char *last_value = NULL, *last_option = NULL;
    for (int option; (option = options_next(argc, argv, ":ho:", options, help)) != -1;) {
-      if (optarg && optarg == argv[optind - 1]) {
+      if (optarg == argv[optind - 1]) {
          last_option = argv[optind - 2];
          last_value = optarg;
       }

@@ -31,9 +31,9 @@ merge_create(const void *context)
    merge->sum = profile_create(context, "");
    merge->ids = translation_create(merge, merge->sum);
    merge->pairs = index_create(merge);
-   merge->rows = index_create(merge);
+   merge->rows = index_create_by_id(merge);
    merge->groups = index_create(merge);
-   merge->totals = index_create(merge);
+   merge->totals = index_create_by_id(merge);
    for (enum list list = 0; list < LIST_RUN; list++)
       profile_add_snapshot(merge->sum, list, 0)->has_rows = true;
    merge->sum->has_temporaries = true;
@@ -202,7 +202,7 @@ add_totals(struct merge *merge, const struct profile *part)
                                .thread = merge->ids->threads[total->thread],
                                .carved = total->carved};
       uint32_t *ordinal =
-         index_at(merge->totals, pack_ids(key.stack, key.region), pack_ids(key.thread, key.carved));
+         index_at(merge->totals, pack_ids(key.region, key.stack), pack_ids(key.thread, key.carved));
       if (!*ordinal)
          *FIND_OR_APPEND(sum, sum->totals, sum->total_count, ordinal) = key;
       sum->totals[*ordinal - 1].allocations += total->allocations;

@@ -10,10 +10,10 @@ translation_create(const void *context, struct profile *into)
    translation->into = into;
    translation->known_frames = index_create(translation);
    translation->known_places = index_create(translation);
-   translation->known_stacks = index_create(translation);
+   translation->known_stacks = index_create_by_id(translation);
    translation->known_regions = index_create(translation);
    translation->known_threads = index_create(translation);
-   translation->known_sums = index_create(translation);
+   translation->known_sums = index_create_by_id(translation);
    return translation;
 }
 
@@ -173,14 +173,6 @@ translate_stack(struct translation *translation, uint32_t id)
    const struct stack *stack = &translation->from->stacks[id];
    uint32_t base = translate_stack(translation, stack->base);
    uint32_t frame = translate_frame(translation, stack->frame);
-
-   /* Most stacks have one extension, which was added right after them. That spares a search of an
-    * index that is far too large for any cache. */
-   const struct stack *next = &translation->into->stacks[base + 1];
-   if (base + 1 < translation->into->stack_count && next->base == base && next->frame == frame &&
-       next->frame_is_caller == stack->frame_is_caller)
-      return translation->stacks[id] = base + 1;
-
    uint32_t *known =
       index_at(translation->known_stacks, base, (uint64_t)frame << 1 | stack->frame_is_caller);
    if (!*known)
