@@ -69,7 +69,9 @@ async function chartTops(colour = [111, 159, 216]) {
 await testPage("leads with the advice and its holding path", profile, [], async () => {
   assert.deepEqual(await texts(page, ".finding .head strong"), ["unused-builtin"]);
   assert.deepEqual(await texts(page, ".saving strong"), ["800 B"]);
-  assert.deepEqual(await texts(page, ".what .path"), [`${HOSTILE} <- symbol table <- shader 2`]);
+  const [path, origin] = await texts(page, ".what .path");
+  assert.equal(path, `${HOSTILE} <- symbol table <- shader 2`);
+  assert.match(origin, /^all from add_variable/);
   assert.match(await text(page, "#advice"), /Clean: dead-builtin/);
   assert.match(await text(page, "#not-checked"), /sparse-slab/);
   assert.match(await text(page, "#lines"), /^IR MEM: .* 6500 0 6500$/m);
