@@ -3,10 +3,12 @@
 
 #include "recorder/census/rows.h"
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): `release` is being declared. */
 #define for_each_release(release)                                                                  \
    for (unsigned release = 0;                                                                      \
         release < SHAPE_RELEASES / 3 && (shape_begin_release(release), true);                      \
         release++, heap_end(NULL))
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 static const char *
 name_of(const struct object *object)

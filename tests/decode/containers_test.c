@@ -166,11 +166,13 @@ a_dynarray_has_its_context_and_capacity_in_any_order(void **state)
 static uintptr_t *
 make_rust_table(const char *library, size_t period)
 {
-   uint8_t *table = (uint8_t *)heap_malloc_in(library, 32 * 8 + 32 + 16),
-           *control = table + 32 * 8ul;
+   enum {
+      SIZE = 32 * 8 + 32 + 16
+   };
+   uint8_t *table = (uint8_t *)heap_malloc_in(library, SIZE);
 
-   for (size_t i = 0; i < 32 + 16; i++)
-      control[i] = i % 2 ? 0xff : 3 * (i % period);
+   for (size_t i = 0; i < SIZE; i++)
+      table[i] = i % 2 ? 0xff : 3 * (i % period);
    return (uintptr_t *)table;
 }
 
@@ -183,6 +185,7 @@ vecs_and_boxes_need_a_module_with_a_rust_hash_table(void **state)
       const bool is_rust = i < 3;
       const char *library = new_library("nvk");
       const uintptr_t *table = make_rust_table(library, is_rust ? 32 : 16);
+      const uintptr_t *records = make_rust_table(library, 16);
       uintptr_t *owner = heap_malloc_in(library, 3 * WORD),
                 *vec = heap_malloc_in(library, 8 * WORD);
 
@@ -193,6 +196,7 @@ vecs_and_boxes_need_a_module_with_a_rust_hash_table(void **state)
          vec[element] = (uintptr_t)heap_malloc_in(library, 224);
       heap_decode();
       assert_string_equal(heap_type(table), is_rust ? "Rust HashMap" : "");
+      assert_string_equal(heap_type(records), "");
       assert_string_equal(heap_type(vec), is_rust ? "Rust Vec" : "");
       assert_string_equal(heap_type((void *)vec[4]), is_rust ? "Rust Box" : "");
       assert_string_equal(heap_type((void *)vec[5]), "");

@@ -23,8 +23,10 @@ union surroundings {
    uint32_t numbers[(2 * NEAR + 1) * WORD / 4];
 };
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): `item` is being declared. */
 #define foreach_near(array, item)                                                                  \
    for (__auto_type item = &(array)[0]; item < (array) + sizeof(array) / sizeof(*item); item++)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 static bool
 has_word(const union surroundings *near, uintptr_t value)
@@ -208,7 +210,7 @@ describe_arrays(struct graph *graph)
       if ((!object->is_ralloc || !object->type) && object_length(object) >= 2 * WORD)
          *must(vector_push(&holders)) = graph_id(graph, object);
    }
-   if (graph->whole ? largest : graph->is_sample && largest >= WORTH_THE_STACK)
+   if ((graph->whole && largest) || (graph->is_sample && largest >= WORTH_THE_STACK))
       holders_scan_stack(graph, describe_pointee);
    for (size_t i = 0; largest && i < holders.count; i++) {
       graph_prefetch_list(graph, &holders, i);

@@ -9,7 +9,7 @@ enum {
    CONTROL_EMPTY = 0xff,
    CONTROL_DELETED = 0x80,
    FEWEST_BUCKETS = 16,
-   CONTROL_READ = 2 * FEWEST_BUCKETS,
+   WIDEST_GROUP = 16,
    HASHES_AS_PROOF = 4,
 
    LARGEST_ELEMENT = 1024,
@@ -53,14 +53,14 @@ count_hashes(const uint8_t *control, size_t size)
 
 /* | the buckets | a control byte for each | a copy of the first group of those bytes |
  * A group is as wide as the processor's vectors. An array of equal records also ends in a copy of
- * earlier bytes, but that repeats in the next group. */
+ * earlier bytes, but the group before those is the same again. */
 static bool
 is_hash_table(const struct object *block)
 {
-   const size_t group = block->size % 16 ? 8 : 16, end = block->size - group;
-   uint8_t last[16], control[CONTROL_READ];
+   const size_t group = block->size % WIDEST_GROUP ? 8 : WIDEST_GROUP, end = block->size - group;
+   uint8_t last[WIDEST_GROUP], bytes[3 * WIDEST_GROUP];
 
-   if (block->size < 2 * CONTROL_READ || end % FEWEST_BUCKETS ||
+   if (block->size < 4 * WIDEST_GROUP || end % FEWEST_BUCKETS ||
        (block->size > SMALLEST_PAGE && !peek_is_resident(block->start + end)) ||
        peek_block(block->start, block->size, end, last, group) != group)
       return false;
@@ -71,10 +71,11 @@ is_hash_table(const struct object *block)
    if (hashes < HASHES_AS_PROOF && !is_plausible)
       return false;
    for (size_t buckets = FEWEST_BUCKETS; buckets < end && end % buckets == 0; buckets *= 2) {
+      const size_t before = end - buckets - group;
       if (end / buckets <= LARGEST_ELEMENT &&
-          peek_block(block->start, block->size, end - buckets, control, 2 * group) == 2 * group &&
-          !memcmp(control, last, group) && count_hashes(control, 2 * group) >= 0 &&
-          (is_from_rust(block) || memcmp(control, control + group, group) != 0))
+          peek_block(block->start, block->size, before, bytes, 3 * group) == 3 * group &&
+          !memcmp(bytes + group, last, group) && memcmp(bytes, last, group) != 0 &&
+          count_hashes(bytes + group, 2 * group) >= 0)
          return true;
    }
    return false;
