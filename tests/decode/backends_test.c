@@ -362,7 +362,7 @@ a_gl_context_points_to_dispatch_tables(void **state)
    for_each_release(release)
    {
       const struct shape shape = shape_of(0, WORD, WORD, WORD);
-      uintptr_t *context = heap_malloc(2048), *other = heap_malloc(2048);
+      uintptr_t *context = heap_malloc(20000), *other = heap_malloc(20000);
 
       for (int i = 0; i < 2; i++) {
          uintptr_t *table = heap_malloc(1024 * WORD);
@@ -386,21 +386,21 @@ the_entries_of_a_pb_slab_are_as_many_as_it_says(void **state)
    for_each_release(release)
    {
       const struct shape shape = shape_of(0, 2 * WORD, WORD, 2 * WORD);
-      char *entries = (char *)heap_malloc(100 * shape.end);
+      char *entries = (char *)heap_malloc(500 * shape.end);
       uintptr_t *slab = heap_malloc(64 * WORD), *before = slab + 8;
 
-      for (char *entry = entries; entry < entries + 100 * shape.end; entry += shape.end) {
+      for (char *entry = entries; entry < entries + 500 * shape.end; entry += shape.end) {
          uintptr_t *links = shape_field(entry, shape.at[0]);
          links[0] = (uintptr_t)before;
          before[1] = (uintptr_t)links;
          before = links;
          shape_point(entry, shape.at[1], slab);
       }
-      slab[2 + release % 4] = 100;
+      slab[2 + release % 4] = 500;
       heap_decode();
       heap_sample(entries, 0);
       assert_string_equal(heap_type(entries), "pb_slab_entry");
-      slab[2 + release % 4] = 99;
+      slab[2 + release % 4] = 499;
       heap_sample(entries, 0);
       assert_string_equal(heap_type(entries), "");
    }

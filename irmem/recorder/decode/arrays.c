@@ -10,7 +10,7 @@
 
 enum {
    NEAR = 2,
-   WORTH_THE_STACK = 1024, /* a sample whose blocks are all smaller does not read the stack */
+   WORTH_THE_STACK = 1024, /* a plain sample whose blocks are all smaller does not read the stack */
    LOAD_FACTOR_OF_ONE = 0x3f800000,
    RALLOC_ROUNDING = 2 * WORD,
    LARGEST_BUCKET = 256,
@@ -180,7 +180,10 @@ static bool
 describe_pointee(struct graph *graph, const uintptr_t *field, uintptr_t start)
 {
    struct object *block = holders_untyped(graph, field, start);
-   return block && (block->type = type_from_owner(graph, field, block));
+
+   if (block)
+      block->type = type_from_owner(graph, field, block);
+   return block && block->type;
 }
 
 /* A list of layers or extensions starts with the name of the first. */
@@ -199,6 +202,7 @@ describe_by_contents(struct object *block)
 static void
 describe_arrays(struct graph *graph)
 {
+   const bool has_holders = !graph->is_sample || graph->has_holders;
    id_list holders = {0};
    size_t largest = 0; /* of the blocks that have no type */
 
@@ -207,10 +211,11 @@ describe_arrays(struct graph *graph)
          continue;
       if (!object->type && !graph_is_inner(graph, object) && object->size > largest)
          largest = object->size;
-      if ((!object->is_ralloc || !object->type) && object_length(object) >= 2 * WORD)
+      if (has_holders && (!object->is_ralloc || !object->type) && object_length(object) >= 2 * WORD)
          *must(vector_push(&holders)) = graph_id(graph, object);
    }
-   if ((graph->whole && largest) || (graph->is_sample && largest >= WORTH_THE_STACK))
+   if (((graph->whole || graph->has_holders) && largest) ||
+       (graph->is_sample && largest >= WORTH_THE_STACK))
       holders_scan_stack(graph, describe_pointee);
    for (size_t i = 0; largest && i < holders.count; i++) {
       graph_prefetch_list(graph, &holders, i);

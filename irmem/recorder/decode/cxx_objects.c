@@ -69,9 +69,11 @@ is_llvm_user(const struct object *block)
 
    must(vector_reserve(&layouts, module + 1));
    struct use_layout *known = &layouts.items[module];
-   for (size_t size = 3 * WORD; !known->size && size <= LARGEST_USE; size += WORD) {
-      for (size_t user = 0; user < size; user += WORD) {
-         if (count_uses(block, (struct use_layout){size, user}) >= 3) {
+   for (size_t user = 0; !known->size && user < LARGEST_USE; user += WORD) {
+      if (object_word(block, user) - block->start >= block->size)
+         continue;
+      for (size_t size = user + WORD; !known->size && size <= LARGEST_USE; size += WORD) {
+         if (size >= 3 * WORD && count_uses(block, (struct use_layout){size, user}) >= 3) {
             *known = (struct use_layout){size, user};
             decoder_revision++;
          }

@@ -98,6 +98,7 @@ pull(struct graph *graph, const uintptr_t *field, uintptr_t start)
 void
 holders_pull(struct graph *graph)
 {
+   graph->has_holders = true;
    holder_maker = 0;
    holders_scan_stack(graph, pull);
    for (uint32_t id = 1; id <= graph->block_count && graph->block_count < graph->block_limit;

@@ -19,7 +19,8 @@ enum {
    FIRST_TREE_BLOCKS = 32 << 10,
    ALLOCATIONS_PER_TREE_BLOCK = 32,
 
-   HELD_BLOCKS = 2048, /* that a look with holders may load */
+   FEWEST_UNKNOWN_BYTES = 384 << 10, /* that are worth a look with holders */
+   HELD_BLOCKS = 2048,               /* that a look with holders may load */
 };
 
 /* All under state_lock. Times are in bytes allocated. */
@@ -102,7 +103,7 @@ needs_holders(const struct learn_sample *sample, uint64_t stride)
       bytes += ((block.size > stride ? block.size : stride) - chance) >> makers_get(id)->surveys;
    }
    map_free(&seen);
-   return bytes >= fold_live_bytes() / 32;
+   return bytes >= fold_live_bytes() / 32 && bytes >= FEWEST_UNKNOWN_BYTES;
 }
 
 static void

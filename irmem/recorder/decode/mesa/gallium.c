@@ -10,7 +10,7 @@
 /* All in words. */
 enum {
    WORDS_READ = 512,
-   SMALLEST_BLOCK = 128,
+   SMALLEST_BLOCK = 2048, /* smaller ones are many, and not worth reading */
    FIRST_FIELDS = 32,
    FEWEST_METHODS = 40,
 };

@@ -303,10 +303,12 @@ instructions_describe(struct graph *graph, struct object *object)
       return true;
 
    const unsigned known = shapes->count;
+   const bool owns_arrays = !graph_is_inner(graph, object) && links_have_destructor(object);
    const bool is_small = view.count <= LARGEST_INSTRUCTION;
    for (int field = 0, tries = 0; field < view.count && tries < 4 && shapes->count == known;
         field++) {
-      if (!points_to_operands(&view, field))
+      if ((!owns_arrays && words[field] - address_of(&view, field) > REACH * WORD) ||
+          !points_to_operands(&view, field))
          continue;
       if (!tries++ && (!is_worth_a_try(object->site) || (is_small && heads_a_list(&view))))
          break;

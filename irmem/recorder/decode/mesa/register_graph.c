@@ -19,9 +19,9 @@ child_length(const struct object *parent, size_t offset)
    struct object child;
    const uintptr_t *links;
 
-   return holders_read_block(object_word(parent, offset), &child) &&
-                child.payload == parent->payload && (links = links_of(&child)) &&
-                links[LINK_PARENT] == parent->start
+   return blocks_is_live(object_word(parent, offset) - parent->payload) &&
+                holders_read_block(object_word(parent, offset), &child) &&
+                (links = links_of(&child)) && links[LINK_PARENT] == parent->start
              ? object_length(&child)
              : 0;
 }
@@ -30,7 +30,9 @@ child_length(const struct object *parent, size_t offset)
 static uint32_t
 nodes_of_bitset(const struct object *graph, size_t length)
 {
-   for (size_t offset = 0; length && offset < object_length(graph); offset += 4) {
+   for (size_t offset = 0;
+        length >= FEWEST_NODES * (FEWEST_NODES - 1) / 2 / 8 && offset < object_length(graph);
+        offset += 4) {
       const uint64_t nodes = object_u32(graph, offset);
       if (nodes >= FEWEST_NODES && length - nodes * (nodes - 1) / 2 / 8 < ROUNDING)
          return nodes;
