@@ -191,6 +191,7 @@ other_lists_have_no_instructions(void **state)
 {
    enum {
       INLINE_NAME,
+      EMPTY_STORAGE,
       EMPTY_LIST,
       LIST_OF_ITS_OWN,
       CHILD_BEHIND_IT,
@@ -207,6 +208,8 @@ other_lists_have_no_instructions(void **state)
          char *node = nodes[i] = make_node(shape_new(context, shape.end + 32), &shape, list);
          if (kind == INLINE_NAME)
             strcpy(node + shape.end, "colour");
+         else if (kind == EMPTY_STORAGE)
+            shape_set(node, shape.end, i % 8 == 0);
          else if (kind == CHILD_BEHIND_IT)
             shape_point(node, shape.at[OPERANDS], heap_ralloc((uintptr_t *)node, 2));
          else
@@ -216,6 +219,21 @@ other_lists_have_no_instructions(void **state)
       for (int i = 0; i < LIST_LENGTH; i++)
          assert_string_equal(heap_type(nodes[i]), "");
    }
+}
+
+static void
+a_buffer_of_plain_list_nodes_has_no_instructions(void **state)
+{
+   (void)state;
+   shape_begin_release(0);
+   uintptr_t *context = heap_ralloc(NULL, 0), *buffer = heap_ralloc(context, 9 * 40ul);
+
+   for (uintptr_t *node = buffer + 9; node < buffer + 9 * 40ul; node += 9) {
+      node[0] = (uintptr_t)(node - 9);
+      node[-8] = (uintptr_t)node;
+   }
+   heap_decode();
+   assert_string_equal(heap_type(buffer), "");
 }
 
 static void
@@ -417,6 +435,7 @@ main(void)
       cmocka_unit_test_teardown(only_a_module_with_instructions_has_maps_and_writers, heap_end),
       cmocka_unit_test_teardown(instructions_are_on_a_list_and_point_to_their_operands, heap_end),
       cmocka_unit_test_teardown(other_lists_have_no_instructions, heap_end),
+      cmocka_unit_test_teardown(a_buffer_of_plain_list_nodes_has_no_instructions, heap_end),
       cmocka_unit_test_teardown(an_fs_inst_has_a_destructor_and_sources_from_new, heap_end),
       cmocka_unit_test_teardown(a_scheduler_has_a_node_for_each_instruction_in_a_buffer, heap_end),
       cmocka_unit_test_teardown(an_ra_graph_has_a_bit_for_each_pair_of_nodes, heap_end),

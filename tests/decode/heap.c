@@ -164,9 +164,10 @@ heap_decode_span(enum span_kind kind, struct handle *subject)
 
    graph_free(&graph);
    for (uintptr_t start = 0; blocks_list(start + BLOCK_ALIGNMENT, &start, 1);)
-      *vector_push(&span.left) = spans_entry(start, ralloc_site);
+      *must(vector_push(&span.left)) = spans_entry(start, ralloc_site);
    for (size_t i = 0, count = span.left.count; i < count; i++)
-      *vector_push(&span.left) = spans_entry(spans_entry_start(span.left.items[i]), malloc_site);
+      *must(vector_push(&span.left)) =
+         spans_entry(spans_entry_start(span.left.items[i]), malloc_site);
    threads_stop();
    assert_true(must_attempt(decode_left, &span));
    threads_resume();

@@ -74,6 +74,11 @@ expect_types() {
          instructions: "^(fs_inst|back-end instruction.*)$", ra_graph: "^ra_graph data$"}
          | with_entries(select(.value as $pattern | $tree | part($pattern) > 0.01)) | keys)]' \
       types.json)" "[true,$own]"
+   # Other lists of NIR's passes resemble those of instructions, also away from the peak.
+   if [[ $2 =~ ^(llvmpipe|lavapipe|zink|radeonsi|radv|nvk) ]]; then
+      expect_profile large '[records("type").name | select(test("instruction( buffer)?$|^fs_inst"))]
+         - ["ir_instruction"]' '[]'
+   fi
 }
 
 # expect_driver SCRIPT DRIVER

@@ -119,6 +119,19 @@ heads_a_list(const struct view *view)
    return false;
 }
 
+/* For the nodes from which a shape is learned, a pointer is not enough. Inline storage for a hash
+ * table is mostly empty, and the node before this one in a buffer points to its links. */
+static bool
+has_operands(const struct view *view, int field, int links)
+{
+   const size_t distance = word_at(view, field) - address_of(view, field);
+   const int target = field + (int)(distance / WORD);
+
+   return points_to_operands(view, field) &&
+          (distance > REACH * WORD || is_array_from_new(word_at(view, field)) ||
+           (word_at(view, target) && target != links && target != links + 1));
+}
+
 /* Whether three in four of the nodes that follow have their operands in the same field. */
 static bool
 list_agrees(uintptr_t node, int links)
@@ -129,7 +142,7 @@ list_agrees(uintptr_t node, int links)
 
    for (const uintptr_t first = node; node && nodes < NODES_WALKED; nodes++) {
       const struct view view = peek_view(node - (uintptr_t)node_index * WORD, words, 3 * REACH);
-      agreeing += points_to_operands(&view, node_index - links);
+      agreeing += has_operands(&view, node_index - links, node_index);
       node = word_at(&view, node_index) == first ? 0 : word_at(&view, node_index);
       if (nodes - agreeing >= NODES_WALKED / 4)
          return false;
