@@ -1,7 +1,8 @@
 /* The back ends and drivers of Mesa, in many layouts. Each case has a near miss. */
 #include "shape.h"
 
-#include "recorder/census/rows.h"
+#include "recorder/census/compiler.h"
+#include "recorder/stacks/modules.h"
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): `release` is being declared. */
 #define for_each_release(release)                                                                  \
@@ -154,6 +155,14 @@ new_list(uintptr_t *context)
    return list;
 }
 
+static uintptr_t *
+new_member(uintptr_t *list, uintptr_t *context)
+{
+   uintptr_t *node = heap_ralloc(context, 2);
+   heap_append(list, node);
+   return node;
+}
+
 /* Its operands follow it. `list` can be NULL. */
 static char *
 make_node(void *node, const struct shape *shape, uintptr_t *list)
@@ -193,6 +202,7 @@ other_lists_have_no_instructions(void **state)
       INLINE_NAME,
       EMPTY_STORAGE,
       EMPTY_LIST,
+      NOTE_ON_A_NODE,
       LIST_OF_ITS_OWN,
       CHILD_BEHIND_IT,
       KINDS
@@ -202,6 +212,7 @@ other_lists_have_no_instructions(void **state)
       shape_begin_release(0);
       const struct shape shape = instruction_shape();
       uintptr_t *context = heap_ralloc(NULL, 0), *list = new_list(context);
+      uintptr_t *noted = new_list(context);
       char *nodes[LIST_LENGTH];
 
       for (int i = 0; i < LIST_LENGTH; i++) {
@@ -210,6 +221,8 @@ other_lists_have_no_instructions(void **state)
             strcpy(node + shape.end, "colour");
          else if (kind == EMPTY_STORAGE)
             shape_set(node, shape.end, i % 8 == 0);
+         else if (kind == NOTE_ON_A_NODE)
+            shape_point(node, shape.at[OTHER_FIELDS], new_member(noted, context));
          else if (kind == CHILD_BEHIND_IT)
             shape_point(node, shape.at[OPERANDS], heap_ralloc((uintptr_t *)node, 2));
          else
@@ -398,6 +411,27 @@ a_gl_context_points_to_dispatch_tables(void **state)
 }
 
 static void
+a_pipe_context_has_methods_and_a_screen_that_has_too(void **state)
+{
+   (void)state;
+   shape_begin_release(0);
+   uintptr_t *screen = heap_ralloc(NULL, 128), *context = heap_ralloc(screen, 4096);
+   uintptr_t *device = heap_malloc(4096 * WORD), *table = heap_malloc(4096 * WORD);
+
+   modules_get(compiler_module_of(blocks_read((uintptr_t)device).site))->range =
+      (struct range){100, 200};
+   for (int i = 8; i < 128; i++)
+      screen[i] = context[i] = device[i] = table[i] = 150;
+   context[1] = device[1] = (uintptr_t)screen;
+   device[2] = (uintptr_t)device;
+   heap_decode();
+   heap_decode();
+   assert_string_equal(heap_type(context), "pipe_context");
+   assert_string_equal(heap_type(device), "");
+   assert_string_equal(heap_type(table), "");
+}
+
+static void
 the_entries_of_a_pb_slab_are_as_many_as_it_says(void **state)
 {
    (void)state;
@@ -442,6 +476,7 @@ main(void)
       cmocka_unit_test_teardown(a_hash_table_has_values_and_a_set_has_none, heap_end),
       cmocka_unit_test_teardown(a_vulkan_device_shows_where_the_type_of_an_object_is, heap_end),
       cmocka_unit_test_teardown(a_gl_context_points_to_dispatch_tables, heap_end),
+      cmocka_unit_test_teardown(a_pipe_context_has_methods_and_a_screen_that_has_too, heap_end),
       cmocka_unit_test_teardown(the_entries_of_a_pb_slab_are_as_many_as_it_says, heap_end),
    };
    return cmocka_run_group_tests(tests, NULL, NULL);

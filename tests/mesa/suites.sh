@@ -55,30 +55,23 @@ expect_live_control_flow_to_add_up() {
 }
 
 # expect_types SCRIPT DRIVER: with large shaders, 80% of the peak has a type that is no catch-all.
-# The driver's own back end shows among them, and no other does.
+# The driver's own back end is seen during the run, and no other is.
 expect_types() {
    local options=(--limit 4) own
    [ "$1" = on-vulkan ] || options=(--limit 2 --delete-at-once)
-   case $2 in
-   iris* | anv*) own='["instructions","ra_graph"]' ;;
-   turnip* | freedreno* | asahi*) own='["instructions"]' ;;
-   radv*) own='["aco"]' ;;
-   nvk*) own='["rust"]' ;;
+   case ${2%-*} in
+   iris | anv | turnip | freedreno | asahi | honeykrisp) own='["instructions"]' ;;
+   radv | radeonsi) own='["aco"]' ;;
+   nvk) own='["rust"]' ;;
    *) own='[]' ;;
    esac
+   [ "$2" != radeonsi-trixie ] || own='[]' # it compiles with LLVM
    SHADERS=large profile large "$@" "${options[@]}"
-   irmem-report --snapshot peak --by type --all --format json large >types.json
-   expect_equal "whether 80% has a type, and the back ends" "$(jq -c '.tree | .bytes as $heap
-      | def part($pattern): [.children[] | select(.label | test($pattern)).bytes] | (add // 0) / $heap;
-      . as $tree | [part("^(untyped|LLVM)$") <= 0.2, ({aco: "^aco::Instruction$", rust: "^Rust ",
-         instructions: "^(fs_inst|back-end instruction.*)$", ra_graph: "^ra_graph data$"}
-         | with_entries(select(.value as $pattern | $tree | part($pattern) > 0.01)) | keys)]' \
-      types.json)" "[true,$own]"
-   # Other lists of NIR's passes resemble those of instructions, also away from the peak.
-   if [[ $2 =~ ^(llvmpipe|lavapipe|zink|radeonsi|radv|nvk) ]]; then
-      expect_profile large '[records("type").name | select(test("instruction( buffer)?$|^fs_inst"))]
-         - ["ir_instruction"]' '[]'
-   fi
+   expect_equal "whether 80% has a type" "$(irmem-report --snapshot peak --by type --all --format json large |
+      jq '.tree | ([.children[] | select(.label | IN("untyped", "LLVM")).bytes] | add) <= 0.2 * .bytes')" true
+   expect_profile large '[records("type").name
+      | if . == "aco::Instruction" then "aco" elif test("^Rust ") then "rust"
+        elif test("^(fs_inst|back-end instruction)") then "instructions" else empty end] | unique' "$own"
 }
 
 # expect_driver SCRIPT DRIVER

@@ -37,18 +37,20 @@ is_from_rust(const struct object *block)
           map_get(&rust_modules, origin_module(block->site) + 1);
 }
 
-/* How many different hashes the control bytes have, or -1 if they are none. */
+/* How many different hashes the control bytes have, or -1 if they are none. Hashes are random, and
+ * so few are equal, unlike the bytes of other data. */
 static int
 count_hashes(const uint8_t *control, size_t size)
 {
-   int hashes = 0;
+   int hashes = 0, repeats = 0;
 
    for (size_t i = 0; i < size; i++) {
       if (control[i] > CONTROL_DELETED && control[i] != CONTROL_EMPTY)
          return -1;
-      hashes += control[i] < CONTROL_DELETED && !memchr(control, control[i], i);
+      if (control[i] < CONTROL_DELETED)
+         ++*(memchr(control, control[i], i) ? &repeats : &hashes);
    }
-   return hashes;
+   return repeats > hashes ? -1 : hashes;
 }
 
 /* | the buckets | a control byte for each | a copy of the first group of those bytes |
@@ -65,10 +67,8 @@ is_hash_table(const struct object *block)
        peek_block(block->start, block->size, end, last, group) != group)
       return false;
 
-   const int hashes = count_hashes(last, group);
-   const bool is_plausible =
-      hashes > 0 && memchr(last, CONTROL_EMPTY, group) && is_from_rust(block);
-   if (hashes < HASHES_AS_PROOF && !is_plausible)
+   if (!memchr(last, CONTROL_EMPTY, group) ||
+       count_hashes(last, group) < (is_from_rust(block) ? 1 : HASHES_AS_PROOF))
       return false;
    for (size_t buckets = FEWEST_BUCKETS; buckets < end && end % buckets == 0; buckets *= 2) {
       const size_t before = end - buckets - group;

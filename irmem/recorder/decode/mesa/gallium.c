@@ -12,7 +12,7 @@ enum {
    WORDS_READ = 512,
    SMALLEST_BLOCK = 2048, /* smaller ones are many, and not worth reading */
    FIRST_FIELDS = 32,
-   FEWEST_METHODS = 40,
+   FEWEST_METHODS = 24,
 };
 
 /* The first words of a block. */
@@ -25,13 +25,14 @@ struct head {
 static bool
 read_head(const struct object *block, struct head *head)
 {
-   const size_t in_page = SMALLEST_PAGE - block->start % SMALLEST_PAGE;
-   size_t size = block->size < sizeof(head->words) ? block->size : sizeof(head->words);
+   const size_t in_page = SMALLEST_PAGE - object_address(block) % SMALLEST_PAGE;
+   size_t size =
+      object_length(block) < sizeof(head->words) ? object_length(block) : sizeof(head->words);
 
    if (size > in_page && block->size / 2 > SMALLEST_PAGE &&
-       !peek_is_resident(block->start + in_page))
+       !peek_is_resident(object_address(block) + in_page))
       size = in_page;
-   head->count = peek_block(block->start, block->size, 0, head->words, size) / WORD;
+   head->count = peek_block(block->start, block->size, block->payload, head->words, size) / WORD;
    return head->count;
 }
 
@@ -39,7 +40,7 @@ static bool
 read_pointee(uintptr_t pointer, struct head *head)
 {
    struct object block;
-   return blocks_is_live(pointer) && holders_read_block(pointer, &block) && read_head(&block, head);
+   return holders_read_block(pointer, &block) && read_head(&block, head);
 }
 
 static size_t
@@ -94,7 +95,7 @@ is_pipe_context(const struct object *block, const struct head *head, struct rang
    if (count_in_range(head, driver) < 2 * FEWEST_METHODS)
       return false;
    for (size_t i = 0; i < FIRST_FIELDS / 4; i++) {
-      if (head->words[i] == block->start)
+      if (head->words[i] == object_address(block))
          return false;
       has_screen |=
          read_pointee(head->words[i], &screen) && count_in_range(&screen, driver) >= FEWEST_METHODS;
@@ -127,15 +128,28 @@ are_slab_entries(const struct object *block, const struct head *head)
    return false;
 }
 
+/* Of ralloc's large blocks, most of which are slabs, only a pipe_context is of interest here. */
+static bool
+starts_with_methods(const struct object *block, struct range driver)
+{
+   for (size_t i = FIRST_FIELDS / 2; i < FIRST_FIELDS; i++) {
+      if (object_word(block, i * WORD) - driver.start < driver.end - driver.start)
+         return true;
+   }
+   return false;
+}
+
 static unsigned
 describe(struct object *block)
 {
    static uint16_t gl_context, pipe_context, slab_entries, shader_binary;
    static struct head head;
-   const uint32_t module = block->is_ralloc ? 0 : compiler_module_of(block->site);
+   const uint32_t module =
+      block->size >= (size_t)SMALLEST_BLOCK * WORD ? compiler_module_of(block->site) : 0;
 
-   if (block->type || block->size < (size_t)SMALLEST_BLOCK * WORD || !module ||
-       !modules_get(module)->is_compiler || !read_head(block, &head))
+   if (block->type || !module || !modules_get(module)->is_compiler ||
+       (block->is_ralloc && !starts_with_methods(block, modules_get(module)->range)) ||
+       !read_head(block, &head))
       return 0;
 
    if (is_gl_context(&head))

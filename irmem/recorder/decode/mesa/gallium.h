@@ -1,4 +1,4 @@
-/* What a GL context and its Gallium driver get from malloc. In a program with few shaders, that is
+/* What a GL context and its Gallium driver keep. In a program with few shaders, that is
  * a large part of the heap. */
 #ifndef IRMEM_RECORDER_DECODE_MESA_GALLIUM_H
 #define IRMEM_RECORDER_DECODE_MESA_GALLIUM_H

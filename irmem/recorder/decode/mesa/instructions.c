@@ -73,7 +73,7 @@ is_name(const unsigned char *text, size_t room)
    return length > 2 && (length == room || !text[length]);
 }
 
-/* An empty list also points just behind itself, and so does a name that is kept inline. */
+/* A link can also point just behind itself, and so does a name that is kept inline. */
 static bool
 points_to_operands(const struct view *view, int field)
 {
@@ -86,6 +86,7 @@ points_to_operands(const struct view *view, int field)
 
    const int target = field + (int)(distance / WORD);
    return distance && distance % 4 == 0 && word_at(view, target + 1) != address_of(view, field) &&
+          word_at(view, target) != address_of(view, field - 1) &&
           (target >= view->count || !is_name((const unsigned char *)&view->words[target], WORD));
 }
 
@@ -119,17 +120,34 @@ heads_a_list(const struct view *view)
    return false;
 }
 
-/* For the nodes from which a shape is learned, a pointer is not enough. Inline storage for a hash
- * table is mostly empty, and the node before this one in a buffer points to its links. */
+/* For the nodes from which a shape is learned, a pointer is not enough: a hash table's inline
+ * storage looks the same, but is mostly empty. */
 static bool
-has_operands(const struct view *view, int field, int links)
+has_operands(const struct view *view, int field)
 {
-   const size_t distance = word_at(view, field) - address_of(view, field);
-   const int target = field + (int)(distance / WORD);
+   const uintptr_t pointer = word_at(view, field);
 
    return points_to_operands(view, field) &&
-          (distance > REACH * WORD || is_array_from_new(word_at(view, field)) ||
-           (word_at(view, target) && target != links && target != links + 1));
+          (is_array_from_new(pointer) || word_at(view, (int)((pointer - view->address) / WORD)));
+}
+
+/* A pass over NIR can keep a list of notes, each with an array behind it. Each note points to
+ * another instruction of NIR, which is on a list too. The instructions of a back end point only to
+ * their block, which is the same for the next one. */
+static bool
+is_note(const struct view *view, int field, int links)
+{
+   const uintptr_t operands = word_at(view, field), next = word_at(view, links);
+   const int end = is_array_from_new(operands) ? 0 : (int)((operands - view->address) / WORD);
+
+   for (int i = links + 2; i < end; i++) {
+      const uintptr_t node = word_at(view, i);
+      if (could_be_pointer(node) && node - view->address >= (size_t)view->count * WORD &&
+          peek_word(peek_word(node) + WORD) == node &&
+          peek_word(next + (size_t)(i - links) * WORD) != node)
+         return true;
+   }
+   return false;
 }
 
 /* Whether three in four of the nodes that follow have their operands in the same field. */
@@ -142,7 +160,7 @@ list_agrees(uintptr_t node, int links)
 
    for (const uintptr_t first = node; node && nodes < NODES_WALKED; nodes++) {
       const struct view view = peek_view(node - (uintptr_t)node_index * WORD, words, 3 * REACH);
-      agreeing += has_operands(&view, node_index - links, node_index);
+      agreeing += has_operands(&view, node_index - links);
       node = word_at(&view, node_index) == first ? 0 : word_at(&view, node_index);
       if (nodes - agreeing >= NODES_WALKED / 4)
          return false;
@@ -165,7 +183,8 @@ learn_shape(struct shapes *shapes, const struct view *view, int field, bool is_s
 {
    for (int links = -REACH; links < REACH && shapes->count < MOST_SHAPES; links++) {
       if (links != 0 && links != -1 && is_linked(view, field + links) &&
-          list_agrees(address_of(view, field + links), links)) {
+          list_agrees(address_of(view, field + links), links) &&
+          !is_note(view, field, field + links)) {
          shapes->all[shapes->count++] = (struct instruction_shape){links, is_single ? field : -1};
          decoder_revision++;
          return;
