@@ -69,7 +69,7 @@ expect_types() {
    SHADERS=large profile large "$@" "${options[@]}"
    expect_equal "whether 80% has a type" "$(irmem-report --snapshot peak --by type --all --format json large |
       jq '.tree | ([.children[] | select(.label | IN("untyped", "LLVM")).bytes] | add) <= 0.2 * .bytes')" true
-   expect_profile large '[records("type").name
+   expect_profile large '[records("type")[].name
       | if . == "aco::Instruction" then "aco" elif test("^Rust ") then "rust"
         elif test("^(fs_inst|back-end instruction)") then "instructions" else empty end] | unique' "$own"
 }
