@@ -4,7 +4,7 @@
 . "$(dirname "$0")/../lib/script.sh"
 
 # Each folder may include itself and those before it. Folders joined by | may include one another.
-recorder=(state stacks 'heap|api' census decode holders rules write looks process assert hooks preload)
+recorder=(state stacks heap api census decode holders rules write looks process assert hooks preload)
 reader=(model symbols load rules verdict views emit page)
 
 # wrong_includes FOLDER ALLOWED_REGEX

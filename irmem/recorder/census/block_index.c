@@ -111,7 +111,7 @@ rank_in(const struct block_index *index, const struct stretch *stretch, uintptr_
 uint32_t
 block_index_rank(const struct block_index *index, uintptr_t address)
 {
-   return rank_in(index, find_stretch(index, address), address);
+   return index->stretches.count ? rank_in(index, find_stretch(index, address), address) : 0;
 }
 
 void

@@ -169,7 +169,4 @@ bool threads_are_stopped(void);
 /* In a forked child, before threads_resume(). */
 void threads_after_fork(void);
 
-/* For heap/trends.c. */
-#include "recorder/api/spans.h"
-
 #endif

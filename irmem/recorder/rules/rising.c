@@ -1,5 +1,6 @@
 #include "recorder/rules/rising.h"
 
+#include "recorder/api/spans.h"
 #include "recorder/heap/threads.h"
 
 enum {

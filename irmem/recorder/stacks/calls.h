@@ -85,8 +85,9 @@ calls_find_change(const struct calls *calls, unsigned index)
 /* The most that one call has added to the heap. There is one of these for each frame, by its id. */
 struct call_peaks {
    _Alignas(8) _Atomic uint64_t from_here;
-   _Atomic uint64_t of_function; /* by the calls of its function that were last seen here */
-   uint32_t function;            /* the first frame that was met in the same function, or 0 */
+   _Alignas(8) _Atomic uint64_t
+      of_function;    /* by the calls of its function that were last seen here */
+   uint32_t function; /* the first frame that was met in the same function, or 0 */
 };
 
 extern struct pool calls_peaks;
