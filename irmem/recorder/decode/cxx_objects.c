@@ -75,7 +75,7 @@ is_llvm_user(const struct object *block)
       for (size_t size = user + WORD; !known->size && size <= LARGEST_USE; size += WORD) {
          if (size >= 3 * WORD && count_uses(block, (struct use_layout){size, user}) >= 3) {
             *known = (struct use_layout){size, user};
-            decoder_revision++;
+            summaries_fields_found++;
          }
       }
    }

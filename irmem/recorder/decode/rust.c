@@ -89,7 +89,7 @@ describe_hash_table(struct object *block)
    if (!block->is_ralloc && !block->type && !(origin_of(block->site) & ORIGIN_NEW) &&
        is_hash_table(block)) {
       block->type = types_once(&type, "Rust HashMap");
-      decoder_revision += !is_from_rust(block);
+      summaries_fields_found += !is_from_rust(block);
       *must(map_at(&rust_modules, origin_module(block->site) + 1)) = true;
    }
    return 0;

@@ -186,7 +186,7 @@ learn_shape(struct shapes *shapes, const struct view *view, int field, bool is_s
           list_agrees(address_of(view, field + links), links) &&
           !is_note(view, field, field + links)) {
          shapes->all[shapes->count++] = (struct instruction_shape){links, is_single ? field : -1};
-         decoder_revision++;
+         summaries_fields_found++;
          return;
       }
    }

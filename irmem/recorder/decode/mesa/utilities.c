@@ -234,9 +234,9 @@ utilities_describe(struct graph *graph)
    }
 
    /* What is learned from one object can give a type to those before it. */
-   const uint32_t revision = decoder_revision;
+   const uint32_t revision = decoder_revision + summaries_fields_found;
    describe_each(graph, &untyped, describe_owner);
-   if (decoder_revision != revision)
+   if (decoder_revision + summaries_fields_found != revision)
       describe_each(graph, &untyped, describe_owner);
    describe_each(graph, &untyped, describe_rest);
    vector_free(&untyped);
