@@ -121,7 +121,7 @@ llvm_shapes_count_only_in_llvm(void **state)
       uintptr_t *owner = heap_malloc_in(library, 32 * WORD);
       uintptr_t *buckets = heap_new_in(library, 64 * 16ul),
                 *object = heap_new_in(library, 64 * 16ul);
-      uintptr_t *slab = heap_new_in(library, 4096), *stray = heap_new_in(library, 4096);
+      uintptr_t *slab = heap_new_in(library, 4096), *stray = heap_new_in(library, 8192);
 
       buckets[4] = -(uintptr_t)4096;
       owner[2] = (uintptr_t)buckets;
