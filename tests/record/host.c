@@ -1,4 +1,5 @@
 /* record-host CASE: programs that put malloc and free in a tight spot. */
+#include <poll.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdatomic.h>
@@ -108,7 +109,7 @@ static void
 wait_for_helper(void)
 {
    for (rounds_asked++; rounds_done < rounds_asked;)
-      usleep(100);
+      poll(NULL, 0, 1);
 }
 
 static void
