@@ -41,18 +41,28 @@ write_block(struct terminal *terminal, const struct report *report, const struct
    }
 }
 
-static void
-write_topics(const struct report *report, unsigned topics, struct terminal settings)
+void
+text_write_document(const struct document *document, struct terminal settings)
 {
-   struct document *document = document_build(report, topics);
    struct terminal *terminal = NEW(document, struct terminal);
    *terminal = settings;
    terminal->width = MAX(terminal->width, NARROWEST_TERMINAL);
    for (uint32_t i = 0; i < document->block_count; i++) {
       if (i && document->blocks[i].kind == BLOCK_TREE)
          fputc('\n', terminal->file);
-      write_block(terminal, report, &document->blocks[i]);
+      write_block(terminal, document->report, &document->blocks[i]);
    }
+   talloc_free(terminal);
+}
+
+static void
+write_topics(const struct report *report, unsigned topics, struct terminal settings)
+{
+   struct document *document = document_build(report, topics);
+   if (topics & TOPIC_OVERVIEW && document->is_brief && !report->options->with_evidence &&
+       !report->options->threshold_given)
+      text_fit_screens(document, settings);
+   text_write_document(document, settings);
    talloc_free(document);
 }
 

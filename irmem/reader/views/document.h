@@ -35,6 +35,17 @@ enum section {
    SECTION_NONE, /* the page has its own form of it */
 };
 
+/* Which views the default report does without when it is too long: the last go first. */
+enum priority {
+   PRIORITY_ALWAYS,
+   PRIORITY_TYPES,
+   PRIORITY_COMPILES,
+   PRIORITY_FUNCTIONS,
+   PRIORITY_PASSES,
+   PRIORITY_DETAILS,
+   PRIORITY_LOWEST,
+};
+
 enum block_kind {
    BLOCK_PARAGRAPH,
    BLOCK_ITEM, /* of a list */
@@ -53,6 +64,7 @@ struct block {
    enum style style;
    const char *text;
    struct table *table;
+   enum priority priority;
 };
 
 /* A talloc context. */
@@ -66,6 +78,7 @@ struct document {
    uint32_t block_count;
 
    enum section section;    /* of the view that is running */
+   enum priority priority;  /* the same */
    struct table **evidence; /* of each finding, once that view has run */
    uint32_t evidence_count;
 };

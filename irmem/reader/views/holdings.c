@@ -98,6 +98,7 @@ view_types(struct document *document)
       row->minor =
          type->kind != TYPE_UNTYPED &&
          ((only_top && i >= TOP_TYPES) || report_folds(report, report->types[i].total_bytes));
+      row->major = type->kind == TYPE_UNTYPED;
       any_inferred |= type->inferred && !row->minor;
    }
 

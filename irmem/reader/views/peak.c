@@ -155,7 +155,11 @@ view_peak(struct document *document)
    table->whole = peak->bytes;
    table->snapshot = snapshot;
 
-   add_types(begin_part(document, table, "types", "type"), peak);
+   table->keeps_rows = true;
+   /* The table of types, which follows, is of the peak too if the report is. */
+   const bool has_types = !document->is_text || report->snapshot != snapshot;
+   if (has_types)
+      add_types(begin_part(document, table, "types", "type"), peak);
    add_passes(begin_part(document, table, "passes", "pass"),
               usage_by_pass(table, peak, LEVEL_PASS));
    add_functions(document, begin_part(document, table, "functions", "function"),
@@ -163,9 +167,7 @@ view_peak(struct document *document)
    struct usages threads = usage_by_thread(table, peak);
    if (threads.count > 1 && threads.items[1].bytes * 100 >= peak->bytes * LEAST_PERCENT)
       add_threads(begin_part(document, table, "threads", "thread"), threads);
-   notes_add(
-      table, &table->notes, STYLE_FAINT,
-      report->snapshot == snapshot
-         ? "Types are learned from other blocks of the same code."
-         : "Types are learned from other blocks of the same code. --snapshot peak has the rest.");
+   if (has_types)
+      notes_add(table, &table->notes, STYLE_FAINT,
+                "Types are learned from other blocks of the same code.");
 }

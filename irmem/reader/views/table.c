@@ -126,11 +126,11 @@ lay_out_rows(const struct layout_request *request, const struct table_rows *rows
       const struct table_row *row = rows->items[i];
       if (row->pinned)
          continue;
-      if (!room || (row->minor && !request->is_page)) {
+      if (!row->major && (!room || (row->minor && !request->is_page))) {
          folded += add_to_remainder(table, &remainder, row);
       } else {
          lay_out_row(request, *row, depth);
-         room--;
+         room -= room > 0;
       }
    }
 

@@ -80,6 +80,7 @@ struct table_row {
    enum style style;     /* of the label */
    bool plain_numbers;   /* its bytes are written as counts are */
    bool minor;           /* on a terminal, it always folds */
+   bool major;           /* it never folds, and keeps its place */
    bool pinned;          /* never folds, follows the remainder, and does not indent its children */
    uint64_t rank;        /* for table_sort() */
    uint32_t position;    /* among its siblings, when it was added */
@@ -103,6 +104,7 @@ struct table {
    bool plain_numbers; /* for each row that is added */
    bool no_sums;       /* its rows do not add up, so a remainder has no figures */
    bool page_only;
+   bool keeps_rows;              /* it is short, and the default report never cuts it further */
    const char *remainder_suffix; /* follows "12 more", or NULL */
 };
 

@@ -188,11 +188,3 @@ view_unchecked(struct document *document)
    for (uint32_t i = 0; i < profile->note_count; i++)
       add_note(document, profile->notes[i]);
 }
-
-void
-view_hint(struct document *document)
-{
-   if (document->is_brief && document->report->profile->format == PROFILE_IRMEM)
-      document_add(document, BLOCK_REMARK, STYLE_FAINT,
-                   "--all unfolds this report, with the stacks of each finding.");
-}

@@ -113,7 +113,6 @@ void view_counters(struct document *document);
 
 /* unchecked.c */
 void view_unchecked(struct document *document);
-void view_hint(struct document *document);
 
 struct listed_frame {
    json_t *record;
