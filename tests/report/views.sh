@@ -16,6 +16,7 @@ test_leads_with_the_largest_saving() {
    expect_line report '^Clean: .*leak \(at exit\)'
    expect_line report '^- symbol-table: its layout is unknown'
    expect_line report '^Named: 98.0% of the heap'
+   irmem-report --all "$sample" >report
    expect_line report '^the median shader +9f2c41d07be35a18 +2.4 kB'
 }
 
@@ -98,10 +99,26 @@ test_the_tree_alone() {
    irmem-report --format tree --by type,site "$sample" | cmp expected -
 }
 
+test_the_default_report_fits_two_screens() {
+   SHADERS=heavy "$root/scripts/on-mesa" debian --limit 12 -- irmem-run -o heavy.irmem
+   local width
+   for width in 80 100; do
+      COLUMNS=$width irmem-report heavy.irmem >report
+      expect_equal "whether it fits at $width columns" "$(($(wc -l <report) <= 80))" 1
+      expect_equal "its parts" "$(grep -oE '^(Type|Holder|What to change|More|Not checked|--all)' report |
+         uniq | paste -sd,)" 'Type,More,Holder,More,What to change,More,Not checked,--all'
+      expect_line report '^untyped '
+   done
+   irmem-report --all heavy.irmem >whole
+   expect_line whole '^Worst shaders'
+   expect_equal "the findings" "$(grep -cE '^[0-9]+  (Mesa|App) ' report)" \
+      "$(grep -cE '^[0-9]+  (Mesa|App) ' whole)"
+}
+
 test_a_unit_shows_its_label() {
    edit named 'on("shader"; select(.id == 2).label = "water")'
    expect_json '[.shaders[] | [.label, .program, .nir_copies, .waste_bytes]][0]' '["water",1,2,1000]' named named
-   expect_status 0 named
+   expect_status 0 --by shader named
    expect_line run.out "^shader 3 'water' \(fragment\) .* 96.0 kB +2 +1.0 kB$"
 }
 
