@@ -68,7 +68,7 @@ scan_pages(struct pointer_scan *scan, struct range range, enum page_state state)
 static void
 scan_single(struct pointer_scan *scan, uintptr_t start, size_t size, size_t header, uint32_t self)
 {
-   if (peek_could_be_guarded(start, size, size))
+   if (size > scan->trusted_size && peek_could_be_guarded(start, size, size))
       scan_pages(scan, (struct range){start + header, start + size}, PAGE_RESIDENT);
    else
       scan_words(scan, start + header, size - header, self);

@@ -14,6 +14,7 @@ struct pointer_scan {
    const struct graph *graph;
    void (*visit)(struct pointer_scan *scan, uint32_t block, uintptr_t address);
    const bool *is_done; /* NULL, or by a block's id: pointers to these are of no more interest */
+   size_t trusted_size; /* blocks up to this size are known to have no guard page */
 
    /* For the roots. Of the calling thread's stack, only what is above `stack_top` counts. In a
     * forked child with no child of its own, only pages that it has written to can matter. */

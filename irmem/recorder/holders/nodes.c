@@ -1,5 +1,6 @@
 #include "recorder/holders/nodes.h"
 
+#include "recorder/census/peek.h"
 #include "recorder/census/pointers.h"
 #include "recorder/stacks/modules.h"
 
@@ -80,6 +81,8 @@ nodes_read_edges(struct holders *holders, uint32_t id, bool with_ir)
 
    if (node->has_edges && !(with_ir && node->has_unread_ir))
       return;
+   /* What a driver makes for an object is no stack. A larger block may have untouched pages. */
+   scan.scan.trusted_size = node->origin ? 2 * SMALLEST_PAGE : 0;
    node->first_edge = holders->edges.count;
    node->has_edges = true;
    node->has_unread_ir = false;
@@ -87,7 +90,7 @@ nodes_read_edges(struct holders *holders, uint32_t id, bool with_ir)
       const struct owner *owner = graph_owner(graph, at);
       const bool is_put_off = !with_ir && owner->ir && owner->root == graph_id(graph, at);
       node->has_unread_ir |= is_put_off;
-      if (!graph_is_inner(graph, at))
+      if (!graph_is_inner(graph, at) && !(is_put_off && owner->is_ir_instance))
          (is_put_off ? pointers_in_block_alone : pointers_in_block)(&scan.scan, at);
       at = graph_next_below(graph, top, at, !is_put_off && !object_is_container(at));
    }

@@ -7,9 +7,7 @@
 struct start_search {
    struct holders *holders;
    id_list root_ids;       /* by handle */
-   id_list places;         /* by handle: where any block that was made for it has its name */
    VECTOR(bool) has_start; /* by handle */
-   uint32_t agreed[HANDLE_KINDS];
 };
 
 uint32_t
@@ -98,22 +96,32 @@ places_of_name(const struct start_search *search, const struct node *node,
 static void
 mark_by_names(struct start_search *search)
 {
-   memset(search->agreed, 0xff, sizeof(search->agreed));
+   struct named_node {
+      struct node *node;
+      uint32_t places;
+   };
+   VECTOR(struct named_node) candidates = {0};
+   uint32_t agreed[HANDLE_KINDS];
+   id_list places = {0}; /* by handle: where any block that was made for it has its name */
+
+   must(vector_reserve(&places, (size_t)handles_all.count + 1));
    vector_foreach(&search->holders->nodes, node) {
       const struct handle *handle = maker_of(search, node);
-      if (handle)
-         search->places.items[handle->id] |= places_of_name(search, node, handle);
+      const uint32_t found = handle ? places_of_name(search, node, handle) : 0;
+      if (found) {
+         places.items[handle->id] |= found;
+         *must(vector_push(&candidates)) = (struct named_node){node, found};
+      }
    }
-   handles_foreach(handle)
-   {
-      if (search->places.items[handle->id])
-         search->agreed[handle->kind] &= search->places.items[handle->id];
+   memset(agreed, 0xff, sizeof(agreed));
+   vector_foreach(&candidates, named)
+      agreed[maker_of(search, named->node)->kind] &= places.items[nodes_made_for(named->node)];
+   vector_foreach(&candidates, named) {
+      if (named->places & agreed[maker_of(search, named->node)->kind])
+         mark_handle(search, named->node, maker_of(search, named->node));
    }
-   vector_foreach(&search->holders->nodes, node) {
-      const struct handle *handle = maker_of(search, node);
-      if (handle && places_of_name(search, node, handle) & search->agreed[handle->kind])
-         mark_handle(search, node, handle);
-   }
+   vector_free(&candidates);
+   vector_free(&places);
 }
 
 static void
@@ -171,7 +179,6 @@ starts_find(struct holders *holders)
 
    starts_add_root(holders, (struct root){0});
    must(vector_reserve(&search.root_ids, (size_t)handles_all.count + 1));
-   must(vector_reserve(&search.places, (size_t)handles_all.count + 1));
    must(vector_reserve(&search.has_start, (size_t)handles_all.count + 1));
    add_handle_roots(&search);
    mark_by_names(&search);
@@ -179,6 +186,5 @@ starts_find(struct holders *holders)
    mark_the_rest(&search);
    mark_resources(holders);
    vector_free(&search.root_ids);
-   vector_free(&search.places);
    vector_free(&search.has_start);
 }
