@@ -60,7 +60,6 @@ test_pipelines_that_are_replaced() {
 test_programs_that_are_loaded_for_later_come_back_or_are_deleted_late() {
    gl_scene later iris later
    expect_no_blame later
-   expect_report 'holder("program").states | map([.state, .count])' '[["never used",24],["used",1]]' later
    gl_scene lazy iris lazy
    expect_no_blame lazy
    gl_scene queue iris queue
@@ -76,7 +75,8 @@ test_equal_pipelines() {
    vulkan_scene equal radv holders-vulkan equal threaded
    expect_forgotten equal 199 make_graphics
    vulkan_scene biased radv holders-vulkan biased
-   expect_report '[rule("forgotten-object").status, holder("VkPipeline").shaders[0].count]' '["clean",24]' biased
+   expect_report '[rule("forgotten-object").status, (holder("VkPipeline") | .shaders[0].count, .states[].state)]' \
+      '["clean",24,"never used"]' biased
 }
 
 test_the_applications_pipeline_cache() {

@@ -19,6 +19,7 @@ test_a_leak_in_a_third_library_names_it() {
       '["library","libX11.so.6","main"]' leaky
    expect_status 0 leaky
    expect_line run.out '^4  libX11.so.6  leak '
+   expect_line run.out 'libX11.so.6 allocated them for main \(main.cpp:50\)'
    expect_line run.out '^ +all from libX11.so.6, under main \(main.cpp:50\)$'
 }
 

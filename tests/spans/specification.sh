@@ -55,8 +55,14 @@ test_identifiers_and_binaries_are_no_shaders() {
 }
 
 test_a_queue_that_signals_only_when_half_empty() {
-   irmem-run -o profile spans-queue
+   irmem-run -o profile spans-queue links
    expect_profile profile "$compiles | map(select(.is_job) | .peak / .name)| [length, unique]" '[8,[20000]]'
+}
+
+test_a_draw_that_ends_before_the_job_that_compiles_for_it() {
+   irmem-run -o profile spans-queue draw
+   expect_profile profile 'snapshots[-1].holdings | map(select(.name == "variants") | [.count, .bytes])' \
+      '[[1,23000]]'
 }
 
 run_test "$@"

@@ -162,11 +162,12 @@ longest_pause_of(const struct handle *handle, const struct kin *siblings)
 }
 
 /* The same code has made more since the object's last use, and it has been idle for twice as long
- * as any of that code's objects that came back. */
+ * as any of that code's objects that came back. A program that was only made current, as to set its
+ * uniforms, is loaded for later. */
 static bool
 is_replaced(const struct handle *handle, const struct kin *siblings)
 {
-   return handle->last_frame + 1 < spans_counts.frames &&
+   return handle->was_drawn_with && handle->last_frame + 1 < spans_counts.frames &&
           siblings->newest->id > handle->last_use + 2 * (uint64_t)siblings->longest_pause;
 }
 
@@ -221,7 +222,7 @@ need_by_use(const struct handle *handle)
 {
    if (handle->is_gone || !handles_is_parent(handle->kind) || handle->is_library)
       return NEED_UNKNOWN;
-   return handle->is_deleted ? NEED_DELETED : handle->was_drawn_with ? NEED_USED : NEED_NEVER_USED;
+   return handle->is_deleted ? NEED_DELETED : handle->last_use ? NEED_USED : NEED_NEVER_USED;
 }
 
 /* Until the end, the application may be about to delete or to use the object. */
