@@ -9,6 +9,7 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/time.h>
+#include <sys/wait.h>
 #include <ucontext.h>
 #include <unistd.h>
 
@@ -155,6 +156,39 @@ run_interrupted(bool exits)
    }
 }
 
+static volatile pid_t child;
+
+static void
+fork_now(int signal)
+{
+   (void)signal;
+   child = fork();
+}
+
+/* Each child returns into the call that the signal interrupted. Prints how many blocks the parent
+ * has allocated. */
+static void
+run_forks(void)
+{
+   unsigned long blocks = 0;
+   int status;
+
+   signal(SIGALRM, fork_now);
+   for (int i = 0; i < INTERRUPTIONS; i++) {
+      child = -1;
+      setitimer(ITIMER_REAL, &(struct itimerval){.it_value.tv_usec = 300}, NULL);
+      for (; child < 0; blocks += 100)
+         churn(100);
+      if (!child) {
+         churn(MORE_THAN_A_RING / 10);
+         _exit(0);
+      }
+      if (waitpid(child, &status, 0) != child || status)
+         abort();
+   }
+   printf("%lu\n", blocks);
+}
+
 int
 main(int argc, char **argv)
 {
@@ -164,6 +198,8 @@ main(int argc, char **argv)
       run_passes();
    else if (!strcmp(argv[1], "coroutine"))
       run_coroutine();
+   else if (!strcmp(argv[1], "fork-in-handler"))
+      run_forks();
    else
       run_interrupted(!strcmp(argv[1], "exit-in-handler"));
    return 0;

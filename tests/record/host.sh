@@ -31,4 +31,11 @@ test_exit_in_a_handler_waits_for_a_thread_that_allocates() {
    done
 }
 
+test_a_child_forked_in_a_handler_leaves_its_parents_stream_alone() {
+   local blocks
+   blocks=$(timeout 60 irmem-run -o profile record-host fork-in-handler)
+   expect_profile profile '[complete, (records("totals")[-1].sites | max_by(.[1])[1]), records("end")[0].hidden]' \
+      "[true,$blocks,null]"
+}
+
 run_test "$@"

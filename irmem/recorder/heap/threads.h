@@ -108,13 +108,18 @@ void threads_note_name(struct thread *thread);
 static inline struct thread *
 threads_enter(void)
 {
-   struct thread *thread = threads_self;
-   if (unlikely(!thread) && !(thread = threads_adopt()))
-      return NULL;
-   if (unlikely(thread->busy))
-      return NULL;
-   thread->busy = true;
-   atomic_signal_fence(memory_order_seq_cst);
+   struct thread *thread;
+
+   /* In a child that a signal handler has forked just now, the state is no longer the thread's. */
+   do {
+      thread = threads_self;
+      if (unlikely(!thread) && !(thread = threads_adopt()))
+         return NULL;
+      if (unlikely(thread->busy))
+         return NULL;
+      thread->busy = true;
+      atomic_signal_fence(memory_order_seq_cst);
+   } while (unlikely(thread != threads_self));
    return thread;
 }
 
