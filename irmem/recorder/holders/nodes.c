@@ -120,10 +120,10 @@ static void
 add_outside_pointer(struct pointer_scan *pointers, uint32_t block, uintptr_t address)
 {
    struct node_scan *scan = (struct node_scan *)pointers;
-   const uint32_t node = edge_to(scan->holders, block, address) / 2;
+   const uint32_t edge = edge_to(scan->holders, block, address);
 
-   if (node)
-      *must(vector_push(scan->outside)) = (struct outside_pointer){node, scan->module};
+   if (edge / 2)
+      *must(vector_push(scan->outside)) = (struct outside_pointer){edge, scan->module};
 }
 
 void

@@ -34,7 +34,7 @@ void nodes_make(struct holders *holders);
 void nodes_read_edges(struct holders *holders, uint32_t id, bool with_ir);
 
 struct outside_pointer {
-   uint32_t node, module; /* the module whose globals have it, or 0 */
+   uint32_t edge, module; /* the module whose globals have it, or 0 */
 };
 typedef VECTOR(struct outside_pointer) outside_pointers;
 

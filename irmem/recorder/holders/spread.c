@@ -133,18 +133,20 @@ keep_the_rest(const struct holders *holders, const struct node *from, struct nod
    return !to->kinds && keep(holders, from, to, is_to_start);
 }
 
-/* Queues the nodes that the program's own memory points to, or else those that libraries do. */
+/* Queues the nodes that memory outside the heap points to. If `is_first`, only those whose start a
+ * library has: the program has handles for much that is the driver's, and a library's list of
+ * queues leads into the screen. */
 static void
-keep_from_outside(struct flood *flood, const outside_pointers *pointers, bool is_of_program)
+keep_from_outside(struct flood *flood, const outside_pointers *pointers, bool is_first)
 {
    struct holders *holders = flood->holders;
    const uint32_t program = holders_program_module();
    uint32_t root = 0;
 
    vector_foreach(pointers, pointer) {
-      struct node *node = nodes_get(holders, pointer->node);
+      struct node *node = nodes_get(holders, pointer->edge / 2);
       if (node->keeper || node->kinds ||
-          is_of_program != (!pointer->module || pointer->module == program))
+          (is_first && (pointer->module == program || !(pointer->edge & EDGE_TO_START))))
          continue;
       if (!root || holders->roots.items[root].module != pointer->module)
          root = starts_add_root(holders, (struct root){.module = pointer->module});
@@ -246,11 +248,10 @@ spread_from_roots(struct holders *holders, bool knows_leaks)
       if (node->keeper)
          enqueue(&flood, node);
    }
-   /* The program has handles for much that is the driver's, so its own globals come last. */
    nodes_read_outside(holders, &pointers, true);
-   keep_from_outside(&flood, &pointers, false);
-   run(&flood, keep);
    keep_from_outside(&flood, &pointers, true);
+   run(&flood, keep);
+   keep_from_outside(&flood, &pointers, false);
    run(&flood, keep);
 
    vector_foreach(&holders->nodes, node) {
@@ -269,7 +270,7 @@ spread_from_roots(struct holders *holders, bool knows_leaks)
 
    if (!knows_leaks) {
       nodes_read_outside(holders, &pointers, false);
-      keep_from_outside(&flood, &pointers, true);
+      keep_from_outside(&flood, &pointers, false);
       run(&flood, keep_the_rest);
    }
    vector_free(&pointers);

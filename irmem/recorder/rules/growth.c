@@ -13,7 +13,7 @@ enum {
    SMALLEST_GROWTH = 128 << 10 /* from one maker, to be worth a finding */
 };
 
-/* The blocks of one rising site that one root holds, each with its tree. */
+/* The blocks of one rising maker that one root holds, each with its tree. */
 struct heap_part {
    uint32_t site;
    uint64_t own_bytes, bytes;
@@ -58,7 +58,7 @@ review(struct finding *run)
    if (largest && (!rising_cycles_of(largest->site, &before) ||
                    (holders_get(largest->holder)->class == HELD_BY_DRIVER &&
                     groups_ended_at_finding == count_ended_groups() &&
-                    tables_account(largest->site)->bytes <= before))) {
+                    2 * tables_account(largest->site)->blocks < largest->tally.count))) {
       check_free_finding(run);
       run->checked = true;
    }
@@ -137,7 +137,8 @@ static struct heap_part *
 part_of(struct growth_search *search, const struct object *block)
 {
    const uint32_t root = holders_root_of(holders_node_of(search->holders, block));
-   uint32_t *id = must(map_at(&search->part_ids, (uint64_t)root << 32 | block->site));
+   uint32_t *id =
+      must(map_at(&search->part_ids, (uint64_t)root << 32 | tables_account(block->site)->maker));
 
    if (!*id) {
       must(vector_push(&search->parts))->site = block->site;
@@ -146,8 +147,8 @@ part_of(struct growth_search *search, const struct object *block)
    return &search->parts.items[*id - 1];
 }
 
-/* A site can also serve objects, or many contexts, and rise for that reason. Only a holder that has
- * more from it than all had early on has surely grown. */
+/* A maker can also serve objects, or many contexts, and rise for that reason. Only a holder that
+ * has more from it than all had early on has surely grown. */
 static bool
 has_grown(const struct heap_part *part)
 {

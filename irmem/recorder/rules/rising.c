@@ -14,7 +14,7 @@ static const struct {
    unsigned first_step;
 } kinds[CYCLE_KINDS] = {{"context", 2}, {"compile", 16}, {"frame", 32}};
 
-typedef VECTOR(float) sample; /* by site */
+typedef VECTOR(float) sample; /* by maker */
 
 PER_RUN static struct series {
    sample samples[MOST_SAMPLES];
@@ -41,10 +41,12 @@ static bool
 take_sample(sample *taken)
 {
    threads_stop();
-   const bool had_memory = vector_reserve(taken, ledger.accounts.count + 1);
-   taken->count = had_memory ? ledger.accounts.count + 1 : 0;
-   for (uint32_t site = 1; site < taken->count; site++)
-      taken->items[site] = (float)tables_account(site)->bytes;
+   const bool had_memory = vector_reserve(taken, (size_t)ledger.makers.count + 1);
+   taken->count = had_memory ? ledger.makers.count + 1 : 0;
+   for (uint32_t maker = 0; maker < taken->count; maker++)
+      taken->items[maker] = 0;
+   for (uint32_t site = 1; had_memory && site <= ledger.accounts.count; site++)
+      taken->items[tables_account(site)->maker] += (float)tables_account(site)->bytes;
    threads_resume();
 
    unsigned objects = 0;
@@ -95,18 +97,21 @@ static float
 value_after(const struct series *series, unsigned quarters, uint32_t site)
 {
    const sample *taken = &series->samples[(series->count * quarters + 2) / 4 - 1];
-   return site < taken->count ? taken->items[site] : 0;
+   const uint32_t maker = site ? tables_account(site)->maker : RISING_OBJECTS;
+
+   return maker < taken->count ? taken->items[maker] : 0;
 }
 
-/* A cache that fills has slowed down: its last half adds less than its second quarter did. An array
- * that doubles does so once in each doubling of the run, and can be flat in either late quarter. */
+/* A cache that fills has slowed down: its last half adds far less than its second quarter did. An
+ * array that doubles does so once in each doubling of the run, and can be flat in either late
+ * quarter. */
 static bool
 rises(const struct series *series, uint32_t site)
 {
    const float first = value_after(series, 1, site), half = value_after(series, 2, site);
    const float third = value_after(series, 3, site), last = value_after(series, 4, site);
 
-   return half > first && third >= half && last - half >= half - first &&
+   return half > first && third >= half && 2 * (last - half) >= half - first &&
           (last > third || (site && last == third && tables_account(site)->blocks == 1));
 }
 
