@@ -92,8 +92,8 @@ unwind_and_cache(struct thread *thread, struct origin copy, uint64_t site_key)
    if (!unwind_capture(&thread->unwinder, &thread->calls, origin->caller, thread->net))
       return NULL;
 
-   struct cached_stack *entry =
-      stack_cache_find(&thread->stack_cache, &thread->calls, origin->caller->sp, site_key);
+   struct cached_stack *entry = stack_cache_find(&thread->stack_cache, &thread->calls,
+                                                 caller_place(origin->caller), site_key);
    if (entry)
       return entry;
 
@@ -103,8 +103,8 @@ unwind_and_cache(struct thread *thread, struct origin copy, uint64_t site_key)
       return NULL;
    if (!__atomic_load_n(&makers_of_site(site)->offers, __ATOMIC_RELAXED))
       thread->sample_at_bytes = 0;
-   return stack_cache_add(&thread->stack_cache, &thread->calls, origin->caller->sp, site_key, site,
-                          lookups);
+   return stack_cache_add(&thread->stack_cache, &thread->calls, caller_place(origin->caller),
+                          site_key, site, lookups);
 }
 
 /* Brings the thread's stack up to date. NULL when memory runs out. */
@@ -114,8 +114,8 @@ find_stack(struct thread *thread, const struct origin *origin)
    const uint64_t site_key = site_key_of(thread, origin);
 
    check_loader(thread);
-   struct cached_stack *entry =
-      stack_cache_follow(&thread->stack_cache, &thread->calls, origin->caller->sp, site_key);
+   struct cached_stack *entry = stack_cache_follow(&thread->stack_cache, &thread->calls,
+                                                   caller_place(origin->caller), site_key);
    if (unlikely(!entry))
       return unwind_and_cache(thread, *origin, site_key);
    cached_stack_replay(entry, &thread->calls, thread->net);

@@ -1,5 +1,6 @@
 #include "recorder/preload/redirect.h"
 
+#include "recorder/state/processor.h"
 #include "shared/base/memory.h"
 #include "shared/base/system.h"
 
@@ -15,28 +16,12 @@
 #define TYPE_OF ELF32_R_TYPE
 #endif
 
-/* The relocations of slots that only the loader writes. x86-64 and i386 number them alike. */
+/* The relocations of slots that only the loader writes. */
 static bool
 is_call_slot(const ElfW(Rel) * relocation)
 {
-#ifdef __aarch64__
-   return TYPE_OF(relocation->r_info) == R_AARCH64_GLOB_DAT ||
-          TYPE_OF(relocation->r_info) == R_AARCH64_JUMP_SLOT;
-#else
-   return TYPE_OF(relocation->r_info) == R_X86_64_GLOB_DAT ||
-          TYPE_OF(relocation->r_info) == R_X86_64_JUMP_SLOT;
-#endif
-}
-
-/* That of a pointer to a function in a module's data. */
-static bool
-is_pointer(const ElfW(Rel) * relocation)
-{
-#ifdef __aarch64__
-   return TYPE_OF(relocation->r_info) == R_AARCH64_ABS64;
-#else
-   return TYPE_OF(relocation->r_info) == R_X86_64_64;
-#endif
+   return TYPE_OF(relocation->r_info) == RELOCATION_GOT ||
+          TYPE_OF(relocation->r_info) == RELOCATION_PLT;
 }
 
 struct redirect_request {
@@ -199,7 +184,8 @@ change_bound_calls(const struct dl_phdr_info *module, const struct redirect_requ
       const ElfW(Rel) *relocation = (const void *)at;
       const void *const *slot = (const void *)(module->dlpi_addr + relocation->r_offset);
       if (!is_call_slot(relocation) &&
-          (request->module || !is_pointer(relocation) || (uintptr_t)slot % sizeof(*slot)))
+          (request->module || TYPE_OF(relocation->r_info) != RELOCATION_POINTER ||
+           (uintptr_t)slot % sizeof(*slot)))
          continue;
       for (size_t i = 0; i < request->count; i++) {
          if (*slot && *slot == request->redirects[i].function)

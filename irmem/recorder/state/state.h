@@ -2,6 +2,7 @@
 #ifndef IRMEM_RECORDER_STATE_STATE_H
 #define IRMEM_RECORDER_STATE_STATE_H
 
+#include "recorder/state/processor.h"
 #include "shared/base/memory.h"
 #include "shared/base/system.h"
 
@@ -14,7 +15,7 @@ enum state {
 /* It has a page to itself, which the kernel clears in a child. One that no fork handler has run in,
  * as after a raw clone, thus stays out of its parent's ledger. */
 extern struct state_page {
-   _Alignas(SMALLEST_PAGE) _Atomic enum state now;
+   _Alignas(PROCESSOR_LARGEST_PAGE) _Atomic enum state now;
 } state_page;
 #define state_now state_page.now
 

@@ -7,6 +7,7 @@
 
 #include <string.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 enum {
    SMALLEST_SHIFT = 4,
@@ -72,7 +73,9 @@ memory_reserve(size_t size)
 static bool
 spend_reserve(size_t size)
 {
-   size = (size + SMALLEST_PAGE - 1) / SMALLEST_PAGE * SMALLEST_PAGE;
+   const size_t page = getpagesize();
+
+   size = (size + page - 1) / page * page;
    if (size > reserve.end - reserve.start)
       return false;
    reserve.end -= size;

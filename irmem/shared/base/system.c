@@ -274,11 +274,12 @@ system_map_shared(int file, uint64_t offset, size_t size)
 void *
 system_map_following(void *page, size_t size)
 {
-   char *both = system_remap(page, 0, SMALLEST_PAGE + size);
+   const size_t page_size = getpagesize();
+   char *both = system_remap(page, 0, page_size + size);
 
    if (both)
-      system_unmap(both, SMALLEST_PAGE);
-   return both ? both + SMALLEST_PAGE : NULL;
+      system_unmap(both, page_size);
+   return both ? both + page_size : NULL;
 }
 
 bool

@@ -6,22 +6,14 @@
 #ifndef IRMEM_RECORDER_STACKS_UNWIND_CFI_H
 #define IRMEM_RECORDER_STACKS_UNWIND_CFI_H
 
+#include "recorder/state/processor.h"
+
 #include <link.h>
 #include <stdbool.h>
 #include <stdint.h>
 
-/* DWARF's numbers for the registers. */
 enum {
-#ifdef __i386__
-   CFI_SP = 4,
-   CFI_FP = 5,
-   CFI_RETURN = 8,
-#else
-   CFI_FP = 6,
-   CFI_SP = 7,
-   CFI_RETURN = 16,
-#endif
-   CFI_REGISTERS,
+   CFI_REGISTERS = CFI_PC + 1,
 
    /* As a base: the canonical frame address, which is the caller's stack pointer. */
    CFI_CFA = CFI_REGISTERS,

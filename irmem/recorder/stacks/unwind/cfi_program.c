@@ -24,6 +24,8 @@ enum opcode {
    VAL_OFFSET = 0x14,
    VAL_OFFSET_SIGNED = 0x15,
    VAL_EXPRESSION = 0x16,
+   AARCH64_TOGGLE_SIGNING_WITH_PC = 0x2c,
+   AARCH64_TOGGLE_SIGNING = 0x2d,
    GNU_ARGS_SIZE = 0x2e,
 
    /* These have an operand in their low six bits. */
@@ -138,6 +140,9 @@ execute(struct machine *machine, unsigned opcode)
 {
    switch (opcode > OPERAND_MASK ? opcode & ~OPERAND_MASK : opcode) {
    case NOP:
+   /* The signature is taken off every return address, which does no harm if there is none. */
+   case AARCH64_TOGGLE_SIGNING:
+   case AARCH64_TOGGLE_SIGNING_WITH_PC:
       return true;
    case ADVANCE:
       advance(machine, opcode & OPERAND_MASK);

@@ -5,7 +5,7 @@ static const uintptr_t zero;
 struct traced_frame
 marks_cut(void)
 {
-   return (struct traced_frame){.sp = (uintptr_t)(&zero + 1), .rule.kind = RULE_CUT};
+   return (struct traced_frame){.link = (uintptr_t)&zero, .rule.kind = RULE_CUT};
 }
 
 static struct mark
@@ -14,13 +14,13 @@ mark_at(uintptr_t address, ptrdiff_t words, uintptr_t value)
    return (struct mark){(const uintptr_t *)address + words, value};
 }
 
-/* Goes inwards. `sp` is that of the frame outside, and `fp` the frame pointer that this one has to
- * restore for it, or 0 if none further out is found by it. */
+/* Goes inwards. `link` is that of the frame outside, and `fp` the frame pointer that this one has
+ * to restore for it, or 0 if none further out is found by it. */
 void
 marks_replace_calls(struct calls *calls, unsigned kept, const struct trace *trace, int64_t net)
 {
    unsigned count = kept ? calls->all[kept].mark + 1u : 0;
-   uintptr_t sp = kept ? marks_sp(calls, kept) : 0, fp = kept ? marks_fp(calls, kept) : 0;
+   uintptr_t link = kept ? marks_link(calls, kept) : 0, fp = kept ? marks_fp(calls, kept) : 0;
    bool fits = true;
 
    for (; count < CALLS_MARKS_AT_ONCE; count++)
@@ -33,24 +33,26 @@ marks_replace_calls(struct calls *calls, unsigned kept, const struct trace *trac
       if (unlikely(rule.kind == RULE_REALIGNED)) {
          if (fp)
             calls->marks[count++] = mark_at(frame->fp, 0, fp);
-         calls->marks[count++] = mark_at(frame->fp, -(ptrdiff_t)rule.words, sp);
+         calls->marks[count++] =
+            mark_at(frame->fp, -(ptrdiff_t)rule.words, link + rule_link_depth(rule));
       } else if (fp && rule.fp_slot) {
-         calls->marks[count++] = mark_at(sp, -(ptrdiff_t)rule.fp_slot, fp);
+         calls->marks[count++] = mark_at(link, -(ptrdiff_t)rule.fp_slot, fp);
       }
       if (rule.kind == RULE_FROM_FP || rule.kind == RULE_REALIGNED)
          fp = frame->fp;
       else if (rule.fp_slot)
          fp = 0;
 
-      sp = frame->sp;
+      link = frame->link;
       calls->all[depth] =
-         (struct position){frame->frame, count, fp ? (fp - sp) / sizeof(uintptr_t) + 1 : 0};
-      calls->marks[count++] = mark_at(sp, -1, frame->ip);
+         (struct position){frame->frame, count, fp ? (fp - link) / sizeof(uintptr_t) : 0};
+      /* The mark has the address as it is stored, with any signature. */
+      calls->marks[count++] = mark_at(link, 0, *(const uintptr_t *)link);
       fits &= marks_fp(calls, depth) == fp;
    }
-   /* See CALLER. */
+   /* See caller_link(). */
    if (fp)
-      calls->marks[count++] = mark_at(sp, -2, fp);
+      calls->marks[count++] = mark_at(link, -1, fp);
    calls->mark_count = fits ? count : 0;
 }
 

@@ -4,11 +4,11 @@
 
 #include "recorder/stacks/unwind/trace.h"
 
-/* The stack pointer of the frame at a depth. */
+/* Where the return address into the frame at a depth is. */
 static inline uintptr_t
-marks_sp(const struct calls *calls, unsigned depth)
+marks_link(const struct calls *calls, unsigned depth)
 {
-   return (uintptr_t)(calls->marks[calls->all[depth].mark].word + 1);
+   return (uintptr_t)calls->marks[calls->all[depth].mark].word;
 }
 
 /* What the frame pointer has to be in that frame, or 0 if it does not matter. */

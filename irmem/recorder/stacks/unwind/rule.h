@@ -1,17 +1,12 @@
 /* How to get from a frame that has made a call to its caller's, for the frames that compilers
- * usually make: those that are found by the stack pointer and the frame pointer alone, and have
- * the return address just below the caller's stack pointer. */
+ * usually make: those that are found by the stack pointer and the frame pointer alone.
+ *
+ * The link is the word in which a frame has its return address. Where a call pushes that, it is
+ * just below the caller's stack pointer. On aarch64 most of the frame lies in between. */
 #ifndef IRMEM_RECORDER_STACKS_UNWIND_RULE_H
 #define IRMEM_RECORDER_STACKS_UNWIND_RULE_H
 
 #include "recorder/stacks/unwind/cfi.h"
-
-/* On any other processor, every stack is left to libgcc. */
-#if defined(__i386__) || (defined(__x86_64__) && !defined(__ILP32__))
-#define UNWIND_READS_TABLES 1
-#else
-#define UNWIND_READS_TABLES 0
-#endif
 
 enum rule_kind {
    RULE_FROM_SP, /* the caller's stack pointer is `words` above this one */
@@ -26,12 +21,26 @@ enum rule_kind {
    RULE_GENERAL,   /* it takes other registers, as a signal frame does */
 };
 
+/* A frame that does not fit these gets RULE_GENERAL. */
+enum {
+   RULE_FP_SLOT_BITS = PROCESSOR_HAS_LINK_REGISTER ? 1 : 7,
+   RULE_GAP_BITS = PROCESSOR_HAS_LINK_REGISTER ? 14 : 1,
+   RULE_WORDS_BITS = 29 - RULE_FP_SLOT_BITS - RULE_GAP_BITS,
+};
+
 struct unwind_rule {
    uint32_t kind : 3;
-   uint32_t
-      fp_slot : 8; /* words below the caller's stack pointer where its frame pointer is, or 0 */
-   uint32_t words : 21;
+   uint32_t fp_slot : RULE_FP_SLOT_BITS; /* words from the saved frame pointer to the link, or 0 */
+   uint32_t gap : RULE_GAP_BITS;         /* words between the link and the caller's stack pointer */
+   uint32_t words : RULE_WORDS_BITS;
 };
+
+/* Bytes from the link to the caller's stack pointer. */
+static inline uintptr_t
+rule_link_depth(struct unwind_rule rule)
+{
+   return (PROCESSOR_HAS_LINK_REGISTER ? rule.gap + 1 : 1) * sizeof(uintptr_t);
+}
 
 /* These are slow. The first needs tables_lock, and gives `function` as a struct cfi_row has it. The
  * second takes that lock. */

@@ -14,8 +14,9 @@ enum {
 };
 
 struct traced_frame {
-   uintptr_t ip, sp;
-   uintptr_t fp; /* only of a frame that is found by it */
+   uintptr_t ip;
+   uintptr_t link; /* where the frame inside it has `ip` */
+   uintptr_t fp;   /* only of a frame that is found by it */
    struct unwind_rule rule;
    uint32_t frame; /* 0 stands for frames that were cut */
 };

@@ -17,7 +17,7 @@ unwind_adopt(struct unwinder *unwinder)
    const uintptr_t old_top = unwinder->own_stack.top;
 
    unwinder->own_stack = window_find_own_stack();
-   unwinder->deep_outer[0].sp = 0;
+   unwinder->deep_outer[0].link = 0;
    return unwinder->own_stack.top != old_top;
 }
 
@@ -86,23 +86,43 @@ step(struct caller *registers, struct unwind_rule rule, struct window *window)
        !(window_read(window, fp - rule.words * word, &sp) &&
          window_read(window, fp, &registers->fp)))
       return false;
-   if (unlikely(sp <= registers->sp || !window_read(window, sp - word, &registers->ip) ||
-                (rule.fp_slot && !window_read(window, sp - rule.fp_slot * word, &registers->fp))))
+
+   const uintptr_t link = sp - rule_link_depth(rule);
+   if (unlikely(link < registers->sp || !window_read(window, link, &registers->ip) ||
+                (rule.fp_slot && !window_read(window, link - rule.fp_slot * word, &registers->fp))))
       return false;
-   registers->sp = sp;
+   registers->ip = processor_code_address(registers->ip);
+   caller_move(registers, sp, link);
    return true;
 }
 
-/* How many outer frames of the previous stack are those from these registers on, or 0. `*old` is
- * the innermost of them that has not yet been ruled out. */
-static inline unsigned
-count_kept(const struct calls *calls, unsigned *old, const struct caller *registers)
+/* Whether the frame at a depth had the stack pointer that `rule` has led to, given that their links
+ * are in one place. It may have called another function, through a pointer. */
+static inline bool
+has_same_sp(const struct calls *calls, unsigned depth, struct unwind_rule rule)
 {
-   while (*old && marks_sp(calls, *old) < registers->sp)
+   struct unwind_rule before;
+
+   if (!PROCESSOR_HAS_LINK_REGISTER)
+      return true;
+   if (depth == calls->depth || !calls->all[depth + 1].frame)
+      return false;
+   memcpy(&before, &tables_frame(calls->all[depth + 1].frame)->unwind_rule, sizeof(before));
+   return before.gap == rule.gap;
+}
+
+/* How many outer frames of the previous stack are those from these registers on, or 0. `rule` has
+ * led to them. `*old` is the innermost of the frames that has not yet been ruled out. */
+static inline unsigned
+count_kept(const struct calls *calls, unsigned *old, const struct caller *registers,
+           struct unwind_rule rule)
+{
+   while (*old && marks_link(calls, *old) < caller_link(registers))
       --*old;
-   if (!*old || marks_sp(calls, *old) != registers->sp ||
-       calls->marks[calls->all[*old].mark].value != registers->ip ||
-       (marks_fp(calls, *old) && marks_fp(calls, *old) != registers->fp))
+   if (!*old || marks_link(calls, *old) != caller_link(registers) ||
+       calls->marks[calls->all[*old].mark].value != *(const uintptr_t *)caller_link(registers) ||
+       (marks_fp(calls, *old) && marks_fp(calls, *old) != registers->fp) ||
+       !has_same_sp(calls, *old, rule))
       return 0;
 
    const struct mark *change = calls_find_change(calls, calls->all[*old].mark);
@@ -121,8 +141,8 @@ take_deep_outer_frames(struct unwinder *unwinder, uintptr_t sp, struct window *w
    for (unsigned i = 0; i < TRACE_HALF; i++) {
       uintptr_t ip;
       if ((outer[i].frame || !i) &&
-          (!window->is_own || outer[i].sp <= sp ||
-           !window_read(window, outer[i].sp - sizeof(ip), &ip) || ip != outer[i].ip))
+          (!window->is_own || outer[i].link < sp || !window_read(window, outer[i].link, &ip) ||
+           processor_code_address(ip) != outer[i].ip))
          return false;
    }
    for (unsigned i = 0; i < TRACE_HALF; i++)
@@ -149,7 +169,7 @@ capture_general(struct unwinder *unwinder, struct calls *calls, const struct cal
    struct trace *trace = &unwinder->trace;
 
    trace->count = 0;
-   if (UNWIND_READS_TABLES)
+   if (PROCESSOR_HAS_UNWINDER)
       unwind_general(trace, caller->ip, &unwinder->rows, &unwinder->own_stack);
    else
       unwind_with_libgcc(trace, caller->ip);
@@ -197,7 +217,8 @@ unwind_capture(struct unwinder *unwinder, struct calls *calls, const struct call
    /* The call to the allocator is always a new one. */
    for (trace->count = 0;;) {
       struct traced_frame *frame = trace_add(trace);
-      *frame = (struct traced_frame){.ip = registers.ip, .sp = registers.sp, .fp = registers.fp};
+      *frame = (struct traced_frame){
+         .ip = registers.ip, .link = caller_link(&registers), .fp = registers.fp};
       if (unlikely(!identify(unwinder, frame)))
          return false;
       if (unlikely(frame->rule.kind == RULE_GENERAL))
@@ -208,7 +229,7 @@ unwind_capture(struct unwinder *unwinder, struct calls *calls, const struct call
          return true;
       }
 
-      const unsigned kept = count_kept(calls, &old, &registers);
+      const unsigned kept = count_kept(calls, &old, &registers, frame->rule);
       if (kept && unlikely(trace->count + kept > CALLS_FRAME_LIMIT)) {
          old = 0;
       } else if (kept && !calls_has_new_callee(calls, kept, frame->frame)) {
@@ -227,7 +248,7 @@ void
 unwind_reset(struct unwinder *unwinder)
 {
    memset(unwinder->cache, 0, sizeof(unwinder->cache));
-   unwinder->deep_outer[0].sp = 0;
+   unwinder->deep_outer[0].link = 0;
    vector_free(&unwinder->rows.rows);
    map_free(&unwinder->rows.ids);
 }
