@@ -130,7 +130,7 @@ static void
 load(void (*step)(int index), int count)
 {
    struct work work = {step, count, 0};
-   pthread_t threads[MOST_THREADS];
+   pthread_t threads[MOST_THREADS] = {0};
 
    load_shaders();
    for (int i = 1; i < thread_count; i++)
