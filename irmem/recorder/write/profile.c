@@ -173,8 +173,8 @@ write_heap(const struct profile_snapshot *snapshot)
                row->count, row->bytes, row->name_bytes, row->holder);
    json_close(']');
    json_open("holdings", '[');
-   vector_foreach(&snapshot->holdings->groups, group)
-      write_group(group);
+   for (size_t i = 0; snapshot->holdings && i < snapshot->holdings->groups.count; i++)
+      write_group(&snapshot->holdings->groups.items[i]);
    json_close(']');
 }
 
@@ -213,7 +213,8 @@ profile_write_snapshot(struct profile *profile, const struct profile_snapshot *s
    vector_foreach(&snapshot->rows->all, row)
       records_ask_for_site(&profile->records, row->site);
    ask_for_sites(profile, snapshot->findings);
-   ask_for_groups(profile, snapshot->holdings);
+   if (snapshot->holdings)
+      ask_for_groups(profile, snapshot->holdings);
    profile_write_definitions(profile);
 
    records_begin_relative(&profile->output, "snapshot");

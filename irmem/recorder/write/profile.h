@@ -31,7 +31,7 @@ struct profile_snapshot {
    const struct graph *graph;
    const struct rows *rows;
    const struct findings *findings;
-   const struct finding *holdings; /* see recorder/rules/holdings.h */
+   const struct finding *holdings; /* see recorder/rules/holdings.h; may be NULL */
 };
 
 void profile_write_header(struct profile *profile);
