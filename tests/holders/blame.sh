@@ -94,6 +94,14 @@ test_a_librarys_cache_that_grows_while_programs_are_kept() {
       '[480000,"libledger-plant.so","libledger-plant.so globals","keep_note"]' profile
 }
 
+test_the_programs_own_memory() {
+   gl_scene hoarding iris hoarding
+   expect_report 'rule("growth") | [.bytes, .cycle, .fix, .holder]' \
+      '[280000,"frame","application","holders-gl globals"]' hoarding
+   gl_scene loading iris loading
+   expect_no_blame loading
+}
+
 test_objects_whose_handles_are_lost() {
    vulkan_scene profile radv holders-vulkan lost
    expect_report 'rule("leak") | [.fix, .holder]' '["application","VkDescriptorPool"]' profile

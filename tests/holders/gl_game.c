@@ -136,6 +136,37 @@ scene_streaming(void)
    }
 }
 
+static char *remarks[FRAMES];
+
+static void
+keep_remark(int index)
+{
+   remarks[index] = calloc(1, 2000);
+}
+
+static void
+scene_hoarding(void)
+{
+   const GLuint program = make_program(0);
+
+   for (int frame = 0; frame < FRAMES; frame++) {
+      keep_remark(frame);
+      draw(program);
+      end_frame();
+   }
+}
+
+/* Keeps as much, but for the programs that it loads. */
+static void
+scene_loading(void)
+{
+   for (int i = 0; i < FRAMES; i++) {
+      keep_remark(i);
+      if (i % 4 == 0)
+         make_program(i);
+   }
+}
+
 /* A driver keeps what it last drew with, so each snapshot follows a draw with something else. */
 static void
 settle(GLuint program, const char *label)
@@ -197,9 +228,9 @@ main(int argc, char **argv)
       const char *name;
       void (*run)(void);
    } scenes[] = {
-      {"warm", scene_warm},         {"edit", scene_edit}, {"later", scene_later},
-      {"queue", scene_queue},       {"lazy", scene_lazy}, {"streaming", scene_streaming},
-      {"deleting", scene_deleting},
+      {"warm", scene_warm},         {"edit", scene_edit},           {"later", scene_later},
+      {"hoarding", scene_hoarding}, {"loading", scene_loading},     {"queue", scene_queue},
+      {"lazy", scene_lazy},         {"streaming", scene_streaming}, {"deleting", scene_deleting},
    };
    const int count = argc > 2 ? MOST_THREADS : 1;
    pthread_t threads[MOST_THREADS];
