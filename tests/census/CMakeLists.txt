@@ -9,6 +9,7 @@ target_compile_definitions(census-subject PRIVATE irmem_hook_active=never_active
 target_link_libraries(census-subject PRIVATE irmem)
 irmem_add_script_tests(census decoding.sh)
 
+irmem_add_test(census-peek SOURCES peek_test.c LIBRARIES irmem-asan)
 irmem_add_test(census-units SOURCES units_test.c LIBRARIES irmem-asan)
 
 if(NOT test_prefix)

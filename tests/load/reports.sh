@@ -27,7 +27,7 @@ test_the_mail_leads_to_builtins_and_the_symbol_table() {
    expect_equal findings "$(ask '[.findings[] | select(.status != "unchecked") | .rule]' "$mail")" \
       '["unused-builtin","symbol-table"]'
    irmem-report "$mail" >report
-   head -n 15 report >top
+   sed -n "/^What to change/,\$p" report >top
    expect_line top 'unused-builtin.*inferred.* 359 MB'
    expect_line top 'symbol-table.*inferred'
    expect_line report '^builtin_variable_generator::add_variable +212 MB'

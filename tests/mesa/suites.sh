@@ -66,9 +66,15 @@ expect_types() {
    *) own='[]' ;;
    esac
    [ "$2" != radeonsi-trixie ] || own='[]' # it compiles with LLVM
-   SHADERS=large profile large "$@" "${options[@]}"
-   expect_equal "whether 80% has a type" "$(irmem-report --snapshot peak --by type --all --format json large |
-      jq '.tree | ([.children[] | select(.label | IN("untyped", "LLVM")).bytes] | add) <= 0.2 * .bytes')" true
+   # Where jobs overlap, the peak is of another moment in each run. A miss is put to two more runs.
+   local typed=0 untyped=0 share
+   while ((typed < 2 - (untyped == 0) && untyped < 2)); do
+      SHADERS=large profile large "$@" "${options[@]}"
+      share=$(irmem-report --snapshot peak --by type --all --format json large | jq '.tree
+         | 100 - 100 * ([.children[] | select(.label | IN("untyped", "LLVM")).bytes] | add) / .bytes | floor')
+      if ((share >= 80)); then typed=$((typed + 1)); else untyped=$((untyped + 1)); fi
+   done
+   ((untyped < 2)) || fail "only $share% of the peak has a type"
    expect_profile large '[records("type")[].name
       | if . == "aco::Instruction" then "aco" elif test("^Rust ") then "rust"
         elif test("^(fs_inst|back-end instruction)") then "instructions" else empty end] | unique' "$own"

@@ -75,6 +75,9 @@ peek_word(uintptr_t address)
 size_t
 peek_block(uintptr_t start, size_t size, size_t offset, void *bytes, size_t count)
 {
+   const size_t room = offset < size ? size - offset : 0;
+
+   count = count < room ? count : room;
    if (peek_could_be_guarded(start, size, offset + count))
       return system_peek(start + offset, bytes, count);
    memcpy(bytes, (const void *)(start + offset), count);

@@ -29,7 +29,8 @@ peek_start_is_guarded(uintptr_t start, size_t size)
    return peek_could_be_guarded(start, size, REACH) && !system_is_readable(start + REACH - 1);
 }
 
-/* As system_peek(), for bytes within a block of `size` that cannot be freed meanwhile. */
+/* As system_peek(), for bytes within a block of `size` that cannot be freed meanwhile. It stops
+ * at the block's end. */
 size_t peek_block(uintptr_t start, size_t size, size_t offset, void *bytes, size_t count);
 
 /* Reads the record of the live block that starts here. False if there is none, or it has no site.
