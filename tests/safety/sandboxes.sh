@@ -112,6 +112,33 @@ test_running_out_of_descriptors() {
    expect_confined descriptors
 }
 
+test_child_with_no_free_descriptor_is_no_pass() {
+   capture run irmem-run -o profile safety-host confine descriptors fork
+   expect_equal "the exit status" "$status" 0
+   expect_line run.err 'a process of safety-host could not begin its profile'
+   expect_equal "whether the run is complete" "$(irmem-report --format json profile* | jq .complete)" false
+}
+
+test_process_that_names_its_own_profile() {
+   capture run irmem-run -o profile sh -c 'IR_MEM_OUT=own safety-host child; :'
+   expect_kept 'keep case_child' 1 41 own*
+   expect_line run.err 'irmem-report own'
+}
+
+test_children_of_an_earlier_run_without_the_launcher() {
+   local output
+   for output in profile profile other; do
+      IR_MEM=1 IR_MEM_OUT=$output LD_PRELOAD=$lib/libirmem-preload.so safety-host confine none fork
+   done
+   expect_equal "the number of profiles" "$(find . -name 'profile*' | wc -l)" 3
+   capture stale irmem-report profile*
+   expect_line stale.err '^irmem-report: leaving out profile\.[0-9]+, which is of another run than profile$'
+   expect_equal "the allocations" "$(irmem-report --format json profile* | jq -e .allocations)" \
+      "$(irmem-report --format json other* | jq -e .allocations)"
+   capture two_runs irmem-report other* profile
+   expect_equal "what is said of two runs" "$(cat two_runs.err)" ""
+}
+
 # listed_calls [COUNT]: those of the manual's section, or of its first COUNT entries.
 listed_calls() {
    awk -v most="${1:-99}" '/^\.SH/ { inside = /SYSTEM CALLS/ } inside && /^\.TP/ { entry++ }
@@ -138,9 +165,10 @@ test_the_manual_lists_the_calls_of_a_running_program() {
 }
 
 test_the_manual_lists_the_calls_in_the_source() {
-   # Besides those that are made by libc and the loader. The names for i386 are left out.
+   # Besides those that are made by libc and the loader. The names for i386 are left out, and so is
+   # the call by which the unwinder knows a signal's frame.
    { printf '%s\n' getpid readlink sigaltstack && grep -rhoP '\bSYS_\K[a-z]\w+' "$root"/irmem/{shared,recorder}; } |
-      grep -vxE 'mmap2|fcntl64|fstatat64|ftruncate64' | sort -u | diff - <(listed_calls)
+      grep -vxE 'mmap2|fcntl64|fstatat64|ftruncate64|rt_sigreturn' | sort -u | diff - <(listed_calls)
 }
 
 run_test "$@"

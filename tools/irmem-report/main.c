@@ -11,6 +11,7 @@
 #include "reader/model/source.h"
 #include "reader/verdict/budget.h"
 #include "reader/verdict/suppress.h"
+#include "stale.h"
 
 #define DEFAULT_WIDTH 100
 
@@ -100,6 +101,8 @@ main(int argc, char **argv)
    output_check(arguments);
    look_at_terminal(arguments);
    read_suppressions(arguments);
+   leave_out_stale_profiles(&arguments->files);
+   leave_out_stale_profiles(&arguments->bases);
 
    struct report *report = read_report(arguments);
    json_t *budget = arguments->budget ? read_budget(arguments, report->profile) : NULL;

@@ -99,14 +99,14 @@ is_listed(struct profile_list list, const char *path, off_t size)
 /* Once the command has ended. Returns whether any slot is still in use. If none is, this closes the
  * lock, so that a process that starts later writes its own profile, and looks once more. */
 static bool
-collect_or_close(const struct profiles *profiles, const struct run_file *run, int *lock,
+collect_or_close(struct profiles *profiles, const struct run_file *run, int *lock,
                  const struct command *command)
 {
-   if (ledgers_collect(run->file, profiles->pattern, command))
+   if (ledgers_collect(run->file, profiles, command))
       return true;
    system_close(*lock);
    *lock = -1;
-   return ledgers_collect(run->file, profiles->pattern, command);
+   return ledgers_collect(run->file, profiles, command);
 }
 
 static void
@@ -151,7 +151,7 @@ work(struct profiles *profiles, const struct run_file *run, int channel)
    profiles_remove_stale(profiles, command.launch);
    const struct symboliser symboliser = symboliser_start(profiles, command.launch);
    for (unsigned pauses = 1; !pause_and_serve(run, channel); pauses++) {
-      ledgers_collect(run->file, profiles->pattern, &command);
+      ledgers_collect(run->file, profiles, &command);
       if (pauses % PAUSES_PER_LOOK == 0)
          isolated_look(command.pid);
    }
@@ -198,7 +198,7 @@ keeper_finish(const struct keeper *keeper, struct profiles *profiles, const stru
    keeper_tell(keeper, command);
    if (read(keeper->channel, &stays, sizeof(stays)) <= 0 && command->pid) {
       profiles_remove_stale(profiles, command->launch);
-      ledgers_collect(keeper->run_file, profiles->pattern, command);
+      ledgers_collect(keeper->run_file, profiles, command);
       finish_profiles(profiles, keeper->run_file, command, (struct symboliser){0});
    }
    if (!stays)

@@ -223,10 +223,23 @@ copy_spools(const struct slot *slots, size_t count, const char *pattern)
    }
 }
 
+static void
+adopt_if_self_written(const struct slot *slot, const struct ledger_header *header,
+                      struct profiles *profiles)
+{
+   struct output output;
+
+   if (!spool_read_header(slot->file, slot->position).size &&
+       spool_open_profile(slot->file, slot->position, header, &output)) {
+      profiles_adopt(profiles, output.path);
+      output_close(&output);
+   }
+}
+
 /* Returns whether the slot is done with. Its lock is also held by a child that its process has
  * cloned, but the command's end is known all the same. */
 static bool
-collect(const struct slot *slot, const char *pattern, const struct command *command)
+collect(const struct slot *slot, struct profiles *profiles, const struct command *command)
 {
    struct ledger_header header = {0};
 
@@ -244,7 +257,8 @@ collect(const struct slot *slot, const char *pattern, const struct command *comm
    /* The process may have written its last records a moment ago. */
    bool is_done = !ledger_read_header(slot->file, slot->position, &header);
    if (!is_done) {
-      copy_spool(slot, &header, pattern);
+      copy_spool(slot, &header, profiles->pattern);
+      adopt_if_self_written(slot, &header, profiles);
       is_done = header.is_finished || settle(slot, &header, command);
    }
    if (is_done) {
@@ -257,21 +271,21 @@ collect(const struct slot *slot, const char *pattern, const struct command *comm
 }
 
 static bool
-collect_all(int run_file, const char *pattern, const struct command *command)
+collect_all(int run_file, struct profiles *profiles, const struct command *command)
 {
    static struct slot slots[LEDGER_SLOTS];
    const size_t count = list_slots(run_file, slots);
    bool is_in_use = false;
 
-   copy_spools(slots, count, pattern);
+   copy_spools(slots, count, profiles->pattern);
    for (const struct slot *slot = slots; slot < slots + count; slot++)
-      is_in_use |= !collect(slot, pattern, command);
+      is_in_use |= !collect(slot, profiles, command);
    return is_in_use;
 }
 
 bool
-ledgers_collect(int run_file, const char *pattern, const struct command *command)
+ledgers_collect(int run_file, struct profiles *profiles, const struct command *command)
 {
-   return collect_all(run_file, pattern, command) &&
-          (!command->has_ended || collect_all(run_file, pattern, command));
+   return collect_all(run_file, profiles, command) &&
+          (!command->has_ended || collect_all(run_file, profiles, command));
 }

@@ -3,6 +3,8 @@
 #ifndef IRMEM_RUN_LEDGERS_H
 #define IRMEM_RUN_LEDGERS_H
 
+#include "profiles.h"
+
 #include <stdbool.h>
 #include <stdint.h>
 #include <sys/types.h>
@@ -17,6 +19,6 @@ struct command {
 
 /* Brings the profiles up to date, and frees the slots that are done with. Returns whether some
  * process may still add to one. */
-bool ledgers_collect(int run_file, const char *pattern, const struct command *command);
+bool ledgers_collect(int run_file, struct profiles *profiles, const struct command *command);
 
 #endif

@@ -124,7 +124,21 @@ is_named_for(const char *path, const char *pattern, pid_t pid)
    return !*rest || (*rest == '.' && strtol(rest + 1, &rest, 10) > 0 && !*rest);
 }
 
-/* The profiles of any run that are named after the pattern, largest first. */
+/* Of kind PROFILE_FILE_EMPTY unless it is a regular file. */
+static struct found_profile
+inspect(void *ctx, const char *path)
+{
+   struct stat status;
+   if (stat(path, &status) != 0 || !S_ISREG(status.st_mode))
+      return (struct found_profile){0};
+
+   const int file = system_open(path, O_RDONLY);
+   const struct profile_file header = profile_file_inspect(file, 0);
+   system_close(file);
+   return (struct found_profile){FORMAT(ctx, "%s", path), status.st_size, header};
+}
+
+/* The profiles of any run that are named after the pattern. */
 static struct found_profile *
 find_all(void *ctx, const char *pattern, size_t *count)
 {
@@ -134,28 +148,39 @@ find_all(void *ctx, const char *pattern, size_t *count)
    *count = 0;
    glob(glob_of_pattern(ctx, pattern), GLOB_NOSORT, NULL, &names);
    for (size_t i = 0; i < names.gl_pathc; i++) {
-      const char *path = names.gl_pathv[i];
-      struct stat status;
-      if (stat(path, &status) != 0 || !S_ISREG(status.st_mode))
-         continue;
-      const int file = system_open(path, O_RDONLY);
-      const struct profile_file header = profile_file_inspect(file, 0);
-      system_close(file);
-      if (header.kind == PROFILE_FILE_PROFILE &&
-          is_named_for(path, pattern, (pid_t)header.writer.pid))
-         *APPEND(ctx, found, *count) =
-            (struct found_profile){FORMAT(ctx, "%s", path), status.st_size, header};
+      const struct found_profile file = inspect(ctx, names.gl_pathv[i]);
+      if (file.header.kind == PROFILE_FILE_PROFILE &&
+          is_named_for(file.path, pattern, (pid_t)file.header.writer.pid))
+         *APPEND(ctx, found, *count) = file;
    }
    globfree(&names);
-   SORT(found, *count, compare_files);
    return found;
+}
+
+void
+profiles_adopt(struct profiles *profiles, const char *path)
+{
+   for (size_t i = 0; i < profiles->adopted_count; i++) {
+      if (!strcmp(profiles->adopted[i], path))
+         return;
+   }
+   *APPEND(profiles, profiles->adopted, profiles->adopted_count) = FORMAT(profiles, "%s", path);
 }
 
 struct profile_list
 profiles_list(void *ctx, const struct profiles *profiles, int64_t launch)
 {
    size_t count;
-   const struct found_profile *found = find_all(ctx, profiles->pattern, &count);
+   struct found_profile *found = find_all(ctx, profiles->pattern, &count);
+
+   for (size_t i = 0; i < profiles->adopted_count; i++) {
+      const struct found_profile file = inspect(ctx, profiles->adopted[i]);
+      if (file.header.kind == PROFILE_FILE_PROFILE &&
+          !is_named_for(file.path, profiles->pattern, (pid_t)file.header.writer.pid))
+         *APPEND(ctx, found, count) = file;
+   }
+   SORT(found, count, compare_files);
+
    struct profile_list list = {.paths = NEW_ARRAY(ctx, const char *, count),
                                .sizes = NEW_ARRAY(ctx, off_t, count)};
 

@@ -11,6 +11,8 @@ struct profiles {
    const char *pattern; /* absolute, with %p and %% */
    const char *folder;  /* the working folder, with a slash at its end */
    bool debuginfod;
+   const char **adopted; /* see profiles_adopt() */
+   size_t adopted_count;
 };
 
 /* Largest first. */
@@ -33,6 +35,9 @@ void profiles_remove_stale(const struct profiles *profiles, int64_t launch);
 
 /* Removes the child's file if it is still empty. */
 void profiles_release(struct profiles *profiles, pid_t child);
+
+/* Adds the profile of a process that has set an IR_MEM_OUT of its own to those that are listed. */
+void profiles_adopt(struct profiles *profiles, const char *path);
 
 struct profile_list profiles_list(void *ctx, const struct profiles *profiles, int64_t launch);
 

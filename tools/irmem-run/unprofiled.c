@@ -4,6 +4,7 @@
 #include "reader/model/memory.h"
 #include "reader/model/text.h"
 #include "shared/base/system.h"
+#include "shared/ledger/run_file.h"
 
 #include <err.h>
 #include <jansson.h>
@@ -32,11 +33,15 @@ unprofiled_mark_profiles(int run_file, struct profile_list list)
 {
    void *ctx = NEW(NULL, char);
    const char *isolated = isolated_find_missing(list);
-   char name[UNPROFILED_NAME_LIMIT] = "";
+   char name[UNPROFILED_NAME_LIMIT] = "", lost[RUN_FILE_LOST_NAME_SIZE] = "";
 
    if (system_read_at(run_file, name, sizeof(name) - 1, 0) && *name)
       mark_incomplete(list, FORMAT(ctx, "%s " UNPROFILED_REASON, text_clean(ctx, name)),
                       UNPROFILED_REMEDY);
+   if (system_read_at(run_file, lost, sizeof(lost) - 1, RUN_FILE_LOST_NAME) && *lost)
+      mark_incomplete(
+         list, FORMAT(ctx, "a process of %s could not begin its profile", text_clean(ctx, lost)),
+         "each needs one free descriptor as it starts");
    if (isolated)
       mark_incomplete(
          list,

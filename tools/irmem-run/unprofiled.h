@@ -1,5 +1,5 @@
-/* Programs of a run that have left no profile: 32-bit ones for which irmem has no libraries, and
- * those of isolated.h. */
+/* Programs of a run that have left no profile: 32-bit ones for which irmem has no libraries, those
+ * that could open no file, and those of isolated.h. */
 #ifndef IRMEM_RUN_UNPROFILED_H
 #define IRMEM_RUN_UNPROFILED_H
 

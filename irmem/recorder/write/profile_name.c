@@ -73,6 +73,8 @@ profile_name_choose(struct output *output)
    if (note)
       message("irmem: %s", note);
    message_is_for_any_process = output->error;
+   if (output->error)
+      slot_report_lost_profile();
 }
 
 void

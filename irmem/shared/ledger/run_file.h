@@ -17,6 +17,10 @@
 #define LEDGER_SLOTS 4000
 #define LEDGER_FILE_NAME "irmem-run-"
 
+/* In slot 0: the name of a process that could neither get a slot nor write its own profile. */
+#define RUN_FILE_LOST_NAME 1024
+#define RUN_FILE_LOST_NAME_SIZE 256
+
 /* From the start of a slot. */
 #define RUN_FILE_SPOOL (LEDGER_SLOT_SIZE / 2)
 #define RUN_FILE_SPOOL_TEXT (RUN_FILE_SPOOL + (64 << 10))

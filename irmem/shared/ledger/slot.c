@@ -18,6 +18,7 @@ _Static_assert(sizeof(struct ledger_header) <= SLOT_HEADER_SIZE, "the header fit
 
 static char file_path[48];
 static unsigned long long words[RUN_FILE_WORDS];
+static char *first_page; /* of the file. Forked children keep it */
 
 PER_RUN static struct {
    struct ledger_header *header;
@@ -113,6 +114,24 @@ map_slot(int file, uint64_t start)
    return page;
 }
 
+/* Through a description of its own, since a mapping keeps the locks of its description. */
+static void
+map_first_page(void)
+{
+   const int file = open_file();
+
+   first_page = file < 0 ? NULL : system_map_shared(file, 0, getpagesize());
+   system_close(file);
+}
+
+void
+slot_report_lost_profile(void)
+{
+   if (first_page && system_populate(first_page, getpagesize()))
+      snprintf(first_page + RUN_FILE_LOST_NAME, RUN_FILE_LOST_NAME_SIZE, "%s",
+               program_invocation_short_name);
+}
+
 struct ledger_header *
 slot_claim(void)
 {
@@ -128,6 +147,8 @@ slot_claim(void)
        !map_slot(file, next % LEDGER_SLOTS * LEDGER_SLOT_SIZE) || !system_byte_is_locked(file, 0))
       slot_forget();
    system_close(file);
+   if (file >= 0 && !first_page)
+      map_first_page();
    return slot.header;
 }
 

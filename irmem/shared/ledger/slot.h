@@ -26,6 +26,10 @@ void slot_print_place(char *text, size_t room);
  * `pattern` is not irmem-run's own: irmem-run writes only where its user has told it to. */
 bool slot_spool_output(struct output *output, const char *pattern);
 
+/* Tells irmem-run that this process has no profile. It needs no descriptor, provided that the
+ * process, or one that it was forked from, has reached irmem-run before. */
+void slot_report_lost_profile(void);
+
 /* In a forked child, gives up the parent's, but for what slot_extend() has returned. */
 void slot_forget(void);
 

@@ -26,7 +26,7 @@ confine(const char *how)
       REQUIRE(setgid(nobody) == 0 && setuid(nobody) == 0);
    } else if (!strcmp(how, "chroot")) {
       REQUIRE(chroot("jail") == 0 && chdir("/") == 0);
-   } else {
+   } else if (!strcmp(how, "descriptors")) {
       REQUIRE(setrlimit(RLIMIT_NOFILE, &(struct rlimit){16, 16}) == 0);
       while (open("/dev/null", O_RDONLY) >= 0)
          continue;
