@@ -52,6 +52,15 @@ test_programs_that_are_replaced() {
    expect_forgotten threaded 96 link_shaders
 }
 
+test_programs_that_are_warmed_up_on_a_loading_screen() {
+   gl_scene kept iris warming
+   expect_report 'rule("forgotten-object").status' '"clean"' kept
+   DELETE_AT_END=1 gl_scene deleted iris warming threaded
+   expect_no_blame deleted
+   gl_scene edited iris editing-ends
+   expect_forgotten edited 24 link_shaders
+}
+
 test_pipelines_that_are_replaced() {
    vulkan_scene profile lavapipe-sid holders-vulkan edit
    expect_forgotten profile 24 make_compute
@@ -92,6 +101,14 @@ test_a_librarys_cache_that_grows_while_programs_are_kept() {
       env PLANT=growth LD_PRELOAD="libfake-i915.so $build/tests/lib/libledger-plant.so" irmem-run -o profile
    expect_report 'rule("growth") | [.bytes, .library, .holder, .by_site[0].stack[0].function]' \
       '[480000,"libledger-plant.so","libledger-plant.so globals","keep_note"]' profile
+}
+
+test_deletes_that_wait_in_a_batch() {
+   local driver
+   for driver in iris freedreno-sid; do
+      profile "$driver" on-mesa "$driver" --limit 10 --repeat 7 --delete-at-once
+      expect_no_blame "$driver"
+   done
 }
 
 test_the_programs_own_memory() {

@@ -86,6 +86,38 @@ scene_later(void)
    }
 }
 
+/* Draws once with each program on a loading screen, and then needs only the last few. */
+static void
+scene_warming(void)
+{
+   GLuint programs[PROGRAMS];
+
+   for (int i = 0; i < PROGRAMS; i++) {
+      draw(programs[i] = make_program(i));
+      end_frame();
+   }
+   irmem_snapshot("loaded");
+   for (int frame = 0; frame < PROGRAMS; frame++) {
+      draw(programs[PROGRAMS - 1 - frame % 3]);
+      end_frame();
+   }
+   for (int i = 0; i < PROGRAMS && getenv("DELETE_AT_END"); i++)
+      glDeleteProgram(programs[i]);
+}
+
+/* Uses each program for a few frames before it is replaced, and goes on after the last edit. */
+static void
+scene_editing_ends(void)
+{
+   for (int i = 0; i <= PROGRAMS; i++) {
+      const GLuint program = make_program(i);
+      for (int frame = 0; frame < (i < PROGRAMS ? 2 : PROGRAMS); frame++) {
+         draw(program);
+         end_frame();
+      }
+   }
+}
+
 /* Makes each program when it is first seen, and keeps coming back to earlier ones. */
 static void
 scene_lazy(void)
@@ -228,9 +260,17 @@ main(int argc, char **argv)
       const char *name;
       void (*run)(void);
    } scenes[] = {
-      {"warm", scene_warm},         {"edit", scene_edit},           {"later", scene_later},
-      {"hoarding", scene_hoarding}, {"loading", scene_loading},     {"queue", scene_queue},
-      {"lazy", scene_lazy},         {"streaming", scene_streaming}, {"deleting", scene_deleting},
+      {"warm", scene_warm},
+      {"edit", scene_edit},
+      {"later", scene_later},
+      {"hoarding", scene_hoarding},
+      {"loading", scene_loading},
+      {"queue", scene_queue},
+      {"lazy", scene_lazy},
+      {"streaming", scene_streaming},
+      {"deleting", scene_deleting},
+      {"warming", scene_warming},
+      {"editing-ends", scene_editing_ends},
    };
    const int count = argc > 2 ? MOST_THREADS : 1;
    pthread_t threads[MOST_THREADS];

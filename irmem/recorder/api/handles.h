@@ -93,7 +93,7 @@ struct handle {
 
    /* See uses.h. `last_use` is `handles_all.count` at the time, or 0, and the pause is by that
     * clock too: the longest for which it has gone unused over whole frames and then come back. */
-   atomic_uint last_use, last_frame, longest_pause;
+   atomic_uint last_use, first_frame, last_frame, longest_pause;
    atomic_bool was_drawn_with;
    unsigned deleted_at;
 

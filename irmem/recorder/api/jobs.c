@@ -93,6 +93,17 @@ jobs_queue_drained_by(const void *condition)
    return jobs_queue_filled_by((const char *)condition - CONDITION_SIZE);
 }
 
+bool
+jobs_are_batched_in(uintptr_t start, size_t size)
+{
+   for (unsigned slot = 0; slot < slots_used; slot++) {
+      if (queues[slot].kind == QUEUE_OF_THREADED_CONTEXT &&
+          (uintptr_t)conditions[slot] - start < size)
+         return true;
+   }
+   return false;
+}
+
 /* Those of the candidates that have this value. Until a job is taken, the structure may be no queue
  * and end sooner, so the kernel reads it. */
 static unsigned

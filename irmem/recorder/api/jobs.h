@@ -34,6 +34,9 @@ struct queue *jobs_queue_drained_by(const void *condition);
 /* The queue from which the thread that holds this mutex has taken a job with no signal, or NULL. */
 struct queue *jobs_queue_silently_drained(const void *mutex);
 
+/* Whether this memory has the queue of a threaded context, and so its batches of calls. */
+bool jobs_are_batched_in(uintptr_t start, size_t size);
+
 void jobs_add(struct queue *queue, struct thread *thread);
 struct job jobs_take(struct queue *queue);
 

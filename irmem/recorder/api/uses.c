@@ -15,6 +15,8 @@ note_one(struct handle *handle, bool is_drawn_with)
       if (handle->last_use && frame > handle->last_frame + 1 &&
           now - handle->last_use > handle->longest_pause)
          handle->longest_pause = now - handle->last_use;
+      if (!handle->last_use)
+         handle->first_frame = frame;
       handle->last_use = now;
       handle->last_frame = frame;
    }

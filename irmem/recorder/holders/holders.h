@@ -57,6 +57,7 @@ struct node {
    bool is_own;         /* by step 1 */
    bool is_start;       /* it is the object itself */
    bool is_firmly_kept; /* the keeper reaches it by pointers to the starts of blocks alone */
+   bool is_batched;     /* the keeper reaches it through the calls that a context has yet to run */
    bool is_shared_with_keeper;
    bool is_lost, has_edges, has_unread_ir;
 };

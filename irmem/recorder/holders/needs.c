@@ -19,6 +19,7 @@ struct kin {
    const struct handle *newest, *keeper;
    unsigned count, longest_pause;
    unsigned replacing_frames, last_replacing_frame;
+   unsigned new_frames, earliest_new_frame; /* of the frames in which one was first used */
 };
 
 struct kin_table {
@@ -132,8 +133,10 @@ find_copies(struct needs *needs)
       const struct kin *equals = equals_of(&table, handles_get(id));
       if (equals && is_spare_copy(handles_get(id), equals))
          *needs_of(needs, id) = (struct object_need){
-            NEED_COPY, true, equals->count == 2 || handles_get(id)->kind == HANDLE_SHADER,
-            needs_of(needs, id)->made_by};
+            .need = NEED_COPY,
+            .is_forgotten = true,
+            .may_be_replacing = equals->count == 2 || handles_get(id)->kind == HANDLE_SHADER,
+            .made_by = needs_of(needs, id)->made_by};
    }
    free_table(&table);
 }
@@ -171,6 +174,29 @@ is_replaced(const struct handle *handle, const struct kin *siblings)
           siblings->newest->id > handle->last_use + 2 * (uint64_t)siblings->longest_pause;
 }
 
+/* A loading screen draws once with each program, so that the driver compiles it then. That differs
+ * from replacing a program in every frame only in that it ends, while the frames go on. */
+static bool
+is_warmed_up(const struct handle *handle, const struct kin *siblings)
+{
+   const unsigned latest = siblings->newest->first_frame;
+   const size_t usual_gap = (latest - siblings->earliest_new_frame) / siblings->new_frames + 1;
+
+   return handle->first_frame == handle->last_frame && spans_counts.frames > latest + 2 * usual_gap;
+}
+
+/* For each of the siblings, from the newest to the oldest. */
+static void
+add_sibling(struct kin *siblings, const struct handle *handle)
+{
+   if (longest_pause_of(handle, siblings) > siblings->longest_pause)
+      siblings->longest_pause = longest_pause_of(handle, siblings);
+   if (!siblings->new_frames || handle->first_frame < siblings->earliest_new_frame) {
+      siblings->new_frames++;
+      siblings->earliest_new_frame = handle->first_frame;
+   }
+}
+
 static void
 find_replaced(struct needs *needs)
 {
@@ -179,13 +205,15 @@ find_replaced(struct needs *needs)
 
    for (uint32_t id = handles_all.count; id >= needs->first; id--) {
       siblings = siblings_of(&table, needs, handles_get(id));
-      if (siblings && longest_pause_of(handles_get(id), siblings) > siblings->longest_pause)
-         siblings->longest_pause = longest_pause_of(handles_get(id), siblings);
+      if (siblings)
+         add_sibling(siblings, handles_get(id));
    }
    for (uint32_t id = needs->first; id <= handles_all.count; id++) {
       const struct handle *handle = handles_get(id);
       siblings = siblings_of(&table, needs, handle);
-      if (!siblings || needs_of(needs, id)->need != NEED_USED || !is_replaced(handle, siblings))
+      needs_of(needs, id)->is_warmed_up = siblings && is_warmed_up(handle, siblings);
+      if (!siblings || needs_of(needs, id)->need != NEED_USED ||
+          needs_of(needs, id)->is_warmed_up || !is_replaced(handle, siblings))
          continue;
       needs_of(needs, id)->need = NEED_NO_LONGER_USED;
       if (!siblings->replacing_frames || handle->last_frame > siblings->last_replacing_frame) {
@@ -264,7 +292,7 @@ needs_find(struct needs *needs, uint32_t first, bool is_last)
    for (uint32_t id = first; id <= handles_all.count; id++) {
       const enum need need = need_at_the_end(handles_get(id), is_last);
       if (need)
-         *needs_of(needs, id) =
-            (struct object_need){need, true, false, needs_of(needs, id)->made_by};
+         *needs_of(needs, id) = (struct object_need){
+            .need = need, .is_forgotten = true, .made_by = needs_of(needs, id)->made_by};
    }
 }

@@ -24,6 +24,7 @@ struct object_need {
    enum need need;
    bool is_forgotten;
    bool may_be_replacing; /* it is the only copy, so one of the two may be about to go */
+   bool is_warmed_up;     /* used in one frame, during a load that is over */
    uint32_t made_by;      /* the stack of the application's call, or 0 */
 };
 

@@ -80,6 +80,7 @@ keep(const struct holders *holders, const struct node *from, struct node *to, bo
       return false;
    to->keeper = from->keeper;
    to->is_firmly_kept = from->is_firmly_kept && is_to_start;
+   to->is_batched = from->is_batched;
    return true;
 }
 

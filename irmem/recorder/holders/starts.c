@@ -2,6 +2,7 @@
  * block has its name, at the place where all objects of its kind have theirs. */
 #include "recorder/holders/nodes.h"
 
+#include "recorder/api/jobs.h"
 #include "recorder/census/peek.h"
 
 struct start_search {
@@ -150,10 +151,16 @@ mark_the_rest(struct start_search *search)
          continue;
       mark_handle(search, node, handle);
       search->has_start.items[handle->id] = false;
+      const struct object *block = graph_object(search->holders->graph, node->top);
       if (handles_is_group(handle->kind))
-         *node = (struct node){
-            node->top,      node->origin,           .keeper = node->object,  .bytes = node->bytes,
-            .is_own = true, .is_firmly_kept = true, .is_lost = node->is_lost};
+         *node = (struct node){node->top,
+                               node->origin,
+                               .keeper = node->object,
+                               .bytes = node->bytes,
+                               .is_own = true,
+                               .is_firmly_kept = true,
+                               .is_lost = node->is_lost,
+                               .is_batched = jobs_are_batched_in(block->start, block->size)};
    }
 }
 

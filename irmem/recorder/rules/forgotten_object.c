@@ -59,9 +59,11 @@ sole_holder_of(const struct holders *holders, const struct node *node)
 /* To delete at the very end what has lain unused, or was a copy all along, saves nothing. Use does
  * not excuse an equal pipeline, which could have been shared. */
 static bool
-was_deleted_too_late(const struct handle *handle, const struct suspicion *earlier)
+was_deleted_too_late(const struct handle *handle, const struct object_need *now,
+                     const struct suspicion *earlier)
 {
-   if (!earlier->need.is_forgotten || earlier->need.may_be_replacing)
+   if (!earlier->need.is_forgotten || earlier->need.may_be_replacing ||
+       (earlier->need.need == NEED_NO_LONGER_USED && now->is_warmed_up))
       return false;
    if (earlier->need.need == NEED_COPY && handle->kind != HANDLE_PROGRAM)
       return true;
@@ -78,7 +80,7 @@ settle(struct check *check, struct handle *handle, const struct claim *claim)
 
    if (!handle->is_deleted && !handle->is_gone)
       *suspicion = (struct suspicion){*need, *claim, handle->last_use, handle->last_frame};
-   if (handle->is_deleted ? !was_deleted_too_late(handle, suspicion) : !need->is_forgotten)
+   if (handle->is_deleted ? !was_deleted_too_late(handle, need, suspicion) : !need->is_forgotten)
       return;
    handle->is_counted_forgotten = is_final;
    count(is_final ? &check->run_findings->rules[check->rule] : rule_finding(check), handle,

@@ -115,6 +115,14 @@ serves_objects(const struct growth_search *search, const struct object *block)
    return holders_count_targets(search->holders, block) + is_replaced >= 2;
 }
 
+/* A threaded context frees a deleted shader only when it runs its batch of calls, which it does as
+ * soon as that is full. */
+static bool
+awaits_its_delete(const struct growth_search *search, const struct node *node, uint32_t site)
+{
+   return node->is_batched && !node->kinds && search->cycles.items[site] >> CYCLE_COMPILE & 1;
+}
+
 static bool
 is_top_of_growth(const struct growth_search *search, const struct object *block)
 {
@@ -122,7 +130,7 @@ is_top_of_growth(const struct growth_search *search, const struct object *block)
    const struct node *node = holders_node_of(search->holders, block);
 
    if (!search->cycles.items[block->site] || !node->holder || block->marks & OBJECT_CLAIMED ||
-       block->roles & IRMEM_SHARED ||
+       block->roles & IRMEM_SHARED || awaits_its_delete(search, node, block->site) ||
        !(search->cycles.items[block->site] & cycles_without_excuse(search, node)))
       return false;
    for (const struct object *above = block; above->parent;) {
