@@ -24,6 +24,7 @@ enum rule_saving {
    SAVES_LASTING_HEAP,
    SAVES_PEAK,
    SAVES_TIME,
+   SAVES_RESIDENT, /* memory outside the live heap */
 };
 
 /* Where a rule is judged. */
@@ -154,6 +155,11 @@ rule_is_in_record(const struct rule_traits *rule, bool is_of_run)
      .summary = "compiles that peak far above what they keep",                                     \
      .advice = "These compiles need far more than they keep, and far more than the usual one. "    \
                "Free as the pass goes, or bound what it builds for a large shader.")               \
+   X(RULE_FRAGMENTATION, rule_outside_census, .name = "fragmentation", .noun = "hole",             \
+     .severity = SEVERITY_ADVICE, .fixer = FIXER_ALLOCATING_CODE, .saves = SAVES_RESIDENT,         \
+     .scope = SCOPE_READER,                                                                        \
+     .summary = "resident pages that malloc holds free",                                           \
+     .advice = "malloc holds these pages free. Call malloc_trim after loading.")                   \
    X(RULE_CHURN, rule_outside_census, .name = "churn", .noun = "allocation",                       \
      .severity = SEVERITY_ADVICE, .fixer = FIXER_ALLOCATING_CODE, .saves = SAVES_TIME,             \
      .scope = SCOPE_READER,                                                                        \

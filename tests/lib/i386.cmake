@@ -1,6 +1,6 @@
 # The tests of the 32-bit build that cmake/Widths.cmake starts. Their names begin with "i386-".
 set(test_prefix i386-)
-set(suites checked ralloc record safety decode census)
+set(suites checked ralloc record safety decode census mapped)
 list(TRANSFORM suites REPLACE "(.+)" "${CMAKE_CURRENT_SOURCE_DIR}/\\1/CMakeLists.txt")
 
 execute_process(COMMAND ${PROJECT_SOURCE_DIR}/scripts/workload test-libraries-i386

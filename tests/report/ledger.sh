@@ -36,7 +36,7 @@ test_the_default_report_explains_the_peak() {
    expect_line run.out '^At the peak, 150 kB'
    expect_line run.out '^type +fs_inst +85.0 kB +56.7%$'
    expect_line run.out '^thread +thread 2 \(sh0\) +85.0 kB'
-   expect_line run.out '^Process: up to 52.0 MB resident.* 500 B in use, 199 kB free$'
+   expect_line run.out '^Process: up to 52.0 MB resident, 410 MB of address space$'
    edit near 'snapshot(0; .rows[1][5] += 59000 | .heap_bytes += 59000)'
    expect_status 0 near
    expect_no_line run.out 'At the peak'

@@ -24,7 +24,7 @@ expect_failure_leads() {
    irmem-report profile >report
    head -n 1 report >first
    expect_line first '^An allocation of 1.0 MB failed'
-   expect_line report '^Address space '
+   expect_line report '^The process at .* address space$'
    expect_within_its_share
 }
 

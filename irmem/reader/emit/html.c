@@ -47,6 +47,7 @@ write_html(const struct report *report, FILE *file)
    json_object_set_new(data, "totals", html_section(document, &heaps, SECTION_TOTALS));
    json_object_set_new(data, "unchecked", html_section(document, &heaps, SECTION_UNCHECKED));
    json_object_set_new(data, "timeline", html_timeline(document, &heaps));
+   json_object_set_new(data, "process", html_process(&profile->process));
    json_object_set_new(data, "compiles", html_compiles(document, &heaps));
    size_t used = MIN(strlen(html_page) + html_dump(data, NULL), MAX_PAGE_BYTES - LEAST_ROW_BYTES);
    json_object_set_new(data, "packed_rows", html_rows(document, &heaps, MAX_PAGE_BYTES - used));

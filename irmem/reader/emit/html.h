@@ -44,6 +44,7 @@ json_t *html_link(const struct html_heaps *heaps, const struct table *table,
 
 /* NULL if there is no course of time to draw. */
 json_t *html_timeline(const void *context, const struct html_heaps *heaps);
+json_t *html_process(const struct process *process);
 
 /* NULL unless the report is a diff of runs that share some compiles. */
 json_t *html_compiles(const void *context, const struct html_heaps *heaps);

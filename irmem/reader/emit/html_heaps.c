@@ -41,6 +41,7 @@ describe(const void *context, const struct report *report)
       [METRIC_ALLOCATED] = "bytes allocated",
       [METRIC_ALLOCATIONS] = "allocations",
       [METRIC_TEMPORARY] = "temporary allocations",
+      [METRIC_MAPPED] = "mapped memory",
    };
    const struct snapshot *snapshot = report->snapshot;
    if (snapshot->metric != METRIC_LIVE) {
@@ -190,7 +191,9 @@ html_choose_heaps(const void *context, const struct report *report)
    if (report->base && report->compiles)
       add_changes_of_compiles(context, &heaps, report);
    for (enum metric metric = METRIC_ALLOCATED; metric < METRIC_COUNT; metric++) {
-      if (!report->base && profile->total_count && !focus_has_type(report->focus) &&
+      const bool has_rows =
+         metric == METRIC_MAPPED ? profile->process.mapped_count : profile->total_count;
+      if (!report->base && has_rows && !focus_has_type(report->focus) &&
           !metric_refusal(profile, metric))
          add_snapshot(context, &heaps, metric_snapshot(context, profile, metric));
    }

@@ -1,4 +1,5 @@
-/* The page's chart of the whole heap over time: the ledger's samples, and the snapshots. */
+/* The page's charts: the whole heap over time, from the ledger's samples and the snapshots, and the
+ * whole process. */
 #include <string.h>
 
 #include "reader/emit/html.h"
@@ -210,4 +211,27 @@ html_timeline(const void *context, const struct html_heaps *heaps)
                                                     : "time"),
                     "types", names, "run", pack_curve(context, &curve, &bands, heaps), "base",
                     shows_base ? pack_curve(context, &base_curve, NULL, NULL) : NULL);
+}
+
+/* By the clock, since a program that maps its memory may hardly allocate. */
+json_t *
+html_process(const struct process *process)
+{
+   const uint32_t count = process->history_count;
+   if (count < 2 || process->history[count - 1].milliseconds <= process->history->milliseconds)
+      return NULL;
+
+   const uint32_t stride = (count + MAX_SAMPLES - 1) / MAX_SAMPLES;
+   json_t *names = json_array(), *points = json_array();
+   for (enum memory_part part = 0; part < MEMORY_PARTS; part++)
+      json_array_append_new(names, json_string(memory_part_names[part]));
+   for (uint32_t i = (count - 1) % stride; i < count; i += stride) {
+      const struct process_moment *moment = &process->history[i];
+      json_t *bands = json_array();
+      for (enum memory_part part = 0; part < MEMORY_PARTS; part++)
+         json_array_append_new(bands, json_integer((json_int_t)moment->parts[part].resident_bytes));
+      json_array_append_new(points, json_pack("{sI sI so}", "time", moment->milliseconds, "heap",
+                                              moment->figures[PROCESS_RESIDENT], "bands", bands));
+   }
+   return json_pack("{ss so so}", "unit", "ms", "types", names, "run", points);
 }

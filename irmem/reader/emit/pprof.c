@@ -165,8 +165,10 @@ add_metrics(struct writer *writer)
    };
    const struct report *report = writer->report;
    static const char *const temporary[] = {"temporary_objects", "count"};
+   static const char *const mapped[] = {"mapped_space", "bytes"};
    enum metric chosen = report->snapshot->metric;
    const char *const *only = chosen == METRIC_TEMPORARY ? temporary
+                             : chosen == METRIC_MAPPED  ? mapped
                              : chosen != METRIC_LIVE
                                 ? names[chosen == METRIC_ALLOCATED ? ALLOCATED_BYTES : ALLOCATIONS]
                              : report->snapshot->counts_blocks ? names[LIVE_OBJECTS]

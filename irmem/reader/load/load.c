@@ -1,5 +1,7 @@
 #include "reader/load/load.h"
 
+#include <stdio.h>
+
 #include "reader/load/input.h"
 #include "reader/load/massif/paste.h"
 #include "reader/load/readers.h"
@@ -10,6 +12,15 @@
 #define MAX_LEADING_LINES 100000
 
 typedef struct profile *reader(const void *context, struct input *input);
+
+/* heaptrack's files start with its version and that of their format, in hexadecimal. */
+static bool
+is_heaptrack(const char *line)
+{
+   int end = 0;
+   sscanf(line, "v%*1[ ]%*[0-9a-f]%*1[ ]%*[0-9a-f]%n", &end);
+   return end && !line[end];
+}
 
 /* Skips to the first line that a reader knows, and leaves that line unread. */
 static reader *
@@ -22,6 +33,11 @@ find_reader(struct input *input)
       const char *text = scan_past_blanks(line);
       if (!after_prose && scan_starts_with(text, "JOB ")) {
          input_fail(input, "a .hp file from before Valgrind 3.3, which has no stacks to read");
+         return NULL;
+      }
+      if (!after_prose && is_heaptrack(text)) {
+         input_fail_file(input, "this is heaptrack's own format; convert it to Massif's with "
+                                "`heaptrack_print -f FILE -M massif.out`, and read that");
          return NULL;
       }
 

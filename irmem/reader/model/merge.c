@@ -261,12 +261,47 @@ add_run(struct merge *merge, const struct profile *part, const struct snapshot *
       profile_add_note(sum, chosen->notes[i]);
 }
 
+/* What any part does not know, the sum does not. */
 static void
-add_failures(struct merge *merge, const struct profile *part)
+add_moment(struct process_moment *sum, const struct process_moment *part, bool is_first)
+{
+   sum->has_parts = (is_first || sum->has_parts) && part->has_parts;
+   sum->knows_free = (is_first || sum->knows_free) && part->knows_free;
+   sum->knows_trim |= part->knows_trim;
+   sum->trimmable_bytes += part->trimmable_bytes;
+   sum->arena_top_bytes += part->arena_top_bytes;
+   sum->figures[PROCESS_RESIDENT] += part->figures[PROCESS_RESIDENT];
+   for (enum memory_part i = 0; i < MEMORY_PARTS; i++) {
+      sum->parts[i].bytes += part->parts[i].bytes;
+      sum->parts[i].resident_bytes += part->parts[i].resident_bytes;
+   }
+}
+
+static void
+add_process(struct merge *merge, const struct profile *part)
 {
    struct process *sum = &merge->sum->process;
+   const struct process *process = &part->process;
 
-   sum->skipped_snapshots += part->process.skipped_snapshots;
+   sum->skipped_snapshots += process->skipped_snapshots;
+   sum->has_mapped |= process->has_mapped;
+   /* A launcher can exec before its first sample, and a forked child knows only its own blocks. */
+   if (process->peak_resident_bytes)
+      add_moment(&sum->fullest, &process->fullest, !sum->fullest.figures[PROCESS_RESIDENT]);
+   if (process->peak_resident_bytes && (!part->parent_pid || profile_saw_ir(part)))
+      add_moment(&sum->loosest, &process->loosest, !sum->loosest.figures[PROCESS_RESIDENT]);
+   for (uint32_t i = 0; i < process->mapped_count; i++) {
+      struct mapped_site site = process->mapped[i];
+      site.stack = translate_stack(merge->ids, site.stack);
+      site.region = merge->ids->regions[site.region];
+      site.thread = merge->ids->threads[site.thread];
+      *APPEND(merge->sum, sum->mapped, sum->mapped_count) = site;
+   }
+   for (uint32_t i = 0; i < process->pin_count; i++) {
+      struct pinning_site pin = process->pins[i];
+      pin.stack = translate_stack(merge->ids, pin.stack);
+      *APPEND(merge->sum, sum->pins, sum->pin_count) = pin;
+   }
    for (uint32_t i = 0; i < part->process.failure_count; i++) {
       struct failed_allocation failure = part->process.failures[i];
       failure.stack = translate_stack(merge->ids, failure.stack);
@@ -306,7 +341,7 @@ merge_add(struct merge *merge, const struct profile *part, const struct snapshot
    add_missing_rules(merge, part);
    add_totals(merge, part);
    translate_compiles(merge->ids);
-   add_failures(merge, part);
+   add_process(merge, part);
    return NULL;
 }
 

@@ -200,7 +200,7 @@ const char *
 snapshot_label(const void *context, const struct snapshot *snapshot)
 {
    if (snapshot->metric != METRIC_LIVE)
-      return "the whole run";
+      return snapshot->metric == METRIC_MAPPED ? "the peak of mapped memory" : "the whole run";
    if (snapshot->of_compiles)
       return snapshot->compile ? FORMAT(context, "compile %" PRIu64, snapshot->compile->index)
                                : "its largest compiles";

@@ -88,6 +88,7 @@
  * @property {Section} totals
  * @property {Section} unchecked
  * @property {Timeline} [timeline]
+ * @property {Timeline} [process] whose types are the parts of the process's resident memory
  * @property {import("./compiles.js").Compiles} [compiles] of a diff
  * @property {string} packed_rows compressed by zlib, in base64
  * @property {Rows} rows the same, unpacked

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "reader/model/names.h"
+#include "reader/rules/fragmentation.h"
 #include "reader/rules/run_rules.h"
 #include "reader/verdict/held.h"
 
@@ -193,6 +194,12 @@ for_churn(const struct subject *subject)
           "put it on the stack.";
 }
 
+static const char *
+for_fragmentation(const struct subject *subject)
+{
+   return fragmentation_advice(subject->context, subject->profile);
+}
+
 const char *
 advice_for(const void *context, const struct report *report, const struct verdict *verdict)
 {
@@ -210,6 +217,7 @@ advice_for(const void *context, const struct report *report, const struct verdic
       [RULE_RETAINED_IR] = {for_retained_ir, true},
       [RULE_SPARSE_SLAB] = {for_sparse_slab, false},
       [RULE_CHURN] = {for_churn, false},
+      [RULE_FRAGMENTATION] = {for_fragmentation, false},
    };
    enum rule_id id = rule_find(verdict->rule.name, strlen(verdict->rule.name));
    const char *advice = NULL;

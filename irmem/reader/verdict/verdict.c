@@ -6,6 +6,7 @@
 #include "reader/model/names.h"
 #include "reader/model/stack.h"
 #include "reader/model/words.h"
+#include "reader/rules/fragmentation.h"
 #include "reader/rules/run_rules.h"
 #include "reader/verdict/held.h"
 #include "reader/verdict/suppress.h"
@@ -94,6 +95,8 @@ blame_holder(const struct report *report, struct verdict *verdict)
 static enum gain
 gain_of(const struct verdict *verdict)
 {
+   if (verdict->rule.saves == SAVES_RESIDENT)
+      return GAIN_RESIDENT;
    if (verdict->rule.saves != SAVES_LASTING_HEAP)
       return verdict->rule.saves == SAVES_PEAK ? GAIN_PEAK : GAIN_TIME;
    return verdict_shown(verdict) == &verdict->run && !rule_is_of_run(&verdict->rule)
@@ -107,6 +110,8 @@ run_finding(struct report *report, const char *rule)
    switch (rule_find(rule, strlen(rule))) {
    case RULE_CHURN:
       return churn_judge(report, report->blame);
+   case RULE_FRAGMENTATION:
+      return fragmentation_judge(report, report->profile);
    case RULE_BLOW_UP:
       return blow_up_judge(report, report->profile);
    default:
@@ -145,7 +150,8 @@ add_verdict(struct report *report, const struct rule_traits *rule)
       verdict->reason = verdict->run.reason;
    verdict->gain = gain_of(verdict);
    verdict->party = rule->fixer == FIXER_COMPILER ? PARTY_COMPILER : PARTY_APPLICATION;
-   if (rule->fixer == FIXER_ALLOCATING_CODE && verdict->status == FINDING_FOUND)
+   if (rule->fixer == FIXER_ALLOCATING_CODE && verdict->status == FINDING_FOUND &&
+       !(verdict->gain == GAIN_RESIDENT && fragmentation_is_for_application(profile)))
       blame_holder(report, verdict);
 }
 
@@ -175,7 +181,7 @@ rank_verdicts(struct report *report)
                       : verdict->gain == GAIN_EACH_SHADER ? 2
                                                           : 3;
       if (verdict->status == FINDING_FOUND)
-         best[verdict->gain] = MAX(best[verdict->gain], tier << 60 | bytes << 2 | verdict->gain);
+         best[verdict->gain] = MAX(best[verdict->gain], tier << 60 | bytes << 3 | verdict->gain);
    }
    for (struct verdict *verdict = report->verdicts; verdict < end; verdict++)
       verdict->rank = verdict->status == FINDING_FOUND ? best[verdict->gain] : 0;

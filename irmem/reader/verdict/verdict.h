@@ -11,6 +11,7 @@ enum gain {
    GAIN_PEAK,
    GAIN_EACH_SHADER, /* its bytes are summed over shaders that were not all alive at once */
    GAIN_TIME,
+   GAIN_RESIDENT, /* memory outside the live heap */
    GAIN_COUNT,
 };
 

@@ -192,6 +192,7 @@ put_evidence(struct document *document, json_t *record, const struct verdict *ve
 
    struct table_row *heading = table_add_row(table, NULL, NULL);
    heading->label = verdict->rule.blame == BLAME_COPIES     ? "copied by"
+                    : verdict->gain == GAIN_RESIDENT        ? "below blocks from"
                     : verdict->rule.blame == BLAME_API_CALL ? "made by"
                     : verdict->rule.blame == BLAME_SLAB && verdict->snapshot->shared_stacks
                        ? "they, or their slabs or buffers, were allocated by"
@@ -265,6 +266,8 @@ add_origin_notes(struct document *document, struct notes *notes, const struct ve
    for (const struct part *part = parts; part->label && part < parts + NAMED_ORIGINS; part++) {
       if (part > parts && part->bytes * 100 < finding->bytes * LEAST_ORIGIN_PERCENT)
          break;
+      if (verdict->gain == GAIN_RESIDENT && !part->example->stack)
+         continue;
       if (verdict_has_prose_paths(verdict))
          notes_add(document, notes, STYLE_FAINT, path_phrase(document, verdict, part->example));
       unsigned calls = count_common_calls(trace, document->report, verdict, part);

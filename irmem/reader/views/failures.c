@@ -24,16 +24,27 @@ put_stack(json_t *record, struct table *table, const struct profile *profile, ui
 }
 
 static const char *
-what_was_left(const void *context, const struct process *process, const uint64_t *figures)
+what_was_left(const void *context, const struct process *process,
+              const struct process_moment *moment)
 {
+   const uint64_t *figures = moment->figures;
+   enum memory_part largest = MEMORY_HEAP;
    if (!figures[PROCESS_VIRTUAL])
       return "";
+
+   for (enum memory_part part = 0; moment->has_parts && part < MEMORY_PARTS; part++)
+      largest = moment->parts[part].bytes > moment->parts[largest].bytes ? part : largest;
+   const char *beyond_heap =
+      largest == MEMORY_HEAP
+         ? ""
+         : FORMAT(context, " The largest part was '%s', with %s.", memory_part_names[largest],
+                  words_size(context, moment->parts[largest].bytes));
    if (!figures[PROCESS_LARGEST_FREE_RANGE] && process->pointer_bits != 32)
-      return FORMAT(context, " The heap was %s, and the process had %s mapped.",
+      return FORMAT(context, " The heap was %s, and the process had %s of address space.%s",
                     words_size(context, figures[PROCESS_HEAP]),
-                    words_size(context, figures[PROCESS_VIRTUAL]));
-   return FORMAT(context, " The heap was %s; %s.", words_size(context, figures[PROCESS_HEAP]),
-                 address_space_phrase(context, figures));
+                    words_size(context, figures[PROCESS_VIRTUAL]), beyond_heap);
+   return FORMAT(context, " The heap was %s; %s.%s", words_size(context, figures[PROCESS_HEAP]),
+                 address_space_phrase(context, moment), beyond_heap);
 }
 
 void
@@ -53,13 +64,16 @@ view_failed_allocations(struct document *document)
       json_t *record = append_object(records);
       put_number(record, "bytes", failure->bytes);
       put_number(record, "allocations", failure->allocations);
-      put_process_sample(put_object(record, "process"), failure->process);
+      put_flag(record, "mapping", failure->is_mapping);
+      put_process_moment(put_object(record, "process"), &failure->process);
 
       if (is_shown)
-         document_say(document, STYLE_RED, "An allocation of %s failed, after %s.%s",
+         document_say(document, STYLE_RED, "%s of %s failed, after %s.%s",
+                      failure->is_mapping ? "A mapping" : "An allocation",
                       words_size(document, failure->bytes),
-                      words_count(document, failure->allocations, "other"),
-                      what_was_left(document, process, failure->process));
+                      words_count(document, failure->allocations,
+                                  failure->is_mapping ? "allocation" : "other"),
+                      what_was_left(document, process, &failure->process));
       struct table *table =
          document_table(document, is_shown ? "Failed allocation" : NULL, "It was made in", columns);
       table->no_sums = true;

@@ -14,6 +14,7 @@ static const struct {
    [GAIN_PEAK] = {"peak", "What to change for a lower peak", "peak"},
    [GAIN_EACH_SHADER] = {"each-shader", "What to change in each shader", "run's sum"},
    [GAIN_TIME] = {"time", "What to change for speed", "allocated"},
+   [GAIN_RESIDENT] = {"resident", "What to change for less resident memory", "free"},
 };
 
 static void
@@ -146,6 +147,11 @@ put_advice(struct document *document, json_t *record, const struct verdict *verd
    put_text(record, "summary",
             summarise(document, document->report->profile, verdict, verdict_shown(verdict)));
    put_text(record, "advice", advice_for(document, document->report, verdict));
+   const struct process_moment *loosest = &document->report->profile->process.loosest;
+   if (verdict->gain == GAIN_RESIDENT && loosest->knows_trim) {
+      put_number(record, "trimmable_bytes", loosest->trimmable_bytes);
+      put_number(record, "arena_top_bytes", loosest->arena_top_bytes);
+   }
    const struct finding_group *largest = held_largest(verdict_shown(verdict));
    if (largest && largest->holder) {
       put_text(record, "holder", document->report->profile->holders[largest->holder].name);

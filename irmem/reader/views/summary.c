@@ -182,8 +182,8 @@ say_heap(struct document *document, const struct report *report)
       line = FORMAT(document, "%s in %s", line, words_count(document, snapshot->blocks, "block"));
    if (!is_the_peak(profile, snapshot) || strcmp(profile->scope, "heap") != 0)
       document_say(document, STYLE_PLAIN, "%s", line);
-   if (process_sentence(document, profile))
-      document_say(document, STYLE_PLAIN, "%s", process_sentence(document, profile));
+   if (process_sentence(document, report))
+      document_say(document, STYLE_PLAIN, "%s", process_sentence(document, report));
 }
 
 /* What only a census can tell. */
@@ -222,9 +222,15 @@ say_metric(struct document *document, const struct snapshot *snapshot)
       [METRIC_ALLOCATIONS] = "allocations",
       [METRIC_TEMPORARY] = "blocks that their thread freed before it allocated another",
    };
-   document_say(document, STYLE_PLAIN, "Over the whole run: %s %s",
-                report_amount(document, document->report, snapshot->heap_bytes),
-                words[snapshot->metric]);
+   if (snapshot->metric == METRIC_MAPPED)
+      document_say(document, STYLE_PLAIN,
+                   "Anonymous memory that the program mapped, at its most: %s in %s",
+                   words_size(document, snapshot->heap_bytes),
+                   words_count(document, snapshot->blocks, "mapping"));
+   else
+      document_say(document, STYLE_PLAIN, "Over the whole run: %s %s",
+                   report_amount(document, document->report, snapshot->heap_bytes),
+                   words[snapshot->metric]);
 }
 
 const char *

@@ -29,14 +29,14 @@ void view_timeline(struct document *document);
 void view_process(struct document *document);
 
 /* For a sample of a 32-bit process: "3,100 MB of the 4 GiB (72.2%) were in use, ...". */
-const char *address_space_phrase(const void *context, const uint64_t *figures);
-void put_process_sample(json_t *object, const uint64_t *figures);
+const char *address_space_phrase(const void *context, const struct process_moment *moment);
+void put_process_moment(json_t *object, const struct process_moment *moment);
 
 /* failures.c */
 void view_failed_allocations(struct document *document);
 
 /* A sentence on the process's size, or NULL if that is not known. */
-const char *process_sentence(const void *context, const struct profile *profile);
+const char *process_sentence(const void *context, const struct report *report);
 
 /* comparison.c and changes.c, which do nothing without a base. */
 void view_comparison(struct document *document);

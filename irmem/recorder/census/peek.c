@@ -235,17 +235,22 @@ peek_next_pages(struct range range, enum page_state state)
 }
 
 size_t
+peek_bytes_in_state(struct range range, enum page_state state)
+{
+   size_t bytes = 0;
+
+   for (struct range run; (run = peek_next_pages(range, state)).end; range.start = run.end)
+      bytes += run.end - run.start;
+   return bytes;
+}
+
+size_t
 peek_resident_bytes(uintptr_t start, size_t size)
 {
-   struct range rest = {start, start + size};
-   size_t resident = 0;
-
    /* malloc writes at both ends of a block, and a block this small has no page between them. */
    if (size <= (size_t)1 << page_shift())
       return size;
-   for (struct range run; (run = peek_next_pages(rest, PAGE_RESIDENT)).end; rest.start = run.end)
-      resident += run.end - run.start;
-   return resident;
+   return peek_bytes_in_state((struct range){start, start + size}, PAGE_RESIDENT);
 }
 
 bool

@@ -56,6 +56,9 @@ struct range peek_next_pages(struct range range, enum page_state state);
 /* As system_peek(), but it also reads pages that the program has made unreadable. */
 size_t peek_even_if_protected(uintptr_t address, void *bytes, size_t size);
 
+/* How much of a range is in pages of that state. */
+size_t peek_bytes_in_state(struct range range, enum page_state state);
+
 /* How much of a range has ever been touched. */
 size_t peek_resident_bytes(uintptr_t start, size_t size);
 

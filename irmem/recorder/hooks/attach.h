@@ -39,6 +39,28 @@ size_t irmem_attach_usable_size(void *block);
  * free the block itself. */
 bool irmem_attach_release(void *block);
 
+enum mapping_kind {
+   MAPPING_OTHER,    /* of a file, or none at all */
+   MAPPING_ANYWHERE, /* anonymous, at an address of the kernel's choice */
+   MAPPING_PLACED,   /* anonymous, where the program asked for it */
+   MAPPING_MOVED,    /* of the same kind as the old one */
+};
+
+/* A call to mmap, mremap or munmap that has succeeded: what it has mapped, and unmapped. */
+struct mapping_call {
+   enum mapping_kind kind;
+   const void *start;
+   size_t size;
+   const void *old;
+   size_t old_size;
+   uint64_t serial; /* from irmem_attach_before_unmap() */
+};
+
+/* These keep errno. */
+uint64_t irmem_attach_before_unmap(size_t size);
+void irmem_attach_mapping(const struct mapping_call *call, const struct caller *caller);
+void irmem_attach_mapping_failed(size_t size, const struct caller *caller);
+
 /* The program has called exit, on any thread. */
 void irmem_attach_before_exit(void);
 

@@ -83,13 +83,17 @@ take_out(struct thread *thread, uintptr_t start, const struct caller *caller)
    sampling_note_free(thread, start);
    const struct block record = recorder_find(start, true);
 
+   /* A sample of the process would take a block that is out of the books for free memory. */
+   if (unlikely(record.size >= UPKEEP_LARGE_RELEASE) && record.site)
+      upkeep_before_release(record.size);
+   if (unlikely(thread->work_until_upkeep < 0) && record.site)
+      upkeep_run(thread);
    recorder_remove(thread, &record);
    if (likely(record.site)) {
       if (policy_note_free(thread, record.size) && caller && !journal_is_open())
          put_back_for_snapshot(thread, start, record.size, record.site, record.carvings, caller);
       if (unlikely(record.size >= PROBES_SMALLEST_BLOCK))
          probes_note_free(start, record.size);
-      upkeep_run_if_due(thread);
    }
    threads_leave(thread);
    return record;

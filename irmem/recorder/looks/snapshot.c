@@ -223,7 +223,7 @@ take(void *data)
    struct finding holdings = {0};
    struct rows rows = {0};
 
-   if (request->reason == SNAPSHOT_BEFORE_EXIT)
+   if (request->reason == SNAPSHOT_TEARDOWN)
       process_sample();
    /* Their memory is of more use to the census. */
    if (judgement.exiting) {

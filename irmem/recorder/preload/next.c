@@ -1,6 +1,7 @@
 #include "recorder/preload/next.h"
 
 #include "recorder/preload/gl/libraries.h"
+#include "recorder/preload/mmap.h"
 #include "recorder/preload/new_delete.h"
 #include "recorder/preload/side_doors.h"
 
@@ -118,6 +119,7 @@ next_start(void)
       irmem_attach_missed_block();
    if (answer == ATTACH_RECORD) {
       side_doors_redirect();
+      mmap_redirect();
       gl_libraries_start();
    }
    if (answer != ATTACH_ASK_AGAIN)
@@ -129,10 +131,13 @@ next_start(void)
 }
 
 /* libirmem's own constructor has called malloc by now. If that did not come here, the program has a
- * malloc of its own built in, and a profile would be empty. */
+ * malloc of its own built in, and a profile would be empty. If it came too early for the next
+ * allocator, recording starts now, before the program maps anything. */
 __attribute__((constructor)) static void
 check_for_bypass(void)
 {
    if (!next.basic.free)
       irmem_attach_bypassed();
+   else
+      next_is_recording();
 }

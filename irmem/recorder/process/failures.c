@@ -18,10 +18,15 @@ PER_RUN static uint32_t stacks[MOST_STACKS];
 PER_RUN static unsigned stack_count;
 
 static void
-write_newest(void *size)
+write_newest(void *data)
 {
+   struct profile_failure *failure = data;
+   const uint32_t samples = ledger.samples.count;
+
    process_sample();
-   profile_write_failure(&snapshot_profile, *(const size_t *)size, stacks[stack_count - 1]);
+   failure->stack = stacks[stack_count - 1];
+   failure->sample = ledger.samples.count > samples ? ledger.samples.count : 0;
+   profile_write_failure(&snapshot_profile, failure);
 }
 
 static bool
@@ -53,8 +58,8 @@ wait_for_state_lock(void)
    return false;
 }
 
-__attribute__((noinline, cold)) void
-failures_note(size_t size, const struct caller *caller)
+static void
+note(struct profile_failure failure, const struct caller *caller)
 {
    /* EINVAL is for a wrong alignment. */
    const int error = errno;
@@ -66,9 +71,21 @@ failures_note(size_t size, const struct caller *caller)
    if (recorder_capture(thread, caller) && wait_for_state_lock()) {
       snapshot_begin_profile();
       if (state_is_recording() && add_if_new(&thread->calls))
-         snapshot_with_world_stopped(write_newest, &size);
+         snapshot_with_world_stopped(write_newest, &failure);
       lock_release(&state_lock);
    }
    threads_leave(thread);
    errno = error;
+}
+
+__attribute__((noinline, cold)) void
+failures_note(size_t size, const struct caller *caller)
+{
+   note((struct profile_failure){.bytes = size}, caller);
+}
+
+void
+failures_note_mapping(size_t size, const struct caller *caller)
+{
+   note((struct profile_failure){.bytes = size, .is_mapping = true}, caller);
 }

@@ -157,6 +157,7 @@ lifecycle_before_exit(void)
    wine_begin_exit();
    compiles_await(NULL);
    lock_take(&state_lock);
+   upkeep_before_exit();
    if (!wine_server_is_held())
       policy_before_exit();
    lock_release(&state_lock);

@@ -3,6 +3,7 @@
 #include "recorder/api/spans.h"
 #include "recorder/heap/events.h"
 #include "recorder/heap/fold.h"
+#include "recorder/heap/mapped.h"
 #include "recorder/heap/timeline.h"
 #include "recorder/looks/snapshot.h"
 #include "recorder/process/lifecycle.h"
@@ -22,9 +23,18 @@ enum {
 
    /* A process whose heap stays below this is looked at only as it ends. */
    SMALLEST_HEAP = 64 << 10,
-   SAMPLE_GROWTH_PERCENT = 5,
-   SAMPLE_GROWTH_BYTES = 2 << 20,
+
+   /* The kernel is asked for the process's size after such a change in its memory, or such a time.
+    */
+   CHECK_PERCENT = 4,
+   CHECK_BYTES = 1 << 20,
+   CHECK_MILLISECONDS = 100,
+
+   /* A sample costs more the larger the process is, so samples come at geometric steps. */
+   SAMPLE_GROWTH_PERCENT = 25,
+   SAMPLE_GROWTH_BYTES = 4 << 20,
    SAMPLE_MILLISECONDS = 500,
+   SAMPLE_TIME_PART = 32, /* of the run so far */
 
    /* Each copy adds to the profile, so they come at geometric steps. irmem-run needs none unless it
     * is killed too, along with its helper. */
@@ -45,8 +55,12 @@ struct mark_of_run {
 
 /* Under state_lock. */
 PER_RUN static uint64_t start_nanoseconds;
-PER_RUN static struct mark_of_run sampled, copied;
-PER_RUN static bool is_kept; /* by irmem-run, as of the last sample */
+PER_RUN static struct mark_of_run copied;
+PER_RUN static struct {
+   uint64_t bytes, milliseconds; /* the first is of the heap and mapped memory together */
+   struct memory_amount size;
+} checked;
+PER_RUN static struct memory_amount most_sampled;
 
 static struct mark_of_run
 read_clock(void)
@@ -69,9 +83,9 @@ has_grown(uint64_t now, uint64_t then, unsigned percent, uint64_t bytes)
 static bool
 copy_is_due(struct mark_of_run now)
 {
-   if (is_kept)
+   if (ledger_is_kept())
       return has_grown(now.peak_bytes, copied.peak_bytes, SHARED_COPY_GROWTH_PERCENT, 0) &&
-             ledger.header->last.resident_bytes >= SHARED_COPY_RESIDENT_BYTES;
+             checked.size.resident_bytes >= SHARED_COPY_RESIDENT_BYTES;
    return has_grown(now.peak_bytes, copied.peak_bytes, COPY_GROWTH_PERCENT, COPY_GROWTH_BYTES) ||
           now.milliseconds >= 2 * copied.milliseconds + COPY_FIRST_MILLISECONDS;
 }
@@ -90,16 +104,67 @@ write_copy(void *unused)
    profile_write_ledger(&snapshot_profile, false);
 }
 
+/* Whether malloc could now hold clearly more free memory than in any sample. */
+static bool
+could_be_looser(const struct process_sample *last)
+{
+   const struct process_sample *loosest =
+      ledger_get(&ledger, samples, ledger.header->process.loosest);
+   const int64_t estimate = last->parts[MEMORY_MALLOC_FREE].resident_bytes + last->heap_bytes -
+                            (int64_t)fold_live_bytes() + checked.size.resident_bytes -
+                            last->all.resident_bytes;
+
+   return estimate > 0 && has_grown(estimate, loosest->parts[MEMORY_MALLOC_FREE].resident_bytes,
+                                    SAMPLE_GROWTH_PERCENT, NOTABLE_FREE_BYTES);
+}
+
+/* A process that is about to shrink is at a high point, for which a small gain is enough. */
+static bool
+sample_is_due(uint64_t milliseconds, bool is_shrinking)
+{
+   const struct process_sample *last = ledger_get(&ledger, samples, ledger.samples.count);
+   const unsigned percent = is_shrinking ? CHECK_PERCENT : SAMPLE_GROWTH_PERCENT;
+
+   if (!most_sampled.bytes ||
+       has_grown(checked.size.resident_bytes, most_sampled.resident_bytes, percent,
+                 is_shrinking ? CHECK_BYTES : SAMPLE_GROWTH_BYTES) ||
+       (sizeof(void *) == 4 && has_grown(checked.size.bytes, most_sampled.bytes, percent, 0)))
+      return true;
+   return !is_shrinking &&
+          (could_be_looser(last) || milliseconds >= last->milliseconds + SAMPLE_MILLISECONDS +
+                                                       milliseconds / SAMPLE_TIME_PART);
+}
+
+/* `released` is how much the program is about to give back. */
+static void
+sample_if_due(uint64_t milliseconds, uint64_t released)
+{
+   const uint64_t bytes = fold_live_bytes() + mapped_bytes;
+   const bool is_shrinking =
+      has_grown(checked.bytes + released, bytes, CHECK_PERCENT, CHECK_BYTES) ||
+      released > (uint64_t)checked.size.resident_bytes / 100 * CHECK_PERCENT;
+
+   if (checked.bytes && !is_shrinking &&
+       !has_grown(bytes, checked.bytes, CHECK_PERCENT, CHECK_BYTES) &&
+       milliseconds < checked.milliseconds + CHECK_MILLISECONDS)
+      return;
+   checked.bytes = bytes;
+   checked.milliseconds = milliseconds;
+   checked.size = process_size();
+   if (!checked.size.bytes || !sample_is_due(milliseconds, is_shrinking))
+      return;
+
+   snapshot_with_world_stopped(sample, NULL);
+   if (checked.size.bytes > most_sampled.bytes)
+      most_sampled.bytes = checked.size.bytes;
+   if (checked.size.resident_bytes > most_sampled.resident_bytes)
+      most_sampled.resident_bytes = checked.size.resident_bytes;
+}
+
 static void
 do_what_is_due(struct mark_of_run now)
 {
-   if (!sampled.peak_bytes ||
-       has_grown(now.peak_bytes, sampled.peak_bytes, SAMPLE_GROWTH_PERCENT, SAMPLE_GROWTH_BYTES) ||
-       now.milliseconds >= sampled.milliseconds + SAMPLE_MILLISECONDS) {
-      sampled = now;
-      is_kept = ledger_is_kept();
-      snapshot_with_world_stopped(sample, NULL);
-   }
+   sample_if_due(now.milliseconds, 0);
    if (copy_is_due(now)) {
       copied = now;
       snapshot_with_world_stopped(write_copy, NULL);
@@ -124,7 +189,7 @@ do_upkeep(void *unused)
    address_space_follow_heap();
    wine_hold_server();
    const struct mark_of_run now = read_clock();
-   if (now.peak_bytes >= SMALLEST_HEAP && state_is_recording())
+   if (now.peak_bytes + mapped_bytes >= SMALLEST_HEAP && state_is_recording())
       do_what_is_due(now);
 }
 
@@ -159,6 +224,32 @@ upkeep_run(struct thread *thread)
    side_stack_run(do_upkeep, NULL);
    stay_first_at_exit();
    lock_release(&state_lock);
+}
+
+static void
+sample_before_release(void *size)
+{
+   snapshot_begin_profile();
+   sample_if_due(read_clock().milliseconds, *(const size_t *)size);
+}
+
+__attribute__((noinline)) void
+upkeep_before_release(size_t size)
+{
+   if (settings.on && state_is_recording() && lock_try(&state_lock)) {
+      side_stack_run(sample_before_release, &size);
+      lock_release(&state_lock);
+   }
+}
+
+void
+upkeep_before_exit(void)
+{
+   if (most_sampled.bytes && !process_is_exiting) {
+      read_clock();
+      snapshot_with_world_stopped(sample, NULL);
+   }
+   process_is_exiting = most_sampled.bytes;
 }
 
 void

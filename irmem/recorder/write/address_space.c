@@ -76,7 +76,7 @@ address_space_own_bytes(uint64_t library_bytes)
    own_library_bytes = library_bytes;
    if (!program_is_exiting && most > ledger.header->peak_irmem_bytes)
       ledger.header->peak_irmem_bytes = most;
-   return fixed + memory_mapped_bytes();
+   return library_bytes + memory_mapped_bytes();
 }
 
 static bool

@@ -20,8 +20,8 @@ void address_space_end_census(uint64_t blocks, uint64_t objects);
 /* The live blocks. Other threads may be changing their number. */
 uint64_t address_space_count_blocks(void);
 
-/* What irmem has now, given the size of its library. Notes the most that it has had in the ledger.
- * In a 32-bit process both count the tails of the program's blocks. */
+/* What irmem has now, given the size of its library. Notes the most that it has had in the ledger,
+ * which in a 32-bit process also counts the tails of the program's blocks. */
 uint64_t address_space_own_bytes(uint64_t library_bytes);
 
 #endif

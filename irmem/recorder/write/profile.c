@@ -354,15 +354,17 @@ profile_write_ledger(struct profile *profile, bool is_final)
 }
 
 void
-profile_write_failure(struct profile *profile, uint64_t size, uint32_t stack)
+profile_write_failure(struct profile *profile, const struct profile_failure *failure)
 {
-   records_ask_for_stack(&profile->records, stack);
+   records_ask_for_stack(&profile->records, failure->stack);
    records_write_definitions(&profile->records);
    json_begin_record(&profile->output, "failed_allocation");
-   json_number("bytes", size < INT64_MAX ? (int64_t)size : INT64_MAX);
-   json_number("stack", stack);
+   json_number("bytes", failure->bytes < INT64_MAX ? (int64_t)failure->bytes : INT64_MAX);
+   json_number("stack", failure->stack);
+   if (failure->is_mapping)
+      json_flag("mapping", true);
    write_run_totals();
-   records_put_sample("process", &ledger.header->last);
+   records_put_sample(&ledger, "process", failure->sample);
    json_end_record();
    flush_and_note(profile);
 }

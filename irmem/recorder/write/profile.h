@@ -52,9 +52,15 @@ void profile_write_code(struct profile *profile);
 /* Tells the ledger where the run's profile is, and what went past irmem. Needs no lock. */
 void profile_publish_notes(const struct profile *profile);
 
-/* An allocation that the program asked for and did not get, with the latest sample of the process.
- */
-void profile_write_failure(struct profile *profile, uint64_t size, uint32_t stack);
+/* An allocation or a mapping that the program asked for and did not get. */
+struct profile_failure {
+   uint64_t bytes;
+   uint32_t stack;
+   uint32_t sample; /* of the process at that moment, or 0 */
+   bool is_mapping;
+};
+
+void profile_write_failure(struct profile *profile, const struct profile_failure *failure);
 
 /* `failure` is NULL, or why the profile is incomplete. */
 void profile_write_end(struct profile *profile, const char *failure);

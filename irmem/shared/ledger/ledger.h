@@ -11,11 +11,12 @@
 #define IRMEM_SHARED_LEDGER_LEDGER_H
 
 #include "shared/base/containers.h"
+#include "shared/ledger/process.h"
 
 #include <limits.h>
 
 enum {
-   LEDGER_MAGIC = 0x1ed6e204, /* changes with the layout */
+   LEDGER_MAGIC = 0x1ed6e205, /* changes with the layout */
    LEDGER_BUILD_ID_LIMIT = 32,
    LEDGER_MAKER_FRAMES = 5, /* enough to get out of an allocator and of a node's constructor */
    LEDGER_MIX_TYPES = 16,
@@ -241,12 +242,6 @@ struct point {
    } shares[LEDGER_POINT_MAKERS];
 };
 
-/* Of the whole process. -1 stands for what is not known. */
-struct process_sample {
-   int64_t heap_bytes, malloc_free_bytes, resident_bytes, virtual_bytes;
-   int64_t library_bytes, stack_bytes, irmem_bytes, other_bytes, largest_free_range;
-};
-
 /* TABLE(name, item). An item refers only to tables that come before its own. */
 #define LEDGER_TABLES(TABLE)                                                                       \
    TABLE(texts, struct ledger_text)                                                                \
@@ -267,6 +262,8 @@ struct process_sample {
    TABLE(compile_keeps, struct compile_keep)                                                       \
    TABLE(compile_sums, struct compile_sum)                                                         \
    TABLE(points, struct point)                                                                     \
+   TABLE(mapped, struct mapped_account)                                                            \
+   TABLE(samples, struct process_sample)                                                           \
    TABLE(events, struct event)                                                                     \
    TABLE(streams, struct event_stream)
 
@@ -291,7 +288,7 @@ struct ledger_header {
    int64_t pid, started; /* as /proc has them */
    int64_t peak_resident_bytes, peak_virtual_bytes, peak_irmem_bytes;
    int64_t skipped_snapshots; /* for want of address space */
-   struct process_sample largest, last;
+   struct ledger_process process;
    uint64_t positions[LEDGER_TABLE_COUNT][POOL_CHUNKS]; /* of the chunks, in the file of the sign */
    _Atomic uint32_t counts[LEDGER_TABLE_COUNT];
 

@@ -183,46 +183,6 @@ records_write_now(struct records *records, const char *reason, const char *label
                                                   peak_of(ledger, now.heap_bytes)});
 }
 
-static void
-put_known(const char *key, int64_t bytes)
-{
-   if (bytes >= 0)
-      json_number(key, bytes);
-}
-
-void
-records_put_sample(const char *key, const struct process_sample *sample)
-{
-   json_open(key, '{');
-   put_known("heap_bytes", sample->heap_bytes);
-   put_known("malloc_free_bytes", sample->malloc_free_bytes);
-   put_known("resident_bytes", sample->resident_bytes);
-   put_known("virtual_bytes", sample->virtual_bytes);
-   put_known("library_bytes", sample->library_bytes);
-   put_known("stack_bytes", sample->stack_bytes);
-   put_known("irmem_bytes", sample->irmem_bytes);
-   put_known("other_bytes", sample->other_bytes);
-   put_known("largest_free_range", sample->largest_free_range);
-   json_close('}');
-}
-
-static void
-write_process(const struct ledger_header *header, struct output *output)
-{
-   if (header->largest.virtual_bytes <= 0)
-      return;
-
-   json_begin_record(output, "process");
-   put_known("peak_resident_bytes", header->peak_resident_bytes);
-   put_known("peak_virtual_bytes", header->peak_virtual_bytes);
-   put_known("peak_irmem_bytes", header->peak_irmem_bytes);
-   if (header->skipped_snapshots)
-      json_number("skipped_snapshots", header->skipped_snapshots);
-   records_put_sample("largest", &header->largest);
-   records_put_sample("last", &header->last);
-   json_end_record();
-}
-
 void
 records_write_state(struct records *records, bool is_final)
 {
@@ -238,7 +198,7 @@ records_write_state(struct records *records, bool is_final)
    if (!*ledger->header->failure)
       write_moment(records, &(struct moment_request){"last", NULL, is_final, false, now, peak});
    records_write_timeline(ledger, output);
-   write_process(ledger->header, output);
+   records_write_process(records);
    records_write_compiles(records);
    if (is_final)
       records_write_compile_sums(records);

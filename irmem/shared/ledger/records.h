@@ -51,8 +51,8 @@ records_step(uint32_t *last, uint32_t id)
 /* The heap as it is now, for `last` or for a `request`. `label` may be NULL. */
 void records_write_now(struct records *records, const char *reason, const char *label);
 
-/* Into the record that is being written. */
-void records_put_sample(const char *key, const struct process_sample *sample);
+/* Into the record that is being written. Does nothing for the id 0. */
+void records_put_sample(const struct ledger *ledger, const char *key, uint32_t id);
 
 /* The peak, the last moment, the timeline, the process and the compiles. */
 void records_write_state(struct records *records, bool is_final);
@@ -67,6 +67,7 @@ void records_put_run_totals(const struct ledger *ledger);
 struct ledger_moment records_now(const struct ledger *ledger);
 void records_write_timeline(const struct ledger *ledger, struct output *output);
 
+void records_write_process(struct records *records);
 void records_write_compiles(struct records *records);
 void records_write_compile_sums(struct records *records);
 void records_ask_for_stack(struct records *records, uint32_t stack);

@@ -1,5 +1,4 @@
-/* The records of an irmem profile that come from the ledger: its moments, the timeline, and the
- * rest of the process. */
+/* The records of an irmem profile that come from the ledger: its moments and the timeline. */
 #include <inttypes.h>
 #include <string.h>
 
@@ -162,37 +161,4 @@ read_timeline(struct reader *reader, const json_t *object)
       read_point(reader, record_array(&reader->record, json_array_get(points, i), "points"), places,
                  json_array_size(ids));
    talloc_free(places);
-}
-
-void
-read_process(struct reader *reader, const json_t *object)
-{
-   struct process *process = &reader->profile->process;
-   process->peak_resident_bytes = reader_number(reader, object, "peak_resident_bytes");
-   process->peak_virtual_bytes = reader_number(reader, object, "peak_virtual_bytes");
-   process->peak_irmem_bytes = reader_number(reader, object, "peak_irmem_bytes");
-   process->skipped_snapshots = reader_number(reader, object, "skipped_snapshots");
-   for (enum process_figure i = 0; i < PROCESS_FIGURE_COUNT; i++) {
-      const char *key = process_figures[i].key;
-      process->largest[i] = reader_number(reader, json_object_get(object, "largest"), key);
-      process->last[i] = reader_number(reader, json_object_get(object, "last"), key);
-   }
-}
-
-void
-read_failed_allocation(struct reader *reader, const json_t *object)
-{
-   struct process *process = &reader->profile->process;
-   /* A program can ask for more than any size that a profile has. */
-   const json_int_t bytes = json_integer_value(json_object_get(object, "bytes"));
-   struct failed_allocation failure = {
-      .bytes = bytes > 0 ? (uint64_t)bytes : reader_number(reader, object, "bytes"),
-      .allocations = reader_number(reader, object, "allocations"),
-      .stack = reader_stack(reader, reader_number(reader, object, "stack")),
-   };
-   for (enum process_figure i = 0; i < PROCESS_FIGURE_COUNT; i++)
-      failure.process[i] =
-         reader_number(reader, json_object_get(object, "process"), process_figures[i].key);
-   *APPEND(reader->profile, process->failures, process->failure_count) = failure;
-   read_run_so_far(reader, object);
 }

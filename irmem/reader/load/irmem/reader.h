@@ -90,11 +90,13 @@ void read_compiler(struct reader *reader, const json_t *object);
 /* ledger.c */
 void read_ledger(struct reader *reader, const json_t *object);
 void read_timeline(struct reader *reader, const json_t *object);
-void read_process(struct reader *reader, const json_t *object);
-void read_failed_allocation(struct reader *reader, const json_t *object);
 
 /* Reads rows as the ledger has them, which must add up to `bytes`. */
 struct row *read_ledger_rows(struct reader *reader, uint64_t bytes, uint32_t *count);
+
+/* process.c */
+void read_process(struct reader *reader, const json_t *object);
+void read_failed_allocation(struct reader *reader, const json_t *object);
 
 /* compiles.c */
 void read_compiles(struct reader *reader, const json_t *object);
