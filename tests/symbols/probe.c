@@ -1,5 +1,5 @@
 /* symbols-probe PATH BUILD_ID < OFFSETS: prints what reader/symbols/symbols.h says of each offset.
- * The options come from PROBE_DEBUG_DIR, PROBE_DEBUGINFOD and PROBE_RECORDED.
+ * The options come from PROBE_DEBUG_DIR, PROBE_SYSROOT, PROBE_DEBUGINFOD and PROBE_RECORDED.
  */
 #include "reader/symbols/symbols.h"
 
@@ -23,6 +23,7 @@ main(int argc, char **argv)
    const char *recorded = getenv("PROBE_RECORDED");
    const struct symbols_options options = {
       .debug_dir = getenv("PROBE_DEBUG_DIR"),
+      .sysroot = getenv("PROBE_SYSROOT"),
       .debuginfod = getenv("PROBE_DEBUGINFOD") != NULL,
       .recorded = recorded ? strtol(recorded, NULL, 10) : 0,
    };

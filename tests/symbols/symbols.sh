@@ -88,6 +88,25 @@ test_stripped_never_gives_the_nearest_export() {
    expect_exported_names_only
 }
 
+test_files_of_another_machine() {
+   build_and_run g++
+   export PROBE_SYSROOT=board
+   mkdir -p "board$work" board/opt
+   expect_full_answer
+
+   # This machine has another build at that path, and the board has an absolute link.
+   split_debug_file "board/usr/lib/debug/.build-id/${id:0:2}/${id:2}.debug"
+   mv subject board/opt/program
+   ln --symbolic /opt/program "board$work/subject"
+   g++ -O0 -o subject subject.cpp
+   expect_full_answer
+   rm -r board/usr
+   expect_exported_names_only
+
+   cp subject board/opt/program
+   expect_no_names "under $work/board was rebuilt"
+}
+
 test_separate_debug_file() {
    build_and_run g++
    split_debug_file "debug/.build-id/${id:0:2}/${id:2}.debug"

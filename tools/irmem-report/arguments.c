@@ -52,6 +52,7 @@ static const char help[] =
    "\n"
    "Names\n"
    "  --debug-dir DIR       look there too for separate debug files\n"
+   "  --sysroot DIR         the root folder of the machine that made the profile\n"
    "  --debuginfod          ask the servers in DEBUGINFOD_URLS for debug files\n"
    "  --shaders DIR         name shaders after the files there that hold them\n"
    "  --rules FILE          more rules from function names to types and passes\n"
@@ -85,6 +86,7 @@ static const struct option options[] = {
    {"budget", required_argument, NULL, 'B'},
    {"write-budget", required_argument, NULL, 'W'},
    {"debug-dir", required_argument, NULL, 'D'},
+   {"sysroot", required_argument, NULL, 'R'},
    {"debuginfod", no_argument, NULL, 'I'},
    {"rules", required_argument, NULL, 'r'},
    {"help", no_argument, NULL, 'h'},
@@ -278,6 +280,11 @@ take_option(struct arguments *arguments, int option, char *value)
          refuse("--debug-dir %s: %s", value, strerror(errno));
       arguments->symbols.debug_dir = value;
       arguments->report.sought_debug_files = true;
+      break;
+   case 'R':
+      if (access(value, X_OK) != 0)
+         refuse("--sysroot %s: %s", value, strerror(errno));
+      arguments->symbols.sysroot = value;
       break;
    case 'I':
       arguments->symbols.debuginfod = true;

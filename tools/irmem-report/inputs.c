@@ -80,7 +80,7 @@ read_profile(struct arguments *arguments, struct infer_rules *rules, struct load
 
    struct symbols_options symbols = arguments->symbols;
    if (profile->format == PROFILE_IRMEM &&
-       (!profile->has_symbols || symbols.debug_dir || symbols.debuginfod)) {
+       (!profile->has_symbols || symbols.debug_dir || symbols.sysroot || symbols.debuginfod)) {
       struct stat status;
       if (stat(path, &status) == 0)
          symbols.recorded = status.st_mtime;

@@ -10,9 +10,12 @@
 #include <elfutils/libdwfl.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
+#include <linux/openat2.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #define SERVERS_VARIABLE "DEBUGINFOD_URLS"
@@ -28,6 +31,7 @@ struct symbols_module {
    time_t recorded;
    bool debuginfod;
    const char *path;
+   const char *sysroot; /* absolute, or "" */
    const char *problem;
    const char *warning;
 
@@ -92,6 +96,39 @@ find_debug_file(Dwfl_Module *dwfl_module, void **user, const char *name, Dwarf_A
    return fd;
 }
 
+/* An absolute link inside `root` leads to a file there, and not to this machine's. */
+static int
+open_in_root(const char *root, const char *path)
+{
+   const struct open_how how = {.flags = O_RDONLY | O_CLOEXEC | O_NONBLOCK,
+                                .resolve = RESOLVE_IN_ROOT};
+   if (!*root)
+      return open(path, (int)how.flags);
+
+   const int folder = open(root, O_PATH | O_CLOEXEC);
+   const int fd = (int)syscall(SYS_openat2, folder, path, &how, sizeof(how));
+   close(folder);
+   return fd;
+}
+
+/* The file that was loaded in the run, or -1. The first reason for that is kept. */
+static int
+open_matching(struct symbols_module *module, const char *root, char **found)
+{
+   const int fd = open_in_root(root, module->path);
+   const char *problem =
+      fd < 0 ? FORMAT(module, "cannot be read (%s)", strerror(errno)) : find_mismatch(module, fd);
+   if (!problem) {
+      *found = strdup(FORMAT(module, "%s%s", root, module->path));
+      return fd;
+   }
+   if (fd >= 0)
+      close(fd);
+   if (!module->problem)
+      module->problem = *root ? FORMAT(module, "under %s %s", root, problem) : problem;
+   return -1;
+}
+
 /* libdw's own search would ask debuginfod without being told to, and knows nothing of files with no
  * build ID. */
 static int
@@ -100,15 +137,11 @@ find_elf(Dwfl_Module *dwfl_module, void **user, const char *path, Dwarf_Addr bas
 {
    (void)elf;
    struct symbols_module *module = *user;
-   const int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-   module->problem =
-      fd < 0 ? FORMAT(module, "cannot be read (%s)", strerror(errno)) : find_mismatch(module, fd);
-   if (!module->problem) {
-      *found = strdup(path);
-      return fd;
-   }
+   int fd = open_matching(module, module->sysroot, found);
+   if (fd < 0 && *module->sysroot)
+      fd = open_matching(module, "", found);
    if (fd >= 0)
-      close(fd);
+      return fd;
 
    /* A separate debug file with the right build ID has all that is needed. */
    if (module->build_id_size == 0)
@@ -139,6 +172,14 @@ close_module(struct symbols_module *module)
    return 0;
 }
 
+/* libdw passes over a relative folder when it searches by build ID. "" if there is none. */
+static const char *
+absolute_folder(void *ctx, const char *folder)
+{
+   char resolved[PATH_MAX];
+   return folder && realpath(folder, resolved) ? FORMAT(ctx, "%s", resolved) : "";
+}
+
 struct symbols_module *
 symbols_open(void *ctx, const char *path, const char *build_id,
              const struct symbols_options *options)
@@ -150,10 +191,11 @@ symbols_open(void *ctx, const char *path, const char *build_id,
    module->debuginfod = options->debuginfod;
    module->path = FORMAT(module, "%s", path);
 
-   /* libdw passes over a relative folder when it searches by build ID. An empty entry is the
-    * module's own folder. */
-   char *debug_dir = options->debug_dir ? realpath(options->debug_dir, NULL) : NULL;
-   module->debug_path = FORMAT(module, "%s::.debug:/usr/lib/debug", debug_dir ? debug_dir : "");
+   /* An empty entry is the module's own folder. */
+   module->sysroot = absolute_folder(module, options->sysroot);
+   const char *debug_dir = absolute_folder(module, options->debug_dir);
+   const char *installed = FORMAT(module, "%s/usr/lib/debug", module->sysroot);
+   module->debug_path = FORMAT(module, "%s::.debug:%s", debug_dir, installed);
    module->callbacks = (Dwfl_Callbacks){
       .find_elf = find_elf,
       .find_debuginfo = find_debug_file,
@@ -163,12 +205,11 @@ symbols_open(void *ctx, const char *path, const char *build_id,
    Dwfl_Module *reported = report_module(module, path);
    if (reported) {
       module->elf = symbols_elf_index(module, reported);
-      module->dwarf = symbols_dwarf_index(module, reported, debug_dir);
+      module->dwarf = symbols_dwarf_index(module, reported, *debug_dir ? debug_dir : installed);
    } else {
       module->warning = FORMAT(module, "%s %s, so its frames have no names", path,
                                module->problem ? module->problem : "is damaged");
    }
-   free(debug_dir);
    return module;
 }
 

@@ -14,6 +14,9 @@
 struct symbols_options {
    /* Searched for .build-id/xx/yyyy.debug and .dwz/ before /usr/lib/debug is. May be NULL. */
    const char *debug_dir;
+   /* The root folder of the machine that made the profile, or a copy of it. It is searched before
+    * this machine's. May be NULL. */
+   const char *sysroot;
    /* Whether to ask the servers in DEBUGINFOD_URLS. Nothing else uses the network. */
    bool debuginfod;
    /* When the profile was last written, or 0. A file with no build ID counts as rebuilt if it is
