@@ -59,8 +59,11 @@ __attribute__((noinline)) block_word *
 blocks_add_leaf(uintptr_t address)
 {
    const uint64_t index = (uint64_t)address >> BLOCK_LEAF_SHIFT;
-   if (index >= BLOCK_LEAVES)
+   if (index >= BLOCK_LEAVES) {
+      state_fail("this malloc tags its pointers, as glibc's does with glibc.mem.tagging in "
+                 "GLIBC_TUNABLES, or uses addresses of more than 48 bits");
       return NULL;
+   }
 
    const bool has_grown_into_it = address % (1 << BLOCK_LEAF_SHIFT) < NEIGHBOURHOOD &&
                                   blocks_previous(address - NEIGHBOURHOOD, NEIGHBOURHOOD);

@@ -48,7 +48,7 @@ events_append(struct thread *thread, enum event_kind kind, uint64_t word, size_t
    thread->ring[position % LEDGER_RING_EVENTS] =
       (struct event){word | kind, size, site, thread->turn};
    if (is_free)
-      atomic_exchange(&stream->written, position + 1);
+      atomic_store(&stream->written, position + 1);
    else
       atomic_store_explicit(&stream->written, position + 1, memory_order_release);
 

@@ -99,6 +99,7 @@ pool_add(struct pool *pool, const void *item, size_t item_size)
       return 0;
 
    memcpy(pool_item(pool, id, item_size), item, item_size);
+   atomic_thread_fence(memory_order_release);
    return pool->count = id;
 }
 

@@ -70,7 +70,8 @@ bool map_reserve(struct map *map, size_t count);
 void map_free(struct map *map);
 
 /* An array that only grows and never moves, so that an item can be read without the lock under
- * which it was added. Ids run from 1 to `count`. */
+ * which it was added. Ids run from 1 to `count`. An item is in place before any later store can
+ * tell another thread its id. Going through all of them does need the lock. */
 enum {
    POOL_FIRST_SHIFT = 8, /* of the number of items in the first chunk; each further one has twice */
    POOL_ID_BITS = 26,

@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <linux/futex.h>
 #include <signal.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -105,7 +106,11 @@ system_fstat(int file, struct stat *status)
 size_t
 system_read_at(int file, void *bytes, size_t size, uint64_t offset)
 {
-   return count_or_zero(CALL(SYS_pread64, file, bytes, size, OFFSET(offset)));
+   const long count = CALL(SYS_pread64, file, bytes, size, OFFSET(offset));
+
+   /* Another process can be writing to a mapping of the file, and a system call is no barrier. */
+   atomic_thread_fence(memory_order_acquire);
+   return count_or_zero(count);
 }
 
 static int

@@ -128,7 +128,8 @@ ledger_add(struct pool *pool, const void *item)
       return 0;
 
    memcpy(pool_item(pool, id, ledger_item_size(table)), item, ledger_item_size(table));
-   atomic_store_explicit(&ledger.header->counts[table], id, memory_order_release);
+   atomic_thread_fence(memory_order_release);
+   atomic_store_explicit(&ledger.header->counts[table], id, memory_order_relaxed);
    return pool->count = id;
 }
 
