@@ -11,7 +11,17 @@ set(CPACK_DEBIAN_PACKAGE_SECTION devel)
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS apitrace)
 # libdw loads it when it runs, so dpkg-shlibdeps does not see it.
 set(CPACK_DEBIAN_PACKAGE_DEPENDS libdebuginfod1)
-set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+if(CMAKE_CROSSCOMPILING AND CMAKE_SYSTEM_PROCESSOR STREQUAL aarch64)
+  # dpkg knows only this machine's packages.
+  find_file(IRMEM_LIBC_FEATURES features.h REQUIRED)
+  file(STRINGS ${IRMEM_LIBC_FEATURES} libc_minor REGEX "define[ \t]+__GLIBC_MINOR__")
+  string(REGEX MATCH "[0-9]+" libc_minor "${libc_minor}")
+  set(CPACK_DEBIAN_PACKAGE_ARCHITECTURE arm64)
+  string(APPEND CPACK_DEBIAN_PACKAGE_DEPENDS ", libc6 (>= 2.${libc_minor}), libarchive13, libdw1,"
+    " libelf1, libjansson4, libprotobuf-c1, libtalloc2, zlib1g")
+else()
+  set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+endif()
 # A source package would otherwise hold the build folder, and so itself.
 set(CPACK_SOURCE_IGNORE_FILES "/[.]git" "^${PROJECT_BINARY_DIR}/")
 include(CPack)

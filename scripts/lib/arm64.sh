@@ -15,24 +15,28 @@ unpack_arm64() {
 # Debian's cross compiler cannot be installed beside gcc-multilib, which the 32-bit libraries need.
 # So it is only unpacked, and without its own libc. The folder gets a toolchain file for CMake.
 unpack_arm64_compiler() {
-   local apt=(apt_for "$(dpkg --print-architecture)" "$1/apt") system
+   local apt=(apt_for "$(dpkg --print-architecture)" "$1/apt") system name
    system=$(workload debian-arm64)
    "${apt[@]}" update || exit 77
-   "${apt[@]}" install --download-only --no-install-recommends gcc-aarch64-linux-gnu || exit 77
-   unpack_packages "$1" "$1"/apt/archives/{*-aarch64-linux-gnu_*,libgcc-*-arm64-cross_*}.deb
+   "${apt[@]}" install --download-only --no-install-recommends g++-aarch64-linux-gnu || exit 77
+   unpack_packages "$1" "$1"/apt/archives/{*-aarch64-linux-gnu_*,lib{gcc,stdc++}*-arm64-cross_*}.deb
    rm -r "$1/apt"
 
-   cat >"$1/cc" <<END
+   for name in gcc g++; do
+      cat >"$1/$name" <<END
 #!/bin/sh
-LD_LIBRARY_PATH='$1/usr/lib/$(cc -print-multiarch)' exec '$1/usr/bin/aarch64-linux-gnu-gcc' "\$@"
+LD_LIBRARY_PATH='$1/usr/lib/$(cc -print-multiarch)' exec '$1/usr/bin/aarch64-linux-gnu-$name' "\$@"
 END
-   chmod +x "$1/cc"
+      chmod +x "$1/$name"
+   done
    cat >"$1/toolchain.cmake" <<END
 set(CMAKE_SYSTEM_NAME Linux)
 set(CMAKE_SYSTEM_PROCESSOR aarch64)
 set(CMAKE_SYSROOT "$system")
-set(CMAKE_C_COMPILER "$1/cc")
+set(CMAKE_C_COMPILER "$1/gcc")
+set(CMAKE_CXX_COMPILER "$1/g++")
 set(CMAKE_C_FLAGS_INIT -mbranch-protection=standard)
+set(CMAKE_CXX_FLAGS_INIT -mbranch-protection=standard)
 set(CMAKE_FIND_ROOT_PATH_MODE_PROGRAM NEVER)
 set(ENV{PKG_CONFIG_SYSROOT_DIR} "$system")
 set(ENV{PKG_CONFIG_LIBDIR} "$system/usr/lib/aarch64-linux-gnu/pkgconfig:$system/usr/share/pkgconfig")

@@ -167,7 +167,7 @@ static void
 clone_and_free(void)
 {
    make_known_heap();
-   if (syscall(SYS_fork) == 0) {
+   if (syscall(SYS_clone, SIGCHLD, 0, 0, 0, 0) == 0) {
       for (int i = 0; i < 1100; i++)
          free(places[i]);
       places[0] = spike(90000000);

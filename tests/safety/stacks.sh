@@ -81,6 +81,21 @@ test_signal_frames() {
    expect_kept 'interrupted case_signal_frames main' 20 565
 }
 
+test_a_signal_in_a_function_without_a_frame() {
+   survives signal_without_a_frame
+   expect_kept 'keep unlock_page' 5 170
+   expect_kept 'without_a_frame case_signal_without_a_frame main' 5 170
+}
+
+test_frames_of_many_sizes() {
+   local name
+   survives frames_of_many_sizes
+   for name in small larger huge; do
+      expect_kept "keep ${name}_frame dispatch case_frames_of_many_sizes main" 60 $((60 * 35))
+      expect_kept "keep ${name}_frame dispatch dispatch_further_in case_frames_of_many_sizes" 60 $((60 * 36))
+   done
+}
+
 test_constructors() {
    survives constructors
    expect_kept library_constructor 1 701

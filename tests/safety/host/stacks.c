@@ -165,6 +165,71 @@ CASE(signal_frames)
    }
 }
 
+static char *locked_page;
+
+FRAME static void
+unlock_page(int number)
+{
+   keep(number == SIGSEGV ? 34 : 0);
+   mprotect(locked_page, 1, PROT_READ | PROT_WRITE);
+}
+
+/* On aarch64 its return address is in a register. */
+FRAME static void
+without_a_frame(volatile char *byte)
+{
+   *byte = 1;
+}
+
+CASE(signal_without_a_frame)
+{
+   locked_page = mmap(NULL, 1, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+   sigaction(SIGSEGV, &(struct sigaction){.sa_handler = unlock_page}, NULL);
+   for (int i = 0; i < 5; i++) {
+      mprotect(locked_page, 1, PROT_NONE);
+      without_a_frame(locked_page);
+   }
+}
+
+/* The room is not written, so the return addresses of earlier calls stay in it. */
+#define FRAME_OF(name, bytes)                                                                      \
+   FRAME static void name(size_t size)                                                             \
+   {                                                                                               \
+      char room[bytes];                                                                            \
+      __asm__ volatile("" : : "r"(room));                                                          \
+      keep(size);                                                                                  \
+   }
+
+FRAME_OF(small_frame, 1024)
+FRAME_OF(larger_frame, 1024 + 256)
+FRAME_OF(huge_frame, 200000)
+
+FRAME static void
+dispatch(void (*function)(size_t), size_t room, size_t size)
+{
+   __asm__ volatile("" : : "r"(alloca(room)));
+   function(size);
+}
+
+FRAME static void
+dispatch_further_in(void (*function)(size_t), size_t room)
+{
+   dispatch(function, room, 36);
+}
+
+/* One call through a pointer reaches frames of several sizes, at depths that make up for that. */
+CASE(frames_of_many_sizes)
+{
+   void (*const functions[])(size_t) = {small_frame, larger_frame, huge_frame};
+
+   for (size_t room = 16; room <= 320; room += 16) {
+      for (int i = 0; i < 9; i++) {
+         dispatch(functions[i / 3], 320, 35);
+         dispatch_further_in(functions[i % 3], room);
+      }
+   }
+}
+
 extern void *early_block;
 
 __attribute__((constructor)) static void

@@ -7,7 +7,16 @@
 #include <sys/mman.h>
 #include <ucontext.h>
 
-#ifdef __x86_64__
+#ifdef __aarch64__
+#define FP "x29"
+#define BX "x19"
+#define WORD "8"
+#define FP_NUMBER "29"
+#define ENTER                                                                                      \
+   "stp x29, x30, [sp, -32]!; str x19, [sp, 16]; mov x29, x1; mov x19, sp;"                        \
+   ".cfi_offset x29, -32; .cfi_offset x30, -24; .cfi_offset x19, -16;"
+#define CALL_AND_LEAVE "blr x0; ldr x19, [sp, 16]; ldp x29, x30, [sp], 32; ret;"
+#elif defined(__x86_64__)
 #define SP "%rsp"
 #define FP "%rbp"
 #define BX "%rbx"
@@ -27,15 +36,19 @@
 #define CX "%ecx"
 #endif
 
+#ifndef ENTER
+#define ENTER                                                                                      \
+   LOAD_ARGUMENTS "push " FP "; push " BX "; push " BX "; mov " CX ", " FP "; mov " SP ", " BX     \
+                  "; .cfi_offset " FP ", -2 * " WORD "; .cfi_offset " BX ", -3 * " WORD ";"
+#define CALL_AND_LEAVE "call *" AX "; pop " BX "; pop " BX "; pop " FP "; ret;"
+#endif
+
 /* Calls `function`, with `value` in the frame pointer. The caller's stack pointer is then four
  * words above this one, and also above bx. `table` is what the unwind table says instead. */
 #define FRAME_WITH(name, table)                                                                    \
    void name(void (*function)(void), uintptr_t value);                                             \
    __asm__(".text; .globl " #name "; .type " #name ", @function;" #name                            \
-           ": .cfi_startproc;" LOAD_ARGUMENTS "push " FP "; push " BX "; push " BX "; mov " CX     \
-           ", " FP ";"                                                                             \
-           "mov " SP ", " BX "; .cfi_offset " FP ", -2 * " WORD "; .cfi_offset " BX ", -3 * " WORD \
-           ";" table "; call *" AX "; pop " BX "; pop " BX "; pop " FP "; ret; .cfi_endproc;"      \
+           ": .cfi_startproc;" ENTER table ";" CALL_AND_LEAVE ".cfi_endproc;"                      \
            ".size " #name ", . - " #name)
 
 FRAME_WITH(by_other_register, ".cfi_def_cfa " BX ", 4 * " WORD);
