@@ -70,6 +70,12 @@ test_a_raw_system_call_is_unexplained() {
    expect_report '[part("heap", "unexplained").resident_bytes, part("mapped").bytes | mib]' '[8,30,0]'
 }
 
+test_a_heap_whose_break_cannot_move() {
+   record walled
+   expect_explained
+   expect_report '[(part("heap").resident_bytes | mib), (part("malloc free").resident_bytes | mib < 2)]' '[40,true]'
+}
+
 test_threads_that_reuse_addresses() {
    record threads
    expect_profile profile '[records("process")[-1].mapped[][4]] | add' $((200 << 16))
@@ -98,6 +104,7 @@ test_a_failed_mmap() {
 test_the_saving_of_malloc_trim_is_predicted() {
    local case
    for case in pinned riddled arena; do
+      [ "$word$case" != 4arena ] || continue # where an arena's heaps are too small to have a large top
       record $case
       expect_report "finding(\"fragmentation\").trimmable_bytes / $(mapped-subject $case trim) |
          . > 0.85 and . < 1.15" true
@@ -111,6 +118,7 @@ test_fragmentation_names_its_cause() {
    record riddled
    expect_report 'finding("fragmentation") | [.by_site[0].stack[0].function, (.advice | test("shares"))]' \
       '["remember_name",true]'
+   [ "$word" = 8 ] || return 0
    record arena
    expect_report 'finding("fragmentation") | [(.arena_top_bytes | mib), (.advice | test("ARENA_MAX"))]' \
       '[29,true]'

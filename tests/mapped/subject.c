@@ -127,6 +127,18 @@ case_raw(void)
    syscall(SYS_munmap, reserve(64 * MIB), 64 * MIB);
 }
 
+/* Small and large blocks then take turns in mappings that the kernel joins. */
+static void
+case_walled(void)
+{
+   keep(mmap(sbrk(0), getpagesize(), PROT_NONE, ANONYMOUS | MAP_FIXED_NOREPLACE, -1, 0));
+   for (size_t i = 0; i < 20 * MIB / 1024; i++) {
+      memset(keep(malloc(1024)), 1, 1024);
+      if (i % 1024 == 0)
+         memset(keep(malloc(MIB)), 1, MIB);
+   }
+}
+
 static void *
 map_and_unmap(void *unused)
 {
@@ -251,7 +263,7 @@ main(int argc, char **argv)
       void (*run)(void);
    } cases[] = {CASE(known),   CASE(killed), CASE(unmapped), CASE(freed),   CASE(raw),
                 CASE(threads), CASE(fails),  CASE(pinned),   CASE(riddled), CASE(unpinned),
-                CASE(trimmed), CASE(arena),  CASE(plain)};
+                CASE(trimmed), CASE(arena),  CASE(plain),    CASE(walled)};
 
    for (size_t i = 0; argc > 1 && i < sizeof(cases) / sizeof(cases[0]); i++) {
       if (strcmp(argv[1], cases[i].name) != 0)

@@ -26,7 +26,7 @@ static const char help[] =
    "                        region, thread or compile\n"
    "  --snapshot WHICH      peak, last, largest, exit, a number or a label\n"
    "  --compile N           one compile, at its own peak\n"
-   "  --metric METRIC       live (the default), allocated, allocations or temporary\n"
+   "  --metric METRIC       live (the default), allocated, allocations, temporary or mapped\n"
    "  --focus REGEX         only memory with a matching function or type\n"
    "  --ignore REGEX        leave out memory with a matching function or type\n"
    "  --all                 unfold long tables and nameless frames\n"

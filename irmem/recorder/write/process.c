@@ -81,6 +81,21 @@ add_area(struct division *division, uintptr_t start, uintptr_t end, uintptr_t to
    return (struct piece){MEMORY_HEAP, end, 0};
 }
 
+/* Where the program's break cannot move, glibc goes on in plain mappings. The kernel joins those
+ * with the mappings of large blocks, the first of which ends the area. */
+static uintptr_t
+end_of_plain_area(const struct mapping *mapping, struct range rest)
+{
+   const bool can_read = blocks_allocator.has_size_words && !blocks_hidden && mapping->is_readable;
+
+   for (uintptr_t block = rest.start + getpagesize() - BLOCK_ALIGNMENT;
+        can_read && blocks_list(block + BLOCK_ALIGNMENT, &block, 1) && block < rest.end;) {
+      if (!blocks_size_by_word(block))
+         return block & -(uintptr_t)getpagesize();
+   }
+   return rest.end;
+}
+
 /* Anonymous memory that no recorded call has mapped. glibc's is known by its headers, and that of
  * another malloc by the blocks in it. */
 static struct piece
@@ -111,10 +126,9 @@ find_unrecorded_piece(struct division *division, const struct mapping *mapping, 
       return (struct piece){MEMORY_HEAP, area.end, 0};
    }
 
-   /* glibc goes on in plain mappings where the program's break cannot move. */
    const uintptr_t block_page = division->next_block & -(uintptr_t)getpagesize();
    if (block_page < rest.end && (block_page == at || !is_glibc))
-      return add_area(division, at, rest.end, 0);
+      return add_area(division, at, end_of_plain_area(mapping, rest), 0);
    const bool is_stack =
       !strcmp(mapping->name, "[stack]") || (mapping->is_writable && at == division->guard_end);
    return (struct piece){is_stack ? MEMORY_STACKS : MEMORY_UNEXPLAINED, lower(block_page, rest.end),
