@@ -95,12 +95,40 @@ churn(int count)
    }
 }
 
+/* Each path is a stack of its own. NOLINTBEGIN(misc-no-recursion) */
+__attribute__((noinline)) static void
+churn_at_end_of(unsigned path)
+{
+   static volatile atomic_int side;
+
+   if (!path) {
+      churn(1);
+   } else if (path & 1) {
+      churn_at_end_of(path / 2);
+      side++;
+   } else {
+      churn_at_end_of(path / 2);
+      side--;
+   }
+}
+/* NOLINTEND(misc-no-recursion) */
+
+static void
+churn_from_new_stacks(void)
+{
+   static atomic_uint path;
+
+   for (int i = 0; i < 4; i++)
+      churn_at_end_of(path++);
+}
+
 static void *
 help(void *unused)
 {
    for (;; rounds_done++) {
       while (rounds_done == rounds_asked)
          usleep(100);
+      churn_from_new_stacks();
       churn(MORE_THAN_A_RING);
    }
    return unused;
@@ -127,8 +155,8 @@ churn_until_interrupted(void)
 {
    const unsigned before = rounds_done;
 
-   /* The first turn shows irmem the stack. */
    for (volatile int turn = 0; rounds_done == before; turn++) {
+      churn_from_new_stacks();
       churn(100);
       if (!turn)
          setitimer(ITIMER_REAL, &(struct itimerval){.it_value.tv_usec = 300}, NULL);

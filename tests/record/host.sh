@@ -18,6 +18,15 @@ test_a_coroutine_with_a_small_stack() {
       '[true,true,true,1]'
 }
 
+test_irmem_steps_aside_on_a_small_stack() {
+   local limit
+   for ((limit = 2500000; limit <= 5000000; limit += 500000)); do
+      IR_MEM_MEMORY_LIMIT=$limit irmem-run -o profile record-host coroutine >used 2>messages
+      expect_line messages 'profiling stops here'
+      [ "$(cat used)" -le 2560 ] || fail "$(cat used) bytes of its stack were used"
+   done
+}
+
 test_a_handler_waits_for_a_thread_that_allocates() {
    timeout 60 irmem-run -o profile record-host wait-in-handler
    expect_profile profile '[complete, records("end")[0].allocations > 2000000]' '[true,true]'

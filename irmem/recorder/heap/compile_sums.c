@@ -2,13 +2,13 @@
 
 #include "shared/ledger/compile_limits.h"
 
-/* From a site to its id in the table. Most sites hold nothing at any compile's peak. */
-PER_RUN static struct map sum_ids;
+/* For each site, its id in the table or 0. */
+PER_RUN static id_list sum_ids;
 
 static struct compile_sum *
 sum_of(uint32_t site)
 {
-   uint32_t *id = map_at(&sum_ids, site);
+   uint32_t *id = vector_reserve(&sum_ids, site + 1) ? &sum_ids.items[site] : NULL;
 
    if (id && !*id)
       *id = ledger_add(&ledger.compile_sums, &(struct compile_sum){.site = site});

@@ -3,34 +3,20 @@
 #include "recorder/heap/fold.h"
 #include "recorder/heap/timeline.h"
 
-#include <signal.h>
-
 enum {
    BATCH_WORK = LEDGER_RING_EVENTS / 2
 };
 
 struct events_turn events_turn;
 
-static struct lock fold_lock;
-static sigset_t signals_of_holder;
+static struct lock fold_lock = {.blocks_signals = true};
 static atomic_bool is_abandoned;
 
-/* A sandbox may answer system calls through SIGSYS. */
 static bool
 try_lock(void)
 {
-   sigset_t blocked, saved;
-
-   if (atomic_load_explicit(&fold_lock.held, memory_order_relaxed))
+   if (atomic_load_explicit(&fold_lock.held, memory_order_relaxed) || !lock_try(&fold_lock))
       return false;
-   sigfillset(&blocked);
-   sigdelset(&blocked, SIGSYS);
-   pthread_sigmask(SIG_BLOCK, &blocked, &saved);
-   if (!lock_try(&fold_lock)) {
-      pthread_sigmask(SIG_SETMASK, &saved, NULL);
-      return false;
-   }
-   signals_of_holder = saved;
    if (!is_abandoned)
       fold_all(atomic_fetch_add(&events_turn.number, 1));
    return true;
@@ -47,10 +33,7 @@ events_lock(void)
 void
 events_unlock(void)
 {
-   const sigset_t saved = signals_of_holder;
-
    lock_release(&fold_lock);
-   pthread_sigmask(SIG_SETMASK, &saved, NULL);
 }
 
 void
@@ -109,7 +92,7 @@ void
 events_abandon(void)
 {
    is_abandoned = true;
-   fold_lock = (struct lock){0};
+   fold_lock.held = false;
    threads_hold = THREADS_RUN;
    ledger_drop_events();
 }

@@ -50,21 +50,24 @@ recorder_capture(struct thread *thread, const struct caller *caller)
 }
 
 static uint32_t
-intern_site(struct thread *thread, const struct origin *origin, unsigned *lookups)
+intern_site(struct thread *thread, const struct origin *origin)
 {
    struct site site = {.payload = origin->payload, .kind = origin->kind};
    if (origin->old_site)
       site = tables_site_like(origin->old_site);
    site.region = thread->regions.current;
    site.thread = thread->ledger_id;
+   site.stack = calls_find(&thread->calls);
+
+   uint32_t id = site.stack && !origin->type ? tables_find_site(&site) : 0;
+   if (id)
+      return id;
 
    lock_take(&tables_lock);
    site.stack = calls_intern(&thread->calls);
    if (origin->type && !(site.tag && tables_tag(site.tag)->described))
       site.tag = tables_intern_tag((struct tag){.name = origin->type});
-   uint32_t id = site.stack && (site.tag || !origin->type) ? tables_intern_site(site) : 0;
-   if (id)
-      *lookups = tables_site(id)->lookups += tables_site(id)->lookups < UINT8_MAX;
+   id = site.stack && (site.tag || !origin->type) ? tables_intern_site(site) : 0;
    lock_release(&tables_lock);
    return id;
 }
@@ -97,10 +100,13 @@ unwind_and_cache(struct thread *thread, struct origin copy, uint64_t site_key)
    if (entry)
       return entry;
 
-   unsigned lookups = 0;
-   const uint32_t site = intern_site(thread, origin, &lookups);
+   const uint32_t site = intern_site(thread, origin);
    if (!site)
       return NULL;
+
+   const uint8_t before = FIGURE_GET(tables_site(site)->lookups),
+                 lookups = before + (before < UINT8_MAX);
+   FIGURE_SET(tables_site(site)->lookups, lookups);
    if (!__atomic_load_n(&makers_of_site(site)->offers, __ATOMIC_RELAXED))
       thread->sample_at_bytes = 0;
    return stack_cache_add(&thread->stack_cache, &thread->calls, caller_place(origin->caller),

@@ -36,7 +36,7 @@ irmem_attach_before_unmap(size_t size)
 }
 
 static bool
-add(const struct thread *thread, struct range range, bool is_whole)
+add(struct thread *thread, struct range range, bool is_whole)
 {
    const struct site site = {.stack = calls_intern(&thread->calls),
                              .region = thread->regions.current,

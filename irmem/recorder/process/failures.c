@@ -30,7 +30,7 @@ write_newest(void *data)
 }
 
 static bool
-add_if_new(const struct calls *calls)
+add_if_new(struct calls *calls)
 {
    lock_take(&tables_lock);
    const uint32_t stack = calls_intern(calls);

@@ -106,6 +106,7 @@ static void
 begin_recording(void)
 {
    own_pid = getpid();
+   tables_lock.blocks_signals = !blocks_only_ralloc;
    message_start();
    address_space_start();
    modules_refresh();

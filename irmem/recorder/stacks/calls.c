@@ -96,39 +96,52 @@ calls_hash(const struct calls *calls)
    return hash;
 }
 
+/* Goes inwards from the frames that are known already, for as long as `look_up` gives an id. */
+static inline uint32_t
+extend_known(struct calls *calls, uint32_t (*look_up)(struct stack stack))
+{
+   for (unsigned depth = calls->known_depth + 1; depth <= calls->depth; depth++) {
+      const uint32_t frame = calls->all[depth].frame;
+      const uint32_t id = look_up((struct stack){calls->known[depth - 1].id, frame});
+      if (!id)
+         return 0;
+      calls->known[calls->known_depth = depth] = (struct known_stack){frame, id};
+   }
+   return calls->known[calls->depth].id;
+}
+
+uint32_t
+calls_find(struct calls *calls)
+{
+   unsigned depth = 0;
+
+   while (depth < calls->known_depth && depth < calls->depth &&
+          calls->known[depth + 1].frame == calls->all[depth + 1].frame)
+      depth++;
+   calls->known_depth = depth;
+   return extend_known(calls, tables_find_stack);
+}
+
 /* A stack that is new keeps only its ends, of which there are far fewer. */
 static uint32_t
 intern_sparingly(const struct calls *calls)
 {
-   uint32_t id = 0;
-   unsigned depth = 1;
+   uint32_t id = tables_intern_stack((struct stack){0, calls->all[1].frame});
 
-   while (depth <= calls->depth &&
-          (id = tables_find_stack((struct stack){id, calls->all[depth].frame})))
-      depth++;
-   if (id)
-      return id;
-
-   id = tables_intern_stack((struct stack){0, calls->all[1].frame});
    id = id ? tables_intern_stack((struct stack){id, 0}) : 0;
-   for (depth = calls->depth - SPARING_FRAMES + 1; id && depth <= calls->depth; depth++)
+   for (unsigned depth = calls->depth - SPARING_FRAMES + 1; id && depth <= calls->depth; depth++)
       id = tables_intern_stack((struct stack){id, calls->all[depth].frame});
    return id;
 }
 
 uint32_t
-calls_intern(const struct calls *calls)
+calls_intern(struct calls *calls)
 {
-   /* By depth, from the stack that was interned last. */
-   static uint32_t ids[CALLS_MOST_FRAMES];
-
    ASSERT(lock_is_mine(&tables_lock));
-   if (calls->depth > SPARING_FRAMES + 2 && tables_are_crowded())
-      return intern_sparingly(calls);
-   for (unsigned i = 1; i <= calls->depth; i++) {
-      const struct stack stack = {ids[i - 1], calls->all[i].frame};
-      if (!tables_is_stack(ids[i], stack) && !(ids[i] = tables_intern_stack(stack)))
-         return 0;
-   }
-   return ids[calls->depth];
+   const uint32_t id = calls_find(calls);
+   if (id)
+      return id;
+   return calls->depth > SPARING_FRAMES + 2 && tables_are_crowded()
+             ? intern_sparingly(calls)
+             : extend_known(calls, tables_intern_stack);
 }

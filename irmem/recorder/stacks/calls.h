@@ -51,6 +51,12 @@ struct calls {
    struct position all[CALLS_MOST_FRAMES + CALLS_MARKS_AT_ONCE];
    struct call_group groups[CALLS_MOST_FRAMES];
    struct mark marks[CALLS_MARKS_PER_FRAME * CALLS_MOST_FRAMES + 2 * CALLS_MARKS_AT_ONCE];
+
+   /* By depth, as much of the stack that was last looked up as the tables had. */
+   unsigned known_depth;
+   struct known_stack {
+      uint32_t frame, id;
+   } known[CALLS_MOST_FRAMES];
 };
 
 static inline bool
@@ -159,7 +165,10 @@ struct call_group calls_group_at(const struct calls *calls, unsigned depth);
 /* The identity of the stack and, if it can be confirmed, of where its frames are. */
 uint64_t calls_hash(const struct calls *calls);
 
+/* The id of the stack, or 0 as tables_find_stack() gives it. Needs no lock. */
+uint32_t calls_find(struct calls *calls);
+
 /* The id of the stack, or 0 when memory runs out. Needs tables_lock. */
-uint32_t calls_intern(const struct calls *calls);
+uint32_t calls_intern(struct calls *calls);
 
 #endif

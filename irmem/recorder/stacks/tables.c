@@ -4,11 +4,19 @@
 #include "recorder/stacks/makers.h"
 #include "recorder/stacks/modules.h"
 
+enum {
+   STACKS_PER_GROUP = 8
+};
+
 atomic_bool tables_have_tagged_sites;
 struct lock tables_lock;
 struct pool tables_tags;
 
 PER_RUN static struct id_index stack_index, site_index;
+
+/* Most sites are added right after their stack. They are found from here, and need no index: for
+ * each group of stacks, how many sites there were when it began. */
+PER_RUN static struct pool sites_before;
 
 static uint64_t
 hash_stack(struct stack stack)
@@ -26,10 +34,12 @@ hash_of_stack(uint32_t id)
 uint32_t
 tables_find_stack(struct stack stack)
 {
-   if (stack.caller == ledger.stacks.count)
+   const uint32_t next = stack.caller + 1;
+
+   if (next > ledger.header->counts[LEDGER_TABLE_stacks])
       return 0;
-   if (tables_is_stack(stack.caller + 1, stack))
-      return stack.caller + 1;
+   if (tables_stack(next)->caller == stack.caller && tables_stack(next)->frame == stack.frame)
+      return next;
    return id_index_find(&stack_index, hash_of_stack, hash_stack(stack));
 }
 
@@ -38,8 +48,13 @@ tables_intern_stack(struct stack stack)
 {
    ASSERT(lock_is_mine(&tables_lock));
    uint32_t id = tables_find_stack(stack);
-   if (id || !(id = ledger_add(&ledger.stacks, &stack)))
+   if (id)
       return id;
+   if (sites_before.count < (ledger.stacks.count + 1) / STACKS_PER_GROUP &&
+       !pool_add(&sites_before, &ledger.sites.count, sizeof(uint32_t)))
+      return 0;
+   if (!(id = ledger_add(&ledger.stacks, &stack)))
+      return 0;
    return id == stack.caller + 1 || id_index_add(&stack_index, hash_of_stack, id) ? id : 0;
 }
 
@@ -71,8 +86,8 @@ tables_intern_tag(struct tag tag)
 void
 tables_drop_indexes(void)
 {
-   id_index_free(&stack_index);
-   id_index_free(&site_index);
+   id_index_discard(&stack_index);
+   id_index_discard(&site_index);
 }
 
 /* 0 if it is not known. */
@@ -115,12 +130,35 @@ hash_of_site(uint32_t id)
    return hash_site(tables_site(id));
 }
 
+/* The last id that a site of this stack can have, and not be in the index. */
+static uint32_t
+last_near(uint32_t stack)
+{
+   const uint32_t group = stack / STACKS_PER_GROUP;
+   return STACKS_PER_GROUP +
+          (group ? *(const uint32_t *)pool_item(&sites_before, group, sizeof(uint32_t)) : 0);
+}
+
+uint32_t
+tables_find_site(const struct site *site)
+{
+   const uint32_t last = last_near(site->stack),
+                  count = ledger.header->counts[LEDGER_TABLE_accounts];
+   const uint64_t hash = hash_site(site);
+
+   for (uint32_t id = last - STACKS_PER_GROUP + 1; id <= last && id <= count; id++) {
+      if (tables_site(id)->stack == site->stack && hash_of_site(id) == hash)
+         return id;
+   }
+   return count > last ? id_index_find(&site_index, hash_of_site, hash) : 0;
+}
+
 uint32_t
 tables_intern_site(struct site site)
 {
    ASSERT(lock_is_mine(&tables_lock));
-   uint32_t id = id_index_find(&site_index, hash_of_site, hash_site(&site));
+   uint32_t id = tables_find_site(&site);
    if (id || !(id = add_site(&site)))
       return id;
-   return id_index_add(&site_index, hash_of_site, id) ? id : 0;
+   return id <= last_near(site.stack) || id_index_add(&site_index, hash_of_site, id) ? id : 0;
 }

@@ -25,7 +25,8 @@ struct tag {
 extern atomic_bool tables_have_tagged_sites;
 
 /* Also guards modules, regions and all additions to the ledger. It is taken after all other locks
- * but memory_lock. */
+ * but memory_lock. It blocks signals, except with libralloc alone, which takes it for each block.
+ */
 extern struct lock tables_lock;
 extern struct pool tables_tags;
 
@@ -39,13 +40,6 @@ static inline const struct stack *
 tables_stack(uint32_t id)
 {
    return pool_item(&ledger.stacks, id, sizeof(struct stack));
-}
-
-static inline bool
-tables_is_stack(uint32_t id, struct stack stack)
-{
-   return id - 1 < ledger.stacks.count && tables_stack(id)->caller == stack.caller &&
-          tables_stack(id)->frame == stack.frame;
 }
 
 static inline const struct tag *
@@ -80,9 +74,12 @@ tables_site_like(uint32_t id)
                         .roles = site->roles};
 }
 
+/* These need no lock, and give 0 for what is new. Without the lock they can also miss the rest. */
+uint32_t tables_find_stack(struct stack stack);
+uint32_t tables_find_site(const struct site *site);
+
 /* These need tables_lock. The tag's name is copied. */
 uint32_t tables_intern_stack(struct stack stack);
-uint32_t tables_find_stack(struct stack stack); /* 0 if it is new */
 uint32_t tables_intern_tag(struct tag tag);
 uint32_t tables_intern_site(struct site site);
 

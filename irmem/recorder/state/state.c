@@ -3,7 +3,7 @@
 #include "recorder/state/message.h"
 #include "shared/ledger/store.h"
 
-#include <stdio.h>
+#include <string.h>
 #include <sys/mman.h>
 
 struct state_page state_page;
@@ -13,17 +13,22 @@ struct lock state_lock;
 bool blocks_only_ralloc = true;
 const char *_Atomic blocks_hidden;
 
+/* This can run inside malloc on a coroutine's stack, which has no room for printf. */
 __attribute__((noinline)) void
 state_fail(const char *why)
 {
+   static const char start[] = "irmem: ",
+                     end[] = "; profiling stops here, and the program goes on\n";
+   static char line[sizeof(start) + LEDGER_SENTENCE_LIMIT + sizeof(end)];
+   const size_t length = strnlen(why, LEDGER_SENTENCE_LIMIT - 1);
    const char *none = NULL;
 
    state_now = STATE_STOPPED;
    if (!atomic_compare_exchange_strong(&state_failure, &none, why))
       return;
    if (ledger.header)
-      snprintf(ledger.header->failure, sizeof(ledger.header->failure), "%s", why);
-   message("irmem: %s; profiling stops here, and the program goes on", why);
+      memcpy(ledger.header->failure, why, length);
+   message_write(line, stpcpy(mempcpy(stpcpy(line, start), why, length), end) - line);
 }
 
 bool

@@ -12,6 +12,7 @@
 struct lock {
    atomic_bool held;
    atomic_bool wanted;       /* someone is waiting for it */
+   bool blocks_signals;      /* while it is held, which costs two system calls */
    _Atomic pthread_t holder; /* for assertions alone */
 };
 
@@ -25,6 +26,11 @@ enum {
 void lock_pause(unsigned long turn);
 void lock_wait(struct lock *lock);
 
+/* No signal handler runs in between, so none can wait for a thread that needs the caller's locks.
+ * Pairs can overlap, and only the outermost makes system calls. They keep errno. */
+void lock_block_signals(void);
+void lock_restore_signals(void);
+
 /* For use in ASSERT(). */
 static inline bool
 lock_is_mine(const struct lock *lock)
@@ -35,8 +41,12 @@ lock_is_mine(const struct lock *lock)
 static inline bool
 lock_try(struct lock *lock)
 {
-   const bool taken = !atomic_exchange(&lock->held, true);
+   if (lock->blocks_signals)
+      lock_block_signals();
 
+   const bool taken = !atomic_exchange(&lock->held, true);
+   if (!taken && lock->blocks_signals)
+      lock_restore_signals();
    if (IRMEM_CHECKED && taken)
       lock->holder = pthread_self();
    return taken;
@@ -57,6 +67,8 @@ lock_release(struct lock *lock)
    if (IRMEM_CHECKED)
       lock->holder = 0;
    atomic_store_explicit(&lock->held, false, memory_order_release);
+   if (lock->blocks_signals)
+      lock_restore_signals();
 }
 
 #endif

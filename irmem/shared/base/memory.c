@@ -18,7 +18,7 @@ enum {
    MAPPING_LIMIT = 1 << 15,
 };
 
-struct lock memory_lock;
+struct lock memory_lock = {.blocks_signals = true};
 static size_t limit = SIZE_MAX, mapped, most_mapped;
 static _Atomic size_t allowance = SIZE_MAX;
 static struct range mappings[MAPPING_LIMIT];
@@ -222,6 +222,13 @@ memory_populate(void *memory, size_t size)
 {
    if (size > LARGEST_SMALL)
       system_populate(memory, size);
+}
+
+void
+memory_discard(void *memory, size_t size)
+{
+   if (size > LARGEST_SMALL)
+      system_advise(memory, size, MADV_DONTNEED);
 }
 
 void *

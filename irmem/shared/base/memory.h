@@ -41,6 +41,9 @@ void *memory_alloc(size_t size);
 /* For new memory that will be read and then written all over, which would fault twice a page. */
 void memory_populate(void *memory, size_t size);
 
+/* Gives the pages of a large block back, and keeps its addresses. It may then read as zeros. */
+void memory_discard(void *memory, size_t size);
+
 /* What is added is zero-filled. On failure returns NULL, and `old` stays valid. */
 void *memory_grow(void *old, size_t old_size, size_t size);
 

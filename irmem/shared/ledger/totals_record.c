@@ -27,9 +27,11 @@ struct rare_sum {
 /* Scratch memory, in one mapping. */
 struct folding {
    struct rare_sum *sums; /* of one record */
-   float *weights;        /* by stack */
-   uint32_t *common;      /* by stack: its innermost caller that is common, or itself */
-   uint32_t *sum_of;      /* by stack: its place in `sums`, from 1 */
+   union path {
+      float weight;    /* at first */
+      uint32_t common; /* then: its innermost caller that is common, or itself */
+   } * paths;          /* by stack */
+   uint32_t *sum_of;   /* by stack: its place in `sums`, from 1 */
    float *maker_weights;
    uint32_t *first_rare; /* by a hash of the frames that they keep: a site */
    uint32_t *next_rare;  /* by site */
@@ -59,15 +61,17 @@ find_common_paths(const struct ledger *ledger, struct folding *folding)
       const float weight = (float)account->allocations / (float)run.allocations +
                            (float)account->allocated_bytes / (float)run.allocated_bytes;
       if (site->stack <= ledger->stacks.count && account->maker <= ledger->makers.count) {
-         folding->weights[site->stack] += weight;
+         folding->paths[site->stack].weight += weight;
          folding->maker_weights[account->maker] += weight;
       }
    }
    for (uint32_t id = ledger->stacks.count; id; id--)
-      folding->weights[caller_of(ledger, id)] += folding->weights[id];
+      folding->paths[caller_of(ledger, id)].weight += folding->paths[id].weight;
+   folding->paths[0].common = 0;
    for (uint32_t id = 1; id <= ledger->stacks.count; id++)
-      folding->common[id] =
-         folding->weights[id] * COMMON_PART >= 1 ? id : folding->common[caller_of(ledger, id)];
+      folding->paths[id].common = folding->paths[id].weight * COMMON_PART >= 1
+                                     ? id
+                                     : folding->paths[caller_of(ledger, id)].common;
 }
 
 /* What a rare site keeps. Those for which all of `kind` is the same share a record. */
@@ -92,7 +96,7 @@ fold(const struct ledger *ledger, const struct folding *folding, uint32_t id)
       folded.kind.frames[folded.kind.frame_count++] = stack_at(ledger, folded.outside)->frame;
       folded.outside = caller_of(ledger, folded.outside);
    }
-   folded.kind.has_gap = folding->common[folded.outside] != folded.outside;
+   folded.kind.has_gap = folding->paths[folded.outside].common != folded.outside;
    return folded;
 }
 
@@ -114,7 +118,7 @@ list_rare_sites(struct records *records, struct folding *folding)
          uint32_t *first =
             &folding->first_rare[hash_bytes(HASH_BYTES_START, &folded.kind, sizeof(folded.kind)) %
                                  LISTS];
-         records_ask_for_stack(records, folding->common[folded.outside]);
+         records_ask_for_stack(records, folding->paths[folded.outside].common);
          folding->next_rare[id] = *first;
          *first = id;
       }
@@ -150,7 +154,7 @@ sum_rare_sites(const struct ledger *ledger, struct folding *folding, uint32_t *l
          continue;
       }
 
-      const uint32_t stack = folding->common[folded.outside];
+      const uint32_t stack = folding->paths[folded.outside].common;
       if (!folding->sum_of[stack]) {
          folding->sums[count] = (struct rare_sum){.stack = stack};
          folding->sum_of[stack] = ++count;
@@ -229,7 +233,7 @@ records_write_totals(struct records *records, void (*put_more)(void))
    const struct ledger *ledger = records->ledger;
    const size_t stacks = ledger->stacks.count + 1, sites = ledger->sites.count + 1;
    const size_t size = sites * sizeof(struct rare_sum) +
-                       (3 * stacks + ledger->makers.count + 1 + sites + LISTS) * sizeof(uint32_t);
+                       (2 * stacks + ledger->makers.count + 1 + sites + LISTS) * sizeof(uint32_t);
    struct folding folding = {.sums =
                                 ledger->sites.count > RECORDS_MOST_SITES ? system_map(size) : NULL};
 
@@ -240,9 +244,8 @@ records_write_totals(struct records *records, void (*put_more)(void))
       return;
    }
 
-   folding.weights = (float *)(folding.sums + sites);
-   folding.common = (uint32_t *)(folding.weights + stacks);
-   folding.sum_of = folding.common + stacks;
+   folding.paths = (union path *)(folding.sums + sites);
+   folding.sum_of = (uint32_t *)(folding.paths + stacks);
    folding.next_rare = folding.sum_of + stacks;
    folding.first_rare = folding.next_rare + sites;
    folding.maker_weights = (float *)(folding.first_rare + LISTS);
