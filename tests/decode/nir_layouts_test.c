@@ -100,6 +100,11 @@ add_instruction(struct nir *nir, uintptr_t *block, unsigned kind, bool is_live)
       kind +
       (nir->change == INSTRUCTIONS_RENUMBERED || (nir->change == PHI_RENUMBERED && kind == PHI));
    shape_set(instruction, at[INSTRUCTION_INDEX], 3 * nir->count);
+   /* Mesa sets only the kind of a new phi, and leaves the bytes beside it as they were. */
+   if (kind == PHI && at[INSTRUCTION_KIND] % WORD == 0) {
+      uintptr_t *word = shape_field(instruction, at[INSTRUCTION_KIND]);
+      *word = ((uintptr_t)instruction & ~(uintptr_t)UINT8_MAX) | (*word & UINT8_MAX);
+   }
    if (is_live)
       heap_append(shape_field(block, nir->block.at[0]), instruction);
    return instruction;

@@ -170,30 +170,33 @@ adopt_instructions(struct graph *graph, struct object *first, uint32_t shader)
 
 /* An instruction's kind is a byte that behaves like one throughout a shader: only a phi has a list,
  * a jump is the last of its block, and some block ends in a jump or in an intrinsic such as a
- * store. */
+ * store. It is no part of a word that is a pointer in most instructions. In a few, the bytes around
+ * it are still those of a pointer that was in the slot before. */
 static void
 learn_kind(const struct graph *graph, struct field *field, const id_list *instructions)
 {
    uint64_t ruled_out = 0, ends_block = 0;
+   size_t witnesses = 0, pointers[KIND_REACH / WORD] = {0};
 
    for (size_t i = 0; i < instructions->count; i++) {
       const struct object *instruction = graph_object(graph, instructions->items[i]);
       const bool is_last = !graph_pointee(graph, instruction, NIR_NEXT);
       if (i >= KIND_WITNESSES && !is_last)
          continue;
+      witnesses++;
       const bool is_listed = nir_has_list(graph, instruction);
       for (size_t at = NIR_LINKS; at < KIND_REACH; at++) {
          uint8_t kind = UINT8_MAX;
          object_read(instruction, at, &kind, 1);
-         if (at % WORD == 0 && field_is_in_pointer(graph, instruction, at))
-            ruled_out |= (uint64_t)((1 << WORD) - 1) << at;
+         pointers[at / WORD] += at % WORD == 0 && field_is_in_pointer(graph, instruction, at);
          ends_block |= (uint64_t)(is_last && (kind == INTRINSIC || kind == JUMP)) << at;
          ruled_out |= (uint64_t)(kind >= INSTRUCTION_KINDS || (kind == JUMP && !is_last) ||
                                  (is_listed ? kind < PHI : kind == PHI))
                       << at;
       }
    }
-   field_learn(field, at, 0, KIND_REACH, 1, (ends_block & ~ruled_out) >> at & 1);
+   field_learn(field, at, 0, KIND_REACH, 1,
+               (ends_block & ~ruled_out) >> at & 1 && pointers[at / WORD] <= witnesses / 2);
 }
 
 bool
