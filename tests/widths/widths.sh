@@ -123,7 +123,10 @@ expect_wine() {
 # irmem. A trace function that sleeps makes the last census that slow.
 test_wine_waits_for_the_last_census() {
    cc -shared -fPIC -I"$root/irmem/include" -o slow.so "$root/tests/widths/slow_census.c"
-   capture wine "$root/scripts/on-wine" lavapipe --limit 1 -- env LD_PRELOAD="$work/slow.so" irmem-run -o wine
+   # Its exit has to come before irmem's own.
+   # shellcheck disable=SC2016
+   capture wine "$root/scripts/on-wine" lavapipe --limit 1 -- irmem-run -o wine \
+      sh -c 'LD_PRELOAD="$0:$LD_PRELOAD" exec "$@"' "$work/slow.so"
    expect_line wine.err '^the census is slow$'
    expect_equal "the status" "$status" 0
    expect_profile wine '[complete, snapshots[-1].reason]' '[true,"exit"]'
