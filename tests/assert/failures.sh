@@ -36,7 +36,7 @@ test_assertions_work_under_the_preloaded_library() {
 test_the_manual_shows_this_code() {
    local shown
    # shellcheck disable=SC2016
-   shown=$(sed -n '/^```c$/,/^```$/{/^```$/q;/^```/!p}' "$root/docs/assertions.md")
+   shown=$(sed -n '/^#include "compiler.h"$/,/^```$/{/^```/!p}' "$root/docs/linking.md")
    expect_equal "the manual's example" "$shown" "$(tail -n +2 "$root/tests/example/memory_test.c")"
 }
 

@@ -1,5 +1,5 @@
 /* What the table of holders says beyond each one's bytes. Each line is a group, whose `name` says
- * what it counts: see "Holders" in docs/profile-format.md. */
+ * what it counts: see `holdings` in docs/profile-format.md. */
 #ifndef IRMEM_RECORDER_RULES_HOLDINGS_H
 #define IRMEM_RECORDER_RULES_HOLDINGS_H
 

@@ -1,7 +1,7 @@
 /* Reads a module's unwind tables: DWARF call frame information, as .eh_frame holds it.
  *
- * The tables can say anything. Nothing is read outside the module's readable segments, and the time
- * taken is bounded by their size.
+ * The tables can say anything, and libgcc's unwinder faults on a wrong one. Here nothing is read
+ * outside the module's readable segments, and the time taken is bounded by their size.
  */
 #ifndef IRMEM_RECORDER_STACKS_UNWIND_CFI_H
 #define IRMEM_RECORDER_STACKS_UNWIND_CFI_H
