@@ -212,6 +212,23 @@ test_symbols_although_the_keeper_was_killed() {
    expect_profile profile 'kept_through(["keep", "case_child"])' '[1,41]'
 }
 
+# The debug file is a pipe that nobody writes to, so its download never ends.
+test_interrupted_while_names_are_added() {
+   local folder run
+   folder=server/buildid/$(readelf -n /bin/sh | awk '/Build ID/ { print $3 }')
+   mkdir -p "$folder"
+   mkfifo "$folder/debuginfo"
+   export DEBUGINFOD_URLS=file://$work/server DEBUGINFOD_CACHE_PATH=$work/cache
+   irmem-run --debuginfod -o other true 2>run.err || skip "$(<run.err)"
+   irmem-run --debuginfod -o profile /bin/sh -c : 2>interrupted.err &
+   run=$!
+   await grep -qs 'asking debuginfod' interrupted.err
+   expect_no_line profile '"record":"symbols"'
+   kill -TERM "$run"
+   await grep -q 'to read the profile' interrupted.err
+   expect_profile profile complete true
+}
+
 test_process_that_outlives_the_command() {
    capture run irmem-run -o profile sh -c \
       'safety-host end_by waiting >out & echo $!; until grep -qs ready out; do sleep 0.1; done'

@@ -38,10 +38,11 @@ pause_and_serve(const struct run_file *run, int channel)
    return files[0].revents;
 }
 
-/* Returns the profiles, with their sizes once they have their names. */
+/* Returns the profiles, with their sizes once they have their names. `user` is as in symboliser.h.
+ */
 static struct profile_list
 finish_profiles(struct profiles *profiles, int run_file, const struct command *command,
-                struct symboliser symboliser)
+                struct symboliser symboliser, int user)
 {
    profiles_release(profiles, command->pid);
 
@@ -50,7 +51,7 @@ finish_profiles(struct profiles *profiles, int run_file, const struct command *c
    profile_file_expand(path, profiles->pattern, command->pid);
    if (!list.count && access(path, F_OK) != 0)
       warnx("no profile was written: the recorder did not start in the command");
-   symboliser_finish(symboliser, profiles, list);
+   symboliser_finish(symboliser, profiles, list, user);
    unprofiled_mark_profiles(run_file, list);
    farewell_name_profiles(list.paths, list.count, profiles->folder);
    return profiles_list(profiles, profiles, command->launch);
@@ -125,7 +126,7 @@ serve_survivors(struct profiles *profiles, const struct run_file *run, int lock,
       if (!is_listed(finished, all.paths[i], all.sizes[i]))
          changed.paths[changed.count++] = all.paths[i];
    }
-   symboliser_finish((struct symboliser){0}, profiles, changed);
+   symboliser_finish((struct symboliser){0}, profiles, changed, -1);
 }
 
 /* The channel brings the command once it has begun, and again once it has ended. It takes back the
@@ -155,11 +156,14 @@ work(struct profiles *profiles, const struct run_file *run, int channel)
       if (pauses % PAUSES_PER_LOOK == 0)
          isolated_look(command.pid);
    }
-   if (read(channel, &command, sizeof(command)) != sizeof(command))
+   const bool was_killed = read(channel, &command, sizeof(command)) != sizeof(command);
+   if (was_killed)
       await_killed_command(&command);
 
    const bool stays = collect_or_close(profiles, run, &lock, &command);
-   const struct profile_list finished = finish_profiles(profiles, run->file, &command, symboliser);
+   /* A user who interrupts irmem-run from here on does not want to wait for the names. */
+   const struct profile_list finished =
+      finish_profiles(profiles, run->file, &command, symboliser, was_killed ? -1 : channel);
    system_write(channel, &stays, sizeof(stays));
    if (stays)
       serve_survivors(profiles, run, lock, &command, finished);
@@ -199,7 +203,7 @@ keeper_finish(const struct keeper *keeper, struct profiles *profiles, const stru
    if (read(keeper->channel, &stays, sizeof(stays)) <= 0 && command->pid) {
       profiles_remove_stale(profiles, command->launch);
       ledgers_collect(keeper->run_file, profiles, command);
-      finish_profiles(profiles, keeper->run_file, command, (struct symboliser){0});
+      finish_profiles(profiles, keeper->run_file, command, (struct symboliser){0}, -1);
    }
    if (!stays)
       waitpid(keeper->pid, NULL, 0);

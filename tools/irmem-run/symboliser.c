@@ -10,6 +10,7 @@
 #include <malloc.h>
 #include <poll.h>
 #include <pthread.h>
+#include <signal.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/socket.h>
@@ -102,16 +103,21 @@ symboliser_start(const struct profiles *profiles, int64_t launch)
    return (struct symboliser){pid, ends[1]};
 }
 
-/* A symboliser that fails can leave half a line. */
+/* False if it is worth another try. A symboliser that fails can leave half a line. */
 static bool
-run_to_end(struct symboliser symboliser, struct profile_list list)
+run_to_end(struct symboliser symboliser, struct profile_list list, int user)
 {
+   struct pollfd hangups[] = {{.fd = symboliser.channel}, {.fd = user}};
    int status = 1;
 
    if (symboliser.pid <= 0)
       return false;
    for (size_t i = 0; i < list.count; i++)
       system_write(symboliser.channel, list.paths[i], strlen(list.paths[i]) + 1);
+   shutdown(symboliser.channel, SHUT_WR);
+   poll(hangups, ARRAY_SIZE(hangups), -1);
+   if (hangups[1].revents)
+      kill(symboliser.pid, SIGKILL);
    close(symboliser.channel);
    waitpid(symboliser.pid, &status, 0);
 
@@ -123,16 +129,17 @@ run_to_end(struct symboliser symboliser, struct profile_list list)
          profile_file_drop_torn_line(output.file);
       output_close(&output);
    }
-   return !status;
+   return !status || hangups[1].revents;
 }
 
 void
 symboliser_finish(struct symboliser symboliser, const struct profiles *profiles,
-                  struct profile_list list)
+                  struct profile_list list, int user)
 {
    if (profiles->debuginfod && list.count > 0)
       warnx("asking debuginfod for debug files, which can take minutes the first time");
-   if (!run_to_end(symboliser, list) && !run_to_end(symboliser_start(profiles, 0), list))
+   if (!run_to_end(symboliser, list, user) &&
+       !run_to_end(symboliser_start(profiles, 0), list, user))
       warnx("could not add all names, but what was recorded is intact; irmem-report will take the "
             "names from the libraries");
 }

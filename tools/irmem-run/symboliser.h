@@ -15,8 +15,8 @@ struct symboliser {
 struct symboliser symboliser_start(const struct profiles *profiles, int64_t launch);
 
 /* Has it add names to these profiles, and waits for its end. If it has died, or there is none, a
- * new one is tried. */
+ * new one is tried. It is ended early if `user`, a socket or -1, is closed at its other end. */
 void symboliser_finish(struct symboliser symboliser, const struct profiles *profiles,
-                       struct profile_list list);
+                       struct profile_list list, int user);
 
 #endif
