@@ -19,7 +19,7 @@
 #define PROFILE_SIGNATURE "\"record\" *: *\"header\""
 
 /* One of the files that a run can write. */
-struct output {
+struct report_output {
    const char *path, *noun;
    const char *signature; /* NULL for the report, which has that of any format */
 };
@@ -36,7 +36,7 @@ matches(const char *signature, const char *text)
 }
 
 static bool
-is_earlier_output(const struct arguments *arguments, const struct output *output)
+is_earlier_output(const struct arguments *arguments, const struct report_output *output)
 {
    const char *path = output->path;
    static char start[1 << 20]; /* a folded stack can be a very long line */
@@ -74,7 +74,7 @@ is_same_file(const char *path, const struct stat *file)
 }
 
 static void
-check_path(const struct arguments *arguments, const struct output *output)
+check_path(const struct arguments *arguments, const struct report_output *output)
 {
    const char *path = output->path;
    struct stat file;
@@ -96,7 +96,7 @@ check_path(const struct arguments *arguments, const struct output *output)
 }
 
 static void
-check_apart(const struct output *first, const struct output *second)
+check_apart(const struct report_output *first, const struct report_output *second)
 {
    struct stat file;
    if (first->path && second->path &&
@@ -112,7 +112,7 @@ output_check(const struct arguments *arguments)
    if (arguments->format->is_binary && !arguments->output && isatty(STDOUT_FILENO))
       refuse("--format %s is binary; name a file with -o", arguments->format->name);
 
-   const struct output outputs[] = {
+   const struct report_output outputs[] = {
       {arguments->output, "report", NULL},
       {arguments->new_budget, "budget", BUDGET_SIGNATURE},
       {arguments->new_suppressions, "list of accepted findings", SUPPRESSIONS_SIGNATURE},

@@ -18,7 +18,7 @@ enum {
    MAX_NAMED = 5
 };
 
-struct process {
+struct profiled_process {
    const char *program;
    bool has_compiled;
 };
@@ -50,11 +50,11 @@ program_in_header(void *ctx, const char *line)
    return name;
 }
 
-static struct process
+static struct profiled_process
 read_process(void *ctx, const char *path)
 {
    static const char *const records[] = {"{\"record\":\"shader\"", "{\"record\":\"compile"};
-   struct process process = {"", false};
+   struct profiled_process process = {"", false};
    FILE *file = fopen(path, "re");
    char *line = NULL;
 
@@ -100,7 +100,7 @@ farewell_name_profiles(const char *const *paths, size_t count, const char *folde
    if (count <= 1)
       return;
 
-   struct process *processes = NEW_ARRAY(NULL, struct process, count);
+   struct profiled_process *processes = NEW_ARRAY(NULL, struct profiled_process, count);
    bool any_has_compiled = false;
    for (size_t i = 0; i < count; i++) {
       processes[i] = read_process(processes, paths[i]);

@@ -7,7 +7,7 @@
 #include "reader/model/names.h"
 #include "reader/views/tree.h"
 
-struct writer {
+struct folded_writer {
    FILE *file;
    bool is_diff;
    const char *path[PROFILE_MAX_DEPTH + 1];
@@ -27,7 +27,7 @@ folded_label(const void *context, const struct tree_node *node)
 }
 
 static void
-write_node(struct writer *writer, const struct tree_node *node, unsigned depth)
+write_node(struct folded_writer *writer, const struct tree_node *node, unsigned depth)
 {
    uint64_t bytes = node->bytes, base_bytes = node->base_bytes;
    for (uint32_t i = 0; i < node->child_count; i++) {
@@ -59,7 +59,7 @@ write_folded(const struct report *report, FILE *file)
    if (!report->options->threshold_given)
       shape.threshold = 0;
 
-   struct writer *writer = NEW(NULL, struct writer);
+   struct folded_writer *writer = NEW(NULL, struct folded_writer);
    writer->file = file;
    writer->is_diff = report->base;
    write_node(writer, tree_build(writer, report, &shape), 0);

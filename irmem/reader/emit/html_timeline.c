@@ -10,7 +10,7 @@
 #define MAX_SAMPLES 1000
 #define MAX_BANDS 8
 
-struct point {
+struct chart_point {
    double time;
    uint32_t order; /* among points of one time */
    uint64_t heap_bytes;
@@ -22,7 +22,7 @@ struct point {
 
 struct curve {
    const struct report *report;
-   struct point *points;
+   struct chart_point *points;
    uint32_t count;
 };
 
@@ -41,7 +41,7 @@ add_snapshots(const void *context, struct curve *curve, bool by_clock)
              (snapshot == report->snapshot || snapshot->heap_bytes > best->heap_bytes))
             best = snapshot;
       }
-      *APPEND(context, curve->points, curve->count) = (struct point){
+      *APPEND(context, curve->points, curve->count) = (struct chart_point){
          .time = by_clock ? best->time : (double)(best - profile->snapshots),
          .order = first + 1,
          .heap_bytes = best->heap_bytes,
@@ -57,7 +57,7 @@ add_samples(const void *context, struct curve *curve)
 {
    const struct timeline *timeline = &curve->report->profile->timeline;
    uint32_t stride = (timeline->point_count + MAX_SAMPLES - 1) / MAX_SAMPLES;
-   struct point point = {.low = UINT64_MAX, .is_on_line = true};
+   struct chart_point point = {.low = UINT64_MAX, .is_on_line = true};
    for (uint32_t i = 0; i < timeline->point_count; i++) {
       point.sample = &timeline->points[i];
       point.low = MIN(point.low, point.sample->low);
@@ -67,14 +67,14 @@ add_samples(const void *context, struct curve *curve)
       point.time = (double)point.sample->allocations;
       point.heap_bytes = point.sample->heap_bytes;
       *APPEND(context, curve->points, curve->count) = point;
-      point = (struct point){.low = UINT64_MAX, .is_on_line = true};
+      point = (struct chart_point){.low = UINT64_MAX, .is_on_line = true};
    }
 }
 
 static int
 order_points(const void *left, const void *right)
 {
-   const struct point *a = left, *b = right;
+   const struct chart_point *a = left, *b = right;
    return a->time != b->time ? DESCENDING(b->time, a->time) : DESCENDING(b->order, a->order);
 }
 
@@ -104,7 +104,7 @@ has_clock(const struct profile *profile)
 
 /* Sets `bytes`, by type id. False if the point's types are not known. */
 static bool
-read_types(const struct profile *profile, const struct point *point, uint64_t *bytes)
+read_types(const struct profile *profile, const struct chart_point *point, uint64_t *bytes)
 {
    memset(bytes, 0, profile->type_count * sizeof(*bytes));
    for (uint32_t i = 0; point->sample && i < profile->timeline.type_count; i++)
@@ -126,7 +126,8 @@ choose_bands(const void *context, const struct curve *curve)
    const struct profile *profile = curve->report->profile;
    uint64_t *bytes = NEW_ARRAY(context, uint64_t, profile->type_count);
    uint64_t *most = NEW_ARRAY(context, uint64_t, profile->type_count);
-   for (const struct point *point = curve->points; point < curve->points + curve->count; point++) {
+   for (const struct chart_point *point = curve->points; point < curve->points + curve->count;
+        point++) {
       if ((profile->timeline.point_count && !point->sample) || !read_types(profile, point, bytes))
          continue;
       for (uint32_t type = 0; type < profile->type_count; type++)
@@ -146,7 +147,7 @@ choose_bands(const void *context, const struct curve *curve)
 }
 
 static json_t *
-pack_point(const void *context, const struct curve *curve, const struct point *point,
+pack_point(const void *context, const struct curve *curve, const struct chart_point *point,
            const struct html_heaps *heaps)
 {
    json_t *packed = json_pack("{sf sI}", "time", point->time, "heap", point->heap_bytes);
@@ -172,7 +173,8 @@ pack_curve(const void *context, const struct curve *curve, const struct bands *b
    const struct profile *profile = curve->report->profile;
    uint64_t *bytes = NEW_ARRAY(context, uint64_t, profile->type_count);
    json_t *points = json_array();
-   for (const struct point *point = curve->points; point < curve->points + curve->count; point++) {
+   for (const struct chart_point *point = curve->points; point < curve->points + curve->count;
+        point++) {
       json_t *packed = pack_point(context, curve, point, heaps);
       json_t *values = bands && read_types(profile, point, bytes) ? json_array() : NULL;
       for (uint32_t i = 0; values && i < bands->count; i++)

@@ -22,7 +22,7 @@ enum sample_value {
    VALUE_COUNT,
 };
 
-struct writer {
+struct pprof_writer {
    const struct report *report;
    Pprof__Profile message;
    struct index *strings, *functions, *locations;
@@ -43,7 +43,7 @@ new_message(const void *context, const ProtobufCMessageDescriptor *descriptor)
 
 /* `text` must outlive the writer. */
 static int64_t
-string_id(struct writer *writer, const char *text)
+string_id(struct pprof_writer *writer, const char *text)
 {
    Pprof__Profile *message = &writer->message;
    uint32_t *ordinal = index_at_text(writer->strings, text, 0);
@@ -55,7 +55,7 @@ string_id(struct writer *writer, const char *text)
 }
 
 static uint64_t
-function_id(struct writer *writer, const struct step *step)
+function_id(struct pprof_writer *writer, const struct step *step)
 {
    const char *name = step_label(writer, writer->report->profile, step);
    int64_t full_name = string_id(writer, name);
@@ -74,7 +74,7 @@ function_id(struct writer *writer, const struct step *step)
 
 /* For `count` steps of one frame. */
 static uint64_t
-location_id(struct writer *writer, const struct step *steps, uint32_t count)
+location_id(struct pprof_writer *writer, const struct step *steps, uint32_t count)
 {
    uint32_t *id = index_at(writer->locations, (uintptr_t)steps->frame, count);
    if (*id)
@@ -93,7 +93,7 @@ location_id(struct writer *writer, const struct step *steps, uint32_t count)
 }
 
 static void
-add_label(struct writer *writer, Pprof__Sample *sample, const char *key, const char *text)
+add_label(struct pprof_writer *writer, Pprof__Sample *sample, const char *key, const char *text)
 {
    if (!text || !*text)
       return;
@@ -103,7 +103,7 @@ add_label(struct writer *writer, Pprof__Sample *sample, const char *key, const c
 }
 
 static Pprof__Sample *
-add_sample(struct writer *writer, uint32_t stack, uint32_t region)
+add_sample(struct pprof_writer *writer, uint32_t stack, uint32_t region)
 {
    const struct profile *profile = writer->report->profile;
    Pprof__Sample *sample =
@@ -125,7 +125,7 @@ add_sample(struct writer *writer, uint32_t stack, uint32_t region)
 }
 
 static void
-add_samples(struct writer *writer)
+add_samples(struct pprof_writer *writer)
 {
    const struct report *report = writer->report;
    const struct profile *profile = report->profile;
@@ -155,7 +155,7 @@ add_samples(struct writer *writer)
 
 /* A metric that the profile lacks is left out, and not given as zero. */
 static void
-add_metrics(struct writer *writer)
+add_metrics(struct pprof_writer *writer)
 {
    static const char *const names[VALUE_COUNT][2] = {
       [LIVE_BYTES] = {"inuse_space", "bytes"},
@@ -188,7 +188,7 @@ add_metrics(struct writer *writer)
 
 /* A module's id is its mapping's, and one more takes the frames that have no module. */
 static void
-add_mappings(struct writer *writer)
+add_mappings(struct pprof_writer *writer)
 {
    const struct profile *profile = writer->report->profile;
    for (uint32_t id = 1; id <= profile->module_count; id++) {
@@ -227,13 +227,13 @@ write_compressed(const void *context, uint8_t *bytes, size_t size, FILE *file)
 static void
 write_pprof(const struct report *report, FILE *file)
 {
-   struct writer *writer = NEW(NULL, struct writer);
-   *writer = (struct writer){report,
-                             PPROF__PROFILE__INIT,
-                             index_create(writer),
-                             index_create(writer),
-                             index_create(writer),
-                             trace_create(writer)};
+   struct pprof_writer *writer = NEW(NULL, struct pprof_writer);
+   *writer = (struct pprof_writer){report,
+                                   PPROF__PROFILE__INIT,
+                                   index_create(writer),
+                                   index_create(writer),
+                                   index_create(writer),
+                                   trace_create(writer)};
    Pprof__Profile *message = &writer->message;
    string_id(writer, "");
    if (report->profile->command)

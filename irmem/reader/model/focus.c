@@ -15,7 +15,7 @@ struct focus {
    struct matches *kept, *ignored; /* NULL without that pattern */
 };
 
-struct pattern {
+struct focus_pattern {
    const char *text;
    bool is_expression;
    regex_t expression;
@@ -24,14 +24,14 @@ struct pattern {
 /* A name that was copied from a report matches too, although it may be no regular expression of
  * itself. `shown` is the name as tables have it. page/pattern.js does the same for the page. */
 static bool
-matches(const struct pattern *pattern, const char *name, const char *shown)
+matches(const struct focus_pattern *pattern, const char *name, const char *shown)
 {
    return (pattern->is_expression && regexec(&pattern->expression, name, 0, NULL, 0) == 0) ||
           strstr(name, pattern->text) || strstr(shown, pattern->text);
 }
 
 static bool
-frame_matches(const struct pattern *pattern, const struct profile *profile,
+frame_matches(const struct focus_pattern *pattern, const struct profile *profile,
               const struct frame *frame)
 {
    void *scratch = NEW(NULL, char);
@@ -50,7 +50,7 @@ static struct matches *
 find_matches(const void *context, const struct profile *profile, const char *option,
              const char *text, char **error)
 {
-   struct pattern pattern = {.text = text};
+   struct focus_pattern pattern = {.text = text};
    const int status = regcomp(&pattern.expression, text, REG_EXTENDED | REG_NOSUB);
    pattern.is_expression = status == 0;
 

@@ -5,14 +5,14 @@
 
 #include "reader/model/memory.h"
 
-struct slot {
+struct index_slot {
    uint64_t a, b;
    uint32_t hash; /* 0 while the slot is free */
    uint32_t id;
 };
 
 struct index {
-   struct slot *slots;
+   struct index_slot *slots;
    size_t capacity, used;
 
    /* With index_create_by_id(), the first few keys of each id are in a list and not in a slot. */
@@ -53,7 +53,7 @@ index_create(const void *context)
 {
    struct index *index = NEW(context, struct index);
    index->capacity = 64;
-   index->slots = NEW_ARRAY(index, struct slot, index->capacity);
+   index->slots = NEW_ARRAY(index, struct index_slot, index->capacity);
    return index;
 }
 
@@ -89,7 +89,7 @@ static void
 grow(struct index *index)
 {
    size_t capacity = index->capacity * 2;
-   struct slot *slots = NEW_ARRAY(index, struct slot, capacity);
+   struct index_slot *slots = NEW_ARRAY(index, struct index_slot, capacity);
    for (size_t i = 0; i < index->capacity; i++) {
       if (!index->slots[i].hash)
          continue;
@@ -111,9 +111,9 @@ find(struct index *index, uint64_t a, uint64_t b, uint64_t hash_of_a, bool is_te
 
    uint32_t hash = (uint32_t)(mix(hash_of_a ^ b) >> 32) | 1u << 31;
    for (size_t at = hash;; at++) {
-      struct slot *slot = &index->slots[at & (index->capacity - 1)];
+      struct index_slot *slot = &index->slots[at & (index->capacity - 1)];
       if (!slot->hash) {
-         *slot = (struct slot){a, b, hash, 0};
+         *slot = (struct index_slot){a, b, hash, 0};
          index->used++;
          return &slot->id;
       }

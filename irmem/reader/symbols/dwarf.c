@@ -17,7 +17,7 @@ enum {
    MAX_NESTING = 1000
 };
 
-struct unit {
+struct dwarf_unit {
    Dwarf_Die die; /* with split DWARF, the skeleton, which has the lines */
    bool indexed;
    /* The file that describes the functions: the module's own or a .dwo. NULL if that is missing. */
@@ -28,7 +28,7 @@ struct unit {
 
 struct symbols_dwarf {
    Dwarf_Addr bias;
-   struct unit *units;
+   struct dwarf_unit *units;
    /* The values are indices into units. */
    struct symbols_ranges unit_ranges;
    const char *missing_file;
@@ -96,7 +96,7 @@ read_string(Dwarf_Die *die, unsigned name)
 }
 
 static void
-index_unit(struct symbols_dwarf *index, struct unit *unit)
+index_unit(struct symbols_dwarf *index, struct dwarf_unit *unit)
 {
    uint8_t type = 0;
    Dwarf_Die split = {0};
@@ -116,7 +116,7 @@ index_unit(struct symbols_dwarf *index, struct unit *unit)
 }
 
 static bool
-find_function(const struct unit *unit, Dwarf_Addr address, Dwarf_Die *die)
+find_function(const struct dwarf_unit *unit, Dwarf_Addr address, Dwarf_Die *die)
 {
    const struct symbols_range *function = symbols_ranges_find(&unit->functions, address);
    return function && dwarf_offdie(unit->functions_file, function->value, die);
@@ -204,7 +204,7 @@ symbols_dwarf_find(struct symbols_dwarf *index, Dwarf_Addr address, struct symbo
    const struct symbols_range *range = symbols_ranges_find(&index->unit_ranges, address);
    if (!range)
       return 0;
-   struct unit *unit = &index->units[range->value];
+   struct dwarf_unit *unit = &index->units[range->value];
    if (!unit->indexed)
       index_unit(index, unit);
    /* The line alone would be that of an inlined call, given to the function that holds it. */

@@ -6,7 +6,7 @@
 #include "reader/model/words.h"
 #include "reader/verdict/suppress.h"
 
-struct entry {
+struct accepted_entry {
    struct suppression suppression;
    uint64_t counts[2], bytes[2]; /* live, and over the run */
 };
@@ -16,7 +16,7 @@ struct acceptor {
    const struct report *report;
    struct trace *trace;
    struct index *by_patterns;
-   struct entry *entries;
+   struct accepted_entry *entries;
    uint32_t count;
 };
 
@@ -55,7 +55,8 @@ add_groups(struct acceptor *acceptor, const struct verdict *verdict, bool is_of_
          key = words_join(acceptor, key, "\n",
                           suppression.patterns[field] ? suppression.patterns[field] : "");
       uint32_t *ordinal = index_at_text(acceptor->by_patterns, key, 0);
-      struct entry *entry = FIND_OR_APPEND(acceptor, acceptor->entries, acceptor->count, ordinal);
+      struct accepted_entry *entry =
+         FIND_OR_APPEND(acceptor, acceptor->entries, acceptor->count, ordinal);
       entry->suppression = suppression;
       entry->counts[is_of_run] += finding->groups[i].count;
       entry->bytes[is_of_run] += finding->groups[i].bytes;
@@ -90,7 +91,7 @@ suppressions_from_report(const struct report *report)
       add_groups(acceptor, verdict, false);
       add_groups(acceptor, verdict, true);
       for (uint32_t i = first; i < acceptor->count; i++) {
-         struct entry *entry = &acceptor->entries[i];
+         struct accepted_entry *entry = &acceptor->entries[i];
          entry->suppression.comment = FORMAT(
             acceptor, "accepted with %s, %s",
             words_count(acceptor, MAX(entry->counts[0], entry->counts[1]), verdict->rule.noun),

@@ -11,7 +11,7 @@
 /* GLSL IR is in linear buffers from this release on, and reparent_ir is gone. */
 #define LINEAR_GLSL_RELEASE 2503
 
-struct subject {
+struct advice_subject {
    const void *context;
    const struct profile *profile;
    const struct blame *blame;
@@ -42,7 +42,7 @@ group_mentions(const struct profile *profile, const struct finding_group *group,
 
 /* Whether most of the finding has the word in its type, its name or the path that holds it. */
 static bool
-is_mostly(const struct subject *subject, const char *word)
+is_mostly(const struct advice_subject *subject, const char *word)
 {
    const struct finding *finding = verdict_shown(subject->verdict);
    uint64_t bytes = 0;
@@ -53,7 +53,7 @@ is_mostly(const struct subject *subject, const char *word)
 }
 
 static const struct holder *
-main_holder(const struct subject *subject)
+main_holder(const struct advice_subject *subject)
 {
    const struct finding_group *largest = held_largest(verdict_shown(subject->verdict));
    return &subject->profile->holders[largest ? largest->holder : 0];
@@ -61,7 +61,7 @@ main_holder(const struct subject *subject)
 
 /* "libfoo.so allocated these for load_font (game.c:24)", or NULL unless a library has. */
 static const char *
-describe_service(const struct subject *subject)
+describe_service(const struct advice_subject *subject)
 {
    const struct finding_group *largest = held_largest(verdict_shown(subject->verdict));
    struct trace *trace = trace_create(subject->context);
@@ -77,7 +77,7 @@ describe_service(const struct subject *subject)
 }
 
 static const char *
-for_leak(const struct subject *subject)
+for_leak(const struct advice_subject *subject)
 {
    if (main_holder(subject)->class == HELD_BY_OBJECTS)
       return FORMAT(subject->context,
@@ -93,7 +93,7 @@ for_leak(const struct subject *subject)
 }
 
 static const char *
-for_growth(const struct subject *subject)
+for_growth(const struct advice_subject *subject)
 {
    const struct holder *holder = main_holder(subject);
 
@@ -113,7 +113,7 @@ for_growth(const struct subject *subject)
 }
 
 static const char *
-for_forgotten_object(const struct subject *subject)
+for_forgotten_object(const struct advice_subject *subject)
 {
    if (is_mostly(subject, "last used in frame"))
       return "The application no longer uses these, and keeps making more. Delete each when it is "
@@ -125,7 +125,7 @@ for_forgotten_object(const struct subject *subject)
 }
 
 static const char *
-for_dead_builtin(const struct subject *subject)
+for_dead_builtin(const struct advice_subject *subject)
 {
    if (is_mostly(subject, "nir_"))
       return "These builtin variables left the NIR and were never freed. Call nir_sweep after the "
@@ -135,7 +135,7 @@ for_dead_builtin(const struct subject *subject)
 }
 
 static const char *
-for_unused_builtin(const struct subject *subject)
+for_unused_builtin(const struct advice_subject *subject)
 {
    if (is_mostly(subject, "nir_"))
       return "Nothing uses these builtin variables. Remove them from the NIR that is kept, and "
@@ -148,7 +148,7 @@ for_unused_builtin(const struct subject *subject)
 }
 
 static const char *
-for_dead_ir(const struct subject *subject)
+for_dead_ir(const struct advice_subject *subject)
 {
    unsigned long release = mesa_release(subject->profile);
    if (is_mostly(subject, "nir_"))
@@ -162,7 +162,7 @@ for_dead_ir(const struct subject *subject)
 }
 
 static const char *
-for_retained_ir(const struct subject *subject)
+for_retained_ir(const struct advice_subject *subject)
 {
    return subject->blame->is_vulkan
              ? "Shader modules are kept after their pipelines are made. Call "
@@ -171,7 +171,7 @@ for_retained_ir(const struct subject *subject)
 }
 
 static const char *
-for_sparse_slab(const struct subject *subject)
+for_sparse_slab(const struct advice_subject *subject)
 {
    if (is_mostly(subject, "linear buffer"))
       return "These linear buffers are mostly empty. Start them small and grow them, and copy what "
@@ -185,7 +185,7 @@ for_sparse_slab(const struct subject *subject)
 }
 
 static const char *
-for_churn(const struct subject *subject)
+for_churn(const struct advice_subject *subject)
 {
    if (is_mostly(subject, CHURN_BY_GROWING))
       return "This code grows a block in small steps, and each step can copy all of it. Double its "
@@ -195,7 +195,7 @@ for_churn(const struct subject *subject)
 }
 
 static const char *
-for_fragmentation(const struct subject *subject)
+for_fragmentation(const struct advice_subject *subject)
 {
    return fragmentation_advice(subject->context, subject->profile);
 }
@@ -205,7 +205,7 @@ advice_for(const void *context, const struct report *report, const struct verdic
 {
    /* Each gives NULL where the rule's own advice fits. */
    static const struct {
-      const char *(*advise)(const struct subject *subject);
+      const char *(*advise)(const struct advice_subject *subject);
       bool needs_mesa;
    } advisers[RULE_COUNT] = {
       [RULE_LEAK] = {for_leak, false},
@@ -223,7 +223,7 @@ advice_for(const void *context, const struct report *report, const struct verdic
    const char *advice = NULL;
    if (id < RULE_COUNT && advisers[id].advise &&
        (report->blame->is_mesa || !advisers[id].needs_mesa))
-      advice =
-         advisers[id].advise(&(struct subject){context, report->profile, report->blame, verdict});
+      advice = advisers[id].advise(
+         &(struct advice_subject){context, report->profile, report->blame, verdict});
    return advice ? advice : verdict->rule.advice;
 }

@@ -13,14 +13,14 @@ enum {
    AFTER
 };
 
-struct entry {
+struct ranked_compile {
    uint32_t identity; /* the same for the same call and sources, on either side */
    uint64_t value;
    const struct compile *compile;
 };
 
 struct side {
-   struct entry *entries;
+   struct ranked_compile *entries;
    uint32_t count;
 };
 
@@ -41,14 +41,14 @@ chain_text(struct identities *identities, uint32_t chain, const char *text)
 static struct side
 list_side(struct identities *identities, const struct profile *profile)
 {
-   struct side side = {NEW_ARRAY(identities, struct entry, profile->compile_count), 0};
+   struct side side = {NEW_ARRAY(identities, struct ranked_compile, profile->compile_count), 0};
    for (uint32_t i = 0; i < profile->compile_count; i++) {
       const struct compile *compile = &profile->compiles[i];
       uint32_t identity = chain_text(identities, compile->is_job ? UINT32_MAX : 0, compile->call);
       for (uint32_t j = 0; j < compile->source_count; j++)
          identity = chain_text(identities, identity, compile->source_hashes[j]);
       if (compile->finished)
-         side.entries[side.count++] = (struct entry){identity, 0, compile};
+         side.entries[side.count++] = (struct ranked_compile){identity, 0, compile};
    }
    return side;
 }
@@ -94,7 +94,7 @@ count_threads(const struct profile *profile)
 static int
 order_entries(const void *left, const void *right)
 {
-   const struct entry *a = left, *b = right;
+   const struct ranked_compile *a = left, *b = right;
    int order = DESCENDING(b->identity, a->identity);
    if (!order)
       order = DESCENDING(b->value, a->value);
@@ -118,7 +118,7 @@ end_of_identity(const struct side *side, uint32_t at, uint32_t identity)
 }
 
 static int64_t
-distance(const struct entry *a, const struct entry *b)
+distance(const struct ranked_compile *a, const struct ranked_compile *b)
 {
    return llabs((int64_t)(a->value - b->value));
 }
@@ -140,8 +140,8 @@ drop_unshared(struct compile_diff *diff, struct side sides[2])
 
       while (at[BEFORE] < ends[BEFORE] || at[AFTER] < ends[AFTER]) {
          const bool more = ends[AFTER] - at[AFTER] > ends[BEFORE] - at[BEFORE], fewer = !more;
-         const struct entry *own = &sides[more].entries[at[more]];
-         const struct entry *other = &sides[fewer].entries[at[fewer]];
+         const struct ranked_compile *own = &sides[more].entries[at[more]];
+         const struct ranked_compile *other = &sides[fewer].entries[at[fewer]];
          const bool has_spare = ends[more] - at[more] > ends[fewer] - at[fewer];
          if (at[fewer] == ends[fewer] ||
              (has_spare && distance(own + 1, other) < distance(own, other))) {
@@ -187,7 +187,8 @@ pair_by(struct compile_diff *diff, struct side sides[2], enum compile_figure id)
    sort_by(&sides[AFTER], id);
    figure->pairs = NEW_ARRAY(diff, struct compile_pair, diff->count);
    for (uint32_t i = 0; i < diff->count; i++) {
-      const struct entry *before = &sides[BEFORE].entries[i], *after = &sides[AFTER].entries[i];
+      const struct ranked_compile *before = &sides[BEFORE].entries[i],
+                                  *after = &sides[AFTER].entries[i];
       figure->pairs[i] = (struct compile_pair){
          before->compile, after->compile, (int64_t)(after->value - before->value), EFFECT_NONE, 0};
       figure->before += before->value;
@@ -195,7 +196,7 @@ pair_by(struct compile_diff *diff, struct side sides[2], enum compile_figure id)
    }
    /* Such work can swap the ranks of a call's jobs, so those go together. */
    for (uint32_t i = 0, end; i < diff->count; i = end) {
-      const struct entry *entry = &sides[AFTER].entries[i];
+      const struct ranked_compile *entry = &sides[AFTER].entries[i];
       end = entry->compile->is_job ? end_of_identity(&sides[AFTER], i, entry->identity) : i + 1;
       note_moved_work(figure->pairs + i, end - i);
    }

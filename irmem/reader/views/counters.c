@@ -11,7 +11,7 @@ static const struct {
 } ways[] = {{"by_region", "region", "in"}, {"by_line", "location", "at"}};
 
 /* A counter as one of those ways sees it. */
-struct entry {
+struct counter_entry {
    const struct counter *counter;
    size_t way;
    const char *label;
@@ -20,7 +20,7 @@ struct entry {
 static int
 order_entries(const void *left, const void *right)
 {
-   const struct entry *a = left, *b = right;
+   const struct counter_entry *a = left, *b = right;
    int order = strverscmp(a->counter->name, b->counter->name);
    return order ? order : strverscmp(a->label, b->label);
 }
@@ -41,17 +41,18 @@ static json_t *
 put_counters(struct document *document, const struct profile *profile)
 {
    uint32_t count = 2 * profile->counter_count;
-   struct entry *entries = NEW_ARRAY(document, struct entry, count);
+   struct counter_entry *entries = NEW_ARRAY(document, struct counter_entry, count);
    for (uint32_t i = 0; i < count; i += 2) {
       const struct counter *counter = &profile->counters[i / 2];
-      entries[i] = (struct entry){counter, 0, region_path(document, profile, counter->region)};
-      entries[i + 1] =
-         (struct entry){counter, 1, FORMAT(document, "%s:%u", counter->file, counter->line)};
+      entries[i] =
+         (struct counter_entry){counter, 0, region_path(document, profile, counter->region)};
+      entries[i + 1] = (struct counter_entry){
+         counter, 1, FORMAT(document, "%s:%u", counter->file, counter->line)};
    }
    SORT(entries, count, order_entries);
 
    json_t *records = count ? put_array(document->json, "counters") : NULL;
-   for (const struct entry *entry = entries; entry < entries + count; entry++) {
+   for (const struct counter_entry *entry = entries; entry < entries + count; entry++) {
       const struct counter *counter = entry->counter;
       json_t *total = add_to_last(records, "counter", counter->name,
                                   entry->way ? 0 : counter->calls, entry->way ? 0 : counter->sum);

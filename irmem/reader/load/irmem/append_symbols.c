@@ -26,7 +26,7 @@ struct binary {
 };
 
 /* What has been read so far of a profile that may still be growing. */
-struct contents {
+struct profile_contents {
    const char *path, *header;
    struct reader *reader;
    const char *error;
@@ -39,7 +39,7 @@ struct symbols_appender {
    struct symbols_options options;
    struct binary **binaries;
    size_t binary_count;
-   struct contents *contents; /* of the profile that was read last */
+   struct profile_contents *contents; /* of the profile that was read last */
 };
 
 struct symbols_appender *
@@ -66,7 +66,7 @@ find_binary(struct symbols_appender *appender, const struct module *module)
 
 /* Goes on from where it last stopped. */
 static bool
-read_contents(struct symbols_appender *appender, struct contents *contents, FILE *file)
+read_contents(struct symbols_appender *appender, struct profile_contents *contents, FILE *file)
 {
    char *line = NULL;
    size_t capacity = 0;
@@ -92,17 +92,18 @@ read_contents(struct symbols_appender *appender, struct contents *contents, FILE
 }
 
 /* Starts afresh if another process, or an exec, has replaced the profile since it was last read. */
-static struct contents *
+static struct profile_contents *
 contents_of(struct symbols_appender *appender, const char *path, FILE *file)
 {
-   const struct contents *known = appender->contents;
+   const struct profile_contents *known = appender->contents;
    char *line = NULL;
    const char *header = getline(&line, &(size_t){0}, file) > 0 ? line : "";
 
    if (!known || strcmp(known->path, path) != 0 || strcmp(known->header, header) != 0 ||
        fseeko(file, 0, SEEK_END) != 0 || ftello(file) < known->whole_lines_size) {
       talloc_free(appender->contents);
-      struct contents *contents = appender->contents = NEW(appender, struct contents);
+      struct profile_contents *contents = appender->contents =
+         NEW(appender, struct profile_contents);
       contents->path = FORMAT(contents, "%s", path);
       contents->header = FORMAT(contents, "%s", header);
       contents->reader = reader_create(contents, profile_create(contents, path), true);
@@ -157,7 +158,7 @@ symbols_read_ahead(struct symbols_appender *appender, const char *path)
    if (!file)
       return;
 
-   struct contents *contents = contents_of(appender, path, file);
+   struct profile_contents *contents = contents_of(appender, path, file);
    const struct profile *profile = contents->reader->profile;
    uint32_t next = profile->frame_count;
    read_contents(appender, contents, file);
@@ -229,7 +230,7 @@ append_to_file(struct symbols_appender *appender, const char *path, FILE *file, 
       return false;
    appender->options.recorded = status.st_mtime;
 
-   struct contents *contents = contents_of(appender, path, file);
+   struct profile_contents *contents = contents_of(appender, path, file);
    bool ok = read_contents(appender, contents, file);
    const struct reader *reader = contents->reader;
    const pid_t pid = (pid_t)reader->pid;

@@ -13,7 +13,7 @@
 #define OLD_CUT_COLUMN 1000
 
 /* The lines of a snapshot, in their order. */
-enum field {
+enum massif_field {
    FIELD_SNAPSHOT,
    FIELD_TIME,
    FIELD_HEAP,
@@ -27,11 +27,11 @@ static const char *const field_keys[] = {
    "snapshot=", "time=", "mem_heap_B=", "mem_heap_extra_B=", "mem_stacks_B=", "heap_tree=",
 };
 
-struct reader {
+struct massif_reader {
    struct input *input;
    struct massif_builder *builder; /* a node's mark is the number of children still to come */
    struct profile *profile;
-   enum field expected;
+   enum massif_field expected;
    bool after_rule;
 
    char *description, *command;
@@ -81,7 +81,7 @@ massif_recognises(const char *line)
 }
 
 static void
-continue_text(struct reader *reader, char **text, const char *more)
+continue_text(struct massif_reader *reader, char **text, const char *more)
 {
    more = scan_past_blanks(more);
    *text = *text ? memory_check(talloc_asprintf_append_buffer(*text, " %s", more))
@@ -91,7 +91,7 @@ continue_text(struct reader *reader, char **text, const char *more)
 
 /* heaptrack 1.4 writes the header last. */
 static bool
-read_header_line(struct reader *reader, const char *line)
+read_header_line(struct massif_reader *reader, const char *line)
 {
    if (reader->profile->snapshot_count == 0)
       reader->header_came_first = true;
@@ -117,7 +117,7 @@ read_header_line(struct reader *reader, const char *line)
 }
 
 static bool
-read_tree_kind(struct reader *reader, const char *kind)
+read_tree_kind(struct massif_reader *reader, const char *kind)
 {
    bool empty = !strcmp(kind, "empty");
    reader->snapshot->marked_peak = !strcmp(kind, "peak");
@@ -128,7 +128,7 @@ read_tree_kind(struct reader *reader, const char *kind)
 }
 
 static bool
-scan_value(struct reader *reader, const char **value)
+scan_value(struct massif_reader *reader, const char **value)
 {
    switch (reader->expected) {
    case FIELD_SNAPSHOT:
@@ -152,7 +152,7 @@ scan_value(struct reader *reader, const char **value)
 }
 
 static bool
-fail_for_want_of_field(struct reader *reader, uint64_t line)
+fail_for_want_of_field(struct massif_reader *reader, uint64_t line)
 {
    return input_fail_at(
       reader->input, line,
@@ -162,7 +162,7 @@ fail_for_want_of_field(struct reader *reader, uint64_t line)
 }
 
 static bool
-read_field(struct reader *reader, const char *line)
+read_field(struct massif_reader *reader, const char *line)
 {
    reader->unfinished = NULL;
    if (!reader->profile->snapshot_count && reader->expected == FIELD_SNAPSHOT &&
@@ -182,7 +182,7 @@ read_field(struct reader *reader, const char *line)
 }
 
 static void
-end_tree(struct reader *reader)
+end_tree(struct massif_reader *reader)
 {
    massif_builder_close_to(reader->builder, 0);
    reader->expected = FIELD_SNAPSHOT;
@@ -191,7 +191,7 @@ end_tree(struct reader *reader)
 
 /* An excerpt can be a tree alone, with or without its root. */
 static bool
-start_bare_tree(struct reader *reader, uint64_t bytes, const char *label)
+start_bare_tree(struct massif_reader *reader, uint64_t bytes, const char *label)
 {
    bool is_root = *label == '(' && strstr(label, " allocation ");
    if (!is_root && reader->profile->snapshot_count)
@@ -209,7 +209,7 @@ start_bare_tree(struct reader *reader, uint64_t bytes, const char *label)
 
 /* Closes the open nodes that are indented as far as this line, or further. */
 static void
-place_by_indent(struct reader *reader)
+place_by_indent(struct massif_reader *reader)
 {
    struct massif_builder *builder = reader->builder;
    uint32_t depth = builder->depth;
@@ -220,7 +220,7 @@ place_by_indent(struct reader *reader)
 }
 
 static bool
-read_node(struct reader *reader, const char *line)
+read_node(struct massif_reader *reader, const char *line)
 {
    struct massif_builder *builder = reader->builder;
    uint64_t children, bytes;
@@ -258,7 +258,7 @@ read_node(struct reader *reader, const char *line)
 
 /* From here on, a node's mark is its indentation. */
 static void
-read_ellipsis(struct reader *reader)
+read_ellipsis(struct massif_reader *reader)
 {
    struct massif_builder *builder = reader->builder;
    massif_builder_mark_partial(builder, "lines are left out");
@@ -278,7 +278,7 @@ is_massif_line(const char *line)
 }
 
 static bool
-read_line(struct reader *reader, const char *whole_line)
+read_line(struct massif_reader *reader, const char *whole_line)
 {
    const char *line = past_quotes(whole_line);
    reader->indent = (size_t)(line - whole_line) + 1;
@@ -336,7 +336,7 @@ find_glued_line(char *line)
 }
 
 static bool
-read_glued_lines(struct reader *reader, char *line)
+read_glued_lines(struct massif_reader *reader, char *line)
 {
    for (char *next; reader->expected == FIELD_NODE && (next = find_glued_line(line)); line = next) {
       char first = *next;
@@ -350,7 +350,7 @@ read_glued_lines(struct reader *reader, char *line)
 
 /* A last line without a newline counts only if more text could not have changed it. */
 static bool
-is_whole(const struct reader *reader, const char *line)
+is_whole(const struct massif_reader *reader, const char *line)
 {
    line = past_quotes(line);
    if (reader->expected == FIELD_NODE || is_node(line))
@@ -364,7 +364,7 @@ is_whole(const struct reader *reader, const char *line)
 }
 
 static void
-finish_header(struct reader *reader)
+finish_header(struct massif_reader *reader)
 {
    struct profile *profile = reader->profile;
    profile->command = profile_text(profile, reader->command);
@@ -379,8 +379,9 @@ struct profile *
 massif_read(const void *context, struct input *input)
 {
    struct massif_builder *builder = massif_builder_create(context, input);
-   struct reader *reader = NEW(builder, struct reader);
-   *reader = (struct reader){.input = input, .builder = builder, .profile = builder->profile};
+   struct massif_reader *reader = NEW(builder, struct massif_reader);
+   *reader =
+      (struct massif_reader){.input = input, .builder = builder, .profile = builder->profile};
 
    bool torn = false;
    size_t length;

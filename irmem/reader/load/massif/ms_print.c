@@ -17,7 +17,7 @@
 
 #define NO_INDEX UINT64_MAX
 
-struct reader {
+struct ms_print_reader {
    struct input *input;
    struct massif_builder *builder; /* a node's mark is its number of bars */
    struct profile *profile;
@@ -45,7 +45,7 @@ ms_print_recognises(char *text)
 }
 
 static bool
-tree_expects_more(const struct reader *reader)
+tree_expects_more(const struct ms_print_reader *reader)
 {
    const struct massif_builder *builder = reader->builder;
    if (builder->depth == 0)
@@ -65,7 +65,7 @@ tree_expects_more(const struct reader *reader)
 }
 
 static void
-end_tree(struct reader *reader)
+end_tree(struct ms_print_reader *reader)
 {
    if (tree_expects_more(reader))
       massif_builder_mark_partial(reader->builder, "a tree is cut off");
@@ -74,7 +74,7 @@ end_tree(struct reader *reader)
 
 /* Nodes that come before a real snapshot were only a quotation from it. */
 static void
-forget_rootless_tree(struct reader *reader)
+forget_rootless_tree(struct ms_print_reader *reader)
 {
    if (!reader->rootless_line)
       return;
@@ -87,7 +87,7 @@ forget_rootless_tree(struct reader *reader)
 }
 
 static void
-read_detailed_list(struct reader *reader, const char *list)
+read_detailed_list(struct ms_print_reader *reader, const char *list)
 {
    while (*(list += strcspn(list, "0123456789")) &&
           scan_number(&list, &reader->last_detailed_index)) {
@@ -97,7 +97,7 @@ read_detailed_list(struct reader *reader, const char *list)
 }
 
 static bool
-read_text(struct reader *reader, const char *text)
+read_text(struct ms_print_reader *reader, const char *text)
 {
    struct profile *profile = reader->profile;
    const char *unit = strstr(text, " time(");
@@ -125,7 +125,7 @@ read_text(struct reader *reader, const char *text)
 }
 
 static void
-read_row(struct reader *reader, const struct ms_print_line *line)
+read_row(struct ms_print_reader *reader, const struct ms_print_line *line)
 {
    struct profile *profile = reader->profile;
    forget_rootless_tree(reader);
@@ -145,14 +145,14 @@ read_row(struct reader *reader, const struct ms_print_line *line)
 }
 
 static bool
-open_node(struct reader *reader, const struct ms_print_line *line)
+open_node(struct ms_print_reader *reader, const struct ms_print_line *line)
 {
    reader->after_spacer = reader->after_blank = reader->after_ellipsis = false;
    return massif_builder_open(reader->builder, line->bytes, line->text, line->bars);
 }
 
 static bool
-read_root(struct reader *reader, const struct ms_print_line *line)
+read_root(struct ms_print_reader *reader, const struct ms_print_line *line)
 {
    forget_rootless_tree(reader);
    end_tree(reader);
@@ -163,7 +163,7 @@ read_root(struct reader *reader, const struct ms_print_line *line)
 }
 
 static void
-supply_root(struct reader *reader, const struct ms_print_line *line)
+supply_root(struct ms_print_reader *reader, const struct ms_print_line *line)
 {
    struct massif_builder *builder = reader->builder;
    if (reader->after_row) {
@@ -181,7 +181,7 @@ supply_root(struct reader *reader, const struct ms_print_line *line)
 
 /* The open node that a node with that many bars follows, as its depth, or 0 if it is under all. */
 static uint32_t
-find_sibling(const struct reader *reader, const struct ms_print_line *line)
+find_sibling(const struct ms_print_reader *reader, const struct ms_print_line *line)
 {
    const struct massif_builder *builder = reader->builder;
    uint32_t depth = builder->depth;
@@ -200,7 +200,7 @@ find_sibling(const struct reader *reader, const struct ms_print_line *line)
 }
 
 static bool
-read_node(struct reader *reader, const struct ms_print_line *line)
+read_node(struct ms_print_reader *reader, const struct ms_print_line *line)
 {
    struct massif_builder *builder = reader->builder;
    if (builder->depth == 0 && (reader->after_row || !reader->profile->snapshot_count))
@@ -226,7 +226,7 @@ read_node(struct reader *reader, const struct ms_print_line *line)
 
 /* After a tree's last spacer, it stands for rows. Anywhere else in a tree, it stands for frames. */
 static void
-read_ellipsis(struct reader *reader)
+read_ellipsis(struct ms_print_reader *reader)
 {
    reader->after_ellipsis = true;
    if (reader->builder->depth && (!reader->after_blank || tree_expects_more(reader)))
@@ -234,7 +234,7 @@ read_ellipsis(struct reader *reader)
 }
 
 static bool
-read_line(struct reader *reader, const struct ms_print_line *line)
+read_line(struct ms_print_reader *reader, const struct ms_print_line *line)
 {
    switch (line->kind) {
    case MS_PRINT_BLANK:
@@ -269,7 +269,7 @@ read_line(struct reader *reader, const struct ms_print_line *line)
 }
 
 static void
-check_whole(struct reader *reader)
+check_whole(struct ms_print_reader *reader)
 {
    struct profile *profile = reader->profile;
    if (reader->first_stray_line)
@@ -289,7 +289,7 @@ struct profile *
 ms_print_read(const void *context, struct input *input)
 {
    struct massif_builder *builder = massif_builder_create(context, input);
-   struct reader reader = {
+   struct ms_print_reader reader = {
       .input = input,
       .builder = builder,
       .profile = builder->profile,
