@@ -195,6 +195,63 @@ instructions_are_on_a_list_and_point_to_their_operands(void **state)
    }
 }
 
+/* As util/list.h does, whose nodes have the previous one first. `head` starts as zeros. */
+static void
+append_to_ring(uintptr_t *head, uintptr_t *node)
+{
+   uintptr_t *last = head[0] ? (uintptr_t *)head[0] : head;
+
+   node[0] = (uintptr_t)last;
+   node[1] = (uintptr_t)head;
+   head[0] = last[1] = (uintptr_t)node;
+}
+
+/* Its words are links, a pointer to its operands, a note, and one operand, which points back. */
+static uintptr_t *
+new_instruction(uintptr_t *context, uintptr_t *ring)
+{
+   uintptr_t *instruction = heap_ralloc(context, 6), *operand = heap_ralloc(context, 4);
+
+   append_to_ring(ring, instruction);
+   instruction[2] = (uintptr_t)&instruction[4];
+   instruction[4] = (uintptr_t)operand;
+   operand[2] = (uintptr_t)instruction;
+   return instruction;
+}
+
+static void
+blocks_and_operands_are_known_by_their_instructions(void **state)
+{
+   (void)state;
+   shape_begin_release(0);
+   uintptr_t *context = heap_ralloc(NULL, 2), *last = NULL, *block = NULL;
+   for (int i = 0; i < 3; i++) {
+      append_to_ring(context, block = heap_ralloc(context, 10));
+      for (int j = 0; j < LIST_LENGTH; j++)
+         last = new_instruction(context, block + 4);
+   }
+   const uintptr_t *live = heap_ralloc(block, 200);
+   uintptr_t *source = heap_ralloc(context, 4), *note = heap_ralloc(context, 4);
+   uintptr_t *scheduler = heap_ralloc(context, 10);
+   source[1] = last[4];
+   note[2] = (uintptr_t)last;
+   last[3] = (uintptr_t)note;
+   new_instruction(context, scheduler + 4);
+
+   heap_decode();
+   assert_string_equal(heap_type(block), "back-end block");
+   assert_string_equal(heap_type(live), "back-end block data");
+   assert_string_equal(heap_type((void *)last[4]), "back-end operand");
+   assert_string_equal(heap_type(source), "back-end operand");
+   assert_string_equal(heap_type(note), "");
+   assert_string_equal(heap_type(scheduler), "");
+
+   heap_sample(live, 0);
+   assert_string_equal(heap_type(live), "back-end block data");
+   heap_sample(source, 0);
+   assert_string_equal(heap_type(source), "back-end operand");
+}
+
 static void
 other_lists_have_no_instructions(void **state)
 {
@@ -468,6 +525,7 @@ main(void)
       cmocka_unit_test_teardown(a_header_with_one_more_number_is_not_guessed_at, heap_end),
       cmocka_unit_test_teardown(only_a_module_with_instructions_has_maps_and_writers, heap_end),
       cmocka_unit_test_teardown(instructions_are_on_a_list_and_point_to_their_operands, heap_end),
+      cmocka_unit_test_teardown(blocks_and_operands_are_known_by_their_instructions, heap_end),
       cmocka_unit_test_teardown(other_lists_have_no_instructions, heap_end),
       cmocka_unit_test_teardown(a_buffer_of_plain_list_nodes_has_no_instructions, heap_end),
       cmocka_unit_test_teardown(an_fs_inst_has_a_destructor_and_sources_from_new, heap_end),

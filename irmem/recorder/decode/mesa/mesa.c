@@ -3,6 +3,7 @@
 #include "recorder/decode/hints.h"
 #include "recorder/decode/mesa/gc_slabs.h"
 #include "recorder/decode/mesa/glsl_ir.h"
+#include "recorder/decode/mesa/instruction_parts.h"
 #include "recorder/decode/mesa/layout.h"
 #include "recorder/decode/mesa/linear_buffers.h"
 #include "recorder/decode/mesa/nir.h"
@@ -64,8 +65,10 @@ find_owners(struct graph *graph)
 {
    shaders_find(graph);
    symbol_tables_find(graph);
-   if (graph->is_sample)
+   if (graph->is_sample) {
       linear_buffers_pull_latest(graph);
+      instruction_parts_pull(graph);
+   }
 }
 
 static void

@@ -1,5 +1,6 @@
 #include "recorder/decode/mesa/utilities.h"
 
+#include "recorder/decode/mesa/instruction_parts.h"
 #include "recorder/decode/mesa/instructions.h"
 #include "recorder/decode/mesa/mesa.h"
 #include "recorder/decode/mesa/register_graph.h"
@@ -22,6 +23,7 @@ static const char *const part_names[][2] = {
    {"glsl_symbol_table", "symbol table entry"},
    {"gl_shader_program_data", "link results"},
    {"ra_graph", "ra_graph data"},
+   {INSTRUCTION_PARTS_BLOCK, "back-end block data"},
 };
 
 enum {
@@ -238,6 +240,7 @@ utilities_describe(struct graph *graph)
    describe_each(graph, &untyped, describe_owner);
    if (decoder_revision + summaries_fields_found != revision)
       describe_each(graph, &untyped, describe_owner);
+   describe_each(graph, &untyped, instruction_parts_describe);
    describe_each(graph, &untyped, describe_rest);
    vector_free(&untyped);
 }
