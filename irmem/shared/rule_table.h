@@ -119,6 +119,12 @@ rule_is_in_record(const struct rule_traits *rule, bool is_of_run)
      .summary = "symbol tables that outlive their compile",                                        \
      .advice = "These symbol tables outlive their compile. Free them when it ends, and let the "   \
                "linker look its symbols up in the IR.")                                            \
+   X(RULE_ABANDONED, rule_abandoned, .name = "abandoned", .noun = "block",                         \
+     .severity = SEVERITY_WARNING, .fixer = FIXER_ALLOCATING_CODE,                                 \
+     .scope = SCOPE_CENSUS,                                                                        \
+     .summary = "blocks that nothing but their ralloc parent holds",                               \
+     .advice = "Nothing but their ralloc parent holds these. Free them when they are replaced, "   \
+               "or allocate them under a context that the pass frees.")                            \
    X(RULE_DUPLICATE_IR, rule_duplicate_ir, .name = "duplicate-ir", .noun = "clone",                \
      .severity = SEVERITY_ADVICE, .fixer = FIXER_COMPILER,                                         \
      .scope = SCOPE_COMPILE, .blame = BLAME_COPIES,                                                \
@@ -146,14 +152,14 @@ rule_is_in_record(const struct rule_traits *rule, bool is_of_run)
    X(RULE_UNTOUCHED, rule_untouched, .name = "untouched", .noun = "block",                         \
      .severity = SEVERITY_ADVICE, .fixer = FIXER_ALLOCATING_CODE,                                  \
      .scope = SCOPE_RUN,                                                                           \
-     .summary = "blocks with a large part that is never written",                                  \
-     .advice = "A large part of each of these blocks is never written. Size it by need, or "       \
+     .summary = "blocks of which half or more stays zero",                                         \
+     .advice = "Half or more of each of these blocks stays zero. Size it by need, or "             \
                "allocate that part on first use.")                                                 \
    X(RULE_BLOW_UP, rule_outside_census, .name = "blow-up", .noun = "compile",                      \
      .severity = SEVERITY_WARNING, .fixer = FIXER_COMPILER, .saves = SAVES_PEAK,                   \
      .scope = SCOPE_READER, .blame = BLAME_COPIER,                                                 \
-     .summary = "compiles that peak far above what they keep",                                     \
-     .advice = "These compiles need far more than they keep, and far more than the usual one. "    \
+     .summary = "compiles that peak far above the usual one",                                      \
+     .advice = "These compiles need far more than the usual one. "                                 \
                "Free as the pass goes, or bound what it builds for a large shader.")               \
    X(RULE_FRAGMENTATION, rule_outside_census, .name = "fragmentation", .noun = "hole",             \
      .severity = SEVERITY_ADVICE, .fixer = FIXER_ALLOCATING_CODE, .saves = SAVES_RESIDENT,         \

@@ -35,16 +35,17 @@ test_kept_programs_are_no_growth() {
 
 test_an_array_that_is_never_written() {
    planted untouched --delete-at-once
-   expect_finding untouched make_settings '["found",[1,63495]]'
+   expect_finding untouched make_settings '["found",[60,3687120]]'
    planted touched --delete-at-once
    expect_finding untouched make_settings '["found",[0,0]]' # llvmpipe has some of its own
 }
 
-# [how many have rows, those add up, none keeps more than its peak, they are the worst]
+# [how many have rows, those add up, none keeps more than its peak, they are the worst]. Two
+# places may go to the largest of other kinds.
 compiles_are_sound='table("compiles") as $compiles | records("compile_peak") as $peaks
    | [($peaks | length), ($peaks | all(([.rows[][3]] | add) == $compiles[.index][8])),
       ($compiles[1:] | all(.[9] <= .[8])),
-      ($compiles[1:] | map(.[8]) | sort[-16:]) == ($peaks | map($compiles[.index][8]) | sort)]'
+      ($compiles[1:] | map(.[8]) | sort[-14:]) == ($peaks | map($compiles[.index][8]) | sort[-14:])]'
 
 test_the_worst_compiles_have_their_rows() {
    SHADERS=small "$root/scripts/on-mesa" iris --limit 20 --threads 2 --delete-at-once -- irmem-run -o profile

@@ -17,7 +17,7 @@ struct note {
 };
 
 struct settings {
-   int first;
+   struct settings *earlier;
    char names[64 << 10];
    int last;
 };
@@ -45,11 +45,13 @@ keep_note(void)
 __attribute__((noinline)) static void
 make_settings(size_t names_written)
 {
-   struct settings *volatile settings = malloc(sizeof(*settings));
+   static struct settings *volatile latest;
+   struct settings *settings = malloc(sizeof(*settings));
 
-   settings->first = settings->last = 1;
+   settings->earlier = latest;
+   latest = settings;
+   settings->last = 1;
    memset(settings->names, 'x', names_written);
-   free(settings);
 }
 
 __attribute__((noinline)) static void

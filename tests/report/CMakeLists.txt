@@ -26,6 +26,6 @@ target_link_libraries(OSMesa-toy PRIVATE ralloc irmem)
 add_executable(toy-runner toy_runner.c)
 target_link_libraries(toy-runner PRIVATE OSMesa-toy)
 
-foreach(script reading version2 ledger views outputs pprof judging causes compiles diffs real manual)
+foreach(script reading version2 ledger views outputs pprof judging causes compiles peaks diffs real manual)
   irmem_add_script_tests(report-${script} ${script}.sh)
 endforeach()

@@ -17,7 +17,7 @@ test_a_leak_in_a_third_library_names_it() {
    edit leaky "$with_x11 | $(leak 6 1 600)"
    expect_json 'rule("leak") | [.fix, .library, .by_site[0].application_frame.function]' \
       '["library","libX11.so.6","main"]' leaky
-   expect_status 0 leaky
+   expect_status 0 --all leaky
    expect_line run.out '^4  libX11.so.6  leak '
    expect_line run.out 'libX11.so.6 allocated them for main \(main.cpp:50\)'
    expect_line run.out '^ +all from libX11.so.6, under main \(main.cpp:50\)$'

@@ -26,7 +26,8 @@ test_one_compile_at_its_own_peak() {
    expect_line out '85.0 kB 100.0%  emit_instruction'
    irmem-report --compile 2 --format massif -o out "$sample"
    expect_line out '^mem_heap_B=85000$'
-   expect_refusal 'peaked at 45.0 kB.*only the largest' --compile 1 "$sample"
+   expect_status 0 --compile 1 "$sample"
+   expect_line run.out 'types and stacks of only the largest'
    expect_refusal 'no compile 3; there are 1 to 2' --compile 3 "$sample"
    expect_refusal 'takes a number' --compile water "$sample"
    edit summed 'on("compile_peak"; .rows[1][1] = 0)'
@@ -55,7 +56,7 @@ test_blow_up() {
    expect_status 0 --check=blow-up --suppress accepted.json blown
 
    with_peak kept 90000000 80000000 1
-   expect_status 0 --check=blow-up kept
+   expect_status 1 --check=blow-up kept
    expect_status 0 --check=blow-up "$sample"
    expect_status 3 --check=blow-up "$old"
 }

@@ -8,6 +8,7 @@
 #include <irmem/irmem.h>
 #include <pthread.h>
 #include <ralloc.h>
+#include <sched.h>
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stdint.h>
@@ -24,11 +25,12 @@ enum {
 
 static struct shader {
    size_t length;
-   void *ir;
+   void *ir, *last_instr;
 } shaders[TOY_MOST_SHADERS + 1];
 
 static atomic_uint shader_count;
 static void *builtins, *names;
+static void *volatile last_builtin;
 static void *volatile sink;
 
 static bool
@@ -38,12 +40,20 @@ has(const char *change)
    return chosen && strstr(chosen, change);
 }
 
+/* Returns the new head of a list. */
+static void *
+prepend(void **node, void *list)
+{
+   *node = list;
+   return node;
+}
+
 PASS void
 build_builtins(void)
 {
    builtins = ralloc_context(NULL);
    for (int i = 0; i < BUILTINS; i++)
-      sink = ralloc_size(builtins, 400);
+      last_builtin = prepend(ralloc_size(builtins, 400), last_builtin);
 }
 
 PASS void
@@ -66,8 +76,10 @@ build_instrs(struct shader *shader)
    static const irmem_type instr = {sizeof(instr), "toy_instr", 0, NULL};
    const size_t size = INSTR_BYTES + (has("larger") ? 16 : 0);
    shader->ir = ralloc_context(NULL);
-   for (size_t i = 0; i < shader->length; i++)
-      irmem_tag(ralloc_size(shader->ir, size), &instr);
+   for (size_t i = 0; i < shader->length; i++) {
+      shader->last_instr = prepend(ralloc_size(shader->ir, size), shader->last_instr);
+      irmem_tag(shader->last_instr, &instr);
+   }
 }
 
 PASS void
@@ -89,6 +101,34 @@ nir_opt_copies(const struct shader *shader)
       ralloc_free(scratch);
 }
 
+PASS void
+nir_opt_scratch(const struct shader *shader)
+{
+   void *scratch = ralloc_context(shader->ir);
+   for (size_t i = 0; i < shader->length / 100; i++)
+      sink = ralloc_size(scratch, 20000);
+   sink = NULL;
+   if (has("mended"))
+      ralloc_free(scratch);
+}
+
+/* Old frames have stale pointers, which would hide what is abandoned. */
+PASS void
+wipe_stack(void)
+{
+   volatile char frames[16 << 10];
+   for (size_t i = 0; i < sizeof(frames); i++)
+      frames[i] = 0;
+}
+
+static void
+wait_for_second_thread(void)
+{
+   static atomic_int arrived;
+   for (arrived++; arrived < 2;)
+      sched_yield();
+}
+
 /* The peak. It is far higher for the last shader, though not quite enough for a blow-up until the
  * others have improved. */
 PASS void
@@ -99,6 +139,8 @@ nir_lower_to_registers(const struct shader *shader)
    void *graph = ralloc_size(NULL, is_heavy ? 6500000 : (has("better") ? 100 : 450) * length);
    if (has("double") || has("three"))
       sink = ralloc_size(graph, has("double") ? peak : (is_heavy ? 6500000 : peak) * 3 / 100);
+   if (has("together"))
+      wait_for_second_thread();
    ralloc_free(graph);
 }
 
@@ -111,6 +153,10 @@ glCompileShader(unsigned name)
    build_instrs(&shaders[name]);
    nir_opt_liveness(&shaders[name]);
    nir_opt_copies(&shaders[name]);
+   if (has("scratch")) {
+      nir_opt_scratch(&shaders[name]);
+      wipe_stack();
+   }
    nir_lower_to_registers(&shaders[name]);
    sink = NULL;
 }
@@ -134,7 +180,7 @@ void
 glDeleteShader(unsigned name)
 {
    ralloc_free(shaders[name].ir);
-   shaders[name].ir = NULL;
+   shaders[name].ir = shaders[name].last_instr = NULL;
 }
 
 void *

@@ -8,6 +8,9 @@ test_leads_with_the_largest_saving() {
    expect_line report '^IR MEM: variable usage / name / total: 2496 504 3000$'
    expect_line report '^NIR MEM: variable usage / name / total: 960 40 1000$'
    expect_line report 'at 80.0% of the exact peak'
+   expect_line report '^Found, but under 10 kB each: unused-builtin, duplicate-ir$'
+   expect_line report '^Named: 98.0% of the heap'
+   irmem-report --all "$sample" >report
    expect_equal "the order" "$(awk '/^[1-9]  Mesa/ { printf "%s ", $3 }' report)" \
       "sparse-slab unused-builtin duplicate-ir "
    expect_line report '3 slabs are 6.0% full +94.0 kB +14.0 kB'
@@ -15,17 +18,15 @@ test_leads_with_the_largest_saving() {
    expect_line report 'Over the whole run: 8 builtins in 2 shaders'
    expect_line report '^Clean: .*leak \(at exit\)'
    expect_line report '^- symbol-table: its layout is unknown'
-   expect_line report '^Named: 98.0% of the heap'
-   irmem-report --all "$sample" >report
    expect_line report '^the median shader +9f2c41d07be35a18 +2.4 kB'
 }
 
 test_a_copy_is_blamed_on_whoever_asked_for_it() {
    expect_json 'rule("duplicate-ir").by_site[0].stack[0].function' aaline_create_fs_state "$sample"
-   expect_status 0 "$sample"
+   expect_status 0 --all "$sample"
    expect_line run.out ' Copied by aaline_create_fs_state\.$'
    edit bare 'on("symbols"; .rows = [])'
-   expect_status 0 bare
+   expect_status 0 --all bare
    expect_no_line run.out 'Copied by'
    expect_json 'rule("sparse-slab").by_site[0].stack[0].function' aaline_create_fs_state "$sample"
 }

@@ -164,11 +164,6 @@ find_compiles(struct arguments *arguments, const struct profile *profile)
              profile->compile_count);
    const struct compile *only =
       arguments->compile ? &profile->compiles[arguments->compile - 1] : NULL;
-   if (only && !only->row_count && only->peak_bytes)
-      refuse("%s: %s peaked at %s, and the profile has the detail of only the largest; see --by "
-             "compile",
-             profile->path, compile_phrase(arguments, profile, only),
-             words_size(arguments, only->peak_bytes));
    return compiles_snapshot(arguments, profile, only);
 }
 

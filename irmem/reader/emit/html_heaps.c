@@ -159,7 +159,7 @@ add_finding(const void *context, struct html_heaps *heaps, const struct report *
       const struct row whole = {
          .type = group->type, .stack = group->stack, .count = group->count, .bytes = group->bytes};
       const struct snapshot *compiled =
-         group->compile && group->compile->row_count
+         group->compile && group->compile->row_count && group->bytes == group->compile->peak_bytes
             ? compiles_snapshot(snapshot, report->profile, group->compile)
             : NULL;
       for (uint32_t j = 0; j < (compiled ? compiled->row_count : 1); j++)

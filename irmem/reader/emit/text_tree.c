@@ -56,6 +56,9 @@ write_figures(struct terminal *terminal, const void *context, const struct repor
               words_change(context, node->base_bytes, node->bytes,
                            report->snapshot->counts_blocks ? words_number : words_size),
               words_growth(context, node->base_bytes, node->bytes));
+   else if (report_has_abandoned(report))
+      fprintf(terminal->file, "%7s %8s  ", words_size(context, node->bytes - node->abandoned_bytes),
+              node->abandoned_bytes ? words_size(context, node->abandoned_bytes) : "-");
    else
       fprintf(terminal->file, "%9s %6s  ", report_amount(context, report, node->bytes),
               words_share(context, node->bytes, report->bytes));
@@ -120,7 +123,10 @@ text_write_tree(struct terminal *terminal, const struct report *report)
 
    bool ends_in_site = shape.keys[shape.key_count - 1] == KEY_SITE;
    terminal_wrap(terminal, STYLE_BOLD, 0, 0,
-                 FORMAT(terminal, "%s %s%s", report->base ? "Changes by" : "By", keys,
-                        ends_in_site ? " (each function is followed by its callers)" : ""));
+                 FORMAT(terminal, "%s %s%s",
+                        report->base                   ? "Changes by"
+                        : report_has_abandoned(report) ? "Needed and abandoned, by"
+                                                       : "By",
+                        keys, ends_in_site ? " (each function is followed by its callers)" : ""));
    write_children(terminal, report, tree_build(terminal, report, &shape), "", 0);
 }

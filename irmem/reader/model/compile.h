@@ -21,6 +21,13 @@ static const struct {
 } compile_figures[FIGURE_COUNT] = {
    {"peak_bytes", "peak bytes"}, {"kept_bytes", "kept bytes"}, {"allocations", "allocations"}};
 
+/* What one site had abandoned at a compile's peak. The stack and type are those of the highest
+ * abandoned block above its blocks, which is the one to free. */
+struct abandoned_site {
+   uint64_t count, bytes;
+   uint32_t stack, type, parent_stack, parent_type;
+};
+
 struct compile {
    uint64_t index;    /* its number in its file, from 1 */
    const char *call;  /* such as "glLinkProgram"; a job has that of the call that queued it */
@@ -36,7 +43,16 @@ struct compile {
    uint64_t peak_bytes, kept_bytes, allocations; /* of the blocks that it allocated */
    uint32_t stack;                               /* of the one that took it to its peak */
 
-   /* The part of those that it spent on behalf of all compiles: see once.h. */
+   uint64_t bytes_at_run_peak; /* 0 unless it was under way then */
+
+   /* Its bytes at the last look for what is abandoned, or 0 if there was none. */
+   uint64_t looked_at_bytes;
+   uint64_t abandoned_bytes;         /* at its peak */
+   uint64_t needed_bytes;            /* the most that any look found not to be abandoned */
+   struct abandoned_site *abandoned; /* only with rows */
+   uint32_t abandoned_count;
+
+   /* The part of its bytes that it spent on behalf of all compiles: see once.h. */
    struct compile_once {
       uint64_t peak_bytes, kept_bytes;
    } once;

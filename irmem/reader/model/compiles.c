@@ -50,6 +50,29 @@ compile_figure(const struct compile *compile, enum compile_figure figure)
                                   : compile->allocations;
 }
 
+bool
+compiles_are_alike(const struct compile *a, const struct compile *b)
+{
+   return a->call == b->call && a->is_job == b->is_job;
+}
+
+uint32_t
+compiles_looked_at(const struct profile *profile)
+{
+   uint32_t count = 0;
+   for (uint32_t i = 0; i < profile->compile_count; i++)
+      count += profile->compiles[i].looked_at_bytes != 0;
+   return count;
+}
+
+/* What is abandoned at the peak was needed before, and that moment may then be the highest. */
+uint64_t
+compile_avoidable_bytes(const struct compile *compile)
+{
+   return MIN(compile->abandoned_bytes,
+              compile->peak_bytes - MIN(compile->needed_bytes, compile->peak_bytes));
+}
+
 static int
 order_ascending(const void *left, const void *right)
 {

@@ -14,6 +14,15 @@ const struct snapshot *compiles_sum(const void *context, const struct row_list *
 
 uint64_t compile_figure(const struct compile *compile, enum compile_figure figure);
 
+/* Whether both are the same call, or jobs of the same call. */
+bool compiles_are_alike(const struct compile *a, const struct compile *b);
+
+/* How many were looked at for what they had abandoned. */
+uint32_t compiles_looked_at(const struct profile *profile);
+
+/* How far its peak would fall if nothing were abandoned. */
+uint64_t compile_avoidable_bytes(const struct compile *compile);
+
 struct spread {
    uint64_t min, median, max;
 };

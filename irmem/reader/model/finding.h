@@ -21,7 +21,8 @@ struct finding_group {
    uint64_t count, bytes, resident_bytes;
    const char **path; /* from one example to the owner that holds it */
    uint32_t path_length;
-   const struct compile *compile; /* if the group is one compile's peak */
+   const struct compile *compile; /* if the group is of one compile's peak */
+   uint64_t blamed_bytes;         /* what `stack` holds, where that is not all of `bytes`; else 0 */
 
    /* Who holds the example, or 0. The stacks are of the call that made that holder, and of the
     * blocks in between. */

@@ -139,6 +139,7 @@ struct row {
    uint32_t type, stack, region, thread, owner, unit, holder;
    uint32_t compile; /* its place among the profile's plus 1, in a snapshot of compiles; else 0 */
    uint64_t count, bytes, name_bytes; /* count is 0 in a Massif file */
+   uint64_t abandoned_bytes;          /* a part of `bytes`, at a compile's peak */
 };
 
 /* What one stack allocated in one region and thread over the whole run. */

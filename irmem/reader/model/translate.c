@@ -249,6 +249,15 @@ translate_compiles(struct translation *translation)
       copy.rows = compile->row_count ? NEW_ARRAY(into, struct row, compile->row_count) : NULL;
       for (uint32_t j = 0; j < compile->row_count; j++)
          copy.rows[j] = translate_row(translation, &compile->rows[j]);
+      copy.abandoned = NEW_ARRAY(into, struct abandoned_site, compile->abandoned_count);
+      for (uint32_t j = 0; j < compile->abandoned_count; j++) {
+         struct abandoned_site *site = &copy.abandoned[j];
+         *site = compile->abandoned[j];
+         site->stack = translate_stack(translation, site->stack);
+         site->parent_stack = translate_stack(translation, site->parent_stack);
+         site->type = translation->types[site->type];
+         site->parent_type = translation->types[site->parent_type];
+      }
       *APPEND(into, into->compiles, into->compile_count) = copy;
    }
 }

@@ -1,4 +1,4 @@
-/* blow-up: compiles whose peak is far above both what they keep and the usual compile's. */
+/* blow-up: compiles whose peak is far above the usual compile's. */
 #include "reader/model/compiles.h"
 #include "reader/model/index.h"
 #include "reader/model/names.h"
@@ -9,11 +9,9 @@
 #define NEVER_UNDER_BYTES 6000000
 #define ALWAYS_FROM_BYTES 16000000
 
-#define TIMES_KEPT 3
 #define TIMES_USUAL 10
-#define FEWEST_PEERS 3 /* of the same call, for those alone to say what is usual */
-#define CULPRIT_PERCENT                                                                            \
-   50 /* of what is not kept, which the function to blame holds with its callees */
+#define FEWEST_PEERS 3     /* of the same call, for those alone to say what is usual */
+#define CULPRIT_PERCENT 50 /* of the excess, which the function to blame holds with its callees */
 #define NAMED_TYPES 2
 
 struct usual {
@@ -28,8 +26,7 @@ median_beside(const struct compile **sorted, const struct compile *compile, bool
    uint32_t count = 0, passed = 0;
    for (unsigned round = 0; round < 2; round++) {
       for (const struct compile **at = sorted; *at; at++) {
-         if (*at == compile ||
-             (same_call && ((*at)->call != compile->call || (*at)->is_job != compile->is_job)))
+         if (*at == compile || (same_call && !compiles_are_alike(*at, compile)))
             continue;
          if (round == 0)
             count++;
@@ -93,19 +90,19 @@ cut_to_holder(struct trace *trace, const struct profile *profile, uint32_t stack
 
 /* The stack to blame. A pass that builds with many helpers is the cause, and not the busiest of
  * those, so each row is cut back to what holds most of the peak, and the function that most bytes
- * are cut back to is taken. */
-static uint32_t
-find_culprit(const struct profile *profile, const struct compile *compile)
+ * are cut back to is taken. Sets the group's stack and `blamed_bytes`, if any holds that much. */
+static void
+find_culprit(struct finding_group *group, const struct profile *profile, uint64_t excess)
 {
+   const struct compile *compile = group->compile;
    struct trace *trace = trace_create(NULL);
    struct index *functions = index_create(trace);
    const struct holding *holdings = sum_by_function(functions, trace, profile, compile);
-   uint64_t excess = compile->peak_bytes - (compile->finished ? compile->kept_bytes : 0);
    struct index *holders = index_create(trace);
    struct holder {
       uint64_t bytes, largest_row;
       uint32_t stack;
-   } *all = NULL, best = {.stack = compile->stack};
+   } *all = NULL, best = {0};
    uint32_t count = 0;
    for (const struct row *row = compile->rows; holdings && row < compile->rows + compile->row_count;
         row++) {
@@ -120,8 +117,13 @@ find_culprit(const struct profile *profile, const struct compile *compile)
       holder->largest_row = MAX(holder->largest_row, row->bytes);
       best = holder->bytes > best.bytes ? *holder : best;
    }
+   if (best.stack) {
+      trace_read(trace, profile, best.stack);
+      group->stack = best.stack;
+      group->blamed_bytes =
+         holdings[*index_at(functions, function_of(&trace->steps[trace->first]), 0) - 1].bytes;
+   }
    talloc_free(trace);
-   return best.stack;
 }
 
 /* "nir_alu_instr 61%, nir_deref_instr 20%", or NULL. Sets `*largest`. */
@@ -156,7 +158,7 @@ describe(const void *context, const struct profile *profile, const struct compil
          struct usual usual)
 {
    struct finding_group group = {
-      .stack = find_culprit(profile, compile),
+      .stack = compile->stack,
       .name = compile_identity(context, profile, compile),
       .count = 1,
       .bytes = compile->peak_bytes,
@@ -164,6 +166,7 @@ describe(const void *context, const struct profile *profile, const struct compil
       .path_length = 2,
       .compile = compile,
    };
+   find_culprit(&group, profile, compile->peak_bytes - MIN(usual.peak_bytes, compile->peak_bytes));
    const char *types = list_types(context, profile, compile, &group.type);
    group.path[0] = compile_phrase(context, profile, compile);
    group.path[1] =
@@ -172,6 +175,44 @@ describe(const void *context, const struct profile *profile, const struct compil
              compile->finished ? words_size(context, compile->kept_bytes) : "",
              words_size(context, usual.peak_bytes), types ? "; " : "", types ? types : "");
    return group;
+}
+
+static uint64_t
+least_that_matters(const struct profile *profile)
+{
+   return MIN(MAX(profile->peak_heap_bytes / 10, NEVER_UNDER_BYTES), ALWAYS_FROM_BYTES);
+}
+
+/* Without what it did once for all compiles. Until a profile shows how much that is, it could be
+ * all that the compile keeps. */
+static uint64_t
+own_peak(const struct profile *profile, const struct compile *compile)
+{
+   const uint64_t once = profile->compile_sums.has_sites ? compile->once.peak_bytes : 0;
+   const uint64_t doubtful =
+      compile->finished && !profile->compile_sums.has_sites ? compile->kept_bytes : 0;
+   return compile->peak_bytes - MIN(once + doubtful, compile->peak_bytes);
+}
+
+struct finding_group
+blow_up_find_usual(const struct profile *profile)
+{
+   const struct compile **sorted = compiles_by_peak(NULL, profile);
+   const uint64_t least = least_that_matters(profile);
+   struct finding_group group = {0};
+
+   /* The smallest that has rows, of the kind with the largest median, is nearest to the usual. */
+   for (const struct compile **at = sorted; *at && (*at)->peak_bytes >= least; at++) {
+      const struct usual usual =
+         (*at)->row_count ? median_beside(sorted, *at, true) : (struct usual){0};
+      if (usual.is_known && usual.peak_bytes >= least && (*at)->peak_bytes >= usual.peak_bytes &&
+          (usual.peak_bytes > group.bytes || compiles_are_alike(*at, group.compile)))
+         group = (struct finding_group){.bytes = usual.peak_bytes, .compile = *at};
+   }
+   if (group.compile)
+      find_culprit(&group, profile, group.compile->peak_bytes);
+   talloc_free(sorted);
+   return group.blamed_bytes ? group : (struct finding_group){0};
 }
 
 struct finding
@@ -185,16 +226,16 @@ blow_up_judge(const void *context, const struct profile *profile)
       return finding;
    }
 
-   uint64_t least = MIN(MAX(profile->peak_heap_bytes / 10, NEVER_UNDER_BYTES), ALWAYS_FROM_BYTES);
+   const uint64_t least = least_that_matters(profile);
    const struct compile **sorted = compiles_by_peak(context, profile);
    for (const struct compile **at = sorted; *at && (*at)->peak_bytes >= least; at++) {
       const struct compile *compile = *at;
-      if (compile->finished && compile->peak_bytes / TIMES_KEPT < compile->kept_bytes)
+      if (own_peak(profile, compile) < least)
          continue;
       struct usual usual = median_beside(sorted, compile, true);
       if (!usual.is_known)
          usual = median_beside(sorted, compile, false);
-      if (compile->peak_bytes / TIMES_USUAL < usual.peak_bytes)
+      if (own_peak(profile, compile) / TIMES_USUAL < usual.peak_bytes)
          continue;
       *APPEND(context, finding.groups, finding.group_count) =
          describe(context, profile, compile, usual);

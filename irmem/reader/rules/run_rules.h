@@ -18,4 +18,12 @@ bool churn_has_grown(const struct profile *before, const struct profile *after);
  * times. */
 struct finding blow_up_judge(const void *context, const struct profile *profile);
 
+/* Where the usual compile of some kind is itself large: its peak as `bytes`, a compile like it, and
+ * who holds most of that one. Otherwise there is no `compile`. */
+struct finding_group blow_up_find_usual(const struct profile *profile);
+
+/* It has the groups of one compile of each kind, and as its bytes the most that a peak would fall.
+ */
+struct finding abandoned_judge(const void *context, const struct profile *profile);
+
 #endif

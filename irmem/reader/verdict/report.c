@@ -25,6 +25,7 @@ add_to_sum(struct type_sum *sum, const struct row *row)
 {
    sum->count += row->count;
    sum->bytes += row->bytes;
+   sum->abandoned_bytes += row->abandoned_bytes;
    sum->name_bytes += row->name_bytes;
    sum->total_bytes += row->bytes + row->name_bytes;
 }
@@ -125,6 +126,12 @@ bool
 report_is_since(const struct report *report)
 {
    return report->base && report->base->profile == report->profile;
+}
+
+bool
+report_has_abandoned(const struct report *report)
+{
+   return report->snapshot->compile && report->snapshot->compile->looked_at_bytes && !report->base;
 }
 
 bool

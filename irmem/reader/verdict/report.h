@@ -38,7 +38,7 @@ struct report_options {
 
 struct type_sum {
    const struct type *type;
-   uint64_t count, bytes, name_bytes, total_bytes;
+   uint64_t count, bytes, name_bytes, total_bytes, abandoned_bytes;
 };
 
 struct report {
@@ -88,6 +88,9 @@ struct report *report_at(const void *context, const struct report *report,
 
 /* Whether its base is an earlier moment of the same run. */
 bool report_is_since(const struct report *report);
+
+/* Whether it is of one compile that was looked at, so that its rows say what is abandoned. */
+bool report_has_abandoned(const struct report *report);
 
 /* Whether `bytes` is under a threshold that the user gave. */
 bool report_folds(const struct report *report, uint64_t bytes);

@@ -120,13 +120,23 @@ find_entry(const struct report *report, const char *rule, const struct finding_g
    return list->count;
 }
 
-static uint64_t
-largest_group(const struct finding_group *groups, uint32_t count)
+/* The groups of one compile stand together. */
+static void
+measure_largest_compile(struct finding *finding, uint64_t most_bytes)
 {
-   uint64_t bytes = 0;
-   for (uint32_t i = 0; i < count; i++)
-      bytes = MAX(bytes, groups[i].bytes);
-   return bytes;
+   uint64_t bytes = 0, count = 0;
+   const bool counts_compiles = rule_traits_by_name(finding->rule).scope == SCOPE_READER;
+
+   finding->bytes = 0;
+   finding->count = counts_compiles ? finding->group_count : 0;
+   for (const struct finding_group *group = finding->groups;
+        group < finding->groups + finding->group_count; group++) {
+      const bool goes_on = group > finding->groups && group[-1].compile == group->compile;
+      bytes = group->bytes + (goes_on ? bytes : 0);
+      count = group->count + (goes_on ? count : 0);
+      finding->bytes = MAX(finding->bytes, MIN(bytes, most_bytes));
+      finding->count = MAX(finding->count, count);
+   }
 }
 
 /* Gives what each entry took, and their sum after the last. */
@@ -138,6 +148,7 @@ filter(struct report *report, struct finding *finding)
    struct trace *trace = trace_create(taken);
    struct finding_group *kept = NULL;
    uint32_t kept_count = 0;
+   const uint64_t whole_bytes = finding->bytes;
 
    for (uint32_t i = 0; i < finding->group_count; i++) {
       const struct finding_group *group = &finding->groups[i];
@@ -155,16 +166,18 @@ filter(struct report *report, struct finding *finding)
       finding->resident_bytes -= MIN(finding->resident_bytes, group->resident_bytes);
    }
 
-   if (kept_count < finding->group_count) {
+   const bool has_lost_some = kept_count < finding->group_count;
+   const bool is_of_compiles = has_lost_some && finding->groups->compile;
+   finding->groups = kept;
+   finding->group_count = kept_count;
+   if (is_of_compiles)
+      measure_largest_compile(finding, whole_bytes);
+   if (has_lost_some) {
       /* Groups do not say which shaders they are in, or how full their slabs are. */
       finding->units = finding->used_bytes = 0;
-      if (rule_traits_by_name(finding->rule).saves == SAVES_PEAK)
-         finding->bytes = largest_group(kept, kept_count);
       if (!finding->count && !finding->bytes)
          finding->status = finding->inferred ? FINDING_UNCHECKED : FINDING_CLEAN;
    }
-   finding->groups = kept;
-   finding->group_count = kept_count;
    return taken;
 }
 

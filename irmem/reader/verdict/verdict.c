@@ -112,6 +112,8 @@ run_finding(struct report *report, const char *rule)
       return churn_judge(report, report->blame);
    case RULE_FRAGMENTATION:
       return fragmentation_judge(report, report->profile);
+   case RULE_ABANDONED:
+      return abandoned_judge(report, report->profile);
    case RULE_BLOW_UP:
       return blow_up_judge(report, report->profile);
    default:
@@ -132,6 +134,9 @@ add_verdict(struct report *report, const struct rule_traits *rule)
       held_drop_lost_copies(report, verdict);
    if (report->options->suppressions)
       suppressions_apply(report, verdict);
+   if (verdict->run.group_count && verdict->run.groups->compile &&
+       (verdict->run.bytes > verdict->live.bytes || verdict->live.status != FINDING_FOUND))
+      verdict->rule.saves = SAVES_PEAK;
 
    /* Shaders that were compiled after the last findings were written are in none of them. */
    if (rule->scope == SCOPE_COMPILE && profile->incomplete && profile->compile_count &&
@@ -230,7 +235,9 @@ verdict_for(const struct report *report, const char *rule)
 const struct finding *
 verdict_shown(const struct verdict *verdict)
 {
-   return verdict->run.status > verdict->live.status ? &verdict->run : &verdict->live;
+   const bool is_of_peak =
+      verdict->rule.saves == SAVES_PEAK && verdict->run.status == FINDING_FOUND;
+   return is_of_peak || verdict->run.status > verdict->live.status ? &verdict->run : &verdict->live;
 }
 
 void
@@ -263,8 +270,9 @@ verdict_has_prose_paths(const struct verdict *verdict)
 bool
 verdict_has_resident(const struct report *report, const struct verdict *verdict)
 {
-   return rule_is_of_run(&verdict->rule) ? verdict_shown(verdict)->resident_bytes
-                                         : report->census->has_resident;
+   return rule_is_of_run(&verdict->rule) || verdict->rule.saves == SAVES_PEAK
+             ? verdict_shown(verdict)->resident_bytes
+             : report->census->has_resident;
 }
 
 uint64_t

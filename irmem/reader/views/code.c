@@ -11,13 +11,14 @@
 #define PASSES_A_PHASE 4
 
 static json_t *
-put_usage(json_t *record, const char *key, const struct usage *usage, const struct profile *profile,
+put_usage(json_t *record, const char *key, const struct usage *usage, const struct report *report,
           bool has_totals)
 {
    put_text(record, key, usage->name);
    put_text(record, "location", usage->location);
    put_number(record, "bytes", usage->bytes);
-   if (profile->format == PROFILE_IRMEM)
+   put_abandoned(record, report, usage->bytes, usage->abandoned_bytes);
+   if (report->profile->format == PROFILE_IRMEM)
       put_number(record, "count", usage->count);
    if (has_totals) {
       put_number(record, "allocations", usage->allocations);
@@ -30,6 +31,7 @@ put_usage(json_t *record, const char *key, const struct usage *usage, const stru
 static const struct column by_live_bytes[] = {
    {.type = COLUMN_CODE, "function"},
    {.type = COLUMN_BYTES, "bytes", "live"},
+   ABANDONED_COLUMNS,
    {.type = COLUMN_SHARE, "bytes", "share"},
    {.type = COLUMN_SOURCE, "location", ""},
    {0},
@@ -66,7 +68,7 @@ add_named_functions(struct document *document, struct table *live)
    for (const struct usage *usage = functions.items; usage < functions.items + functions.count;
         usage++) {
       json_t *record = memory_own_json(live, json_object());
-      put_usage(record, "function", usage, report->profile, false);
+      put_usage(record, "function", usage, report, false);
       if (usage->bytes)
          table_add_row(live, NULL, record)->label = usage->nameless ? usage->name : NULL;
    }
@@ -102,7 +104,7 @@ view_functions(struct document *document)
       const struct usage *usage = &functions.items[i];
       json_t *record =
          append_object(report_folds(report, usage->total_bytes) ? under_threshold : records);
-      put_usage(record, "function", usage, report->profile, report->has_totals);
+      put_usage(record, "function", usage, report, report->has_totals);
       put_number(record, "total_bytes", usage->total_bytes);
       if (usage->bytes)
          table_add_row(live, NULL, record);
@@ -130,8 +132,8 @@ put_inferred(struct document *document, const char *list, const char *key, struc
    const struct report *report = document->report;
    json_t *records = usages.count ? put_array(document->json, list) : NULL;
    for (uint32_t i = 0; i < usages.count; i++) {
-      json_t *record = put_usage(append_object(records), key, &usages.items[i], report->profile,
-                                 report->has_totals);
+      json_t *record =
+         put_usage(append_object(records), key, &usages.items[i], report, report->has_totals);
       put_text(record, "phase", usages.items[i].phase);
       put_flag(record, "inferred", true);
       if (report->has_totals)
@@ -178,8 +180,7 @@ add_no_pass(struct document *document, struct table *table, struct usages outsid
    const struct report *report = document->report;
    json_t *records = put_array(document->json, "no_pass");
    for (const struct usage *usage = outside.items; usage < outside.items + outside.count; usage++) {
-      json_t *record =
-         put_usage(append_object(records), "pass", usage, report->profile, report->has_totals);
+      json_t *record = put_usage(append_object(records), "pass", usage, report, report->has_totals);
       put_text(record, "phase", usage->phase);
       struct table_row *phase = phase_row(table, usage->phase, record);
       if (!phase->children.count)
@@ -207,6 +208,7 @@ view_passes(struct document *document)
       {.type = COLUMN_BYTES, "allocated_bytes", "allocated"},
       {.type = COLUMN_BYTES, "carved_bytes", "carved"},
       {.type = COLUMN_BYTES, "bytes", "live"},
+      ABANDONED_COLUMNS,
       {.type = COLUMN_BYTES, "peak_bytes", "peak", .dash_for_zero = true, .is_maximum = true},
       {0},
    };
@@ -261,8 +263,8 @@ view_threads(struct document *document)
    json_t *records = put_array(document->json, "threads");
    struct table *table = document_table(document, "Threads", "Allocating thread", columns);
    for (uint32_t i = 0; i < threads.count; i++) {
-      json_t *record = put_usage(append_object(records), "thread", &threads.items[i],
-                                 report->profile, report->has_totals);
+      json_t *record =
+         put_usage(append_object(records), "thread", &threads.items[i], report, report->has_totals);
       if (threads.count > 1 || is_asked_for)
          table_add_row(table, NULL, record);
    }
@@ -289,8 +291,8 @@ view_regions(struct document *document)
    struct table_row **rows = NEW_ARRAY(table, struct table_row *, profile->region_count);
    for (uint32_t i = 0; i < regions.count; i++) {
       const struct region *region = regions.items[i].region;
-      json_t *record =
-         put_usage(append_object(records), "region", &regions.items[i], profile, region->calls);
+      json_t *record = put_usage(append_object(records), "region", &regions.items[i],
+                                 document->report, region->calls);
       put_number(record, "id", (uint64_t)(region - profile->regions));
       put_nonzero(record, "parent", region->parent);
       if (region->calls) {

@@ -38,6 +38,11 @@ put_compile(json_t *record, struct trace *trace, const struct profile *profile,
    put_number(record, "peak_bytes", compile->peak_bytes);
    put_number(record, "kept_bytes", compile->kept_bytes);
    put_number(record, "allocations", compile->allocations);
+   if (compile->looked_at_bytes) {
+      put_number(record, "abandoned_bytes", compile->abandoned_bytes);
+      put_number(record, "avoidable_bytes", compile_avoidable_bytes(compile));
+      put_number(record, "looked_at_bytes", compile->looked_at_bytes);
+   }
    trace_read(trace, profile, compile->stack);
    put_text(record, "pass", trace_pass(trace, LEVEL_PASS));
    put_flag(record, "has_detail", compile->row_count);
@@ -54,6 +59,15 @@ where_it_peaked(const void *context, const struct report *report, const struct c
    if (pass || !trace->count)
       return pass ? FORMAT(context, "in %s", pass) : NULL;
    return FORMAT(context, "at %s", origin_phrase(context, report->blame, trace, NAMED_CALLS, true));
+}
+
+void
+put_abandoned(json_t *record, const struct report *report, uint64_t bytes, uint64_t abandoned_bytes)
+{
+   if (report_has_abandoned(report)) {
+      put_number(record, "needed_bytes", bytes - abandoned_bytes);
+      put_number(record, "abandoned_bytes", abandoned_bytes);
+   }
 }
 
 void
@@ -97,6 +111,18 @@ say_compile(struct document *document)
                 thread_label(document, report->profile, compile->thread, false));
    if (where)
       document_say(document, STYLE_PLAIN, "It peaked %s", where);
+   if (compile->looked_at_bytes)
+      document_say(document, STYLE_PLAIN,
+                   "At least %s was abandoned then, and without it the peak would be %s lower. The "
+                   "last look for that was at %s of the peak.",
+                   words_size(document, compile->abandoned_bytes),
+                   words_size(document, compile_avoidable_bytes(compile)),
+                   words_share(document, compile->looked_at_bytes, compile->peak_bytes));
+   else
+      document_say(document, STYLE_FAINT, "It was not looked at for abandoned blocks.");
+   if (!compile->row_count && compile->peak_bytes)
+      document_say(document, STYLE_FAINT,
+                   "The profile has the types and stacks of only the largest compiles.");
    if (sources)
       document_say(document, STYLE_PLAIN, "Sources: %s", sources);
 }
@@ -128,10 +154,17 @@ void
 view_compiles(struct document *document)
 {
    const struct profile *profile = document->report->profile;
+   const bool is_overview = document->topics & TOPIC_OVERVIEW;
    const struct column columns[] = {
       {.type = COLUMN_COUNT, "index", "N", .is_name = true},
       {.type = COLUMN_NAME, "call"},
       {.type = COLUMN_BYTES, "peak_bytes", "peak"},
+      {.type = COLUMN_BYTES,
+       "abandoned_bytes",
+       "abandoned",
+       .absent = compiles_looked_at(profile) ? "?" : NULL,
+       .dash_for_zero = true,
+       .min_width = is_overview ? 100 : 0},
       {.type = COLUMN_BYTES, "kept_bytes", "kept"},
       {.type = COLUMN_COUNT,
        "allocations",
@@ -144,7 +177,6 @@ view_compiles(struct document *document)
    if (!profile->compile_count && !profile->used_api)
       return;
 
-   bool is_overview = document->topics & TOPIC_OVERVIEW;
    put_number(document->json, "compile_count", profile->compile_count);
    json_t *records = put_array(document->json, "compiles");
    struct table *table =

@@ -29,6 +29,8 @@ struct part {
    const char *label;
    uint64_t count, bytes, resident_bytes;
    const struct finding_group *example; /* the largest */
+   const struct compile *compile;       /* of the last group, if it has one */
+   uint64_t compile_bytes;
 };
 
 static const char *
@@ -81,8 +83,11 @@ sum_groups(struct document *document, const struct verdict *verdict, enum part_k
       }
       struct part *part = &parts[*ordinal - 1];
       part->count += group->count;
-      part->bytes = verdict->rule.saves == SAVES_PEAK ? MAX(part->bytes, group->bytes)
-                                                      : part->bytes + group->bytes;
+      /* Compiles peak at different times, so only the groups of one add up. */
+      part->compile_bytes =
+         group->bytes + (group->compile == part->compile ? part->compile_bytes : 0);
+      part->compile = group->compile;
+      part->bytes = MAX(part->bytes, part->compile_bytes);
       part->resident_bytes += group->resident_bytes;
       if (group->bytes > part->example->bytes)
          part->example = group;
@@ -254,6 +259,48 @@ count_common_calls(struct trace *trace, const struct report *report, const struc
    return calls;
 }
 
+static bool
+is_abandoned_at_peak(const struct part *part)
+{
+   return part->example->compile && part->example->bytes <= part->example->compile->abandoned_bytes;
+}
+
+/* What a compile has abandoned is measured against that compile, so that each kind has its say. */
+static bool
+is_worth_naming(const struct finding *finding, const struct part *part)
+{
+   const uint64_t whole = is_abandoned_at_peak(part)
+                             ? MAX(part->example->compile->abandoned_bytes / 2, finding->bytes / 4)
+                             : finding->bytes;
+   return part->bytes * 100 >= whole * LEAST_ORIGIN_PERCENT;
+}
+
+const char *
+list_origins(struct document *document, const struct verdict *verdict,
+             const struct finding *finding, unsigned most)
+{
+   struct verdict alone = *verdict;
+   alone.live = alone.run = *finding;
+   const struct part *parts = sum_groups(document, &alone, BY_ORIGIN);
+   struct trace *trace = trace_create(document);
+   const char *list = NULL;
+   for (const struct part *part = parts; part->label && most; part++) {
+      if (part > parts && !is_worth_naming(finding, part))
+         continue;
+      verdict_read_stack(trace, document->report, verdict, part->example);
+      const char *pass = trace_pass(trace, LEVEL_PASS);
+      const char *function = trace->count ? step_function(&trace->steps[trace->first]) : "";
+      const char *name = *function ? step_word(document, &trace->steps[trace->first]) : part->label;
+      list = words_join(document, list, "; ",
+                        FORMAT(document, "%s from %s%s", words_size(document, part->bytes), name,
+                               *function && pass && strcmp(pass, name) != 0
+                                  ? FORMAT(document, ", in %s", pass)
+                                  : ""));
+      most--;
+   }
+   return list;
+}
+
 void
 add_origin_notes(struct document *document, struct notes *notes, const struct verdict *verdict)
 {
@@ -263,9 +310,11 @@ add_origin_notes(struct document *document, struct notes *notes, const struct ve
    const char *verb = verdict->rule.blame == BLAME_API_CALL ? "made by"
                       : verdict->rule.blame == BLAME_COPIES ? "copied by"
                                                             : "from";
-   for (const struct part *part = parts; part->label && part < parts + NAMED_ORIGINS; part++) {
-      if (part > parts && part->bytes * 100 < finding->bytes * LEAST_ORIGIN_PERCENT)
-         break;
+   unsigned named = 0;
+   for (const struct part *part = parts; part->label && named < NAMED_ORIGINS; part++) {
+      if (part > parts && (!is_worth_naming(finding, part) || is_abandoned_at_peak(part)))
+         continue;
+      named++;
       if (verdict->gain == GAIN_RESIDENT && !part->example->stack)
          continue;
       if (verdict_has_prose_paths(verdict))
@@ -273,8 +322,11 @@ add_origin_notes(struct document *document, struct notes *notes, const struct ve
       unsigned calls = count_common_calls(trace, document->report, verdict, part);
       verdict_read_stack(trace, document->report, verdict, part->example);
       const char *phrase = origin_phrase(document, document->report->blame, trace, calls, true);
+      if (part->example->compile && !part->example->compile->row_count)
+         continue; /* its stack is only that of the last allocation */
       const char *amount =
-         verdict->rule.blame == BLAME_API_CALL                 ? words_number(document, part->count)
+         part->example->blamed_bytes             ? words_size(document, part->example->blamed_bytes)
+         : verdict->rule.blame == BLAME_API_CALL ? words_number(document, part->count)
          : parts[1].label || verdict->rule.saves == SAVES_PEAK ? words_size(document, part->bytes)
                                                                : "all";
       notes_add(document, notes, STYLE_FAINT, FORMAT(document, "%s %s %s", amount, verb, phrase));

@@ -1,11 +1,14 @@
 /* What to change. */
 #include <string.h>
 
+#include "reader/model/compiles.h"
 #include "reader/model/text.h"
 #include "reader/model/words.h"
 #include "reader/verdict/advice.h"
 #include "reader/verdict/held.h"
 #include "reader/views/views.h"
+
+#define TINY_BYTES 10000
 
 static const struct {
    const char *key, *heading, *column;
@@ -16,6 +19,20 @@ static const struct {
    [GAIN_TIME] = {"time", "What to change for speed", "allocated"},
    [GAIN_RESIDENT] = {"resident", "What to change for less resident memory", "free"},
 };
+
+static bool
+is_abandoned(const struct verdict *verdict)
+{
+   return !strcmp(verdict->rule.name, rule_traits(RULE_ABANDONED)->name);
+}
+
+/* "12 of 500 compiles" */
+static const char *
+looks_phrase(const void *context, const struct profile *profile)
+{
+   return FORMAT(context, "%s of %s", words_number(context, compiles_looked_at(profile)),
+                 words_count(context, profile->compile_count, "compile"));
+}
 
 static void
 put_figures(json_t *object, const struct report *report, const struct verdict *verdict,
@@ -51,10 +68,15 @@ put_verdict(json_t *record, const struct report *report, const struct verdict *v
          put_number(coverage, "shaders", report->profile->unit_count - 1);
       put_flag(coverage, "partial", verdict->run.partial);
    }
+   if (is_abandoned(verdict) && report->profile->compile_count) {
+      json_t *coverage = put_object(record, "coverage");
+      put_number(coverage, "looked_at", compiles_looked_at(report->profile));
+      put_number(coverage, "compiles", report->profile->compile_count);
+   }
    if (verdict->status == FINDING_UNCHECKED)
       return;
 
-   bool live = verdict->live.status != FINDING_UNCHECKED;
+   bool live = verdict->live.status != FINDING_UNCHECKED && verdict->gain != GAIN_PEAK;
    put_figures(record, report, verdict, live ? &verdict->live : &verdict->run);
    put_text(record, "source",
             !live                                 ? "run"
@@ -109,6 +131,25 @@ summarise(const void *context, const struct profile *profile, const struct verdi
    if (finding->units && strcmp(verdict->rule.noun, "shader") != 0)
       return FORMAT(context, "%s in %s", count, words_count(context, finding->units, "shader"));
    return count;
+}
+
+/* The rule is judged in a census and at the peaks of compiles, and the table has only the larger.
+ * A short report keeps only this first note, so it names the code. */
+static const char *
+abandoned_sentences(struct document *document, const struct verdict *verdict)
+{
+   const bool is_of_peak = verdict->gain == GAIN_PEAK;
+   const struct finding *run = &verdict->run, *live = &verdict->live;
+   const char *text = NULL;
+   if (run->group_count && (is_of_peak || run->bytes >= TINY_BYTES))
+      text = FORMAT(document, "At the peaks of compiles (%s looked at): %s.",
+                    looks_phrase(document, document->report->profile),
+                    list_origins(document, verdict, run, is_of_peak ? 4 : 2));
+   if (live->group_count && (is_of_peak ? live->bytes >= TINY_BYTES : text != NULL))
+      text = words_join(document, text, " ",
+                        FORMAT(document, "In the census: %s.",
+                               list_origins(document, verdict, live, is_of_peak ? 1 : 2)));
+   return text;
 }
 
 /* Which moment the figures are from, or NULL if that is simply the snapshot shown. */
@@ -171,7 +212,8 @@ add_notes(struct document *document, struct table_row *row, const json_t *record
 {
    const char *sentences[] = {
       copiers_sentence(document, verdict),
-      moment_sentence(document, document->report, verdict),
+      is_abandoned(verdict) ? abandoned_sentences(document, verdict)
+                            : moment_sentence(document, document->report, verdict),
       verdict->overlap_bytes
          ? FORMAT(document, "Up to %s more is counted under %s, and goes when that is fixed.",
                   words_size(document, verdict->overlap_bytes), verdict->overlap_rule)
@@ -217,6 +259,16 @@ add_row(struct document *document, struct table *table, json_t *record,
    add_notes(document, row, record, verdict);
 }
 
+/* The default report gives such findings one line between them. */
+static bool
+is_tiny(const struct document *document, const struct verdict *verdict)
+{
+   return document->is_brief && !document->report->options->with_evidence &&
+          verdict->status == FINDING_FOUND && verdict->rule.severity != SEVERITY_ERROR &&
+          verdict->gain != GAIN_TIME &&
+          verdict_bytes(verdict) - verdict->overlap_bytes < TINY_BYTES;
+}
+
 /* The findings that gain the same kind of thing, whose bytes therefore add up. */
 static void
 add_table(struct document *document, json_t *records, enum gain gain)
@@ -242,7 +294,8 @@ add_table(struct document *document, json_t *records, enum gain gain)
          fixer_width = MAX(fixer_width, text_width(fixer_name(report, verdict)));
    }
    for (uint32_t i = 0; i < report->verdict_count; i++) {
-      if (report->verdicts[i].status == FINDING_FOUND && report->verdicts[i].gain == gain)
+      if (report->verdicts[i].status == FINDING_FOUND && report->verdicts[i].gain == gain &&
+          !is_tiny(document, &report->verdicts[i]))
          add_row(document, table, json_array_get(records, i), &report->verdicts[i], fixer_width);
    }
 }
@@ -250,6 +303,8 @@ add_table(struct document *document, json_t *records, enum gain gain)
 static const char *
 clean_label(const void *context, const struct report *report, const struct verdict *verdict)
 {
+   if (is_abandoned(verdict) && report->profile->compile_count && !verdict->suppressed_bytes)
+      return FORMAT(context, "abandoned (in %s)", looks_phrase(context, report->profile));
    const char *remark = verdict->suppressed_bytes                   ? " (after suppressions)"
                         : verdict->live.status == FINDING_UNCHECKED ? ""
                         : verdict->snapshot != report->census       ? " (at exit)"
@@ -262,7 +317,7 @@ view_findings(struct document *document)
 {
    const struct report *report = document->report;
    json_t *records = put_array(document->json, "findings");
-   const char *clean = NULL;
+   const char *clean = NULL, *tiny = NULL;
    bool judged_shaders = false;
    for (uint32_t i = 0; i < report->verdict_count; i++) {
       const struct verdict *verdict = &report->verdicts[i];
@@ -272,6 +327,8 @@ view_findings(struct document *document)
          put_advice(document, record, verdict);
       judged_shaders |= verdict->status == FINDING_CLEAN && verdict->rule.scope == SCOPE_COMPILE &&
                         report->profile->unit_count > 1;
+      if (is_tiny(document, verdict))
+         tiny = words_join(document, tiny, ", ", verdict->rule.name);
       if (verdict->status == FINDING_CLEAN)
          clean = words_join(document, clean, ", ", clean_label(document, report, verdict));
    }
@@ -284,6 +341,9 @@ view_findings(struct document *document)
          add_table(document, records, verdict->gain);
       has_table[verdict->gain] = true;
    }
+   if (tiny)
+      document_add(document, BLOCK_REMARK, STYLE_PLAIN,
+                   FORMAT(document, "Found, but under %d kB each: %s", TINY_BYTES / 1000, tiny));
    if (clean)
       document_add(document, BLOCK_REMARK, STYLE_GREEN,
                    FORMAT(document, "Clean: %s%s", clean,

@@ -10,8 +10,7 @@
 #define WORST_UNITS 5
 
 static json_t *
-put_types(json_t *holder, const struct profile *profile, const struct type_sum *sums,
-          uint32_t count)
+put_types(json_t *holder, const struct report *report, const struct type_sum *sums, uint32_t count)
 {
    static const char *const kinds[] = {"untyped", "object", "overhead"};
    json_t *records = put_array(holder, "types");
@@ -20,11 +19,12 @@ put_types(json_t *holder, const struct profile *profile, const struct type_sum *
       put_text(record, "type", sum->type->name);
       put_text(record, "kind", kinds[sum->type->kind]);
       put_flag(record, "inferred", sum->type->inferred);
-      if (profile->format == PROFILE_IRMEM)
+      if (report->profile->format == PROFILE_IRMEM)
          put_number(record, "count", sum->count);
       put_number(record, "bytes", sum->bytes);
       put_number(record, "name_bytes", sum->name_bytes);
       put_number(record, "total_bytes", sum->total_bytes);
+      put_abandoned(record, report, sum->total_bytes, sum->abandoned_bytes);
    }
    return records;
 }
@@ -69,8 +69,11 @@ view_types(struct document *document)
       {.type = COLUMN_NAME, "type"},
       {.type = COLUMN_COUNT, "count", "count", .dash_for_zero = true},
       /* In a Massif file this would only repeat the total. */
-      {.type = COLUMN_BYTES, profile->format == PROFILE_IRMEM ? "bytes" : "", "object"},
+      {.type = COLUMN_BYTES,
+       profile->format == PROFILE_IRMEM && !report_has_abandoned(report) ? "bytes" : "",
+       "object"},
       {.type = COLUMN_BYTES, "name_bytes", "name", .dash_for_zero = true},
+      ABANDONED_COLUMNS,
       {.type = COLUMN_BYTES, "total_bytes", "total"},
       {.type = COLUMN_SHARE, "total_bytes", "share"},
       {0},
@@ -79,9 +82,9 @@ view_types(struct document *document)
       return;
    json_t *records = NULL;
    if (profile->snapshot_count)
-      records = put_types(document->json, profile, report->all_types, report->all_type_count);
+      records = put_types(document->json, report, report->all_types, report->all_type_count);
    if (report->focus)
-      records = put_types(json_object_get(document->json, "focus"), profile, report->types,
+      records = put_types(json_object_get(document->json, "focus"), report, report->types,
                           report->type_count);
 
    struct table *table = document_table(document, "Types", "Type", columns);

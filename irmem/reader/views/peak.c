@@ -1,5 +1,6 @@
 /* "At the peak": the largest types, passes, functions and threads of the ledger's peak, for a
  * report whose census is of another moment. */
+#include <inttypes.h>
 #include <string.h>
 
 #include "reader/model/names.h"
@@ -121,6 +122,23 @@ add_threads(struct part part, struct usages threads)
       add_entry(&part, usage->name, usage->name, usage->bytes);
 }
 
+static void
+add_compiles(struct part part, const struct profile *profile)
+{
+   for (const struct compile **at = compiles_at_run_peak(part.table, profile); *at; at++) {
+      const struct compile *compile = *at;
+      json_t *record = add_entry(
+         &part, compile_identity(part.table, profile, compile),
+         FORMAT(part.table, "%" PRIu64 ": %s", compile->index, compile_label(part.table, compile)),
+         compile->bytes_at_run_peak);
+      if (record) {
+         put_number(record, "index", compile->index);
+         put_text(record, "call", compile->call);
+         put_text(record, "thread", thread_label(part.table, profile, compile->thread, false));
+      }
+   }
+}
+
 /* A report on the peak needs this only where it is the default: it then fills the first screen. */
 static bool
 is_needed(const struct report *report, const struct snapshot *peak)
@@ -144,6 +162,10 @@ view_peak(struct document *document)
    };
    const struct report *report = document->report;
    const struct snapshot *snapshot = profile_ledger(report->profile, "peak");
+   if (!report->snapshot->of_compiles) {
+      say_overlapping_compiles(document);
+      say_usual_compile(document);
+   }
    if (!is_needed(report, snapshot))
       return;
 
@@ -160,6 +182,7 @@ view_peak(struct document *document)
    const bool has_types = !document->is_text || report->snapshot != snapshot;
    if (has_types)
       add_types(begin_part(document, table, "types", "type"), peak);
+   add_compiles(begin_part(document, table, "compiles", "compile"), report->profile);
    add_passes(begin_part(document, table, "passes", "pass"),
               usage_by_pass(table, peak, LEVEL_PASS));
    add_functions(document, begin_part(document, table, "functions", "function"),

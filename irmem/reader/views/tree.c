@@ -12,6 +12,7 @@
 struct branch {
    uint32_t label, parent, first_child, next_sibling;
    uint64_t bytes[2]; /* the report's, and its base's */
+   uint64_t abandoned_bytes;
    uint64_t count;
    uint64_t weight; /* its bytes; in a diff, the sum of the changes in and under it */
 };
@@ -47,6 +48,7 @@ add_rows(struct builder *builder, const struct report *report, bool is_base)
       uint32_t at = 0;
       for (uint32_t depth = 0; depth < builder->labels->path_length; depth++)
          at = child_of(builder, at, builder->labels->path[depth]);
+      builder->branches[at].abandoned_bytes += is_base ? 0 : row->abandoned_bytes;
       builder->branches[at].bytes[is_base] += row->bytes + row->name_bytes;
       builder->branches[at].count += is_base ? 0 : row->count;
    }
@@ -72,6 +74,7 @@ sum_upwards(struct builder *builder)
       struct branch *parent = &builder->branches[branch->parent];
       parent->weight += branch->weight;
       parent->bytes[0] += branch->bytes[0];
+      parent->abandoned_bytes += branch->abandoned_bytes;
       parent->bytes[1] += branch->bytes[1];
       parent->count += branch->count;
    }
@@ -82,6 +85,7 @@ add_figures(struct tree_node *node, const struct branch *branch)
 {
    node->bytes += branch->bytes[0];
    node->count += branch->count;
+   node->abandoned_bytes += branch->abandoned_bytes;
    node->base_bytes += branch->bytes[1];
 }
 

@@ -18,8 +18,9 @@ struct tree_node {
    const struct place *place; /* a frame's, if it has a symbol */
    uint64_t address;          /* a frame's offset */
 
-   uint64_t bytes, count; /* with its children's; they can add up to less */
-   uint64_t base_bytes;   /* in the report's base */
+   uint64_t bytes, count;    /* with its children's; they can add up to less */
+   uint64_t abandoned_bytes; /* a part of those, at a compile's peak */
+   uint64_t base_bytes;      /* in the report's base */
 
    struct tree_node **children; /* largest first, or with a base the largest change first */
    uint32_t child_count;

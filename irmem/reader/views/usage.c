@@ -96,6 +96,7 @@ charge(struct tally *tally, const struct report *report, struct usage *(*find)(s
       struct usage *usage = usage_of_stack(tally, row->stack, row->thread, find);
       if (usage) {
          usage->bytes += row->bytes + row->name_bytes;
+         usage->abandoned_bytes += row->abandoned_bytes;
          usage->count += row->count;
       }
    }
@@ -242,6 +243,7 @@ usage_by_thread(const void *context, const struct report *report)
    struct usage *threads = NEW_ARRAY(context, struct usage, profile->thread_count);
    for (uint32_t i = 0; i < report->row_count; i++) {
       threads[report->rows[i].thread].bytes += report->rows[i].bytes + report->rows[i].name_bytes;
+      threads[report->rows[i].thread].abandoned_bytes += report->rows[i].abandoned_bytes;
       threads[report->rows[i].thread].count += report->rows[i].count;
    }
    for (uint32_t i = 0; report->has_totals && i < profile->total_count; i++) {
@@ -268,18 +270,20 @@ usage_by_region(const void *context, const struct report *report)
    const struct profile *profile = report->profile;
    uint32_t count = profile->region_count;
    struct subtree {
-      uint64_t bytes, count;
+      uint64_t bytes, count, abandoned_bytes;
       uint32_t size;      /* the region and those inside it */
       uint32_t next_slot; /* in the result, for its next child */
    } *subtrees = NEW_ARRAY(context, struct subtree, count);
 
    for (uint32_t i = 0; i < report->row_count; i++) {
       subtrees[report->rows[i].region].bytes += report->rows[i].bytes + report->rows[i].name_bytes;
+      subtrees[report->rows[i].region].abandoned_bytes += report->rows[i].abandoned_bytes;
       subtrees[report->rows[i].region].count += report->rows[i].count;
    }
    for (uint32_t id = count - 1; id > 0; id--) {
       struct subtree *parent = &subtrees[profile->regions[id].parent];
       parent->bytes += subtrees[id].bytes;
+      parent->abandoned_bytes += subtrees[id].abandoned_bytes;
       parent->count += subtrees[id].count;
       parent->size += ++subtrees[id].size;
    }
@@ -295,6 +299,7 @@ usage_by_region(const void *context, const struct report *report)
          .location = FORMAT(context, "%s:%u", region->file, region->line),
          .region = region,
          .bytes = subtrees[id].bytes,
+         .abandoned_bytes = subtrees[id].abandoned_bytes,
          .count = subtrees[id].count,
          .allocations = region->allocations,
          .allocated_bytes = region->bytes,

@@ -16,6 +16,7 @@ struct usage {
    const char *phase;           /* the phase that a pass ran in, or NULL */
 
    uint64_t bytes, count;      /* live */
+   uint64_t abandoned_bytes;   /* a part of those, at a compile's peak */
    uint64_t total_bytes;       /* a function's, with all that it called */
    uint32_t depth;             /* the most calls between a function and an allocation under it */
    const struct row *last_row; /* in total_bytes, which counts a row once however it recurses */

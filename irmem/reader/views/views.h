@@ -28,6 +28,12 @@ void view_peak(struct document *document);
 void view_timeline(struct document *document);
 void view_process(struct document *document);
 
+/* peak_compiles.c. The first lists those that were under way at the run's peak, the largest share
+ * first, and then NULL. */
+const struct compile **compiles_at_run_peak(const void *context, const struct profile *profile);
+void say_overlapping_compiles(struct document *document);
+void say_usual_compile(struct document *document);
+
 /* For a sample of a 32-bit process: "3,100 MB of the 4 GiB (72.2%) were in use, ...". */
 const char *address_space_phrase(const void *context, const struct process_moment *moment);
 void put_process_moment(json_t *object, const struct process_moment *moment);
@@ -84,6 +90,11 @@ struct table *put_evidence(struct document *document, json_t *record,
 void add_origin_notes(struct document *document, struct notes *notes,
                       const struct verdict *verdict);
 
+/* "2 MB from f, in some_pass; 1 MB from g": the largest parts of one of the verdict's findings, or
+ * NULL if it has no groups. */
+const char *list_origins(struct document *document, const struct verdict *verdict,
+                         const struct finding *finding, unsigned most);
+
 /* "Copied by f, g.", or NULL where the code has no names that fit a sentence. */
 const char *copiers_sentence(struct document *document, const struct verdict *verdict);
 
@@ -101,6 +112,16 @@ bool holders_line_has_objects(const struct finding_group *line);
 void view_compiles(struct document *document);
 void say_compile(struct document *document); /* of a report on compiles */
 void say_unfinished_compiles(struct document *document);
+
+/* Splits a record's bytes into needed and abandoned, if the report knows that. */
+void put_abandoned(json_t *record, const struct report *report, uint64_t bytes,
+                   uint64_t abandoned_bytes);
+#define ABANDONED_COLUMNS                                                                          \
+   {.type = COLUMN_BYTES, "needed_bytes", "needed"},                                               \
+   {                                                                                               \
+      .type = COLUMN_BYTES, "abandoned_bytes", "abandoned", .dash_for_zero = true                  \
+   }
+
 json_t *put_compile(json_t *record, struct trace *trace, const struct profile *profile,
                     const struct compile *compile);
 

@@ -65,6 +65,8 @@ run_rules(struct assertion *assertion)
    check_run(&(struct check){.graph = graph,
                              .findings = &assertion->findings,
                              .verdicts = verdicts.items,
+                             .finds_abandoned = strstr(assertion->rules, "abandoned"),
+                             .is_idle = true,
                              .accepts = in_subject,
                              .data = &assertion->subject});
    vector_free(&verdicts);

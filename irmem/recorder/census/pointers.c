@@ -1,17 +1,21 @@
 #include "recorder/census/pointers.h"
 
 #include "recorder/census/peek.h"
+#include "recorder/heap/fold.h"
 #include "recorder/heap/recorder.h"
 #include "recorder/stacks/modules.h"
 
 #include <gnu/libc-version.h>
 
 enum {
-   COPY_BYTES = 16 * SMALLEST_PAGE
+   COPY_BYTES = 16 * SMALLEST_PAGE,
+   BATCH = 256,
 };
 
 /* Programs keep tags in the bits that no address has. */
 static const uintptr_t address_bits = (uintptr_t)0xffffffffffff;
+
+static uintptr_t copy[COPY_BYTES / WORD];
 
 /* The index gives the nearest block below an address, or the root that stands for that block. */
 static bool
@@ -33,11 +37,15 @@ scan_words(struct pointer_scan *scan, uintptr_t start, size_t size, uint32_t sel
 {
    const struct graph *graph = scan->graph;
    const struct range heap = graph->index.extent;
+   const size_t step = scan->reads_unaligned ? sizeof(uint32_t) : WORD;
+   const uint16_t *areas = scan->areas;
+   const uintptr_t area_mask = scan->area_mask;
 
-   for (uintptr_t at = start, word; at + WORD <= start + size; at += WORD) {
+   for (uintptr_t at = start, word; at + WORD <= start + size; at += step) {
       memcpy(&word, (const void *)at, WORD);
       word &= address_bits;
-      if (word - heap.start > heap.end - heap.start)
+      if (word - heap.start > heap.end - heap.start ||
+          (areas && !areas[word >> POINTERS_AREA_SHIFT & area_mask]))
          continue;
       const uint32_t id = block_index_find(&graph->index, word);
       if (id && id != self && !(scan->is_done && scan->is_done[id]) &&
@@ -50,8 +58,6 @@ scan_words(struct pointer_scan *scan, uintptr_t start, size_t size, uint32_t sel
 static void
 scan_pages(struct pointer_scan *scan, struct range range, enum page_state state)
 {
-   static uintptr_t copy[COPY_BYTES / WORD];
-
    range.start = (range.start + WORD - 1) / WORD * WORD;
    for (struct range run; (run = peek_next_pages(range, state)).end; range.start = run.end) {
       for (uintptr_t at = run.start; at < run.end;) {
@@ -122,6 +128,55 @@ pointers_in_header(struct pointer_scan *scan, const struct object *block)
    scan_words(scan, block->start, block->payload, graph_id(scan->graph, block));
 }
 
+void
+pointers_in_bytes(struct pointer_scan *scan, uintptr_t start, size_t size, size_t header)
+{
+   scan_single(scan, start, size, header, 0);
+}
+
+/* A block that was freed unseen is still listed, and the program can protect the end of a block. */
+static void
+scan_listed_block(struct pointer_scan *scan, struct range readable, uintptr_t start)
+{
+   const uint32_t id = block_index_find(&scan->graph->index, start);
+   if (!scan->is_done[id] && graph_object(scan->graph, id)->start == start)
+      return;
+
+   const size_t usable = blocks_usable_size(start);
+   if (usable >= BLOCK_TAIL && usable <= readable.end - start)
+      scan_single(scan, start, blocks_read_tail(start, usable).size, 0, 0);
+   else if (usable <= fold_live_bytes() + SMALLEST_PAGE)
+      scan_pages(scan, (struct range){start, start + usable}, PAGE_RESIDENT);
+}
+
+void
+pointers_in_done_blocks(struct pointer_scan *scan)
+{
+   static uintptr_t starts[BATCH];
+   const struct mapping *mapping = NULL;
+   struct mappings mappings;
+
+   mappings_read(&mappings);
+   scan->is_incomplete |= !mappings.all.count;
+   for (size_t from = BLOCK_ALIGNMENT, count; (count = blocks_list(from, starts, BATCH));
+        from = starts[count - 1] + BLOCK_ALIGNMENT) {
+      for (size_t i = 0; i < count; i++) {
+         const uintptr_t first_read = starts[i] - blocks_allocator.has_size_words;
+         if (!mapping || first_read >= mapping->range.end)
+            mapping = mappings_find(&mappings, first_read);
+         if (mapping && mapping->is_readable)
+            scan_listed_block(scan, mapping->range, starts[i]);
+      }
+   }
+   mappings_free(&mappings);
+}
+
+void
+pointers_in_latest_frames(struct pointer_scan *scan)
+{
+   scan_words(scan, (uintptr_t)copy, system_peek(scan->stack_top, copy, sizeof(copy)), 0);
+}
+
 /* With another malloc than glibc's, the blocks lie in ordinary mappings. */
 static void
 scan_between_blocks(struct pointer_scan *scan, struct range range, enum page_state state)
@@ -159,7 +214,7 @@ module_around(uintptr_t address)
 static bool
 is_recorded_heap(const struct mapping *mapping)
 {
-   return !recorder_missed_blocks &&
+   return !recorder_missed_blocks && !blocks_only_ralloc &&
           modules_find((uintptr_t)blocks_allocator.malloc) ==
              modules_find((uintptr_t)gnu_get_libc_version) &&
           mappings_glibc_heap_bytes(mapping) == mapping->range.end - mapping->range.start;

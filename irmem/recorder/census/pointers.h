@@ -10,11 +10,19 @@
 #include "recorder/census/graph.h"
 #include "recorder/census/mappings.h"
 
+enum {
+   POINTERS_AREA_SHIFT = 9
+};
+
 struct pointer_scan {
    const struct graph *graph;
    void (*visit)(struct pointer_scan *scan, uint32_t block, uintptr_t address);
-   const bool *is_done; /* NULL, or by a block's id: pointers to these are of no more interest */
-   size_t trusted_size; /* blocks up to this size are known to have no guard page */
+   const bool *is_done;  /* NULL, or by a block's id: pointers to these are of no more interest */
+   size_t trusted_size;  /* blocks up to this size are known to have no guard page */
+   bool reads_unaligned; /* at every fourth byte */
+   /* NULL, or 0 for each area of the address space, modulo the mask, that is of no interest. */
+   const uint16_t *areas;
+   uintptr_t area_mask;
 
    /* For the roots. Of the calling thread's stack, only what is above `stack_top` counts. In a
     * forked child with no child of its own, only pages that it has written to can matter. */
@@ -38,6 +46,15 @@ void pointers_in_block_alone(struct pointer_scan *scan, const struct object *blo
 
 /* Only the ralloc header, with its links. */
 void pointers_in_header(struct pointer_scan *scan, const struct object *block);
+
+/* All bytes of a live block after its header, whatever a decoder has made of them. */
+void pointers_in_bytes(struct pointer_scan *scan, uintptr_t start, size_t size, size_t header);
+
+/* Likewise each live block, in the graph or not, but those for which `is_done` is false. */
+void pointers_in_done_blocks(struct pointer_scan *scan);
+
+/* The innermost frames of the calling thread, from `stack_top`. */
+void pointers_in_latest_frames(struct pointer_scan *scan);
 
 /* Data segments, stacks, thread-local storage and whatever the program has mapped itself, also
  * where it has made that unreadable. Never a device's memory, nor irmem's own. */

@@ -43,6 +43,13 @@ block_set_add(struct block_set *set, uintptr_t start)
    return true;
 }
 
+static inline bool
+block_set_has(const struct block_set *set, uintptr_t start)
+{
+   const uint32_t end = map_get(&set->areas, start / BLOCK_SET_AREA + 1);
+   return end && *block_set_word(set, end, start) & block_set_bit(start);
+}
+
 /* Returns whether the block was in the set. */
 static inline bool
 block_set_remove(struct block_set *set, uintptr_t start)

@@ -91,16 +91,29 @@ add_part(struct thread *thread, struct account *account, uint32_t site)
    return part;
 }
 
+/* Must come before the compile's bytes change, and before it ends. */
+static inline void
+save_at_run_peak(struct compile *compile)
+{
+   if (compile->saved_run_peak != ledger.header->peak_number) {
+      compile->bytes_at_run_peak = compile->bytes;
+      fold_order_stores();
+      compile->saved_run_peak = ledger.header->peak_number;
+   }
+}
+
 static inline void
 change(struct compile *compile, struct compile_part *part, int blocks, uint64_t bytes)
 {
    if (part->saved_peak != compile->peak_number) {
       part->saved_bytes = part->bytes;
       part->saved_blocks = part->blocks;
+      part->saved_abandoned = part->abandoned;
       fold_order_stores();
       part->saved_peak = compile->peak_number;
       fold_order_stores();
    }
+   save_at_run_peak(compile);
    part->bytes += bytes;
    part->blocks += blocks;
    compile->bytes += bytes;
@@ -126,10 +139,13 @@ costs_add(struct thread *thread, uintptr_t start, uint64_t size, uint32_t site,
    costs->log.items[costs->log.count++] = entry;
 
    change(compile, part, 1, size);
+   if (moment == ledger.header->peak.allocations && compile->bytes_at_run_peak < compile->bytes)
+      compile->bytes_at_run_peak = compile->bytes;
    if (compile->bytes > compile->peak_bytes) {
       compile->peak_bytes = compile->bytes;
       compile->peak_site = site;
       compile->peak_moment = moment;
+      compile->abandoned_at_peak = compile->abandoned_bytes;
       compile->peak_number++;
    }
 }
@@ -146,9 +162,48 @@ costs_remove(struct thread *likely_owner, uintptr_t start, uint64_t size, uint32
       likely(part->stream == likely_owner->number) ? likely_owner : threads_by_number(part->stream);
    if (!block_set_remove(&owner->costs.own_blocks, start))
       return NULL;
-   if (owner == likely_owner || !is_free)
-      change(owner->costs.compile, part, -1, -size);
+   const bool was_abandoned =
+      unlikely(part->abandoned.blocks) && block_set_remove(&owner->costs.abandoned_blocks, start);
+   if (owner != likely_owner && is_free)
+      return owner;
+
+   change(owner->costs.compile, part, -1, -size);
+   if (was_abandoned) {
+      part->abandoned.blocks--;
+      part->abandoned.bytes -= size;
+      owner->costs.compile->abandoned_bytes -= size;
+   }
    return owner;
+}
+
+bool
+costs_abandon(struct thread *thread, uintptr_t start, uint64_t size, uint32_t site,
+              struct abandonment why)
+{
+   struct thread_costs *costs = &thread->costs;
+   struct compile_part *part = find_part(tables_account(site), site);
+
+   if (!part || !block_set_has(&costs->own_blocks, start) ||
+       block_set_has(&costs->abandoned_blocks, start))
+      return true;
+   part->abandoned.blocks++;
+   part->abandoned.bytes += size;
+   part->abandoned.why = why;
+   costs->compile->abandoned_bytes += size;
+   return block_set_add(&costs->abandoned_blocks, start);
+}
+
+/* A new number makes what each part has now its share of the peak. */
+void
+costs_end_look(struct thread *thread)
+{
+   struct compile *compile = thread->costs.compile;
+
+   if (compile->bytes - compile->abandoned_bytes > compile->needed_bytes)
+      compile->needed_bytes = compile->bytes - compile->abandoned_bytes;
+   compile->looked_at_bytes = compile->bytes;
+   compile->abandoned_at_peak = compile->abandoned_bytes;
+   compile->peak_number++;
 }
 
 void
@@ -158,7 +213,7 @@ costs_open(struct thread *thread)
 
    costs->unlisted = (struct compile){0};
    costs->compile = &costs->unlisted;
-   costs->id = costs->log.count = 0;
+   costs->id = costs->log.count = costs->look_at = 0;
    costs->allocations_before = thread->allocations;
    thread->event_flags = EVENT_IN_SPAN;
 }
@@ -198,10 +253,25 @@ costs_list(struct thread *thread, const struct compile *description)
    return costs->id;
 }
 
-static uint64_t
-peak_of(const struct worst_compile *worst)
+static const struct compile *
+compile_in(const struct worst_compile *worst)
 {
-   return ((const struct compile *)ledger_get(&ledger, compiles, worst->compile))->peak_bytes;
+   return ledger_get(&ledger, compiles, worst->compile);
+}
+
+/* The largest compile of each kind outranks all others, so that a kind of small ones has one. */
+static uint64_t
+rank_of(const struct compile *compile, const struct compile *newcomer)
+{
+   bool leads = compile->peak_bytes;
+
+   for (int i = -1; i < LEDGER_WORST_COMPILES && leads; i++) {
+      const struct compile *other = i < 0 ? newcomer : compile_in(&ledger.header->worst[i]);
+      leads = other == compile || other->call != compile->call ||
+              other->is_job != compile->is_job ||
+              other->peak_bytes + (compile == newcomer) <= compile->peak_bytes;
+   }
+   return (uint64_t)leads << 63 | compile->peak_bytes;
 }
 
 static struct compile_row *
@@ -223,6 +293,8 @@ fill_rows(const struct thread_costs *costs, uint32_t place, uint64_t smallest)
       if (!row.blocks || row.bytes < smallest) {
          rest.bytes += row.bytes;
          rest.blocks += row.blocks;
+         rest.abandoned.bytes += row.abandoned.bytes;
+         rest.abandoned.blocks += row.abandoned.blocks;
       } else if (count == LEDGER_COMPILE_ROWS) {
          return 0;
       } else {
@@ -237,10 +309,17 @@ static bool
 keep_if_among_worst(const struct thread_costs *costs)
 {
    struct worst_compile *const all = ledger.header->worst, *least = all;
+   const uint64_t own_rank = rank_of(costs->compile, costs->compile);
+   uint64_t least_rank = own_rank;
 
-   for (struct worst_compile *worst = all; worst < all + LEDGER_WORST_COMPILES; worst++)
-      least = peak_of(worst) < peak_of(least) ? worst : least;
-   if (costs->compile->peak_bytes <= peak_of(least))
+   for (struct worst_compile *worst = all; worst < all + LEDGER_WORST_COMPILES; worst++) {
+      const uint64_t rank = compile_in(worst)->peak_bytes < least_rank
+                               ? rank_of(compile_in(worst), costs->compile)
+                               : UINT64_MAX;
+      least = rank < least_rank ? worst : least;
+      least_rank = rank < least_rank ? rank : least_rank;
+   }
+   if (least_rank == own_rank)
       return true;
 
    const uint32_t place = least - all;
@@ -268,6 +347,10 @@ forget_blocks(struct thread_costs *costs, uint32_t first_part)
       move_set_to_log(costs);
       block_set_shrink(&costs->own_blocks);
    }
+   if (costs->abandoned_blocks.words.count) {
+      map_free(&costs->abandoned_blocks.areas);
+      vector_free(&costs->abandoned_blocks.words);
+   }
 }
 
 bool
@@ -285,6 +368,7 @@ costs_close(struct thread *thread, enum compile_state state)
       lock_take(&tables_lock);
       had_memory = keep_if_among_worst(costs) &&
                    (state != COMPILE_FINISHED || compile_sums_add(costs->id, costs->compile));
+      save_at_run_peak(costs->compile);
       costs->compile->first_part = 0;
       costs->compile->state = state;
       lock_release(&tables_lock);

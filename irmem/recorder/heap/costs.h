@@ -22,6 +22,9 @@ struct thread_costs {
    struct block_set own_blocks; /* that it has allocated, and that are alive */
    VECTOR(uint64_t) log;        /* an entry for each of those blocks, and for some that are gone */
    bool freed_own_block;        /* in its last free */
+
+   struct block_set abandoned_blocks; /* those of `own_blocks` that a look has found abandoned */
+   uint64_t look_at;                  /* the compile's bytes at which the next look is due */
 };
 
 /* An entry has a block's address and part of its site, which tells it from a later block there. */
@@ -54,6 +57,12 @@ bool costs_list(struct thread *thread, const struct compile *description);
 /* The log then has the blocks that the span has left alive, in the order of their allocation, until
  * the next one opens. `state` is what its compile is left in. */
 bool costs_close(struct thread *thread, enum compile_state state);
+
+/* For a look at the calling thread's compile at a new peak, under events_lock(). The first counts a
+ * block as abandoned until it is freed, and is false when memory runs out. */
+bool costs_abandon(struct thread *thread, uintptr_t start, uint64_t size, uint32_t site,
+                   struct abandonment why);
+void costs_end_look(struct thread *thread);
 
 /* These two are for the fold. `moment` is the run's count of allocations. */
 void costs_add(struct thread *thread, uintptr_t start, uint64_t size, uint32_t site,

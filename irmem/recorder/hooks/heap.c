@@ -4,7 +4,6 @@
 #include "recorder/heap/clearing.h"
 #include "recorder/heap/deferred.h"
 #include "recorder/heap/journal.h"
-#include "recorder/heap/probes.h"
 #include "recorder/heap/recorder.h"
 #include "recorder/looks/policy.h"
 #include "recorder/looks/sampling.h"
@@ -56,9 +55,6 @@ add(void *block, size_t size, const struct origin *origin, enum contents content
    }
    if (unlikely(size > CLEARED_WHOLE) && contents == CONTENTS_STALE)
       clearing_rest(block, CLEARED_START, size, thread->last_site);
-   if (unlikely(size >= PROBES_SMALLEST_BLOCK) && !resized && state_is_recording() &&
-       !probes_note_new((uintptr_t)block, size, thread->last_site, contents == CONTENTS_STALE))
-      state_fail_for_memory();
    sampling_note_allocation(thread, (uintptr_t)block, size);
    threads_leave(thread);
 }
@@ -92,8 +88,6 @@ take_out(struct thread *thread, uintptr_t start, const struct caller *caller)
    if (likely(record.site)) {
       if (policy_note_free(thread, record.size) && caller && !journal_is_open())
          put_back_for_snapshot(thread, start, record.size, record.site, record.carvings, caller);
-      if (unlikely(record.size >= PROBES_SMALLEST_BLOCK))
-         probes_note_free(start, record.size);
    }
    threads_leave(thread);
    return record;

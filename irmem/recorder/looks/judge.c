@@ -3,7 +3,21 @@
 #include "recorder/census/attribution.h"
 #include "recorder/looks/standalone.h"
 #include "recorder/looks/summarize.h"
+#include "recorder/rules/abandoned.h"
 #include "recorder/write/coverage.h"
+
+/* With an API, the spans tell exactly which threads are compiling. */
+static bool
+is_idle(const struct judgement *judgement)
+{
+   if (!attribution_is_known())
+      return judgement->idle.this_thread && judgement->idle.other_threads;
+   threads_foreach(thread) {
+      if (thread != threads_self && thread->spans.current)
+         return false;
+   }
+   return judgement->idle.this_thread;
+}
 
 void
 judge(struct judgement *judgement)
@@ -23,11 +37,13 @@ judge(struct judgement *judgement)
                              .verdicts = sightings->verdicts.items,
                              .log = summarizes ? &log : NULL,
                              .holders = judgement->holders.graph ? &judgement->holders : NULL,
+                             .finds_abandoned = judgement->finds_abandoned,
+                             .is_idle = judgement->finds_abandoned && is_idle(judgement),
                              .exiting = judgement->exiting,
                              .is_last = judgement->is_last,
                              .reach = judgement->reach});
    units_update(sightings, graph);
-   if (summarizes)
+   if (summarizes && (graph->whole || !abandoned_is_likely(graph)))
       summarize_trees(graph, &log);
    vector_free(&log.all);
    vector_free(&log.last_of_owner);

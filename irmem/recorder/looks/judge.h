@@ -9,7 +9,7 @@ struct judgement {
    /* For the caller to fill in. */
    struct graph graph;
    struct idleness idle;
-   bool exiting, is_last;
+   bool exiting, is_last, finds_abandoned;
    const struct reach *reach;
 
    struct holders holders; /* of a whole graph, unless calls went past irmem */

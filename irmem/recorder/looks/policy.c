@@ -2,6 +2,7 @@
 
 #include "recorder/heap/fold.h"
 #include "recorder/looks/at_rest.h"
+#include "recorder/looks/compile_peak.h"
 #include "recorder/looks/self_checks.h"
 #include "recorder/looks/snapshot.h"
 #include "recorder/looks/standalone.h"
@@ -315,6 +316,19 @@ net_at_decline(const struct thread *thread)
    return thread->net - (int64_t)fold_live_bytes() / 100 * DECLINE_PERCENT - SMALLEST_GAIN;
 }
 
+/* ralloc has yet to link a block that was resized, so the look waits for the next allocation. */
+static void
+poll_in_span(struct thread *thread, const struct allocation *allocation)
+{
+   if (!thread->costs.compile || !thread->costs.id)
+      return;
+   const uint64_t work = allocation->resized || !allocation->block
+                            ? 0
+                            : compile_peak_poll(thread) >> POLICY_BYTES_SHIFT;
+   if (work < (uint64_t)thread->poll_countdown)
+      thread->poll_countdown = (int64_t)work;
+}
+
 __attribute__((noinline)) void
 policy_poll(struct thread *thread, const struct allocation *allocation)
 {
@@ -329,6 +343,7 @@ policy_poll(struct thread *thread, const struct allocation *allocation)
       self_check_stack(thread, allocation->caller);
    if (has_api()) {
       thread->poll_below = INT64_MIN;
+      poll_in_span(thread, allocation);
       return;
    }
 

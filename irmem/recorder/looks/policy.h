@@ -1,9 +1,10 @@
 /* When irmem looks at the heap.
  *
- * Each compile is looked at as it ends. The whole heap gets a snapshot when it is clearly larger
- * than in any snapshot so far, and is about to shrink: the application starts to delete what it has
- * loaded, a context ends, or exit is called. A compiler with no API gives no such signs, so its
- * heap is watched for the moment when it stops growing.
+ * Each compile is looked at as it ends, and some near their peak too (compile_peak.h). The whole
+ * heap gets a snapshot when it is clearly larger than in any snapshot so far, and is about to
+ * shrink: the application starts to delete what it has loaded, a context ends, or exit is called. A
+ * compiler with no API gives no such signs, so its heap is watched for the moment when it stops
+ * growing.
  *
  * A census that would hold up an API call for long is left out. Everything is counted in
  * allocations, blocks and bytes, never in time, so that runs repeat.

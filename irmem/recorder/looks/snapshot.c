@@ -135,6 +135,8 @@ snapshot_with_world_stopped(void (*work)(void *data), void *data)
 {
    struct held_work call = {threads_stop, threads_resume, work, data, false};
 
+   /* Puts the program's registers among the frames that a scan for pointers reads. */
+   __builtin_unwind_init();
    side_stack_run(hold_and_work, &call);
    return call.is_finished;
 }
@@ -212,7 +214,10 @@ take(void *data)
    const struct snapshot_request *request = data;
    const bool exiting = request->reason == SNAPSHOT_EXIT;
    struct judgement judgement = {.exiting = request->reason >= SNAPSHOT_BEFORE_EXIT,
-                                 .is_last = exiting};
+                                 .is_last = exiting,
+                                 .finds_abandoned =
+                                    request->reason != SNAPSHOT_DECLINE &&
+                                    !(exiting && snapshot_history.has_looked_before_exit)};
    struct graph *graph = &judgement.graph;
    const bool finds_leaks = exiting && !blocks_only_ralloc && !blocks_hidden;
    const struct pointer_scan scan = {.graph = graph,
@@ -223,6 +228,7 @@ take(void *data)
    struct finding holdings = {0};
    struct rows rows = {0};
 
+   snapshot_history.has_looked_before_exit |= request->reason == SNAPSHOT_BEFORE_EXIT;
    if (request->reason == SNAPSHOT_TEARDOWN)
       process_sample();
    /* Their memory is of more use to the census. */

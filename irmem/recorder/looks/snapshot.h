@@ -23,7 +23,8 @@ struct variable_usage {
 /* What the snapshots so far have shown. */
 struct snapshot_history {
    uint64_t largest_bytes, last_blocks;
-   uint64_t skipped_bytes;                    /* the heap when there last was no room for one */
+   uint64_t skipped_bytes; /* the heap when there last was no room for one */
+   bool has_looked_before_exit;
    struct variable_usage variables[IR_KINDS]; /* in the largest */
 };
 

@@ -83,6 +83,8 @@ struct check {
    struct verdict *verdicts;      /* one for each of the graph's units, from 0 */
    struct claim_log *log;         /* may be NULL */
    const struct holders *holders; /* NULL unless they are known */
+   bool finds_abandoned;          /* the graph is whole, and the calling thread is not freeing */
+   bool is_idle;                  /* no thread is in the middle of a compile */
    bool exiting;
    bool is_last;              /* the application will delete nothing more */
    const struct reach *reach; /* NULL unless its exit handlers have run */

@@ -1,87 +1,150 @@
-/* untouched: code whose large blocks all have the same large part that stays zero. It goes by
- * recorder/heap/probes.h and not by the graph, so it sees blocks that are long gone. */
+/* untouched: code whose blocks stay zero for the most part. Each block is cleared as it is
+ * allocated, and each is read in a whole census. A larger heap is read again, and the run keeps
+ * what found most. */
 #include "recorder/rules/rule.h"
 
 #include "recorder/census/not_understood.h"
-#include "recorder/heap/probes.h"
+#include "recorder/census/peek.h"
+#include "recorder/decode/ralloc/ralloc.h"
+#include "recorder/stacks/makers.h"
 
-/* A context or a thread has a few such blocks, for what this run did not happen to use. */
 enum {
-   SMALLEST_PART = 16 << 10,
+   PARTS = 32,
+   SMALLEST_BLOCK = 256,
+
+   /* A context or a thread has a few such blocks, for what this run did not happen to use. */
    FEWEST_BLOCKS = 32,
    OR_ELSE_BYTES = 8 << 20,
-   SMALLEST_PERCENT = 1, /* of the peak */
+   SMALLEST_PERCENT = 1, /* of the heap */
 };
 
+struct survey {
+   struct finding found;
+   VECTOR(struct maker_tally {
+      struct tally zero;
+      uint64_t all_bytes;
+   })
+   makers;
+};
+
+/* To read a page that was never touched would make it resident. */
 static bool
-is_worth_telling(struct probe_result probed)
+is_zero(const struct object *block, unsigned part)
 {
-   const uint64_t in_all = probed.allocations * probed.clear_bytes;
+   static char copy[SMALLEST_PAGE];
+   const uint64_t length = object_length(block);
+   const uintptr_t end = object_address(block) + length * (part + 1) / PARTS;
 
-   return probed.clear_bytes >= SMALLEST_PART &&
-          (probed.allocations >= FEWEST_BLOCKS || in_all >= OR_ELSE_BYTES) &&
-          in_all * 100 >= ledger.header->peak.heap_bytes * SMALLEST_PERCENT;
-}
-
-/* 0 for an arena, whose free room is a matter for sparse-slab. */
-static uint32_t
-type_of(const struct maker *maker)
-{
-   const struct mix_share *shares =
-      ((const struct mix *)ledger_get(&ledger, mixes, maker->mix))->shares;
-
-   for (int i = 0; i < LEDGER_MIX_TYPES && shares[i].type; i++) {
-      if (types_get(shares[i].type)->kind == TYPE_OVERHEAD)
-         return 0;
+   for (uintptr_t at = object_address(block) + length * part / PARTS, next; at < end; at = next) {
+      next = (at | (SMALLEST_PAGE - 1)) + 1 < end ? (at | (SMALLEST_PAGE - 1)) + 1 : end;
+      if ((length < SMALLEST_PAGE || peek_is_resident(at)) &&
+          (peek_block(block->start, block->size, at - block->start, copy, next - at) < next - at ||
+           *copy || memcmp(copy, copy + 1, next - at - 1) != 0))
+         return false;
    }
-   return shares->type ? shares->type : types_untyped();
+   return true;
 }
 
-/* It counts the blocks that were alive at the peak. If a maker had none then, one stands for all.
- */
-static void
-judge_site(struct finding *finding, uint32_t site, struct map *counted_makers, bool at_peak)
+/* A run of zeroes that takes half of a block passes its middle. Where the sizes of blocks differ,
+ * only a run at the end is spare room, and any other is data. */
+static uint64_t
+measure_zeroes(const struct object *block)
 {
-   const struct account *account = tables_account(site);
-   const struct probe_result probed = probes_result(account->maker);
-   const uint64_t size = probed.size;
-   if (!is_worth_telling(probed) || !account->allocations ||
-       account->allocated_bytes != account->allocations * size)
+   const struct account *account = tables_account(block->site);
+   unsigned low = PARTS / 2, high = PARTS / 2;
+
+   while (high < PARTS && is_zero(block, high))
+      high++;
+   if (high < PARTS && account->allocated_bytes != account->allocations * block->size)
+      return 0;
+   while (low && is_zero(block, low - 1))
+      low--;
+   return high - low < PARTS / 2 ? 0 : (uint64_t)object_length(block) * (high - low) / PARTS;
+}
+
+/* Where the compiler is not understood, any block without a type could be a slab or an arena. */
+static void
+add_block(struct survey *survey, const struct object *block)
+{
+   if (!block->site || object_length(block) < SMALLEST_BLOCK || object_is_container(block) ||
+       makers_site_makes_containers(block->site) || (!block->type && *not_understood))
       return;
 
-   const bool is_saved = account->saved_peak == ledger.header->peak_number;
-   const uint64_t count = !at_peak ? 1 : is_saved ? account->saved_blocks : account->blocks;
-   const uint32_t type = type_of(ledger_get(&ledger, makers, account->maker));
-   uint32_t *is_counted = must(map_at(counted_makers, account->maker));
-   /* Where the compiler is not understood, any block without a type could be an arena. */
-   if (!type || (type == types_untyped() && *not_understood) || !count || (*is_counted && !at_peak))
-      return;
+   const uint32_t maker = tables_account(block->site)->maker;
+   const uint64_t bytes = measure_zeroes(block);
+   must(vector_reserve(&survey->makers, maker + 1));
+   survey->makers.items[maker].all_bytes += block->size;
+   survey->makers.items[maker].zero.count += bytes != 0;
+   survey->makers.items[maker].zero.bytes += bytes;
+   if (bytes)
+      check_add_group(&survey->found, block->site,
+                      &(struct group){.type = block->type ? block->type : types_untyped(),
+                                      .site = block->site,
+                                      .tally = {1, bytes}});
+}
 
-   const struct tally tally = {count, count * probed.clear_bytes};
-   *must(vector_push(&finding->groups)) =
-      (struct group){.type = type, .site = site, .tally = tally};
-   finding->tally.count += tally.count;
-   finding->tally.bytes += tally.bytes;
-   *is_counted = true;
+static void
+add_summarized_blocks(struct survey *survey, const struct summary *summary)
+{
+   for (uint32_t i = 0; i < summary->single_count; i++) {
+      struct object block;
+      if (summary->blocks[i].words * sizeof(uint64_t) >= SMALLEST_BLOCK &&
+          ralloc_read_block(summary->blocks[i].start, &block))
+         add_block(survey, &block);
+   }
+}
+
+static bool
+is_worth_telling(const struct maker_tally *maker, const struct graph *graph)
+{
+   return maker->zero.bytes * 2 >= maker->all_bytes &&
+          (maker->zero.count >= FEWEST_BLOCKS || maker->zero.bytes >= OR_ELSE_BYTES) &&
+          maker->zero.bytes * 100 >= graph->heap_bytes * SMALLEST_PERCENT;
+}
+
+static void
+read_heap(const struct graph *graph, struct finding *finding)
+{
+   struct survey survey = {0};
+   struct finding worth = {0};
+
+   graph_foreach_block(graph, block) {
+      if (block->marks & OBJECT_CLAIMED || graph_owner(graph, block)->state == OWNER_IN_FLIGHT)
+         continue;
+      add_block(&survey, block);
+      if (block->marks & OBJECT_SUMMARIZED)
+         add_summarized_blocks(&survey, graph_summary(graph, block));
+   }
+   vector_foreach(&survey.found.groups, group) {
+      if (is_worth_telling(&survey.makers.items[tables_account(group->site)->maker], graph))
+         check_add_group(&worth, group->site, group);
+   }
+   check_free_finding(&survey.found);
+   vector_free(&survey.makers);
+
+   const bool has_more = worth.tally.bytes > finding->tally.bytes;
+   check_free_finding(has_more ? finding : &worth);
+   *finding = has_more ? worth : *finding;
 }
 
 void
 rule_untouched(struct check *check)
 {
+   PER_RUN static uint64_t largest_heap;
+   const struct graph *graph = check->graph;
+
    rule_outside_census(check);
-   if (!check->run_findings || !check->exiting)
+   if (!check->run_findings || !graph->whole)
       return;
 
    struct finding *finding = &check->run_findings->rules[check->rule];
-   struct map counted_makers = {0};
-   check_free_finding(finding);
+   if (graph->heap_bytes > largest_heap) {
+      largest_heap = graph->heap_bytes;
+      read_heap(graph, finding);
+   }
    finding->checked = true;
    finding->is_partial = *not_understood;
    finding->unchecked_reason = *not_understood ? not_understood : NULL;
-   probes_read_live();
-   for (int at_peak = 1; at_peak >= 0; at_peak--) {
-      for (uint32_t site = 1; site <= ledger.accounts.count; site++)
-         judge_site(finding, site, &counted_makers, at_peak);
-   }
-   map_free(&counted_makers);
+   if (!finding->tally.count && 2 * largest_heap < ledger.header->peak.heap_bytes)
+      finding->unchecked_reason = "it reads blocks in a census, and none had half of the peak";
 }

@@ -70,3 +70,17 @@ makers_set_mix(struct maker *maker, const struct mix *mix, bool keep_earlier)
    return overlap(mix, mix_of(maker)) * 100 > 100 - SMALLEST_CHANGE_PERCENT ||
           set(maker, ledger_add(&ledger.mixes, &entry));
 }
+
+bool
+makers_site_makes_containers(uint32_t site)
+{
+   const uint32_t id = __atomic_load_n(&makers_of_site(site)->mix, __ATOMIC_RELAXED);
+   const struct mix *mix = id ? pool_item(&ledger.mixes, id, sizeof(*mix)) : NULL;
+
+   for (int i = 0; mix && i < LEDGER_MIX_TYPES && mix->shares[i].type; i++) {
+      const struct ledger_type *type = pool_item(&ledger.types, mix->shares[i].type, sizeof(*type));
+      if (type->kind == TYPE_OVERHEAD)
+         return true;
+   }
+   return tables_site(site)->kind == SITE_GC_SLAB || tables_site(site)->kind == SITE_LINEAR_BUFFER;
+}

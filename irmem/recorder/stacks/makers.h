@@ -23,6 +23,9 @@ makers_of_site(uint32_t site)
 /* Whether the maker's blocks have been seen to hold more than one type. */
 bool makers_has_mix(const struct maker *maker);
 
+/* Whether the site's blocks are known to be gc slabs or linear buffers. */
+bool makers_site_makes_containers(uint32_t site);
+
 /* The rest need tables_lock, and give 0 or false when memory runs out. */
 uint32_t makers_intern(const struct site *site);
 

@@ -16,7 +16,7 @@ enum {
 static _Alignas(16) char stack[STACK_SIZE];
 static uintptr_t program_frames; /* 0 while the stack is not in use */
 
-void
+__attribute__((noinline)) void
 side_stack_run(void (*work)(void *data), void *data)
 {
    ASSERT(lock_is_mine(&state_lock));

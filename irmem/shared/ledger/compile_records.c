@@ -1,4 +1,4 @@
-/* The `compiles` and `compile_peak` records. */
+/* The `compiles`, `compile_peak` and `peak_compiles` records. */
 #include "shared/ledger/records.h"
 
 #include <string.h>
@@ -8,10 +8,49 @@ enum {
    HASH_DIGITS = 16,
 };
 
-/* Puts the rows of a compile that is under way, or if `put` is false asks for their sites. Returns
- * their sum. */
+/* What to do with each row of a compile's peak. */
+enum row_use {
+   ASK_FOR_SITES,
+   PUT_ALL,
+   PUT_ABANDONED,
+};
+
+/* The type that most of a site's bytes have. */
+static uint32_t
+type_of(const struct ledger *ledger, uint32_t site, uint64_t moment)
+{
+   const struct account *account = ledger_get(ledger, accounts, site);
+   struct maker_share parts[LEDGER_MIX_TYPES] = {0};
+
+   records_divide(ledger, account->maker, moment, 1, 1, parts);
+   return parts->type;
+}
+
+static void
+use_row(struct records *records, const struct compile *compile, const struct compile_row *row,
+        enum row_use use, uint32_t *last_site)
+{
+   const struct ledger *ledger = records->ledger;
+   const struct abandoned_blocks *lost = &row->abandoned;
+   const uint32_t head = lost->why.head <= ledger->sites.count ? lost->why.head : 0;
+   const uint32_t parent = lost->why.parent <= ledger->sites.count ? lost->why.parent : 0;
+
+   if (use == ASK_FOR_SITES) {
+      records_ask_for_site(records, row->site);
+      records_ask_for_site(records, head);
+      records_ask_for_site(records, parent);
+   } else if (use == PUT_ALL) {
+      records_put_rows(ledger, last_site, row->site, compile->peak_moment, row->bytes, row->blocks);
+   } else if (lost->blocks) {
+      JSON_ROW(row->site, lost->blocks, lost->bytes, head,
+               type_of(ledger, head, compile->peak_moment), parent,
+               type_of(ledger, parent, compile->peak_moment));
+   }
+}
+
+/* For a compile that is under way. Returns the sum of its rows. */
 static uint64_t
-visit_open_rows(struct records *records, const struct compile *compile, bool put)
+use_open_rows(struct records *records, const struct compile *compile, enum row_use use)
 {
    const struct ledger *ledger = records->ledger;
    uint64_t bytes = 0;
@@ -24,13 +63,26 @@ visit_open_rows(struct records *records, const struct compile *compile, bool put
       if (!row.blocks || row.site - 1 >= ledger->accounts.count)
          continue;
       bytes += row.bytes;
-      if (put)
-         records_put_rows(ledger, &last_site, row.site, compile->peak_moment, row.bytes,
-                          row.blocks);
-      else
-         records_ask_for_site(records, row.site);
+      use_row(records, compile, &row, use, &last_site);
    }
    return bytes;
+}
+
+/* `worst` is NULL for a compile that is under way. */
+static void
+use_rows(struct records *records, uint32_t id, const struct worst_compile *worst, enum row_use use)
+{
+   const struct ledger *ledger = records->ledger;
+   const struct compile *compile = ledger_get(ledger, compiles, id);
+   uint32_t last_site = 0;
+
+   if (!worst)
+      use_open_rows(records, compile, use);
+   for (uint32_t i = 1; worst && i <= worst->row_count && i <= LEDGER_COMPILE_ROWS; i++)
+      use_row(records, compile,
+              ledger_get(ledger, compile_rows,
+                         (worst - ledger->header->worst) * LEDGER_COMPILE_ROWS + i),
+              use, &last_site);
 }
 
 static void
@@ -52,48 +104,49 @@ put_compile(struct records *records, uint32_t id)
    json_number(NULL, compile->thread);
    json_number(NULL, compile->is_job);
    json_number(NULL, compile->state == COMPILE_FINISHED);
-   json_number(NULL, (int64_t)(compile->first_part ? visit_open_rows(records, compile, false)
+   json_number(NULL, (int64_t)(compile->first_part ? use_open_rows(records, compile, ASK_FOR_SITES)
                                                    : compile->peak_bytes));
    json_number(NULL, (int64_t)compile->bytes);
    json_number(NULL, (int64_t)compile->allocations);
    json_number(NULL, compile->peak_site <= ledger->sites.count ? compile->peak_site : 0);
+   if (compile->looked_at_bytes) {
+      json_number(NULL, (int64_t)compile->looked_at_bytes);
+      json_number(NULL, (int64_t)compile->abandoned_at_peak);
+      json_number(NULL, (int64_t)compile->needed_bytes);
+   }
    json_close(']');
 }
 
 static void
-begin_peak(struct output *output, uint32_t id)
+write_peak(struct records *records, uint32_t id, const struct worst_compile *worst)
 {
-   records_begin_relative(output, "compile_peak");
+   records_begin_relative(records->output, "compile_peak");
    json_number("index", id);
    json_open("rows", '[');
-}
-
-static void
-end_peak(void)
-{
+   use_rows(records, id, worst, PUT_ALL);
+   json_close(']');
+   json_open("abandoned", '[');
+   use_rows(records, id, worst, PUT_ABANDONED);
    json_close(']');
    json_end_record();
 }
 
 static void
-write_worst(const struct ledger *ledger, struct output *output)
+write_those_at_run_peak(const struct ledger *ledger, struct output *output)
 {
-   for (uint32_t place = 0; place < LEDGER_WORST_COMPILES; place++) {
-      const struct worst_compile *worst = &ledger->header->worst[place];
-      if (worst->compile - 1 >= ledger->compiles.count)
-         continue;
-
-      const struct compile *compile = ledger_get(ledger, compiles, worst->compile);
-      uint32_t last_site = 0;
-      begin_peak(output, worst->compile);
-      for (uint32_t i = 1; i <= worst->row_count && i <= LEDGER_COMPILE_ROWS; i++) {
-         const struct compile_row *row =
-            ledger_get(ledger, compile_rows, place * LEDGER_COMPILE_ROWS + i);
-         records_put_rows(ledger, &last_site, row->site, compile->peak_moment, row->bytes,
-                          row->blocks);
-      }
-      end_peak();
+   json_begin_record(output, "peak_compiles");
+   json_open("compiles", '[');
+   for (uint32_t id = 1; id <= ledger->compiles.count; id++) {
+      const struct compile *compile = ledger_get(ledger, compiles, id);
+      const uint64_t bytes = compile->saved_run_peak == ledger->header->peak_number
+                                ? compile->bytes_at_run_peak
+                             : compile->state == COMPILE_UNDER_WAY ? compile->bytes
+                                                                   : 0;
+      if (bytes)
+         JSON_ROW(id, bytes);
    }
+   json_close(']');
+   json_end_record();
 }
 
 static void
@@ -101,13 +154,13 @@ ask_for_sites(struct records *records, uint32_t first)
 {
    const struct ledger *ledger = records->ledger;
 
-   for (uint32_t id = 1; id <= ledger->compile_rows.count; id++)
-      records_ask_for_site(
-         records, ((const struct compile_row *)ledger_get(ledger, compile_rows, id))->site);
+   for (const struct worst_compile *worst = ledger->header->worst;
+        worst < ledger->header->worst + LEDGER_WORST_COMPILES; worst++)
+      use_rows(records, worst->compile, worst, ASK_FOR_SITES);
    for (uint32_t id = first; id <= ledger->compiles.count; id++) {
       const struct compile *compile = ledger_get(ledger, compiles, id);
       records_ask_for_site(records, compile->peak_site);
-      visit_open_rows(records, compile, false);
+      use_open_rows(records, compile, ASK_FOR_SITES);
    }
 }
 
@@ -130,16 +183,19 @@ records_write_compiles(struct records *records)
       json_close(']');
       json_end_record();
    }
-   write_worst(ledger, output);
+   for (const struct worst_compile *worst = ledger->header->worst;
+        worst < ledger->header->worst + LEDGER_WORST_COMPILES; worst++) {
+      if (worst->compile - 1 < count)
+         write_peak(records, worst->compile, worst);
+   }
+   if (count)
+      write_those_at_run_peak(ledger, output);
 
    for (uint32_t id = first; id <= count; id++) {
       const struct compile *compile = ledger_get(ledger, compiles, id);
-      if (compile->state == COMPILE_UNDER_WAY) {
-         begin_peak(output, id);
-         visit_open_rows(records, compile, true);
-         end_peak();
-      } else if (*written == id - 1) {
+      if (compile->state == COMPILE_UNDER_WAY)
+         write_peak(records, id, NULL);
+      else if (*written == id - 1)
          *written = id;
-      }
    }
 }

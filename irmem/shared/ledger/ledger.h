@@ -182,6 +182,11 @@ enum compile_state {
 struct compile {
    uint64_t bytes, peak_bytes, allocations;
    uint64_t peak_moment; /* how many allocations the run had made */
+   uint64_t abandoned_bytes, abandoned_at_peak;
+   uint64_t looked_at_bytes;   /* `bytes` at the last look for what is abandoned, or 0 */
+   uint64_t needed_bytes;      /* the most that any such look found not to be abandoned */
+   uint64_t bytes_at_run_peak; /* saved as an account's are */
+   uint32_t saved_run_peak, unused;
    uint32_t peak_number, peak_site;
    uint32_t call, noun, label, source_hashes; /* texts; the last has 16 digits for each */
    uint32_t name;
@@ -189,6 +194,17 @@ struct compile {
    uint32_t first_part; /* of a list, while it is under way */
    uint16_t is_job;
    uint16_t state; /* enum compile_state */
+};
+
+/* The blocks of one site that a compile has abandoned. */
+struct abandoned_blocks {
+   uint64_t bytes;
+   uint32_t blocks, unused;
+   /* For one of them, the sites of the highest abandoned block above it, and of that one's parent.
+    */
+   struct abandonment {
+      uint32_t head, parent;
+   } why;
 };
 
 /* What a compile that is under way has from one site. Its peak is saved as an account's is. */
@@ -199,12 +215,14 @@ struct compile_part {
    uint32_t site;   /* 0 while the part is not in use */
    uint32_t stream; /* of the compile's thread */
    uint32_t next;
+   struct abandoned_blocks abandoned, saved_abandoned;
 };
 
 /* What one site had at a compile's peak. */
 struct compile_row {
    uint64_t bytes;
    uint32_t site, blocks;
+   struct abandoned_blocks abandoned;
 };
 
 struct compile_amount {
@@ -337,8 +355,9 @@ static inline struct compile_row
 ledger_row_at_peak(const struct compile *compile, const struct compile_part *part)
 {
    return part->saved_peak == compile->peak_number
-             ? (struct compile_row){part->saved_bytes, part->site, part->saved_blocks}
-             : (struct compile_row){part->bytes, part->site, part->blocks};
+             ? (struct compile_row){part->saved_bytes, part->site, part->saved_blocks,
+                                    part->saved_abandoned}
+             : (struct compile_row){part->bytes, part->site, part->blocks, part->abandoned};
 }
 
 /* An item, or one that is all zero if there is no such id. */

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "reader/load/irmem/reader.h"
+#include "reader/model/index.h"
 #include "reader/model/once.h"
 
 enum column {
@@ -19,6 +20,11 @@ enum column {
    COLUMN_ALLOCATIONS,
    COLUMN_SITE,
    COLUMN_COUNT,
+
+   /* Only a compile that was looked at has these. */
+   COLUMN_LOOKED_AT_BYTES = COLUMN_COUNT,
+   COLUMN_ABANDONED_BYTES,
+   COLUMN_NEEDED_BYTES,
 };
 
 static uint64_t
@@ -57,14 +63,22 @@ read_compile(struct reader *reader, struct compile *compile, uint64_t index, con
       .allocations = number_at(reader, row, COLUMN_ALLOCATIONS),
       .stack = reader_site(reader, number_at(reader, row, COLUMN_SITE)).stack,
    };
+   if (json_array_size(row) > COLUMN_NEEDED_BYTES) {
+      compile->looked_at_bytes = number_at(reader, row, COLUMN_LOOKED_AT_BYTES);
+      compile->abandoned_bytes = number_at(reader, row, COLUMN_ABANDONED_BYTES);
+      compile->needed_bytes = number_at(reader, row, COLUMN_NEEDED_BYTES);
+   }
    for (uint32_t i = 0; i < compile->source_count; i++)
       compile->source_hashes[i] = reader_name(reader, json_array_get(hashes, i), "source_hashes");
    talloc_free(old.source_hashes);
    if (old.peak_bytes == compile->peak_bytes) {
       compile->rows = old.rows;
       compile->row_count = old.row_count;
+      compile->abandoned = old.abandoned;
+      compile->abandoned_count = old.abandoned_count;
    } else {
       talloc_free(old.rows);
+      talloc_free(old.abandoned);
    }
 }
 
@@ -92,18 +106,93 @@ read_compiles(struct reader *reader, const json_t *object)
    json_decref(rows);
 }
 
+static struct compile *
+compile_numbered(struct reader *reader, uint64_t index)
+{
+   if (index && index <= reader->profile->compile_count)
+      return &reader->profile->compiles[index - 1];
+   record_fail(&reader->record, "compile %" PRIu64 " is used but not defined", index);
+   return NULL;
+}
+
+static uint32_t *
+slot_of(struct index *index, uint32_t stack, uint32_t region, uint32_t thread)
+{
+   return index_at(index, stack, (uint64_t)region << 32 | thread);
+}
+
+/* A site has a row for each of its types, and these share what it has abandoned by their size. */
+static void
+read_abandoned(struct reader *reader, struct compile *compile, const json_t *list)
+{
+   struct index *sites = index_create(NULL);
+   struct share {
+      uint64_t abandoned, bytes;
+   } *shares = NULL;
+   uint32_t share_count = 0;
+   size_t i;
+   json_t *row;
+
+   talloc_free(compile->abandoned);
+   compile->abandoned = NULL;
+   compile->abandoned_count = 0;
+   json_array_foreach(list, i, row) {
+      uint64_t cells[7];
+      for (size_t j = 0; j < ARRAY_SIZE(cells); j++)
+         cells[j] = record_number(&reader->record, json_array_get(row, j), "abandoned");
+      const struct site site = reader_site(reader, cells[0]);
+      uint32_t *ordinal = slot_of(sites, site.stack, site.region, site.thread);
+      FIND_OR_APPEND(sites, shares, share_count, ordinal)->abandoned += cells[2];
+      *APPEND(reader->profile, compile->abandoned, compile->abandoned_count) =
+         (struct abandoned_site){cells[1],
+                                 cells[2],
+                                 reader_site(reader, cells[3]).stack,
+                                 reader_id(reader, ID_TYPE, cells[4]),
+                                 reader_site(reader, cells[5]).stack,
+                                 reader_id(reader, ID_TYPE, cells[6])};
+   }
+   for (int is_summed = 0; shares && is_summed < 2; is_summed++) {
+      for (struct row *at = compile->rows; at < compile->rows + compile->row_count; at++) {
+         const uint32_t ordinal = *slot_of(sites, at->stack, at->region, at->thread);
+         struct share *share = ordinal && at->bytes ? &shares[ordinal - 1] : NULL;
+         if (share && !is_summed) {
+            share->bytes += at->bytes;
+         } else if (share) {
+            const double part = MIN((double)share->abandoned / (double)share->bytes, 1);
+            at->abandoned_bytes = MIN((uint64_t)(part * (double)at->bytes + 0.5), share->abandoned);
+            share->abandoned -= at->abandoned_bytes;
+            share->bytes -= at->bytes;
+         }
+      }
+   }
+   talloc_free(sites);
+}
+
 void
 read_compile_peak(struct reader *reader, const json_t *object)
 {
-   struct profile *profile = reader->profile;
-   uint64_t index = reader_number(reader, object, "index");
-   if (!index || index > profile->compile_count) {
-      record_fail(&reader->record, "compile %" PRIu64 " is used but not defined", index);
+   struct compile *compile = compile_numbered(reader, reader_number(reader, object, "index"));
+   if (!compile)
       return;
-   }
-   struct compile *compile = &profile->compiles[index - 1];
    talloc_free(compile->rows);
    compile->rows = read_ledger_rows(reader, compile->peak_bytes, &compile->row_count);
+   read_abandoned(reader, compile, reader_array(reader, object, "abandoned"));
+}
+
+void
+read_peak_compiles(struct reader *reader, const json_t *object)
+{
+   const json_t *rows = reader_array(reader, object, "compiles"), *row;
+   size_t i;
+   for (uint32_t j = 0; j < reader->profile->compile_count; j++)
+      reader->profile->compiles[j].bytes_at_run_peak = 0;
+   json_array_foreach(rows, i, row) {
+      struct compile *compile = compile_numbered(
+         reader, record_number(&reader->record, json_array_get(row, 0), "peak_compiles"));
+      if (compile)
+         compile->bytes_at_run_peak =
+            record_number(&reader->record, json_array_get(row, 1), "peak_compiles");
+   }
 }
 
 void

@@ -81,6 +81,7 @@ static const struct record_kind {
    {"process", read_process, false},
    {"compiles", read_compiles, false},
    {"compile_peak", read_compile_peak, false},
+   {"peak_compiles", read_peak_compiles, false},
    {"compile_sums", read_compile_sums, false},
    {"compile_keeps", read_compile_keeps, false},
    {"failed_allocation", read_failed_allocation, false},

@@ -101,6 +101,7 @@ void read_failed_allocation(struct reader *reader, const json_t *object);
 /* compiles.c */
 void read_compiles(struct reader *reader, const json_t *object);
 void read_compile_peak(struct reader *reader, const json_t *object);
+void read_peak_compiles(struct reader *reader, const json_t *object);
 void read_compile_sums(struct reader *reader, const json_t *object);
 void read_kept_types(struct reader *reader, const json_t *object); /* of `run_findings` */
 void read_compile_keeps(struct reader *reader, const json_t *object);
