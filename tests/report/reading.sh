@@ -13,7 +13,7 @@ test_contract_keys() {
    expect_json '.types[] | select(.type == "ir_variable") | .count' 13 "$sample"
    expect_json '.shaders[1] | [.name, .stage, .source_hash, .bytes]' \
       '[2,"vertex","9f2c41d07be35a18",2400]' "$sample"
-   expect_json '[.findings | length, has(0)]' '[14,true]' "$sample"
+   expect_json '[.findings | length, has(0)]' '[15,true]' "$sample"
    expect_json '[has("marked_peak"), has("focus"), has("diff")]' '[false,false,false]' "$sample"
    expect_json '.snapshot.ralloc.named_percent_without_overhead == 80' true "$sample"
 }
@@ -63,7 +63,7 @@ test_additions_are_skipped() {
 
 test_rules_of_a_later_release_are_shown() {
    edit later 'snapshot(1; .findings += [range(70) | {rule: "new-\(.)", status: "found", count: 1, bytes: 1}])'
-   expect_json '[(.findings | length), (rule("new-69") | .severity, .summary)]' '[84,"warning","1 object"]' later
+   expect_json '[(.findings | length), (rule("new-69") | .severity, .summary)]' '[85,"warning","1 object"]' later
    expect_status 0 --check later
    expect_line run.out ' new-69 +1 object '
 }
