@@ -4,8 +4,8 @@
 #include "recorder/decode/arrays.h"
 
 #include "recorder/census/peek.h"
-#include "recorder/decode/holders.h"
 #include "recorder/decode/origin.h"
+#include "recorder/decode/referrers.h"
 #include "recorder/decode/rust.h"
 
 enum {
@@ -60,7 +60,7 @@ describe_hash_nodes(const struct graph *graph, uintptr_t node, size_t count)
    static uint16_t type;
 
    for (struct object *block;
-        count-- && blocks_is_live(node) && (block = holders_untyped(graph, &node, node)) &&
+        count-- && blocks_is_live(node) && (block = referrers_untyped(graph, &node, node)) &&
         origin_of(block->site) & ORIGIN_NEW && block->size < SMALLEST_PAGE;
         node = object_word(block, 0))
       block->type = types_once(&type, "std::_Hash_node");
@@ -115,10 +115,10 @@ is_bump_slab(const uintptr_t *field, const struct object *block)
 {
    if (block->size < SMALLEST_PAGE || block->size & (block->size - 1))
       return false;
-   for (int i = -HOLDERS_NEIGHBOURS; i <= HOLDERS_NEIGHBOURS; i++) {
+   for (int i = -REFERRERS_NEIGHBOURS; i <= REFERRERS_NEIGHBOURS; i++) {
       struct object other;
       if (field[i] == object_end(block) ||
-          ((i == 1 || i == -1) && holders_read_block(field[i], &other) && !other.payload &&
+          ((i == 1 || i == -1) && referrers_read_block(field[i], &other) && !other.payload &&
            other.start != block->start && other.size == block->size))
          return true;
    }
@@ -179,7 +179,7 @@ type_from_owner(struct graph *graph, const uintptr_t *field, struct object *bloc
 static bool
 describe_pointee(struct graph *graph, const uintptr_t *field, uintptr_t start)
 {
-   struct object *block = holders_untyped(graph, field, start);
+   struct object *block = referrers_untyped(graph, field, start);
 
    if (block)
       block->type = type_from_owner(graph, field, block);
@@ -203,7 +203,7 @@ static void
 describe_arrays(struct graph *graph)
 {
    const bool has_holders = !graph->is_sample || graph->has_holders;
-   id_list holders = {0};
+   id_list referrers = {0};
    size_t largest = 0; /* of the blocks that have no type */
 
    graph_foreach(graph, object) {
@@ -212,16 +212,16 @@ describe_arrays(struct graph *graph)
       if (!object->type && !graph_is_inner(graph, object) && object->size > largest)
          largest = object->size;
       if (has_holders && (!object->is_ralloc || !object->type) && object_length(object) >= 2 * WORD)
-         *must(vector_push(&holders)) = graph_id(graph, object);
+         *must(vector_push(&referrers)) = graph_id(graph, object);
    }
    if (((graph->whole || graph->has_holders) && largest) ||
        (graph->is_sample && largest >= WORTH_THE_STACK))
-      holders_scan_stack(graph, describe_pointee);
-   for (size_t i = 0; largest && i < holders.count; i++) {
-      graph_prefetch_list(graph, &holders, i);
-      holders_scan(graph, *graph_object(graph, holders.items[i]), describe_pointee);
+      referrers_scan_stack(graph, describe_pointee);
+   for (size_t i = 0; largest && i < referrers.count; i++) {
+      graph_prefetch_list(graph, &referrers, i);
+      referrers_scan(graph, *graph_object(graph, referrers.items[i]), describe_pointee);
    }
-   vector_free(&holders);
+   vector_free(&referrers);
    rust_describe_elements(graph);
 }
 

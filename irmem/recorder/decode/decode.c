@@ -6,12 +6,12 @@
 #include "recorder/census/owners.h"
 #include "recorder/decode/arrays.h"
 #include "recorder/decode/cxx_objects.h"
-#include "recorder/decode/holders.h"
 #include "recorder/decode/mesa/aco.h"
 #include "recorder/decode/mesa/gallium.h"
 #include "recorder/decode/mesa/instructions.h"
 #include "recorder/decode/mesa/mesa.h"
 #include "recorder/decode/ralloc/ralloc.h"
+#include "recorder/decode/referrers.h"
 #include "recorder/decode/rtti.h"
 #include "recorder/decode/rust.h"
 #include "recorder/decode/tags.h"
@@ -165,7 +165,7 @@ decode_sample(struct graph *graph, const uintptr_t *starts, size_t count, uint32
    }
    graph->block_limit = graph->block_count + held_blocks;
    if (held_blocks)
-      holders_pull(graph);
+      referrers_pull(graph);
    graph->block_limit = graph->block_count + MOST_NEIGHBOURS + count;
    take_steps(graph);
    return has_trees;

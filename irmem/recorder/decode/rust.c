@@ -1,8 +1,8 @@
 #include "recorder/decode/rust.h"
 
 #include "recorder/census/peek.h"
-#include "recorder/decode/holders.h"
 #include "recorder/decode/origin.h"
+#include "recorder/decode/referrers.h"
 
 enum {
    /* A control byte of a hash table is one of these, or 7 bits of a hash. */
@@ -135,7 +135,7 @@ is_column_of_boxes(const uintptr_t *words, size_t count, size_t stride)
 
    for (const uintptr_t *field = words; field < words + count * stride; field += stride) {
       struct object block;
-      boxes += holders_read_block(*field, &block) && !block.payload && is_from_rust(&block) &&
+      boxes += referrers_read_block(*field, &block) && !block.payload && is_from_rust(&block) &&
                (stride < 3 || !read_vec(field, block.size).element_size);
    }
    return 2 * boxes > count;

@@ -19,8 +19,8 @@ enum {
    FIRST_TREE_BLOCKS = 32 << 10,
    ALLOCATIONS_PER_TREE_BLOCK = 32,
 
-   FEWEST_UNKNOWN_BYTES = 384 << 10, /* that are worth a look with holders */
-   HELD_BLOCKS = 2048,               /* that a look with holders may load */
+   FEWEST_UNKNOWN_BYTES = 384 << 10, /* that are worth a look with referrers */
+   HELD_BLOCKS = 2048,               /* that a look with referrers may load */
 };
 
 /* All under state_lock. Times are in bytes allocated. */
@@ -91,7 +91,7 @@ look_at_queue(void *dying)
  * for 3% of the heap. A maker's first stride does not count, as that can be chance, and the rest
  * counts half as much for each such look that the maker has had in vain. */
 static bool
-needs_holders(const struct learn_sample *sample, uint64_t stride)
+needs_referrers(const struct learn_sample *sample, uint64_t stride)
 {
    struct map seen = {0};
    uint64_t bytes = 0;
@@ -132,7 +132,7 @@ survey(void *unused)
 
    const uint64_t stride = sample.stride;
    look_with_trees(&sample, 1);
-   if (needs_holders(&sample, stride)) {
+   if (needs_referrers(&sample, stride)) {
       look(&sample, 0, HELD_BLOCKS);
       count_look_in_vain(&sample);
    }

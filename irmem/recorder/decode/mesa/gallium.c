@@ -2,7 +2,7 @@
 
 #include "recorder/census/compiler.h"
 #include "recorder/census/peek.h"
-#include "recorder/decode/holders.h"
+#include "recorder/decode/referrers.h"
 #include "recorder/stacks/modules.h"
 
 #include <elf.h>
@@ -40,7 +40,7 @@ static bool
 read_pointee(uintptr_t pointer, struct head *head)
 {
    struct object block;
-   return holders_read_block(pointer, &block) && read_head(&block, head);
+   return referrers_read_block(pointer, &block) && read_head(&block, head);
 }
 
 static size_t

@@ -1,9 +1,9 @@
 #include "recorder/decode/mesa/instructions.h"
 
-#include "recorder/decode/holders.h"
 #include "recorder/decode/origin.h"
 #include "recorder/decode/ralloc/links.h"
 #include "recorder/decode/ralloc/ralloc.h"
+#include "recorder/decode/referrers.h"
 
 /* All in words. */
 enum {
@@ -227,7 +227,7 @@ static void
 describe_single(const struct graph *graph, struct object *object, uintptr_t operands)
 {
    static uint16_t instruction, intel_instruction, intel_operand;
-   struct object *array = holders_untyped(graph, &operands, operands);
+   struct object *array = referrers_untyped(graph, &operands, operands);
 
    if (graph_is_inner(graph, object) || !links_have_destructor(object)) {
       object->type = types_once(&instruction, "back-end instruction");
@@ -261,7 +261,7 @@ leads_back(uintptr_t pointer, const struct object *array)
    uintptr_t words[4] = {0};
    struct object block;
 
-   if (!holders_read_block(pointer, &block) || object_length(&block) < sizeof(words) ||
+   if (!referrers_read_block(pointer, &block) || object_length(&block) < sizeof(words) ||
        pointer - array->start < array->size)
       return false;
    peek_block(block.start, block.size, block.payload, words, sizeof(words));
@@ -278,7 +278,7 @@ static bool
 describe_edges(struct graph *graph, const uintptr_t *field, uintptr_t start)
 {
    static uint16_t type;
-   struct object *edges = holders_untyped(graph, field, start);
+   struct object *edges = referrers_untyped(graph, field, start);
 
    if (edges && leads_back(*field, schedule))
       edges->type = types_once(&type, "schedule_node data");
@@ -305,7 +305,7 @@ describe_schedule(struct graph *graph, struct object *array, const struct view *
    }
    schedule = array;
    if (array->type)
-      holders_scan(graph, *array, describe_edges);
+      referrers_scan(graph, *array, describe_edges);
    return array->type;
 }
 
@@ -362,7 +362,7 @@ pull_arrays(struct graph *graph)
       const struct object *block = graph_object(graph, id);
       if (!block->type && links_have_destructor(block) &&
           object_length(block) <= LARGEST_INSTRUCTION * WORD)
-         holders_scan(graph, *block, pull_operands);
+         referrers_scan(graph, *block, pull_operands);
    }
 }
 

@@ -2,8 +2,8 @@
  * children: an array with a record for each node, and a bitset with a bit for each pair of them. */
 #include "recorder/decode/mesa/register_graph.h"
 
-#include "recorder/decode/holders.h"
 #include "recorder/decode/ralloc/links.h"
+#include "recorder/decode/referrers.h"
 
 enum {
    LARGEST_GRAPH = 64 * WORD,
@@ -20,7 +20,7 @@ child_length(const struct object *parent, size_t offset)
    const uintptr_t *links;
 
    return blocks_is_live(object_word(parent, offset) - parent->payload) &&
-                holders_read_block(object_word(parent, offset), &child) &&
+                referrers_read_block(object_word(parent, offset), &child) &&
                 (links = links_of(&child)) && links[LINK_PARENT] == parent->start
              ? object_length(&child)
              : 0;

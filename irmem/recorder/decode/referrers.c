@@ -1,4 +1,4 @@
-#include "recorder/decode/holders.h"
+#include "recorder/decode/referrers.h"
 
 #include "recorder/census/peek.h"
 #include "recorder/decode/ralloc/links.h"
@@ -6,7 +6,7 @@
 #include "recorder/state/side_stack.h"
 
 enum {
-   MARGIN = HOLDERS_NEIGHBOURS * WORD,
+   MARGIN = REFERRERS_NEIGHBOURS * WORD,
    STACK_BYTES = 32 << 10,
    SAMPLED_BYTES = 64 << 10,
    BLOCKS_PER_PAIR = 3,
@@ -26,9 +26,9 @@ start_before(uintptr_t pointer)
 
 /* Visits `size` bytes after the first margin, of which `valid` have been filled in. */
 static bool
-scan_copy(struct graph *graph, size_t size, size_t valid, holders_visit *visit)
+scan_copy(struct graph *graph, size_t size, size_t valid, referrers_visit *visit)
 {
-   const uintptr_t *words = copy + HOLDERS_NEIGHBOURS;
+   const uintptr_t *words = copy + REFERRERS_NEIGHBOURS;
    bool found = false;
 
    memset((char *)copy + MARGIN + valid, 0, MARGIN);
@@ -40,23 +40,23 @@ scan_copy(struct graph *graph, size_t size, size_t valid, holders_visit *visit)
 }
 
 void
-holders_scan(struct graph *graph, struct object holder, holders_visit *visit)
+referrers_scan(struct graph *graph, struct object referrer, referrers_visit *visit)
 {
-   const size_t length = graph->is_sample && object_length(&holder) > SAMPLED_BYTES
+   const size_t length = graph->is_sample && object_length(&referrer) > SAMPLED_BYTES
                             ? SAMPLED_BYTES
-                            : object_length(&holder);
+                            : object_length(&referrer);
 
    memset(copy, 0, MARGIN);
    for (size_t offset = 0; offset < length; offset += SMALLEST_PAGE) {
-      const uintptr_t first = object_address(&holder) + offset;
+      const uintptr_t first = object_address(&referrer) + offset;
       const size_t in_page = SMALLEST_PAGE - first % SMALLEST_PAGE;
       size_t size =
          length - offset < SMALLEST_PAGE + MARGIN ? length - offset : SMALLEST_PAGE + MARGIN;
 
       /* Reading a page that was never touched would make a census count it as resident. */
       const bool is_last = length / 2 > SMALLEST_PAGE && !peek_is_resident(first + size - 1);
-      size = peek_block(holder.start, holder.size, holder.payload + offset,
-                        copy + HOLDERS_NEIGHBOURS, is_last && in_page < size ? in_page : size);
+      size = peek_block(referrer.start, referrer.size, referrer.payload + offset,
+                        copy + REFERRERS_NEIGHBOURS, is_last && in_page < size ? in_page : size);
       if ((!scan_copy(graph, SMALLEST_PAGE, size, visit) && offset) || is_last)
          return;
       memcpy(copy, (char *)copy + SMALLEST_PAGE, MARGIN);
@@ -64,17 +64,18 @@ holders_scan(struct graph *graph, struct object holder, holders_visit *visit)
 }
 
 void
-holders_scan_stack(struct graph *graph, holders_visit *visit)
+referrers_scan_stack(struct graph *graph, referrers_visit *visit)
 {
    const uintptr_t top = side_stack_program_frames();
 
    memset(copy, 0, MARGIN);
-   scan_copy(graph, STACK_BYTES, system_peek(top, copy + HOLDERS_NEIGHBOURS, STACK_BYTES), visit);
+   scan_copy(graph, STACK_BYTES, system_peek(top, copy + REFERRERS_NEIGHBOURS, STACK_BYTES), visit);
 }
 
-/* How many blocks holders_pull() has taken for each pair of makers: the holder's and their own. */
+/* How many blocks referrers_pull() has taken for each pair of makers: the referrer's and their own.
+ */
 static struct map pulled;
-static uint64_t holder_maker;
+static uint64_t referrer_maker;
 
 static uint32_t
 maker_of(uint32_t site)
@@ -90,27 +91,27 @@ pull(struct graph *graph, const uintptr_t *field, uintptr_t start)
    (void)field;
    if (graph_find_block(graph, start) || !peek_record(start, &record))
       return false;
-   return ++*must(map_at(&pulled, (holder_maker << 32) + maker_of(record.site) + 1)) <=
+   return ++*must(map_at(&pulled, (referrer_maker << 32) + maker_of(record.site) + 1)) <=
              BLOCKS_PER_PAIR &&
           ralloc_pull_alone(graph, start);
 }
 
 void
-holders_pull(struct graph *graph)
+referrers_pull(struct graph *graph)
 {
    graph->has_holders = true;
-   holder_maker = 0;
-   holders_scan_stack(graph, pull);
+   referrer_maker = 0;
+   referrers_scan_stack(graph, pull);
    for (uint32_t id = 1; id <= graph->block_count && graph->block_count < graph->block_limit;
         id++) {
-      holder_maker = maker_of(graph_object(graph, id)->site);
-      holders_scan(graph, *graph_object(graph, id), pull);
+      referrer_maker = maker_of(graph_object(graph, id)->site);
+      referrers_scan(graph, *graph_object(graph, id), pull);
    }
    map_free(&pulled);
 }
 
 bool
-holders_read_block(uintptr_t pointer, struct object *block)
+referrers_read_block(uintptr_t pointer, struct object *block)
 {
    const uintptr_t start = start_before(pointer);
    struct block record;
@@ -123,7 +124,7 @@ holders_read_block(uintptr_t pointer, struct object *block)
 }
 
 struct object *
-holders_untyped(const struct graph *graph, const uintptr_t *field, uintptr_t start)
+referrers_untyped(const struct graph *graph, const uintptr_t *field, uintptr_t start)
 {
    struct object *block = graph_find_block(graph, start);
 
