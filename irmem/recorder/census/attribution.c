@@ -10,10 +10,13 @@ const struct unit_kind attribution_pipeline_shader = {"shader", &pipeline_kind};
 void
 attribution_load(struct graph *graph)
 {
-   VECTOR(uint64_t) times = {0};
-   struct map time_ids = {0};
+   VECTOR(uint64_t) times = {0}; /* by block */
+   size_t kept_count = 0;
 
-   must(vector_reserve(&times, 1));
+   handles_foreach(handle) kept_count += handle->blocks.count;
+   must(map_reserve(&graph->handle_ids,
+                    kept_count < graph->block_count ? kept_count : graph->block_count));
+   must(vector_reserve(&times, graph->block_count + 1));
    handles_foreach(handle)
    {
       vector_foreach(&handle->blocks, kept) {
@@ -22,19 +25,14 @@ attribution_load(struct graph *graph)
          if (!block || block->start != start || !spans_entry_is_of(kept->entry, block->site))
             continue;
 
-         uint32_t *id = must(map_at(&time_ids, start));
-         if (!*id) {
-            *must(vector_push(&times)) = 0;
-            *id = times.count;
-         }
-         if (times.items[*id - 1] <= kept->time) {
-            times.items[*id - 1] = kept->time;
-            *must(map_at(&graph->handle_ids, graph_id(graph, block))) = handle->id;
+         const uint32_t id = graph_id(graph, block);
+         if (times.items[id] <= kept->time) {
+            times.items[id] = kept->time;
+            *must(map_at(&graph->handle_ids, id)) = handle->id;
          }
       }
    }
    vector_free(&times);
-   map_free(&time_ids);
 }
 
 struct handle *

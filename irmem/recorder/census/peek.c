@@ -78,7 +78,9 @@ peek_block(uintptr_t start, size_t size, size_t offset, void *bytes, size_t coun
    const size_t room = offset < size ? size - offset : 0;
 
    count = count < room ? count : room;
-   if (peek_could_be_guarded(start, size, offset + count))
+   const bool is_in_last_page = (start + offset) / SMALLEST_PAGE == (start + size) / SMALLEST_PAGE;
+
+   if (!is_in_last_page && peek_could_be_guarded(start, size, offset + count))
       return system_peek(start + offset, bytes, count);
    memcpy(bytes, (const void *)(start + offset), count);
    return count;

@@ -19,25 +19,32 @@ could_hold_blocks(const struct mapping *mapping)
    return mapping->is_readable || !blocks_allocator.has_size_words;
 }
 
+/* `next` is the first block above the previous gap, or 0. Many gaps lie before the same one, and
+ * to find it can take a long search. */
 static void
-drop_blocks_between(uintptr_t start, uintptr_t end)
+drop_blocks_between(uintptr_t start, uintptr_t end, uintptr_t *next)
 {
    const uintptr_t first_read = blocks_allocator.has_size_words ? BLOCK_ALIGNMENT : 0;
 
-   for (uintptr_t block;
-        start < end && blocks_list(start + first_read, &block, 1) && block - first_read < end;)
-      blocks_drop_freed(block);
+   while (start < end) {
+      if (*next < start + first_read && !blocks_list(start + first_read, next, 1))
+         *next = UINTPTR_MAX;
+      if (*next == UINTPTR_MAX || *next - first_read >= end)
+         return;
+      blocks_drop_freed(*next);
+      *next = 0;
+   }
 }
 
 /* This comes first, since a decoder reads blocks that are not loaded yet. */
 static void
 drop_unmapped_blocks(const struct mappings *mappings)
 {
-   uintptr_t end = SMALLEST_PAGE;
+   uintptr_t end = SMALLEST_PAGE, next = 0;
 
    vector_foreach(&mappings->all, mapping) {
       if (could_hold_blocks(mapping)) {
-         drop_blocks_between(end, mapping->range.start);
+         drop_blocks_between(end, mapping->range.start, &next);
          end = mapping->range.end;
       }
    }

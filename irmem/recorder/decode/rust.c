@@ -53,6 +53,17 @@ count_hashes(const uint8_t *control, size_t size)
    return repeats > hashes ? -1 : hashes;
 }
 
+/* Asking the kernel is slow, and the page with the block's tail has been written to. */
+static bool
+end_is_resident(const struct object *block, size_t end)
+{
+   const uintptr_t tail = block->start + blocks_usable_size(block->start) - 1;
+
+   return block->size <= SMALLEST_PAGE ||
+          (block->start + end) / SMALLEST_PAGE == tail / SMALLEST_PAGE ||
+          peek_is_resident(block->start + end);
+}
+
 /* | the buckets | a control byte for each | a copy of the first group of those bytes |
  * A group is as wide as the processor's vectors. An array of equal records also ends in a copy of
  * earlier bytes, but the group before those is the same again. */
@@ -62,8 +73,7 @@ is_hash_table(const struct object *block)
    const size_t group = block->size % WIDEST_GROUP ? 8 : WIDEST_GROUP, end = block->size - group;
    uint8_t last[WIDEST_GROUP], bytes[3 * WIDEST_GROUP];
 
-   if (block->size < 4 * WIDEST_GROUP || end % FEWEST_BUCKETS ||
-       (block->size > SMALLEST_PAGE && !peek_is_resident(block->start + end)) ||
+   if (block->size < 4 * WIDEST_GROUP || end % FEWEST_BUCKETS || !end_is_resident(block, end) ||
        peek_block(block->start, block->size, end, last, group) != group)
       return false;
 

@@ -128,6 +128,18 @@ are_slab_entries(const struct object *block, const struct head *head)
    return false;
 }
 
+/* A module's data is left out, since slabs of IR are full of pointers to its types. */
+static struct range
+code_of(const struct module *module)
+{
+   for (size_t i = 0; i < module->segment_count; i++) {
+      const uintptr_t start = module->base + module->segments[i].p_vaddr;
+      if (module->segments[i].p_type == PT_LOAD && module->segments[i].p_flags & PF_X)
+         return (struct range){start, start + module->segments[i].p_memsz};
+   }
+   return module->range;
+}
+
 /* Of ralloc's large blocks, most of which are slabs, only a pipe_context is of interest here. */
 static bool
 starts_with_methods(const struct object *block, struct range driver)
@@ -148,7 +160,7 @@ describe(struct object *block)
       block->size >= (size_t)SMALLEST_BLOCK * WORD ? compiler_module_of(block->site) : 0;
 
    if (block->type || !module || !modules_get(module)->is_compiler ||
-       (block->is_ralloc && !starts_with_methods(block, modules_get(module)->range)) ||
+       (block->is_ralloc && !starts_with_methods(block, code_of(modules_get(module)))) ||
        !read_head(block, &head))
       return 0;
 
