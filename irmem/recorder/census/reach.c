@@ -34,8 +34,8 @@ queue_blocks(struct marking *marking, const struct object *top)
    for (const struct object *at = top; at;) {
       const uint32_t id = graph_id(graph, at);
       const struct owner *owner = graph_owner(graph, at);
-      const bool is_put_off =
-         !marking->enters_ir && owner->root == id && owner->state != OWNER_PLAIN;
+      const bool is_put_off = !marking->enters_ir && owner->root == id &&
+                              (owner->state != OWNER_PLAIN || at->marks & OBJECT_SUMMARIZED);
       if (is_put_off)
          *must(vector_push(&marking->ir_roots)) = id;
       if (!graph_is_inner(graph, at))

@@ -10,7 +10,7 @@ enum {
    FIRST_SWEEP = 64,
 };
 
-uint32_t summaries_fields_found;
+uint32_t summaries_fields_found, summaries_node_fields_found[IR_KIND_LIMIT];
 
 PER_RUN static VECTOR(struct summary *) all;
 PER_RUN static struct map places; /* from a root to its place in `all`, from 1 */
@@ -111,7 +111,7 @@ static bool
 is_current(const struct summary *summary, void *decoder_revision)
 {
    return summary->decoder_revision == *(const uint32_t *)decoder_revision && !blocks_hidden &&
-          (summary->fields_found == summaries_fields_found || !summary->has_untyped) &&
+          (summary->fields_found == summaries_fields_of(summary->ir) || !summary->has_untyped) &&
           blocks_is_live(summary->root);
 }
 

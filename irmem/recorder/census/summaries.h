@@ -9,6 +9,7 @@
 #define IRMEM_RECORDER_CENSUS_SUMMARIES_H
 
 #include "recorder/census/object.h"
+#include "recorder/census/units.h"
 #include "shared/base/containers.h"
 
 enum {
@@ -39,7 +40,8 @@ struct summary {
    uint32_t root_header; /* in bytes */
    uint32_t decoder_revision, fields_found;
    uint16_t root_type;
-   uint8_t root_roles, ir;
+   uint8_t root_roles;
+   uint8_t ir; /* 0 for the builtin function library */
    bool shared_stacks, has_untyped;
    uint64_t blocks_checksum, contents_checksum;
 
@@ -58,6 +60,15 @@ struct summary {
 /* A decoder adds to this when it finds a field that it did not know. That can only give types to
  * what had none, so it outdates fewer summaries than a new `decoder_revision` does. */
 extern uint32_t summaries_fields_found;
+
+/* The same by kind of IR, for a field of its nodes. Trees of another kind have no such node. */
+extern uint32_t summaries_node_fields_found[IR_KIND_LIMIT];
+
+static inline uint32_t
+summaries_fields_of(uint8_t ir)
+{
+   return summaries_fields_found + summaries_node_fields_found[ir];
+}
 
 /* Keeps a copy of the summary and its arrays, with their checksums, in place of any for that root.
  */

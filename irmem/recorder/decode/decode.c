@@ -10,6 +10,7 @@
 #include "recorder/decode/mesa/gallium.h"
 #include "recorder/decode/mesa/instructions.h"
 #include "recorder/decode/mesa/mesa.h"
+#include "recorder/decode/ralloc/headers.h"
 #include "recorder/decode/ralloc/ralloc.h"
 #include "recorder/decode/referrers.h"
 #include "recorder/decode/rtti.h"
@@ -79,6 +80,12 @@ restore_owner(struct graph *graph, struct object *root, const struct summary *su
    struct owner *above = &graph->owners.items[owners_above(graph, root)];
 
    object_set_type(root, summary->root_type, summary->root_roles);
+   if (!summary->ir) {
+      /* Only its children showed that the library's empty context is ralloc's. */
+      headers_apply(root, summary->root_header);
+      owners_add(graph, root, decode_shared_library, OWNER_PLAIN);
+      return;
+   }
    if (above->unit && above->state == OWNER_PLAIN)
       above->state = OWNER_AT_REST;
    if (!root->owner) {

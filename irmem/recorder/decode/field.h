@@ -20,6 +20,7 @@ enum {
 /* It starts as zeroes. */
 struct field {
    uint16_t leader;
+   uint8_t ir; /* if only the nodes of one kind of IR have it */
    uint8_t votes[FIELD_REACH];
 };
 
@@ -57,8 +58,12 @@ field_vote(struct field *field, size_t offset)
    if (offset < FIELD_REACH && !field_is_settled(field) &&
        ++field->votes[offset] > field->votes[field->leader])
       field->leader = offset;
-   if (field_offset(field) != before)
-      ++*(before == FIELD_NOWHERE ? &summaries_fields_found : &decoder_revision);
+   if (field_offset(field) == before)
+      return;
+   if (before != FIELD_NOWHERE)
+      decoder_revision++;
+   else
+      ++*(field->ir ? &summaries_node_fields_found[field->ir] : &summaries_fields_found);
 }
 
 /* Votes for each offset `at` from `start` up to `end` for which `condition` holds. */

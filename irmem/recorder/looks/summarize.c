@@ -3,6 +3,7 @@
 #include "recorder/census/attribution.h"
 #include "recorder/census/peek.h"
 #include "recorder/census/rows.h"
+#include "recorder/decode/decode.h"
 #include "recorder/decode/decoder.h"
 #include "recorder/decode/ralloc/links.h"
 #include "recorder/rules/rule.h"
@@ -28,12 +29,26 @@ static struct {
    int64_t missing_children; /* that ralloc's links lead to, and that were not met */
 } draft;
 
+/* The builtin function library has no unit, but it has the blocks of hundreds of programs. */
+static bool
+is_library(const struct owner *owner)
+{
+   static uint32_t kind;
+
+   kind = kind ? kind : types_intern_owner_kind(decode_shared_library);
+   return owner->kind == kind;
+}
+
 bool
 summarize_is_worthwhile(const struct graph *graph)
 {
    /* irmem_tag() changes an object's type and leaves its memory as it is. */
    if (tables_have_tagged_sites || blocks_hidden || !attribution_is_known())
       return false;
+   vector_foreach(&graph->owners, owner) {
+      if (is_library(owner))
+         return true;
+   }
    return IRMEM_CHECKED || !graph->span ||
           handles_alive[graph->span->subject->kind] >= FEWEST_OBJECTS;
 }
@@ -180,7 +195,7 @@ summarize(const struct graph *graph, const struct owner *owner, const struct cla
                                .root_type = root->type,
                                .root_roles = root->roles,
                                .decoder_revision = decoder_revision,
-                               .fields_found = summaries_fields_found,
+                               .fields_found = summaries_fields_of(owner->ir),
                                .ir = owner->ir};
    draft.blocks.count = draft.containers.count = draft.container_parts.count = 0;
    draft.rows.count = draft.claims.count = 0;
@@ -210,7 +225,7 @@ summarize_trees(const struct graph *graph, const struct claim_log *log)
    vector_foreach(&graph->owners, owner) {
       /* Where a rule has claimed a tree with all its slack, the other rules have not looked. */
       const unsigned marks = graph_object(graph, owner->root)->marks;
-      if (owner->ir && owner->unit && owner->state == OWNER_AT_REST &&
+      if (((owner->ir && owner->unit && owner->state == OWNER_AT_REST) || is_library(owner)) &&
           !(marks & (OBJECT_SUMMARIZED | OBJECT_SLACK_CLAIMED)))
          summarize(graph, owner, log);
    }

@@ -4,6 +4,7 @@
 
 #include "recorder/census/inner.h"
 #include "recorder/census/owners.h"
+#include "recorder/decode/decode.h"
 #include "recorder/decode/mesa/gc_slabs.h"
 #include "recorder/decode/mesa/nir_instructions.h"
 #include "recorder/decode/mesa/nir_nodes.h"
@@ -186,6 +187,8 @@ nir_walk_shader(struct graph *graph, uint32_t id)
                            .shader = shader,
                            .is_lowered = !graph->owners.items[owners_above(graph, shader)].unit};
 
+   /* Many shaders have no use for these two, so they can be found late in a run. */
+   walk.layout->nir_phi_of_source.ir = walk.layout->nir_deref_variable.ir = IR_NIR;
    walk_lists(&walk, shader);
    for (size_t i = 0; i < walk.pending.count; i++)
       walk_control(&walk, graph_object(graph, walk.pending.items[i]));
