@@ -34,7 +34,7 @@ nodes_of_bitset(const struct object *graph, size_t length)
         length >= FEWEST_NODES * (FEWEST_NODES - 1) / 2 / 8 && offset < object_length(graph);
         offset += 4) {
       const uint64_t nodes = object_u32(graph, offset);
-      if (nodes >= FEWEST_NODES && length - nodes * (nodes - 1) / 2 / 8 < ROUNDING)
+      if (nodes && nodes % FEWEST_NODES == 0 && length - nodes * (nodes - 1) / 2 / 8 < ROUNDING)
          return nodes;
    }
    return 0;
