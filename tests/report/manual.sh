@@ -139,17 +139,19 @@ test_example_files_are_accepted() {
 expect_named() {
    sort -u >names
    (($(wc -l <names) > 5)) || fail "too few $1 were found"
-   (cd "$root/docs" && grep -ohE '[[:alnum:]_-]+' "${@:2}") | sort -u >words
+   (cd "$root/docs" && sed 's/\\-/-/g' "${@:2}") | grep -oE '[[:alnum:]_-]+' | sort -u >words
    expect_equal "the $1 that are missing from ${*:2}" "$(comm -23 names words | xargs)" ""
 }
 
 test_names() {
-   local keys='.. | objects | keys[]'
+   local page keys='.. | objects | keys[]'
    with_display names
    prepare
    irmem-report --format json files/game.irmem >report.json
    irmem-report --format json --by type,site --diff files/before.irmem files/game.irmem >diff.json
-   jq -r '.findings[].rule' report.json | expect_named rules rules.md
+   for page in rules.md man/irmem-report.1; do
+      jq -r '.findings[].rule' report.json | expect_named rules "$page"
+   done
    jq -r "$keys" report.json diff.json | expect_named 'JSON keys' json.md profile-format.md rules.md
    jq -r ".record, ($keys)" files/game.irmem | expect_named 'profile keys' json.md profile-format.md
 }
