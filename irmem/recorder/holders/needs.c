@@ -180,7 +180,9 @@ static bool
 is_warmed_up(const struct handle *handle, const struct kin *siblings)
 {
    const unsigned latest = siblings->newest->first_frame;
-   const size_t usual_gap = (latest - siblings->earliest_new_frame) / siblings->new_frames + 1;
+   /* A draw takes no lock, so the object's first use can have come after they were counted. */
+   const unsigned count = siblings->new_frames ? siblings->new_frames : 1;
+   const size_t usual_gap = (latest - siblings->earliest_new_frame) / count + 1;
 
    return handle->first_frame == handle->last_frame && spans_counts.frames > latest + 2 * usual_gap;
 }
