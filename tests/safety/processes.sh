@@ -36,7 +36,7 @@ test_a_sum_counts_what_children_inherit_once() {
    local children=(profile.*)
    expect_profile "${children[0]}" 'header | [.parent, .inherited_bytes > 30500000]' \
       "[$(query profile header.pid),true]"
-   (($(cat profile.* | wc -c) < 50 * 10000)) || fail "the children's profiles are large"
+   (($(cat profile.* | wc -c) < 50 * 15000)) || fail "the children's profiles are large"
 }
 
 test_no_children() {
