@@ -132,4 +132,13 @@ test_the_layer_is_found_in_a_prefix_that_has_moved() {
    expect_profile without "$run.made" null
 }
 
+test_a_driver_with_no_ralloc_is_not_understood() {
+   local manifest=/usr/lib/chromium/vk_swiftshader_icd.json
+   [ -e "$manifest" ] || skip "Chromium's SwiftShader is not installed"
+   "$root/scripts/on-vulkan" lavapipe --limit 2 -- \
+      env VK_ICD_FILENAMES="$manifest" VK_DRIVER_FILES="$manifest" irmem-run -o profile
+   irmem-report profile >report
+   expect_line report '^This compiler is not understood: no ralloc tree was found'
+}
+
 run_test "$@"

@@ -1,11 +1,12 @@
 #include "recorder/write/profile.h"
-#include "recorder/census/not_understood.h"
 
 #include "recorder/census/attribution.h"
 #include "recorder/census/kept_types.h"
+#include "recorder/census/not_understood.h"
 #include "recorder/heap/blocks.h"
 #include "recorder/heap/fold.h"
 #include "recorder/rules/units.h"
+#include "recorder/state/state.h"
 #include "recorder/write/coverage.h"
 #include "recorder/write/profile_name.h"
 #include "shared/base/json.h"
@@ -328,6 +329,8 @@ profile_write_run(struct profile *profile, bool is_last)
       write_counts(&coverage);
    if (coverage.has_uncounted)
       json_flag("uncounted", true);
+   if (is_last && handles_all.count && coverage.judged && !state_saw_ir)
+      not_understood_add("no ralloc tree was found in what it compiled");
    if (*not_understood)
       json_text("not_understood", not_understood);
    write_findings(&coverage.findings, true);
