@@ -17,6 +17,7 @@ enum {
    ALLOCATIONS_PER_CREDIT = 64,
 
    SMALLEST_COMPILE = 512 << 10,
+   LARGE_COMPILE = 6 << 20,
    SHORTEST_STEP = 24, /* these two are parts of the compile's bytes */
    LONGEST_STEP = 4,
 
@@ -78,9 +79,22 @@ look(void *data)
    graph_free(&graph);
 }
 
-/* Returns the compile's bytes at which the next look is due. The less credit is left, the longer
- * the step. Only a compile that is about as large as any of its kind may use the last half, and one
- * that is a long step larger is looked at even on debt. */
+/* The less credit is left, the longer the step. But a large compile that grows by what it abandons
+ * would be far off after a long one. */
+static uint64_t
+step_of(const struct compile *compile, uint64_t affordable_looks)
+{
+   const uint64_t bytes = compile->bytes;
+
+   if (affordable_looks > SHORTEST_STEP ||
+       (bytes >= LARGE_COMPILE && compile->abandoned_bytes >= bytes / SHORTEST_STEP))
+      return bytes / SHORTEST_STEP;
+   return bytes / (affordable_looks > LONGEST_STEP ? affordable_looks : LONGEST_STEP);
+}
+
+/* Returns the compile's bytes at which the next look is due. Only a compile that is about as large
+ * as any of its kind may use the last half of the credit, and one that is a step larger is looked
+ * at even on debt. */
 static uint64_t
 look_if_affordable(struct thread *thread)
 {
@@ -93,16 +107,15 @@ look_if_affordable(struct thread *thread)
    const uint64_t record = (uint64_t)*largest << 10;
    const uint64_t earned = FIRST_CREDIT + fold_totals().allocations / ALLOCATIONS_PER_CREDIT;
    const uint64_t allowed = bytes >= record - record / SHORTEST_STEP ? earned : earned / 2;
-   if (spent >= allowed && bytes < record + record / LONGEST_STEP &&
+   const bool leads = compile->looked_at_bytes >= record;
+   if (spent >= allowed && !leads && bytes < record + record / LONGEST_STEP &&
        !(IRMEM_CHECKED && abandoned_is_poisoned()))
       return bytes + bytes / SHORTEST_STEP;
 
    *largest = (bytes > record ? bytes : record) >> 10;
    snapshot_with_world_stopped(look, thread);
-   const uint64_t looks = spent < allowed ? (allowed - spent) / (spent - spent_before + 1) : 0;
-   return bytes + bytes / (looks > SHORTEST_STEP  ? SHORTEST_STEP
-                           : looks > LONGEST_STEP ? looks
-                                                  : LONGEST_STEP);
+   return bytes +
+          step_of(compile, spent < allowed ? (allowed - spent) / (spent - spent_before + 1) : 0);
 }
 
 /* How far the compile is below the next high point that is due, as far as the last fold shows. */
