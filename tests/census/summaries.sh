@@ -56,6 +56,23 @@ test_a_large_heap_holds_up_no_call() {
    IR_MEM_VERIFY=0 irmem-run -o profile census-application large >milliseconds
    (($(<milliseconds) < 100)) || fail "deleting took $(<milliseconds) ms"
    expect_profile profile 'largest | [.reason, .blocks > 1000000]' '["before-exit",true]'
+   irmem-report profile >report
+   expect_line report 'IR_MEM_LONG_PAUSES=1'
+}
+
+test_a_long_pause_can_be_asked_for() {
+   IR_MEM_VERIFY=0 IR_MEM_LONG_PAUSES=1 irmem-run -o profile census-application large >milliseconds
+   expect_profile profile 'largest | [.reason, .blocks > 1000000]' '["teardown",true]'
+   irmem-report profile >report
+   expect_no_line report 'IR_MEM_LONG_PAUSES'
+}
+
+# They fit only while the builtin library and the first shaders keep their summaries.
+test_a_teardown_of_600_programs_gets_a_snapshot() {
+   SHADERS=piglit IR_MEM_VERIFY=0 capture run "$root/scripts/on-mesa" debian --limit 600 --teardown \
+      -- irmem-run -o profile
+   [ "$status" != 77 ] || skip "$(<run.err)"
+   expect_profile profile 'largest | [.reason, .programs]' '["teardown",600]'
 }
 
 run_test "$@"

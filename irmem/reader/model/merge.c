@@ -284,6 +284,7 @@ add_process(struct merge *merge, const struct profile *part)
    const struct process *process = &part->process;
 
    sum->skipped_snapshots += process->skipped_snapshots;
+   sum->unseen_heap_bytes += process->unseen_heap_bytes;
    sum->has_mapped |= process->has_mapped;
    /* A launcher can exec before its first sample, and a forked child knows only its own blocks. */
    if (process->peak_resident_bytes)

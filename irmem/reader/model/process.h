@@ -85,7 +85,7 @@ struct process {
    struct pinning_site *pins; /* in the loosest */
    struct failed_allocation *failures;
    uint32_t history_count, mapped_count, pin_count, failure_count;
-   uint64_t skipped_snapshots;
+   uint64_t skipped_snapshots, unseen_heap_bytes;
 };
 
 #endif

@@ -181,6 +181,13 @@ view_unchecked(struct document *document)
                       "The heap at %s when a snapshot was due, and a 32-bit process had no address "
                       "space to spare for one.",
                       words_count(document, profile->process.skipped_snapshots, "moment")));
+   if (profile->process.unseen_heap_bytes)
+      add_note(document,
+               FORMAT(document,
+                      "The holders and owners of a heap of %s, before the program deleted its "
+                      "objects: a snapshot would have held up an API call for over 100 ms. Record "
+                      "with IR_MEM_LONG_PAUSES=1 to get one.",
+                      words_size(document, profile->process.unseen_heap_bytes)));
    if (snapshot->in_flight)
       add_note(document, "The compile that was in flight when this snapshot was taken.");
    for (uint32_t i = 0; i < snapshot->note_count; i++)

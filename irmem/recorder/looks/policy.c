@@ -92,7 +92,7 @@ is_worth_a_snapshot(void)
 static bool
 fits_in_a_call(void)
 {
-   return snapshot_cost_in_blocks() <= MOST_BLOCKS_IN_A_CALL;
+   return settings.long_pauses || snapshot_cost_in_blocks() <= MOST_BLOCKS_IN_A_CALL;
 }
 
 static bool
@@ -102,14 +102,22 @@ take(enum snapshot_reason reason, bool at_rest)
 
    since_snapshot.moment = now();
    since_snapshot.highest_at_rest = since_snapshot.due_since = 0;
+   if (plus_percent(snapshot_history.largest_bytes, CHEAP_GAIN_PERCENT) >=
+       (uint64_t)ledger.header->unseen_heap_bytes)
+      ledger.header->unseen_heap_bytes = 0;
    return was_taken;
 }
 
 static bool
 take_before_teardown(void)
 {
-   return state_saw_ir && is_worth_a_snapshot() && fits_in_a_call() &&
-          take(SNAPSHOT_TEARDOWN, true);
+   if (!state_saw_ir || !is_worth_a_snapshot())
+      return false;
+   if (fits_in_a_call())
+      return take(SNAPSHOT_TEARDOWN, true);
+   if ((int64_t)fold_live_bytes() > ledger.header->unseen_heap_bytes)
+      ledger.header->unseen_heap_bytes = (int64_t)fold_live_bytes();
+   return false;
 }
 
 void
@@ -173,8 +181,12 @@ before_delete(enum handle_kind kind)
    deletes_in_a_row = compiles_at_delete == spans_counts.compiles ? deletes_in_a_row + 1 : 1;
    compiles_at_delete = spans_counts.compiles;
    if (deletes_in_a_row == 1 && has_many_more(kind) && has_new_forgotten(1, false)) {
-      if (!take_before_teardown() && fits_in_a_call())
+      if (take_before_teardown())
+         return;
+      if (fits_in_a_call())
          snapshot_judge_heap();
+      else
+         coverage_missed_forgotten = true;
    } else if (deletes_in_a_row == handles_alive[kind] / SHARE_OF_A_PURGE + 1) {
       take_before_teardown();
    }

@@ -6,8 +6,8 @@
  * compiler with no API gives no such signs, so its heap is watched for the moment when it stops
  * growing.
  *
- * A census that would hold up an API call for long is left out. Everything is counted in
- * allocations, blocks and bytes, never in time, so that runs repeat.
+ * A census that would hold up an API call for long is left out, and the report says so. Everything
+ * is counted in allocations, blocks and bytes, never in time, so that runs repeat.
  */
 #ifndef IRMEM_RECORDER_LOOKS_POLICY_H
 #define IRMEM_RECORDER_LOOKS_POLICY_H

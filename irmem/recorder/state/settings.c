@@ -68,6 +68,7 @@ settings_read(void)
       return true;
 
    settings.sources = flag("IR_MEM_SOURCES");
+   settings.long_pauses = flag("IR_MEM_LONG_PAUSES");
    settings.verify = flag("IR_MEM_VERIFY");
    settings.pattern = out_entry + strlen(OUT_ENTRY);
    profile_file_absolute_pattern(out_entry + strlen(OUT_ENTRY), out ? out : "irmem.out.%p");

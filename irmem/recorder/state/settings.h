@@ -10,6 +10,7 @@ struct settings {
    bool on;             /* IR_MEM */
    bool sources;        /* IR_MEM_SOURCES */
    bool verify;         /* IR_MEM_VERIFY */
+   bool long_pauses;    /* IR_MEM_LONG_PAUSES */
    bool no_children;    /* IR_MEM_NO_CHILDREN */
    const char *pattern; /* IR_MEM_OUT, made absolute */
    const char *ledgers; /* IR_MEM_LEDGERS, which irmem-run sets, or NULL; not copied */

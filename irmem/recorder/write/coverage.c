@@ -8,7 +8,7 @@
 
 PER_RUN unsigned coverage_cached_links;
 PER_RUN atomic_uint coverage_missed_shaders;
-PER_RUN bool coverage_missed_census;
+PER_RUN bool coverage_missed_census, coverage_missed_forgotten;
 PER_RUN static struct finding forgotten_so_far;
 
 void
@@ -58,6 +58,11 @@ settle_forgotten(struct finding *finding, bool is_last)
    if (!finding->checked && !finding->tally.count)
       finding->unchecked_reason =
          handles_all.count ? "the run had not ended" : "no GL or Vulkan calls were seen";
+   if (coverage_missed_forgotten && !finding->tally.count) {
+      finding->checked = false;
+      finding->unchecked_reason = "the heap was too large to read before a delete; record with "
+                                  "IR_MEM_LONG_PAUSES=1";
+   }
 }
 
 /* For a rule that has to look before a context ends. */

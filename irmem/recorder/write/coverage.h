@@ -21,6 +21,9 @@ extern atomic_uint coverage_missed_shaders;
 /* A context has ended when there was no address space for the census that it needed. */
 extern bool coverage_missed_census;
 
+/* Objects that seemed forgotten began to be deleted, and a census would have taken too long. */
+extern bool coverage_missed_forgotten;
+
 /* Takes over what a whole census has found to be forgotten so far. */
 void coverage_note_forgotten(struct finding *finding);
 

@@ -306,6 +306,8 @@ struct ledger_header {
    int64_t pid, started; /* as /proc has them */
    int64_t peak_resident_bytes, peak_virtual_bytes, peak_irmem_bytes;
    int64_t skipped_snapshots; /* for want of address space */
+   /* The largest heap whose census would have held up an API call, unless one as large followed. */
+   int64_t unseen_heap_bytes;
    struct ledger_process process;
    uint64_t positions[LEDGER_TABLE_COUNT][POOL_CHUNKS]; /* of the chunks, in the file of the sign */
    _Atomic uint32_t counts[LEDGER_TABLE_COUNT];

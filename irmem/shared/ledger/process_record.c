@@ -91,6 +91,8 @@ records_write_process(struct records *records)
    put_known("peak_irmem_bytes", header->peak_irmem_bytes);
    if (header->skipped_snapshots)
       json_number("skipped_snapshots", header->skipped_snapshots);
+   if (header->unseen_heap_bytes)
+      json_number("unseen_heap_bytes", header->unseen_heap_bytes);
    records_put_sample(ledger, "largest", header->process.largest);
    records_put_sample(ledger, "fullest", header->process.fullest);
    records_put_sample(ledger, "loosest", header->process.loosest);

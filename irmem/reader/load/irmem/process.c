@@ -112,6 +112,7 @@ read_process(struct reader *reader, const json_t *object)
    process->peak_virtual_bytes = reader_number(reader, object, "peak_virtual_bytes");
    process->peak_irmem_bytes = reader_number(reader, object, "peak_irmem_bytes");
    process->skipped_snapshots = reader_number(reader, object, "skipped_snapshots");
+   process->unseen_heap_bytes = reader_number(reader, object, "unseen_heap_bytes");
    process->largest = read_moment(reader, object, "largest");
    process->fullest = read_moment(reader, object, "fullest");
    process->loosest = read_moment(reader, object, "loosest");
