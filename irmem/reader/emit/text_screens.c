@@ -76,9 +76,9 @@ shorten_findings(const struct screens *screens, uint32_t whole, uint32_t notes)
       if (!block->table || block->section != SECTION_FINDINGS)
          continue;
       for (uint32_t row = block->table->rows.count; row-- > 0 && left > whole; left--) {
-         struct notes *own = &block->table->rows.items[row]->notes;
+         struct table_row *own = block->table->rows.items[row];
          if (!fits(screens))
-            own->count = MIN(own->count, notes);
+            own->notes.count = MIN(own->notes.count, MAX(notes, own->kept_notes));
       }
    }
 }

@@ -134,7 +134,7 @@ summarise(const void *context, const struct profile *profile, const struct verdi
 }
 
 /* The rule is judged in a census and at the peaks of compiles, and the table has only the larger.
- * A short report keeps only this first note, so it names the code. */
+ * Its advice is of no use without the code, so even the shortest report has this note. */
 static const char *
 abandoned_sentences(struct document *document, const struct verdict *verdict)
 {
@@ -145,7 +145,7 @@ abandoned_sentences(struct document *document, const struct verdict *verdict)
       text = FORMAT(document, "At the peaks of compiles (%s looked at): %s.",
                     looks_phrase(document, document->report->profile),
                     list_origins(document, verdict, run, is_of_peak ? 4 : 2));
-   if (live->group_count && (is_of_peak ? live->bytes >= TINY_BYTES : text != NULL))
+   if (live->group_count && (!is_of_peak || live->bytes >= TINY_BYTES))
       text = words_join(document, text, " ",
                         FORMAT(document, "In the census: %s.",
                                list_origins(document, verdict, live, is_of_peak ? 1 : 2)));
@@ -212,8 +212,7 @@ add_notes(struct document *document, struct table_row *row, const json_t *record
 {
    const char *sentences[] = {
       copiers_sentence(document, verdict),
-      is_abandoned(verdict) ? abandoned_sentences(document, verdict)
-                            : moment_sentence(document, document->report, verdict),
+      is_abandoned(verdict) ? NULL : moment_sentence(document, document->report, verdict),
       verdict->overlap_bytes
          ? FORMAT(document, "Up to %s more is counted under %s, and goes when that is fixed.",
                   words_size(document, verdict->overlap_bytes), verdict->overlap_rule)
@@ -223,6 +222,9 @@ add_notes(struct document *document, struct table_row *row, const json_t *record
    const char *text = json_string_value(json_object_get(record, "advice"));
    for (size_t i = 0; i < ARRAY_SIZE(sentences); i++)
       text = sentences[i] ? words_join(document, text, " ", sentences[i]) : text;
+   if (is_abandoned(verdict))
+      notes_add(document, &row->notes, STYLE_PLAIN, abandoned_sentences(document, verdict));
+   row->kept_notes = row->notes.count;
    notes_add(document, &row->notes, STYLE_PLAIN, text);
 
    const json_t *largest = json_array_get(json_object_get(record, "by_name"), 0);

@@ -86,6 +86,7 @@ struct table_row {
    uint32_t position;    /* among its siblings, when it was added */
    unsigned depth;       /* set by table_lay_out() */
    struct notes notes;
+   uint32_t kept_notes; /* how many of them even the shortest report has */
    struct table_rows children;
    struct table *details; /* which the page opens under the row, or NULL */
 };
