@@ -68,11 +68,13 @@ __attribute__((always_inline)) static inline void
 processor_switch_and_call(void (*work)(void *data), void *data, void *top)
 {
    register void *x0 __asm__("x0") = data;
+   void *room = __builtin_alloca(1);
 
    __asm__ volatile("mov x19, sp; mov sp, %2; blr %1; mov sp, x19"
-                    : "+r"(x0), "+r"(work), "+r"(top)
-                    : "r"(__builtin_alloca(1))
-                    : "x19", "x30", "cc", "memory");
+                    : "+r"(x0), "+r"(work), "+r"(top), "+r"(room)
+                    :
+                    : "x4", "x5", "x6", "x7", "x8", "x9", "x10", "x11", "x12", "x13", "x14", "x15",
+                      "x16", "x17", "x18", "x19", "x30", "cc", "memory");
 }
 
 #endif
