@@ -5,7 +5,6 @@
 
 #include <errno.h>
 #include <pthread.h>
-#include <signal.h>
 
 enum {
    /* The program's own trace functions run there too. */
@@ -26,12 +25,10 @@ side_stack_run(void (*work)(void *data), void *data)
    }
 
    int saved_errno = errno, cancel_state;
-   sigset_t all, saved_signals;
 
    /* A handler that ran now and called exit, or waited for another thread, would hang. One of a
     * garbage collector's would take this stack for the thread's. */
-   sigfillset(&all);
-   pthread_sigmask(SIG_BLOCK, &all, &saved_signals);
+   lock_block_signals();
    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
 
    program_frames = (uintptr_t)__builtin_frame_address(0);
@@ -39,7 +36,7 @@ side_stack_run(void (*work)(void *data), void *data)
    program_frames = 0;
 
    pthread_setcancelstate(cancel_state, NULL);
-   pthread_sigmask(SIG_SETMASK, &saved_signals, NULL);
+   lock_restore_signals();
    errno = saved_errno;
 }
 
