@@ -50,6 +50,36 @@ equal_stacks_have_equal_ids(void **state)
    }
 }
 
+/* A site is found beside its stack, or in the index if it came much later. */
+static void
+equal_sites_have_equal_ids(void **state)
+{
+   enum {
+      LEAVES = 500,
+      THREADS = 12
+   };
+   static uint32_t ids[LEAVES][THREADS];
+   unsigned seed = 1;
+
+   (void)state;
+   lock_take(&tables_lock);
+   const uint32_t frame = calls_add_frame(&(struct frame){0}, 0);
+   for (uint32_t stacks[LEAVES], leaves = 0; leaves < LEAVES;) {
+      stacks[leaves] = tables_intern_stack((struct stack){leaves ? stacks[leaves - 1] : 0, frame});
+      leaves++;
+      for (int i = rand_r(&seed) % (2 * THREADS); i--;) {
+         const unsigned leaf = i % 4 ? rand_r(&seed) % leaves : leaves - 1;
+         const struct site site = {.stack = stacks[leaf], .thread = rand_r(&seed) % THREADS};
+         uint32_t *id = &ids[leaf][site.thread];
+
+         assert_int_equal(tables_find_site(&site), *id);
+         *id = *id ? *id : ledger.sites.count + 1;
+         assert_int_equal(tables_intern_site(site), *id);
+      }
+   }
+   lock_release(&tables_lock);
+}
+
 /* Each call is from a frame of its own, so that no wrong peak hides behind a higher one. */
 static void
 peaks_are_those_of_watching_every_call(void **state)
@@ -92,6 +122,7 @@ main(void)
    const struct CMUnitTest tests[] = {
       cmocka_unit_test(equal_stacks_have_equal_ids),
       cmocka_unit_test(peaks_are_those_of_watching_every_call),
+      cmocka_unit_test(equal_sites_have_equal_ids),
    };
 
    ledger_start();

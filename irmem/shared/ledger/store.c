@@ -109,11 +109,13 @@ make_room(enum ledger_table table, uint32_t id)
    if (is_new && !add_chunk(table, chunk))
       return false;
 
-   const size_t item_size = ledger_item_size(table), size = chunk_size(table, chunk);
+   const size_t item_size = ledger_item_size(table);
    const size_t last_byte =
       (char *)pool_item(pool, id, item_size) + item_size - 1 - pool->chunks[chunk];
    if (!is_new && last_byte % POPULATED_AT_ONCE >= item_size)
       return true;
+
+   const size_t size = chunk_size(table, chunk);
    const size_t from = last_byte / POPULATED_AT_ONCE * POPULATED_AT_ONCE;
    return system_populate(pool->chunks[chunk] + from,
                           size - from < POPULATED_AT_ONCE ? size - from : POPULATED_AT_ONCE);
