@@ -281,21 +281,21 @@ list_origins(struct document *document, const struct verdict *verdict,
 {
    struct verdict alone = *verdict;
    alone.live = alone.run = *finding;
-   const struct part *parts = sum_groups(document, &alone, BY_ORIGIN);
+   const struct part *parts = sum_groups(document, &alone, BY_FUNCTION);
+   const bool has_names = parts->label && *parts->label;
+   parts = has_names ? parts : sum_groups(document, &alone, BY_ORIGIN);
    struct trace *trace = trace_create(document);
    const char *list = NULL;
    for (const struct part *part = parts; part->label && most; part++) {
-      if (part > parts && !is_worth_naming(finding, part))
+      if (part > parts && (!*part->label || !is_worth_naming(finding, part)))
          continue;
       verdict_read_stack(trace, document->report, verdict, part->example);
-      const char *pass = trace_pass(trace, LEVEL_PASS);
-      const char *function = trace->count ? step_function(&trace->steps[trace->first]) : "";
-      const char *name = *function ? step_word(document, &trace->steps[trace->first]) : part->label;
+      const char *name = has_names ? step_word(document, &trace->steps[trace->first]) : part->label;
+      const char *pass = has_names ? trace_pass(trace, LEVEL_PASS) : NULL;
       list = words_join(document, list, "; ",
-                        FORMAT(document, "%s from %s%s", words_size(document, part->bytes), name,
-                               *function && pass && strcmp(pass, name) != 0
-                                  ? FORMAT(document, ", in %s", pass)
-                                  : ""));
+                        FORMAT(document, "%s from %s", words_size(document, part->bytes), name));
+      if (pass && strncmp(name, pass, strlen(pass)) != 0)
+         list = FORMAT(document, "%s, as in %s", list, pass);
       most--;
    }
    return list;
