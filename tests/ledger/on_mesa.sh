@@ -34,9 +34,9 @@ test_kept_programs_are_no_growth() {
 }
 
 test_an_array_that_is_never_written() {
-   planted untouched --delete-at-once
-   expect_finding untouched make_settings '["found",[60,3687120]]'
-   planted touched --delete-at-once
+   planted untouched --repeat 1 --limit 60
+   expect_finding untouched make_settings '["found",[40,2460248]]'
+   planted touched --repeat 1 --limit 60
    expect_finding untouched make_settings '["found",[0,0]]' # llvmpipe has some of its own
 }
 

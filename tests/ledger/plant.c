@@ -7,6 +7,7 @@
 enum {
    NOTE_SIZE = 16000,
    CACHED_NOTES = 20,
+   CACHED_SETTINGS = 40,
    LOG_SIZE = 100000,
    LOG_LINE = 100,
 };
@@ -23,7 +24,7 @@ struct settings {
 };
 
 static struct note *notes;
-static int note_count;
+static int note_count, settings_count;
 
 static int
 is_planted(const char *name)
@@ -83,6 +84,6 @@ glLinkProgram(unsigned program)
       keep_note();
    if (is_planted("churn") || is_planted("reserved"))
       write_log(is_planted("churn") ? LOG_LINE : LOG_SIZE);
-   if (is_planted("untouched") || is_planted("touched"))
+   if ((is_planted("untouched") || is_planted("touched")) && settings_count++ < CACHED_SETTINGS)
       make_settings(is_planted("touched") ? 48 << 10 : 0);
 }
