@@ -271,7 +271,7 @@ rank_of(const struct compile *compile, const struct compile *newcomer)
               other->is_job != compile->is_job ||
               other->peak_bytes + (compile == newcomer) <= compile->peak_bytes;
    }
-   return (uint64_t)leads << 63 | compile->peak_bytes;
+   return compile->peak_bytes + (leads ? UINT64_MAX / 2 : 0);
 }
 
 static struct compile_row *

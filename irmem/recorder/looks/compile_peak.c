@@ -15,6 +15,7 @@ enum {
    ROOTS_COST = 10000,
    FIRST_CREDIT = 80000,
    ALLOCATIONS_PER_CREDIT = 64,
+   HEAP_TIMES_COMPILE = 16,
 
    SMALLEST_COMPILE = 512 << 10,
    LARGE_COMPILE = 6 << 20,
@@ -54,6 +55,29 @@ note_abandoned(const struct abandoned_search *search, struct thread *thread)
       abandoned_poison(search);
 }
 
+static uint64_t
+earned_credit(void)
+{
+   return FIRST_CREDIT + fold_totals().allocations / ALLOCATIONS_PER_CREDIT;
+}
+
+/* A proof reads the whole heap. Where that is far larger than the compile, it is taken on debt only
+ * for a large compile, and again for one that is half as large again. */
+static bool
+pay_for_proof(uint64_t compile_bytes)
+{
+   PER_RUN static uint64_t bytes_on_debt;
+   const uint64_t heap = fold_live_bytes(), cost = ROOTS_COST + heap / BYTES_PER_COST;
+
+   if (spent + cost > earned_credit() && heap / HEAP_TIMES_COMPILE > compile_bytes) {
+      if (compile_bytes < LARGE_COMPILE || compile_bytes < bytes_on_debt + bytes_on_debt / 2)
+         return false;
+      bytes_on_debt = compile_bytes;
+   }
+   spent += cost;
+   return true;
+}
+
 static void
 look(void *data)
 {
@@ -70,8 +94,8 @@ look(void *data)
    ralloc_load_entries(&graph, thread->costs.log.items, thread->costs.log.count);
    abandoned_begin(&search, &graph, any_block, NULL);
    spent += LOOK_COST + graph.block_count + graph.heap_bytes / BYTES_PER_COST;
-   spent += search.bytes > negligible ? ROOTS_COST + fold_live_bytes() / BYTES_PER_COST : 0;
-   if (abandoned_prove(&search, negligible)) {
+   if ((search.bytes <= negligible || pay_for_proof(compile->bytes)) &&
+       abandoned_prove(&search, negligible)) {
       note_abandoned(&search, thread);
       costs_end_look(thread);
    }
@@ -105,7 +129,7 @@ look_if_affordable(struct thread *thread)
       return UINT64_MAX;
 
    const uint64_t record = (uint64_t)*largest << 10;
-   const uint64_t earned = FIRST_CREDIT + fold_totals().allocations / ALLOCATIONS_PER_CREDIT;
+   const uint64_t earned = earned_credit();
    const uint64_t allowed = bytes >= record - record / SHORTEST_STEP ? earned : earned / 2;
    const bool leads = compile->looked_at_bytes >= record;
    if (spent >= allowed && !leads && bytes < record + record / LONGEST_STEP &&
