@@ -46,14 +46,15 @@ bool
 id_index_add(struct id_index *index, id_hasher *hash_of, uint32_t id)
 {
    const unsigned old = index->generation;
+   const size_t old_capacity = capacity_of(old);
 
-   if (index->count * 4 >= capacity_of(old) * 3) {
+   if (index->count * 4 >= old_capacity * 3) {
       const size_t size = capacity_of(old + 1) * sizeof(uint32_t);
       if (!(index->slots[old + 1] = memory_alloc(size)))
          return false;
 
       memory_populate(index->slots[old + 1], size);
-      for (size_t i = 0; i < capacity_of(old); i++) {
+      for (size_t i = 0; i < old_capacity; i++) {
          const uint32_t moved = index->slots[old][i] & ID_MASK;
          if (moved)
             put(index, old + 1, hash_of(moved), moved);
