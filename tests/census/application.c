@@ -102,17 +102,45 @@ milliseconds_of_this_thread(void)
    return now.tv_sec * 1000 + now.tv_nsec / 1000000;
 }
 
+static void
+make_a_large_heap(void)
+{
+   for (int i = 0; i < SMALL_BLOCKS; i++) {
+      void **block = malloc(sizeof(void *));
+      *block = last_block;
+      last_block = block;
+   }
+}
+
+/* Each program is made three times, and two of them lie unused until the end. */
+static void
+delete_copies_beside_a_large_heap(void)
+{
+   enum {
+      LAST_NAME = 3 * 3 * PROGRAMS
+   };
+
+   build_programs();
+   build_programs();
+   draw_with_some(1);
+   for (GLuint name = 1; name <= LAST_NAME; name++) {
+      if (glIsShader(name))
+         glDeleteShader(name);
+   }
+   make_a_large_heap();
+   for (GLuint name = 1; name <= LAST_NAME; name++) {
+      if (glIsProgram(name))
+         glDeleteProgram(name);
+   }
+}
+
 /* Prints how long the longest of the calls that could take a census has worked. */
 static void
 delete_beside_a_large_heap(void)
 {
    long longest = 0;
 
-   for (int i = 0; i < SMALL_BLOCKS; i++) {
-      void **block = malloc(sizeof(void *));
-      *block = last_block;
-      last_block = block;
-   }
+   make_a_large_heap();
    for (int i = 0; i <= PROGRAMS; i++) {
       const long start = milliseconds_of_this_thread();
       if (i < PROGRAMS)
@@ -146,6 +174,8 @@ main(int argc, char **argv)
    build_programs();
    if (argc > 1 && !strcmp(argv[1], "large"))
       delete_beside_a_large_heap();
+   else if (argc > 1 && !strcmp(argv[1], "copies"))
+      delete_copies_beside_a_large_heap();
    else
       change_programs();
    return glGetError() != GL_NO_ERROR;

@@ -67,6 +67,14 @@ test_a_long_pause_can_be_asked_for() {
    expect_no_line report 'IR_MEM_LONG_PAUSES'
 }
 
+test_forgotten_objects_that_a_large_heap_hides_are_not_called_clean() {
+   local finding='records("run_findings")[-1].findings[] | select(.rule == "forgotten-object")'
+   IR_MEM_VERIFY=0 irmem-run -o short census-application copies
+   expect_profile short "$finding | .status" unchecked
+   IR_MEM_VERIFY=0 IR_MEM_LONG_PAUSES=1 irmem-run -o long census-application copies
+   expect_profile long "$finding | .count" 16
+}
+
 # They fit only while the builtin library and the first shaders keep their summaries.
 test_a_teardown_of_600_programs_gets_a_snapshot() {
    SHADERS=piglit IR_MEM_VERIFY=0 capture run "$root/scripts/on-mesa" debian --limit 600 --teardown \
