@@ -8,7 +8,7 @@
 #include "reader/verdict/origin.h"
 #include "reader/views/views.h"
 
-#define BRIEF_COMPILES 5
+#define BRIEF_COMPILES 3
 #define MOST_COMPILES 16
 #define SHORT_HASH 8
 #define WIDEST_PASS 24
@@ -181,7 +181,7 @@ view_compiles(struct document *document)
    json_t *records = put_array(document->json, "compiles");
    struct table *table =
       document_table(document, "Compiles", is_overview ? "Largest compiles" : "Compile", columns);
-   table->no_sums = true;
+   table->no_sums = table->keeps_rows = true;
    table->plain_numbers = false;
    uint32_t room = !is_overview || !document->is_text ? UINT32_MAX
                    : document->is_brief               ? BRIEF_COMPILES
