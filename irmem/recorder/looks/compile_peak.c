@@ -14,11 +14,11 @@ enum {
    LOOK_COST = 1000,
    ROOTS_COST = 10000,
    FIRST_CREDIT = 80000,
-   ALLOCATIONS_PER_CREDIT = 64,
+   ALLOCATIONS_PER_CREDIT = 128,
    HEAP_TIMES_COMPILE = 16,
 
    SMALLEST_COMPILE = 512 << 10,
-   LARGE_COMPILE = 6 << 20,
+   LARGE_COMPILE = 8 << 20,
    SHORTEST_STEP = 24, /* these two are parts of the compile's bytes */
    LONGEST_STEP = 4,
 
