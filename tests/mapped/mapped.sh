@@ -1,35 +1,15 @@
 #!/usr/bin/env bash
 # The process beyond its live heap: mapped memory, and what malloc keeps.
-# shellcheck disable=SC2016 # jq has variables too
-# shellcheck source=tests/lib/script.sh
-. "$(dirname "$0")/../lib/script.sh"
+# shellcheck source=tests/mapped/lib.sh
+. "$(dirname "$0")/lib.sh"
 
 record() {
    capture run irmem-run -o profile mapped-subject "$1"
 }
 
-# report FILTER [OPTION...]
-report() {
-   irmem-report --format json "${@:2}" "${profile:-profile}" | jq -c '
-      def mib: . / 1048576 | round;
-      def part($name): .memory[] | select(.part == $name);
-      def finding($rule): .findings[] | select(.rule == $rule);'"$1"
-}
-
-# expect_report FILTER EXPECTED [OPTION...]
-expect_report() {
-   expect_equal "$1" "$(report "$1" "${@:3}")" "$2"
-}
-
 # expect_mapped BYTES_BY_FUNCTION: in MiB, at the peak.
 expect_mapped() {
    expect_report '[part("mapped").by_function[] | [.function, (.peak_bytes / 1048576)]] | sort' "$1"
-}
-
-expect_explained() {
-   expect_report '[([.memory[].resident_bytes] | add) == .process.resident_bytes,
-      part("unexplained").resident_bytes < .process.resident_bytes / 20,
-      .process.resident_bytes > .process.peak_resident_bytes * 0.7]' '[true,true,true]'
 }
 
 known='[["commit",4],["emit_code",37],["grow",6],["only_read",20],["reserve",11]]'
@@ -79,6 +59,13 @@ test_a_heap_whose_break_cannot_move() {
 test_threads_that_reuse_addresses() {
    record threads
    expect_profile profile '[records("process")[-1].mapped[][4]] | add' $((200 << 16))
+}
+
+test_lost_mappings_leak() {
+   record lost
+   expect_report '[finding("leak").by_name[] | select(.name == "mapped memory") | .count, .bytes]' '[2,2097152]'
+   record known
+   expect_report 'finding("leak").status' '"clean"'
 }
 
 test_massif_agrees() {

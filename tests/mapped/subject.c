@@ -139,6 +139,34 @@ case_walled(void)
    }
 }
 
+NAMED void
+lose(void **pointer)
+{
+   *pointer = mmap(NULL, MIB, WRITABLE, ANONYMOUS, -1, 0);
+   /* A pointer to its neighbour must not be one to its end. */
+   reserve(MIB);
+}
+
+/* Of five mappings, a global, a live block and a pointer to its end keep one each. */
+static void
+case_lost(void)
+{
+   static void *volatile holders[2];
+   static void *pointers[3];
+
+   reserve(MIB);
+   for (int i = 0; i < 3; i++)
+      lose(&pointers[i]);
+   for (int i = 0; i < 2; i++)
+      lose(holders[i] = malloc(sizeof(void *)));
+   for (size_t i = 0; i < kept_count; i++) {
+      munmap(kept[i], MIB);
+      kept[i] = NULL;
+   }
+   pointers[1] = (char *)pointers[1] + MIB;
+   pointers[2] = holders[1] = NULL;
+}
+
 static void *
 map_and_unmap(void *unused)
 {
@@ -263,7 +291,7 @@ main(int argc, char **argv)
       void (*run)(void);
    } cases[] = {CASE(known),   CASE(killed), CASE(unmapped), CASE(freed),   CASE(raw),
                 CASE(threads), CASE(fails),  CASE(pinned),   CASE(riddled), CASE(unpinned),
-                CASE(trimmed), CASE(arena),  CASE(plain),    CASE(walled)};
+                CASE(trimmed), CASE(arena),  CASE(plain),    CASE(lost),    CASE(walled)};
 
    for (size_t i = 0; argc > 1 && i < sizeof(cases) / sizeof(cases[0]); i++) {
       if (strcmp(argv[1], cases[i].name) != 0)

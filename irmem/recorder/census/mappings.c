@@ -230,11 +230,19 @@ starts_with_any(const char *name, const char *const *prefixes)
 }
 
 bool
+mappings_is_shared_memory(const struct mapping *mapping)
+{
+   static const char *const names[] = {
+      "/dev/zero", "/dev/shm/", "/memfd:", "/SYSV", "[anon_shmem", NULL};
+
+   return starts_with_any(mapping->name, names);
+}
+
+bool
 mappings_is_device(const struct mapping *mapping)
 {
-   static const char *const shared_memory[] = {"/dev/zero", "/dev/shm/", NULL};
-   static const char *const devices[] = {"/dev/", "/sys/",       "/proc/", "/dmabuf",
-                                         "/i915", "anon_inode:", "[v",     NULL};
+   static const char *const names[] = {"/dev/", "/sys/",       "/proc/", "/dmabuf",
+                                       "/i915", "anon_inode:", "[v",     NULL};
 
-   return starts_with_any(mapping->name, devices) && !starts_with_any(mapping->name, shared_memory);
+   return starts_with_any(mapping->name, names) && !mappings_is_shared_memory(mapping);
 }

@@ -43,7 +43,8 @@ struct glibc_area {
 
 struct glibc_area mappings_glibc_area(struct range range);
 
-/* Whether it is a driver's or the kernel's, and not a file's or shared memory. */
+/* By its name. A device's mapping is a driver's or the kernel's, and never shared memory. */
+bool mappings_is_shared_memory(const struct mapping *mapping);
 bool mappings_is_device(const struct mapping *mapping);
 
 #endif

@@ -36,7 +36,7 @@ static void
 scan_words(struct pointer_scan *scan, uintptr_t start, size_t size, uint32_t self)
 {
    const struct graph *graph = scan->graph;
-   const struct range heap = graph->index.extent;
+   const struct range heap = scan->visit_address ? scan->addresses : graph->index.extent;
    const size_t step = scan->reads_unaligned ? sizeof(uint32_t) : WORD;
    const uint16_t *areas = scan->areas;
    const uintptr_t area_mask = scan->area_mask;
@@ -47,6 +47,10 @@ scan_words(struct pointer_scan *scan, uintptr_t start, size_t size, uint32_t sel
       if (word - heap.start > heap.end - heap.start ||
           (areas && !areas[word >> POINTERS_AREA_SHIFT & area_mask]))
          continue;
+      if (unlikely(scan->visit_address)) {
+         scan->visit_address(scan, word);
+         continue;
+      }
       const uint32_t id = block_index_find(&graph->index, word);
       if (id && id != self && !(scan->is_done && scan->is_done[id]) &&
           points_into(scan, graph_object(graph, id), word))
@@ -220,24 +224,12 @@ is_recorded_heap(const struct mapping *mapping)
           mappings_glibc_heap_bytes(mapping) == mapping->range.end - mapping->range.start;
 }
 
-static bool
-starts_with_any(const char *name, const char *const *prefixes)
-{
-   while (*prefixes && strncmp(name, *prefixes, strlen(*prefixes)) != 0)
-      prefixes++;
-   return *prefixes;
-}
-
 /* Reading a device's memory can be very slow, or have effects. */
 static bool
 could_hold_pointers(const struct mapping *mapping)
 {
-   static const char *const shared_memory[] = {
-      "/dev/zero", "/dev/shm/", "/memfd:", "/SYSV", "[anon_shmem", NULL};
-   static const char *const devices[] = {"/dev/", "/sys/", "/proc/", "anon_inode:", "[v", NULL};
-
-   return starts_with_any(mapping->name, shared_memory) ||
-          !(mapping->is_shared || starts_with_any(mapping->name, devices));
+   return mappings_is_shared_memory(mapping) ||
+          !(mapping->is_shared || mappings_is_device(mapping));
 }
 
 /* A program can protect its own data once that is complete, so permissions say little. */

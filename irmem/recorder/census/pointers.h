@@ -23,6 +23,10 @@ struct pointer_scan {
    /* NULL, or 0 for each area of the address space, modulo the mask, that is of no interest. */
    const uint16_t *areas;
    uintptr_t area_mask;
+   /* NULL, or it takes the place of `visit`, and gets each word that is in `addresses` or at its
+    * end. */
+   void (*visit_address)(struct pointer_scan *scan, uintptr_t address);
+   struct range addresses;
 
    /* For the roots. Of the calling thread's stack, only what is above `stack_top` counts. In a
     * forked child with no child of its own, only pages that it has written to can matter. */

@@ -34,4 +34,11 @@ mapped_account(uint32_t id)
    return pool_item(&ledger.mapped, id, sizeof(struct mapped_account));
 }
 
+/* The site's account, which is all zero if it has mapped nothing. */
+static inline const struct mapped_account *
+mapped_of_site(uint32_t site)
+{
+   return ledger_get(&ledger, mapped, map_get(&ledger.mapped.ids, site));
+}
+
 #endif

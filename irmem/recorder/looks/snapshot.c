@@ -230,7 +230,7 @@ take(void *data)
 
    snapshot_history.has_looked_before_exit |= request->reason == SNAPSHOT_BEFORE_EXIT;
    if (request->reason == SNAPSHOT_TEARDOWN)
-      process_sample();
+      process_sample_if_changed();
    /* Their memory is of more use to the census. */
    if (judgement.exiting) {
       stack_cache_clear(&threads_self->stack_cache);

@@ -30,10 +30,14 @@ enum {
    CHECK_BYTES = 1 << 20,
    CHECK_MILLISECONDS = 100,
 
-   /* A sample costs more the larger the process is, so samples come at geometric steps. */
-   SAMPLE_GROWTH_PERCENT = 25,
-   SAMPLE_GROWTH_BYTES = 4 << 20,
+   /* A sample costs more the larger the process is, so samples come at geometric steps. Those that
+    * go by time take about a two-hundredth of it. */
+   SAMPLE_GROWTH_PERCENT = 60,
+   SAMPLE_GROWTH_BYTES = 8 << 20,
+   SAMPLE_HIGH_POINT_PERCENT = 8,
+   SAMPLE_LOOSER_PERCENT = 25,
    SAMPLE_MILLISECONDS = 500,
+   SAMPLE_BYTES_PER_MILLISECOND = 250 << 10,
    SAMPLE_TIME_PART = 32, /* of the run so far */
 
    /* Each copy adds to the profile, so they come at geometric steps. irmem-run needs none unless it
@@ -98,6 +102,13 @@ sample(void *unused)
 }
 
 static void
+sample_if_changed(void *unused)
+{
+   (void)unused;
+   process_sample_if_changed();
+}
+
+static void
 write_copy(void *unused)
 {
    (void)unused;
@@ -115,7 +126,7 @@ could_be_looser(const struct process_sample *last)
                             last->all.resident_bytes;
 
    return estimate > 0 && has_grown(estimate, loosest->parts[MEMORY_MALLOC_FREE].resident_bytes,
-                                    SAMPLE_GROWTH_PERCENT, NOTABLE_FREE_BYTES);
+                                    SAMPLE_LOOSER_PERCENT, NOTABLE_FREE_BYTES);
 }
 
 /* A process that is about to shrink is at a high point, for which a small gain is enough. */
@@ -123,16 +134,25 @@ static bool
 sample_is_due(uint64_t milliseconds, bool is_shrinking)
 {
    const struct process_sample *last = ledger_get(&ledger, samples, ledger.samples.count);
-   const unsigned percent = is_shrinking ? CHECK_PERCENT : SAMPLE_GROWTH_PERCENT;
+   const unsigned percent = is_shrinking ? SAMPLE_HIGH_POINT_PERCENT : SAMPLE_GROWTH_PERCENT;
+   const uint64_t interval = SAMPLE_MILLISECONDS + milliseconds / SAMPLE_TIME_PART +
+                             checked.size.resident_bytes / SAMPLE_BYTES_PER_MILLISECOND;
 
    if (!most_sampled.bytes ||
        has_grown(checked.size.resident_bytes, most_sampled.resident_bytes, percent,
                  is_shrinking ? CHECK_BYTES : SAMPLE_GROWTH_BYTES) ||
        (sizeof(void *) == 4 && has_grown(checked.size.bytes, most_sampled.bytes, percent, 0)))
       return true;
-   return !is_shrinking &&
-          (could_be_looser(last) || milliseconds >= last->milliseconds + SAMPLE_MILLISECONDS +
-                                                       milliseconds / SAMPLE_TIME_PART);
+   return !is_shrinking && (could_be_looser(last) || milliseconds >= last->milliseconds + interval);
+}
+
+static void
+note_sampled(struct memory_amount size)
+{
+   if (size.bytes > most_sampled.bytes)
+      most_sampled.bytes = size.bytes;
+   if (size.resident_bytes > most_sampled.resident_bytes)
+      most_sampled.resident_bytes = size.resident_bytes;
 }
 
 /* `released` is how much the program is about to give back. */
@@ -151,14 +171,12 @@ sample_if_due(uint64_t milliseconds, uint64_t released)
    checked.bytes = bytes;
    checked.milliseconds = milliseconds;
    checked.size = process_size();
-   if (!checked.size.bytes || !sample_is_due(milliseconds, is_shrinking))
-      return;
-
-   snapshot_with_world_stopped(sample, NULL);
-   if (checked.size.bytes > most_sampled.bytes)
-      most_sampled.bytes = checked.size.bytes;
-   if (checked.size.resident_bytes > most_sampled.resident_bytes)
-      most_sampled.resident_bytes = checked.size.resident_bytes;
+   note_sampled(
+      ((const struct process_sample *)ledger_get(&ledger, samples, ledger.samples.count))->all);
+   if (checked.size.bytes && sample_is_due(milliseconds, is_shrinking)) {
+      snapshot_with_world_stopped(sample, NULL);
+      note_sampled(checked.size);
+   }
 }
 
 static void
@@ -247,7 +265,7 @@ upkeep_before_exit(void)
 {
    if (most_sampled.bytes && !process_is_exiting) {
       read_clock();
-      snapshot_with_world_stopped(sample, NULL);
+      snapshot_with_world_stopped(sample_if_changed, NULL);
    }
    process_is_exiting = most_sampled.bytes;
 }
@@ -260,5 +278,5 @@ upkeep_finish(bool has_stack)
    timeline_add_point(fold_totals());
    events_unlock();
    if (has_stack)
-      snapshot_with_world_stopped(sample, NULL);
+      snapshot_with_world_stopped(sample_if_changed, NULL);
 }

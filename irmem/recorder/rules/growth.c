@@ -5,6 +5,7 @@
 #include "recorder/census/rows.h"
 #include "recorder/heap/threads.h"
 #include "recorder/rules/holdings.h"
+#include "recorder/rules/mapped_suspects.h"
 #include "recorder/rules/rising.h"
 #include "recorder/rules/rule.h"
 #include "recorder/rules/units.h"
@@ -55,10 +56,12 @@ review(struct finding *run)
    const struct group *largest = run->groups.count ? largest_group(run) : NULL;
    uint64_t before;
 
-   if (largest && (!rising_cycles_of(largest->site, &before) ||
-                   (holders_get(largest->holder)->class == HELD_BY_DRIVER &&
-                    groups_ended_at_finding == count_ended_groups() &&
-                    2 * tables_account(largest->site)->blocks < largest->tally.count))) {
+   if (largest &&
+       (!rising_cycles_of(largest->site, &before) ||
+        (holders_get(largest->holder)->class == HELD_BY_DRIVER &&
+         groups_ended_at_finding == count_ended_groups() &&
+         2 * (tables_account(largest->site)->blocks + mapped_of_site(largest->site)->ranges) <
+            largest->tally.count))) {
       check_free_finding(run);
       run->checked = true;
    }
@@ -76,6 +79,8 @@ growth_wants_census(void)
       bytes += tables_account(site)->bytes && rising_cycles_of(site, &before)
                   ? tables_account(site)->bytes
                   : 0;
+   for (uint32_t id = 1; samples_at_census != rising_samples && id <= ledger.mapped.count; id++)
+      bytes += rising_cycles_of(mapped_account(id)->site, &before) ? mapped_account(id)->bytes : 0;
    samples_at_census = rising_samples;
    threads_resume();
    return bytes >= SMALLEST_GROWTH;
@@ -208,6 +213,50 @@ claim_growth(struct check *check, struct growth_search *search)
    vector_free(&maker_bytes);
 }
 
+static bool
+is_rising(const struct mapped_range *mapped, const void *data)
+{
+   const struct growth_search *search = data;
+   return search->cycles.items[mapped_account(mapped->account)->site];
+}
+
+/* A mapping is held as the blocks that point to it are. */
+static bool
+gives_excuse(const struct object *block, uint32_t site, const void *data)
+{
+   const struct growth_search *search = data;
+   const struct node *node = holders_node_of(search->holders, block);
+
+   return !node->holder || awaits_its_delete(search, node, site) ||
+          !(search->cycles.items[site] & cycles_without_excuse(search, node)) ||
+          (!node->kinds && holders_count_targets(search->holders, block));
+}
+
+static void
+claim_mapped_growth(struct check *check, const struct growth_search *search)
+{
+   struct mapped_search mapped = {.suspects = is_rising, .clears = gives_excuse, .data = search};
+   VECTOR(uint64_t) maker_bytes = {0};
+   uint64_t before;
+
+   mapped_suspects_find(&mapped, check->graph);
+   must(vector_reserve(&maker_bytes, ledger.makers.count + 1));
+   vector_foreach(&mapped.all, suspect) {
+      suspect->is_cleared |=
+         !suspect->block && !(search->cycles.items[suspect->site] & ~search->cycles_of_objects);
+      maker_bytes.items[tables_account(suspect->site)->maker] +=
+         suspect->is_cleared ? 0 : suspect->range.end - suspect->range.start;
+   }
+   vector_foreach(&mapped.all, suspect) {
+      const uint64_t bytes = maker_bytes.items[tables_account(suspect->site)->maker];
+      if (!suspect->is_cleared && bytes >= SMALLEST_GROWTH &&
+          rising_cycles_of(suspect->site, &before) && bytes > before)
+         mapped_suspects_claim(check, suspect);
+   }
+   vector_free(&maker_bytes);
+   vector_free(&mapped.all);
+}
+
 /* That of the largest group. If it rises with several, the one whose count is nearest its own. */
 static void
 name_cycle(const struct growth_search *search, struct finding *finding)
@@ -217,7 +266,8 @@ name_cycle(const struct growth_search *search, struct finding *finding)
 
    for (enum cycle cycle = 0; finding->groups.count && cycle < CYCLE_KINDS; cycle++) {
       const uint64_t count = rising_cycle_count(cycle);
-      const double ratio = (double)count / (double)tables_account(largest->site)->allocations;
+      const double ratio = (double)count / (double)(tables_account(largest->site)->allocations +
+                                                    mapped_of_site(largest->site)->ranges);
       const double nearness = ratio < 1 ? ratio : 1 / ratio;
       if (search->cycles.items[largest->site] >> cycle & 1 && nearness >= nearest) {
          nearest = nearness;
@@ -236,9 +286,13 @@ find_growth(struct check *check)
    must(vector_reserve(&search.cycles, ledger.sites.count + 1));
    for (uint32_t site = 1; site <= ledger.accounts.count; site++)
       search.cycles.items[site] = tables_account(site)->bytes ? rising_cycles_of(site, &before) : 0;
+   for (uint32_t id = 1; id <= ledger.mapped.count; id++)
+      search.cycles.items[mapped_account(id)->site] =
+         rising_cycles_of(mapped_account(id)->site, &before);
    search.cycles_of_objects = rising_cycles_of(RISING_OBJECTS, &before);
 
    claim_growth(check, &search);
+   claim_mapped_growth(check, &search);
    name_cycle(&search, rule_finding(check));
    vector_free(&search.cycles);
    vector_free(&search.parts);

@@ -1,6 +1,7 @@
 #include "recorder/rules/rising.h"
 
 #include "recorder/api/spans.h"
+#include "recorder/heap/mapped.h"
 #include "recorder/heap/threads.h"
 
 enum {
@@ -47,6 +48,9 @@ take_sample(sample *taken)
       taken->items[maker] = 0;
    for (uint32_t site = 1; had_memory && site <= ledger.accounts.count; site++)
       taken->items[tables_account(site)->maker] += (float)tables_account(site)->bytes;
+   for (uint32_t id = 1; had_memory && id <= ledger.mapped.count; id++)
+      taken->items[tables_account(mapped_account(id)->site)->maker] +=
+         (float)mapped_account(id)->bytes;
    threads_resume();
 
    unsigned objects = 0;

@@ -31,6 +31,9 @@ enum {
    SEARCHED_FREE_PART = 32,
    /* A sample after the program's work replaces the fullest only if it is this part larger. */
    LATE_MARGIN_PART = 25,
+   /* A sample of a large process is still nearly right after a change by this part. */
+   LARGE_PROCESS = 64 << 20,
+   SMALL_CHANGE_PART = 25,
 };
 
 struct division {
@@ -357,4 +360,22 @@ process_sample(void)
    process_size();
    vector_free(&division.areas);
    vector_free(&division.by_account);
+}
+
+static bool
+is_near(int64_t now, int64_t then)
+{
+   return llabs(now - then) <= then / SMALL_CHANGE_PART;
+}
+
+void
+process_sample_if_changed(void)
+{
+   const struct process_sample *last = ledger_get(&ledger, samples, ledger.samples.count);
+   const struct memory_amount size = process_size();
+
+   if (size.resident_bytes < LARGE_PROCESS || !is_near(size.bytes, last->all.bytes) ||
+       !is_near(size.resident_bytes, last->all.resident_bytes) ||
+       !is_near((int64_t)fold_live_bytes(), last->heap_bytes))
+      process_sample();
 }

@@ -12,7 +12,10 @@ extern bool process_is_exiting;
 struct memory_amount process_size(void);
 
 /* Adds a sample to the ledger, unless /proc cannot be read. For use inside must_attempt(), with all
- * threads stopped. It takes about 10 ms for each resident gigabyte. */
+ * threads stopped. It takes about 20 ms for each resident gigabyte. */
 void process_sample(void);
+
+/* The same, but a large process keeps its last sample if that is still nearly right. */
+void process_sample_if_changed(void);
 
 #endif
