@@ -199,10 +199,11 @@ case_fails(void)
    raise(SIGKILL);
 }
 
+/* In 32 bits, such a block ends within the 16 bytes in which it starts. */
 NAMED void
 remember_name(void)
 {
-   keep(malloc(8));
+   keep(malloc(1));
 }
 
 static void

@@ -16,7 +16,16 @@ static uintptr_t
 first_block_in(uintptr_t start, uintptr_t end)
 {
    uintptr_t block;
-   return blocks_list(start, &block, 1) && block < end ? block : end;
+   return start < end && blocks_list(start, &block, 1) && block < end ? block : end;
+}
+
+/* The lowest address at which the next block could start. It is above this one and at most `end`,
+ * even if the program has overwritten the block's size. */
+static uintptr_t
+after_block(uintptr_t block, uintptr_t end)
+{
+   const size_t size = (blocks_usable_size(block) + BLOCK_ALIGNMENT - 1) & -(size_t)BLOCK_ALIGNMENT;
+   return size && size < end - block ? block + size : end;
 }
 
 static bool
@@ -71,7 +80,7 @@ free_space_measure(struct free_space *space, const struct malloc_area *area)
       while (page < end && has_block(page, page_size))
          page += page_size;
       const uintptr_t last = blocks_previous(page - 1, page_size);
-      from = last + blocks_usable_size(last);
+      from = after_block(last, end);
       if (!blocks_allocator.has_size_words)
          space->absent_rounding_bytes +=
             absent_in(whole_pages(last + blocks_read(last).size, from));
@@ -89,7 +98,7 @@ free_space_find_pins(const struct malloc_area *areas, size_t count,
    for (const struct malloc_area *area = areas; area < areas + count; area++) {
       const uintptr_t end = area->range.end;
       for (uintptr_t from = area->range.start, block; (block = first_block_in(from, end)) < end;
-           from = (block + blocks_usable_size(block) + BLOCK_ALIGNMENT - 1) & -BLOCK_ALIGNMENT) {
+           from = after_block(block, end)) {
          const uint32_t site = block > from ? blocks_read(block).site : 0;
          if (!site)
             continue;
