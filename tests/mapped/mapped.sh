@@ -22,8 +22,8 @@ test_cut_fixed_and_moved_mappings() {
    expect_report '.metric' '{"name":"mapped","total":81788928}' --metric mapped
    irmem-report profile | head -n 16 | tr '\n' ' ' >first
    expect_line first 'Most is not heap: 45.1 MB is memory that the program mapped, most in emit_code'
-   irmem-report --metric mapped --format folded profile >folded
-   expect_line folded 'main;case_known;commit 4194304$'
+   irmem-report --metric mapped --format folded profile >stacks
+   expect_line stacks 'main;case_known;commit 4194304$'
 }
 
 test_a_killed_run_has_them() {
@@ -69,7 +69,8 @@ test_lost_mappings_leak() {
 }
 
 test_massif_agrees() {
-   [ "$word" = 8 ] && command -v valgrind >/dev/null || skip "it needs Valgrind, in 64 bits"
+   [ "$word" = 8 ] || skip "Valgrind is used in 64 bits only"
+   command -v valgrind >/dev/null || skip "there is no Valgrind"
    valgrind -q --tool=massif --pages-as-heap=yes --threshold=0 --peak-inaccuracy=0 \
       --massif-out-file=massif mapped-subject plain
    record plain

@@ -11,7 +11,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#define NAMED __attribute__((noinline, noclone, used)) static
+#define NAMED __attribute__((noinline)) static
 #define MIB ((size_t)1 << 20)
 
 enum {

@@ -145,7 +145,7 @@ append_part(json_t *records, const struct process_moment *moment, enum memory_pa
 void
 put_process_moment(json_t *object, const struct process_moment *moment)
 {
-   json_t *parts = moment->has_parts ? put_array(object, "memory") : NULL;
+   json_t *parts = moment->figures[PROCESS_VIRTUAL] ? put_array(object, "memory") : NULL;
 
    for (enum process_figure i = 0; i < PROCESS_FIGURE_COUNT; i++)
       put_nonzero(object, process_keys[i], moment->figures[i]);

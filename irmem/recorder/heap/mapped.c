@@ -51,7 +51,8 @@ count_range(const struct mapped_range *mapped, int sign)
    account->bytes += change;
    account->ranges += sign;
    fold_order_stores();
-   if ((mapped_bytes += change) > peak_bytes) {
+   mapped_bytes += change;
+   if (mapped_bytes > peak_bytes) {
       peak_bytes = mapped_bytes;
       ++*peak_number;
    }

@@ -199,7 +199,7 @@ add_gap_below(struct division *division, const struct mapping *mapping)
                           (strcmp(mapping->name, "[stack]") ? 0 : STACK_GAP);
 
    must(mapped_remove((struct range){division->end, mapping->range.start}, mapped_serial));
-   if (sizeof(void *) == 4 && usable > division->sample.largest_free_range)
+   if (usable > division->sample.largest_free_range && sizeof(void *) == 4)
       division->sample.largest_free_range = usable;
 }
 
