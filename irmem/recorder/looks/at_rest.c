@@ -38,7 +38,10 @@ at_rest_only_freeing(const struct thread *thread)
    return (call.high - call.base) * FREED_PER_HELD <= call.base - thread->net;
 }
 
-/* A driver's idle workers also made their last allocation inside it, but long ago. A thread that is
+/* A thread that is inside a call or a job of the API is at work, whatever it allocated last.
+ * Without an API, only its last allocation tells.
+ *
+ * A driver's idle workers also made their last allocation inside it, but long ago. A thread that is
  * compiling has by now run into its own lock; one that has merely been descheduled has at least
  * allocated since the last snapshot. At exit the program has let its threads finish, or else they
  * are at their locks. */
@@ -48,8 +51,9 @@ at_rest_other_threads(bool exiting)
    threads_foreach(thread) {
       bool active = thread->lock.wanted || (!exiting && FIGURE_GET(thread->allocations) !=
                                                            thread->allocations_at_snapshot);
-      if (thread != threads_self && active && compiler_made(FIGURE_GET(thread->last_site)) &&
-          threads_is_alive(thread))
+      const bool is_compiling =
+         thread->spans.current || (active && compiler_made(FIGURE_GET(thread->last_site)));
+      if (thread != threads_self && is_compiling && threads_is_alive(thread))
          return false;
    }
    return true;
