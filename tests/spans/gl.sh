@@ -130,6 +130,7 @@ test_wrong_calls_raise_only_their_own_errors() {
 }
 
 test_a_shader_that_the_cache_skips_is_not_judged() {
+   # shellcheck disable=SC2031
    export MESA_SHADER_CACHE_DIR=$work/cache
    local keep=(env -u MESA_SHADER_CACHE_DISABLE -u MESA_GLSL_CACHE_DISABLE irmem-run --keep-cache -o)
    "$root/scripts/on-mesa" debian --limit 4 --teardown -- "${keep[@]}" cold

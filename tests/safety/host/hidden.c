@@ -119,7 +119,8 @@ CASE(allocator_extensions)
    void (*free_sized)(void *, size_t) = dlsym(RTLD_DEFAULT, "tc_free_sized");
    void *(*resize_cleared)(void *, size_t) = dlsym(RTLD_DEFAULT, "mi_rezalloc");
 
-   free_sized = free_sized ? free_sized : dlsym(RTLD_DEFAULT, "mi_free_size");
+   if (!free_sized)
+      free_sized = dlsym(RTLD_DEFAULT, "mi_free_size");
    /* The first call clears the error of a look-up that failed, and the second frees its text. */
    dlerror();
    dlerror();
