@@ -22,7 +22,7 @@ unpack_arm64_compiler() {
    unpack_packages "$1" "$1"/apt/archives/{*-aarch64-linux-gnu_*,lib{gcc,stdc++}*-arm64-cross_*}.deb
    rm -r "$1/apt"
 
-   for name in gcc g++; do
+   for name in gcc g++ strip; do
       cat >"$1/$name" <<END
 #!/bin/sh
 LD_LIBRARY_PATH='$1/usr/lib/$(cc -print-multiarch)' exec '$1/usr/bin/aarch64-linux-gnu-$name' "\$@"
@@ -35,6 +35,7 @@ set(CMAKE_SYSTEM_PROCESSOR aarch64)
 set(CMAKE_SYSROOT "$system")
 set(CMAKE_C_COMPILER "$1/gcc")
 set(CMAKE_CXX_COMPILER "$1/g++")
+set(CMAKE_STRIP "$1/strip")
 set(CMAKE_C_FLAGS_INIT -mbranch-protection=standard)
 set(CMAKE_CXX_FLAGS_INIT -mbranch-protection=standard)
 set(CMAKE_FIND_ROOT_PATH_MODE_PROGRAM NEVER)
