@@ -25,14 +25,11 @@ choose_words() {
    [ "$1" = on-mesa ] || sources=modules linked=pipelines
 }
 
-# With two threads and so few pipelines, a Vulkan run sometimes cannot learn the layout of NIR.
 test_queue() {
-   local threads=2
-   [ "$1" = on-mesa ] || threads=1
    choose_words "$1"
    cd "$ARM_PROFILES"
    IR_MEM_VERIFY=1 queue_run deleted "$ARM_BUILD/tests/checked" "$@" --limit 3 \
-      --threads $threads --delete-at-once --teardown
+      --threads 2 --delete-at-once --teardown
    SHADERS=large queue_run kept "$ARM_PACKAGE" "$@" --limit 1
    SHADERS=large KILL_AT=$sources: queue_run killed "$ARM_PACKAGE" "$@" --limit 1
 }
