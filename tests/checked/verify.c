@@ -42,9 +42,9 @@ measure(void *unused)
 
    for (uint32_t site = 1; site <= ledger.accounts.count; site++) {
       const struct account *account = tables_account(site);
-      struct maker_share parts[LEDGER_MIX_TYPES];
+      struct site_group_share parts[LEDGER_MIX_TYPES];
       for (unsigned i =
-              records_divide(&ledger, account->maker, UINT64_MAX, account->bytes, 0, parts);
+              records_divide(&ledger, account->site_group, UINT64_MAX, account->bytes, 0, parts);
            i--;)
          surplus.items[parts[i].type] -= (int64_t)parts[i].bytes;
    }

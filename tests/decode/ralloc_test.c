@@ -98,11 +98,11 @@ a_block_that_was_freed_unseen_is_not_read(void **state)
    block_word *word = blocks_word(gone) ? blocks_word(gone) : blocks_add_leaf(gone);
 
    blocks_set_live(word, gone, true);
-   blocks_hidden = "Some blocks were freed unseen.";
+   state_hidden_calls = "Some blocks were freed unseen.";
    const struct graph *graph = heap_decode_span(SPAN_DRAW, &(struct handle){0});
    assert_non_null(graph_find_block(graph, (uintptr_t)kept));
    assert_null(graph_find_block(graph, gone));
-   blocks_hidden = NULL;
+   state_hidden_calls = NULL;
    blocks_set_live(word, gone, false);
    munmap(pages, size);
 }

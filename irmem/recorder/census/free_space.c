@@ -91,10 +91,10 @@ void
 free_space_find_pins(const struct malloc_area *areas, size_t count,
                      struct pin pins[LEDGER_MOST_PINS])
 {
-   VECTOR(struct pin) by_maker = {0};
+   VECTOR(struct pin) by_site_group = {0};
 
-   must(vector_reserve(&by_maker, ledger.makers.count + 1));
-   by_maker.count = ledger.makers.count + 1;
+   must(vector_reserve(&by_site_group, ledger.site_groups.count + 1));
+   by_site_group.count = ledger.site_groups.count + 1;
    for (const struct malloc_area *area = areas; area < areas + count; area++) {
       const uintptr_t end = area->range.end;
       for (uintptr_t from = area->range.start, block; (block = first_block_in(from, end)) < end;
@@ -102,7 +102,7 @@ free_space_find_pins(const struct malloc_area *areas, size_t count,
          const uint32_t site = block > from ? blocks_read(block).site : 0;
          if (!site)
             continue;
-         struct pin *pin = &by_maker.items[tables_account(site)->maker];
+         struct pin *pin = &by_site_group.items[tables_account(site)->site_group];
          pin->bytes += block - from - absent_in(whole_pages(from, block));
          pin->site = site;
          pin->blocks++;
@@ -110,11 +110,11 @@ free_space_find_pins(const struct malloc_area *areas, size_t count,
    }
 
    for (struct pin *pin = pins; pin < pins + LEDGER_MOST_PINS; pin++) {
-      struct pin *largest = by_maker.items;
-      vector_foreach(&by_maker, other)
+      struct pin *largest = by_site_group.items;
+      vector_foreach(&by_site_group, other)
          largest = other->bytes > largest->bytes ? other : largest;
       *pin = *largest;
       *largest = (struct pin){0};
    }
-   vector_free(&by_maker);
+   vector_free(&by_site_group);
 }

@@ -22,7 +22,8 @@ struct free_space {
  */
 void free_space_measure(struct free_space *space, const struct malloc_area *area);
 
-/* Lists the makers whose blocks have the most free resident bytes below them. It reads all blocks.
+/* Lists the site groups whose blocks have the most free resident bytes below them. It reads all
+ * blocks.
  */
 void free_space_find_pins(const struct malloc_area *areas, size_t count,
                           struct pin pins[LEDGER_MOST_PINS]);

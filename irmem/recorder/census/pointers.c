@@ -218,7 +218,7 @@ module_around(uintptr_t address)
 static bool
 is_recorded_heap(const struct mapping *mapping)
 {
-   return !recorder_missed_blocks && !blocks_only_ralloc &&
+   return !recorder_missed_blocks && !state_only_ralloc &&
           modules_find((uintptr_t)blocks_allocator.malloc) ==
              modules_find((uintptr_t)gnu_get_libc_version) &&
           mappings_glibc_heap_bytes(mapping) == mapping->range.end - mapping->range.start;

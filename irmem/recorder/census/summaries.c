@@ -110,7 +110,7 @@ keep_only(bool (*holds)(const struct summary *summary, void *data), void *data)
 static bool
 is_current(const struct summary *summary, void *decoder_revision)
 {
-   return summary->decoder_revision == *(const uint32_t *)decoder_revision && !blocks_hidden &&
+   return summary->decoder_revision == *(const uint32_t *)decoder_revision && !state_hidden_calls &&
           (summary->fields_found == summaries_fields_of(summary->ir) || !summary->has_untyped) &&
           blocks_is_live(summary->root);
 }
@@ -167,7 +167,7 @@ static bool
 is_unchanged(const struct summary *summary, void *unused)
 {
    (void)unused;
-   return !blocks_hidden && checksum_blocks(summary) == summary->blocks_checksum &&
+   return !state_hidden_calls && checksum_blocks(summary) == summary->blocks_checksum &&
           checksum_contents(summary) == summary->contents_checksum;
 }
 

@@ -66,7 +66,7 @@ was_overrun(const struct mappings *mappings, const struct block *block, uintptr_
 {
    const uintptr_t end = block->start + block->usable;
 
-   if (blocks_hidden || end > next_start)
+   if (state_hidden_calls || end > next_start)
       return false;
    if (!blocks_allocator.has_size_words || !blocks_size_by_word(block->start))
       return true;

@@ -72,15 +72,16 @@ referrers_scan_stack(struct graph *graph, referrers_visit *visit)
    scan_copy(graph, STACK_BYTES, system_peek(top, copy + REFERRERS_NEIGHBOURS, STACK_BYTES), visit);
 }
 
-/* How many blocks referrers_pull() has taken for each pair of makers: the referrer's and their own.
+/* How many blocks referrers_pull() has taken for each pair of site groups: the referrer's and their
+ * own.
  */
 static struct map pulled;
-static uint64_t referrer_maker;
+static uint64_t referrer_site_group;
 
 static uint32_t
-maker_of(uint32_t site)
+site_group_of(uint32_t site)
 {
-   return site ? tables_account(site)->maker : 0;
+   return site ? tables_account(site)->site_group : 0;
 }
 
 static bool
@@ -91,7 +92,7 @@ pull(struct graph *graph, const uintptr_t *field, uintptr_t start)
    (void)field;
    if (graph_find_block(graph, start) || !peek_record(start, &record))
       return false;
-   return ++*must(map_at(&pulled, (referrer_maker << 32) + maker_of(record.site) + 1)) <=
+   return ++*must(map_at(&pulled, (referrer_site_group << 32) + site_group_of(record.site) + 1)) <=
              BLOCKS_PER_PAIR &&
           ralloc_pull_alone(graph, start);
 }
@@ -100,11 +101,11 @@ void
 referrers_pull(struct graph *graph)
 {
    graph->has_holders = true;
-   referrer_maker = 0;
+   referrer_site_group = 0;
    referrers_scan_stack(graph, pull);
    for (uint32_t id = 1; id <= graph->block_count && graph->block_count < graph->block_limit;
         id++) {
-      referrer_maker = maker_of(graph_object(graph, id)->site);
+      referrer_site_group = site_group_of(graph_object(graph, id)->site);
       referrers_scan(graph, *graph_object(graph, id), pull);
    }
    map_free(&pulled);

@@ -20,7 +20,7 @@ void referrers_scan(struct graph *graph, struct object referrer, referrers_visit
 void referrers_scan_stack(struct graph *graph, referrers_visit *visit);
 
 /* Adds to a sample the blocks that the stack and the sample's own blocks lead to, nearest first and
- * up to its limit. A few from each maker are enough to show what holds what. */
+ * up to its limit. A few from each site group are enough to show what holds what. */
 void referrers_pull(struct graph *graph);
 
 /* Reads the record of the block that such a field points to, whether or not a graph has it. */

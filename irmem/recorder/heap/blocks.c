@@ -28,9 +28,10 @@ blocks_drop_freed(uintptr_t start)
 __attribute__((noinline)) void
 blocks_note_unseen_free(void)
 {
-   if (!blocks_hidden)
-      blocks_hidden = "Some blocks were freed by calls that irmem could not see, and still count "
-                      "towards the peak.";
+   if (!state_hidden_calls)
+      state_hidden_calls =
+         "Some blocks were freed by calls that irmem could not see, and still count "
+         "towards the peak.";
 }
 
 void

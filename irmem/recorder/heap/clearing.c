@@ -1,7 +1,7 @@
 #include "recorder/heap/clearing.h"
 
 #include "recorder/heap/blocks.h"
-#include "recorder/stacks/makers.h"
+#include "recorder/stacks/site_groups.h"
 #include "shared/base/system.h"
 
 #include <unistd.h>
@@ -39,6 +39,6 @@ clearing_rest(char *block, size_t from, size_t size, uint32_t site)
    /* Of a slab or buffer only the live objects are ever read, and a compiler makes very many. */
    if (size - from <= CLEARED_WHOLE)
       memset(block + from, 0, size - from);
-   else if (!site || !makers_site_makes_containers(site))
+   else if (!site || !site_groups_site_makes_containers(site))
       clear_resident_pages((uintptr_t)block + from, (uintptr_t)block + size);
 }

@@ -37,7 +37,7 @@ check_loader(struct thread *thread)
 {
    if (unlikely(thread->suspicions_seen !=
                    atomic_load_explicit(&modules_suspicions, memory_order_relaxed) ||
-                blocks_only_ralloc))
+                state_only_ralloc))
       catch_up_with_loader(thread);
 }
 
@@ -107,7 +107,7 @@ unwind_and_cache(struct thread *thread, struct origin copy, uint64_t site_key)
    const uint8_t before = FIGURE_GET(tables_site(site)->lookups),
                  lookups = before + (before < UINT8_MAX);
    FIGURE_SET(tables_site(site)->lookups, lookups);
-   if (!__atomic_load_n(&makers_of_site(site)->offers, __ATOMIC_RELAXED))
+   if (!__atomic_load_n(&site_groups_of_site(site)->offers, __ATOMIC_RELAXED))
       thread->sample_at_bytes = 0;
    return stack_cache_add(&thread->stack_cache, &thread->calls, caller_place(origin->caller),
                           site_key, site, lookups);

@@ -8,7 +8,7 @@
 
 #include "recorder/heap/costs.h"
 #include "recorder/heap/regions.h"
-#include "recorder/stacks/makers.h"
+#include "recorder/stacks/site_groups.h"
 #include "recorder/stacks/stack_cache.h"
 #include "recorder/stacks/unwind/unwind.h"
 #include "shared/ledger/fold.h"

@@ -7,7 +7,7 @@
 
 enum {
    FIRST_STEP = 32,
-   /* A maker with less than this part of the heap is left out of a point. */
+   /* A site group with less than this part of the heap is left out of a point. */
    SMALLEST_PART = 1024,
    UNSEEN_PART = 100,
 };
@@ -17,9 +17,9 @@ PER_RUN struct timeline_stretch timeline_stretch;
 PER_RUN static unsigned doublings, point_count;
 PER_RUN static uint32_t first_dropped; /* of a list of points to use again */
 
-/* The makers that have been large at some point, and the bytes that the others had when all were
- * last gone through. */
-PER_RUN static id_list large_makers;
+/* The site groups that have been large at some point, and the bytes that the others had when all
+ * were last gone through. */
+PER_RUN static id_list large_site_groups;
 PER_RUN static struct map is_listed_as_large;
 PER_RUN static uint64_t unseen_at_search;
 
@@ -62,46 +62,46 @@ drop_below(struct point *point, const struct point_share *end, uint64_t smallest
    return kept;
 }
 
-/* If too many are large enough, the bar is raised. Returns the bytes of all other makers. */
+/* If too many are large enough, the bar is raised. Returns the bytes of all other site groups. */
 static uint64_t
-list_large_makers(struct point *point, uint64_t smallest)
+list_large_site_groups(struct point *point, uint64_t smallest)
 {
    struct point_share *end = point->shares;
    uint64_t unseen = point->moment.heap_bytes;
 
-   vector_foreach(&large_makers, id) {
-      const uint64_t bytes = makers_get(*id)->bytes;
+   vector_foreach(&large_site_groups, id) {
+      const uint64_t bytes = site_groups_get(*id)->bytes;
       unseen -= bytes;
       if (bytes >= smallest)
          *end++ = (struct point_share){*id, (float)bytes};
-      while (end == point->shares + LEDGER_POINT_MAKERS)
+      while (end == point->shares + LEDGER_POINT_SITE_GROUPS)
          end = drop_below(point, end, smallest *= 2);
    }
-   end->maker = 0;
+   end->site_group = 0;
    return unseen;
 }
 
-/* Of many thousand makers, the same few hundred are large again and again. So all are gone through
- * only when the others have grown. False when memory runs out. */
+/* Of many thousand site groups, the same few hundred are large again and again. So all are gone
+ * through only when the others have grown. False when memory runs out. */
 static bool
-list_makers(struct point *point)
+list_site_groups(struct point *point)
 {
    const uint64_t smallest = point->moment.heap_bytes / SMALLEST_PART + 1;
 
-   if (list_large_makers(point, smallest) <=
+   if (list_large_site_groups(point, smallest) <=
        unseen_at_search + point->moment.heap_bytes / UNSEEN_PART)
       return true;
-   for (uint32_t id = 1; id <= ledger.makers.count; id++) {
-      if (likely(makers_get(id)->bytes < smallest))
+   for (uint32_t id = 1; id <= ledger.site_groups.count; id++) {
+      if (likely(site_groups_get(id)->bytes < smallest))
          continue;
       uint32_t *is_listed = map_at(&is_listed_as_large, id);
-      if (!is_listed || !vector_reserve(&large_makers, large_makers.count + 1))
+      if (!is_listed || !vector_reserve(&large_site_groups, large_site_groups.count + 1))
          return false;
       if (!*is_listed)
-         large_makers.items[large_makers.count++] = id;
+         large_site_groups.items[large_site_groups.count++] = id;
       *is_listed = true;
    }
-   unseen_at_search = list_large_makers(point, smallest);
+   unseen_at_search = list_large_site_groups(point, smallest);
    return true;
 }
 
@@ -122,7 +122,7 @@ add_point(struct ledger_moment now)
    point->low = timeline_stretch.low;
    point->high = timeline_stretch.high;
    point->earlier = ledger.header->last_point;
-   if (!list_makers(point))
+   if (!list_site_groups(point))
       return false;
    fold_order_stores();
    ledger.header->last_point = id;

@@ -4,7 +4,7 @@
 #ifndef IRMEM_RECORDER_HEAP_TIMELINE_H
 #define IRMEM_RECORDER_HEAP_TIMELINE_H
 
-#include "recorder/stacks/makers.h"
+#include "recorder/stacks/site_groups.h"
 
 /* The stretch of the run since the last point. */
 extern struct timeline_stretch {
@@ -21,14 +21,14 @@ void timeline_add_point(struct ledger_moment now);
 static inline void
 timeline_note_allocation(const struct account *account, uint64_t size, uint64_t heap_bytes)
 {
-   makers_get(account->maker)->bytes += size;
+   site_groups_get(account->site_group)->bytes += size;
    timeline_stretch.high = heap_bytes > timeline_stretch.high ? heap_bytes : timeline_stretch.high;
 }
 
 static inline void
 timeline_note_free(const struct account *account, uint64_t size, uint64_t heap_bytes)
 {
-   makers_get(account->maker)->bytes -= size;
+   site_groups_get(account->site_group)->bytes -= size;
    timeline_stretch.low = heap_bytes < timeline_stretch.low ? heap_bytes : timeline_stretch.low;
 }
 

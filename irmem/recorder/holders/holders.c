@@ -134,7 +134,7 @@ holders_find_path(const struct holders *holders, const struct object *object,
                   uint32_t sites[HOLDING_PATH_LIMIT])
 {
    const struct graph *graph = holders->graph;
-   uint32_t maker = object->site ? tables_account(object->site)->maker : 0;
+   uint32_t site_group = object->site ? tables_account(object->site)->site_group : 0;
 
    memset(sites, 0, HOLDING_PATH_LIMIT * sizeof(*sites));
    for (unsigned steps = 0, count = 0; count < HOLDING_PATH_LIMIT && steps < MOST_PATH_STEPS;
@@ -145,9 +145,9 @@ holders_find_path(const struct holders *holders, const struct object *object,
             : graph_object(graph, nodes_get(holders, holders_node_of(holders, object)->via)->top);
       if (!object->site)
          return;
-      if (tables_account(object->site)->maker != maker)
+      if (tables_account(object->site)->site_group != site_group)
          sites[count++] = object->site;
-      maker = tables_account(object->site)->maker;
+      site_group = tables_account(object->site)->site_group;
    }
 }
 

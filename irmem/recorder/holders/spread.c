@@ -173,7 +173,7 @@ read_ir_of(struct flood *flood, struct unread *unread, uint32_t handle)
 }
 
 /* A node that nothing seems to hold can hang on the inside of its object's IR, as a symbol does.
- * One object's IR is read for each maker of such nodes, and answers for the others. */
+ * One object's IR is read for each site group of such nodes, and answers for the others. */
 static void
 look_inside_ir(struct flood *flood)
 {
@@ -188,7 +188,7 @@ look_inside_ir(struct flood *flood)
 
    must(vector_reserve(&unread.first, (size_t)handles_all.count + 1));
    must(vector_reserve(&unread.next, holders->nodes.count));
-   must(vector_reserve(&answers, (size_t)ledger.makers.count + 1));
+   must(vector_reserve(&answers, (size_t)ledger.site_groups.count + 1));
    for (uint32_t id = 1; id < holders->nodes.count; id++) {
       const struct node *node = nodes_get(holders, id);
       if (node->is_own && node->kinds && node->has_unread_ir && node->origin) {
@@ -202,7 +202,7 @@ look_inside_ir(struct flood *flood)
       const uint32_t site = graph_object(holders->graph, node->top)->site;
       if (!ir || !site || node->kinds || node->keeper || node->is_lost)
          continue;
-      uint8_t *answer = &answers.items[tables_account(site)->maker];
+      uint8_t *answer = &answers.items[tables_account(site)->site_group];
       if (*answer == NOT_TRIED) {
          read_ir_of(flood, &unread, nodes_made_for(node));
          *answer = node->kinds ? HELD : NOT_HELD;

@@ -186,7 +186,7 @@ irmem_attach_start(const struct allocator *next)
 {
    if (!lifecycle_start(next))
       return ATTACH_ASK_AGAIN;
-   return blocks_only_ralloc ? ATTACH_FORWARD : ATTACH_RECORD;
+   return state_only_ralloc ? ATTACH_FORWARD : ATTACH_RECORD;
 }
 
 void

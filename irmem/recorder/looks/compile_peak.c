@@ -159,7 +159,7 @@ bytes_until_due(const struct thread *thread)
 uint64_t
 compile_peak_poll(struct thread *thread)
 {
-   if (blocks_hidden || !state_is_recording())
+   if (state_hidden_calls || !state_is_recording())
       return UINT64_MAX;
    if (!bytes_until_due(thread))
       events_catch_up();

@@ -29,7 +29,7 @@ judge(struct judgement *judgement)
 
    owners_settle(graph, judgement->idle);
    units_sight(sightings, graph);
-   if (graph->whole && !blocks_only_ralloc && !blocks_hidden)
+   if (graph->whole && !state_only_ralloc && !state_hidden_calls)
       holders_find(&judgement->holders, graph, judgement->reach, judgement->is_last);
    check_run(&(struct check){.graph = graph,
                              .findings = &judgement->findings,

@@ -1,10 +1,10 @@
-/* A graph's blocks are first summed by maker and type, into lessons. Each lesson then gives its
- * maker a type, or a mix of them. */
+/* A graph's blocks are first summed by site group and type, into lessons. Each lesson then gives
+ * its site group a type, or a mix of them. */
 #include "recorder/looks/learn.h"
 #include "recorder/heap/fold.h"
 
 #include "recorder/heap/threads.h"
-#include "recorder/stacks/makers.h"
+#include "recorder/stacks/site_groups.h"
 #include "recorder/state/settings.h"
 
 #include <stdio.h>
@@ -12,13 +12,13 @@
 enum {
    /* Of linked blocks from one call to malloc, before it counts as being inside ralloc. */
    FEWEST_WITNESSES = 8,
-   /* A maker with less than this part of the heap keeps the mix that it has. */
+   /* A site group with less than this part of the heap keeps the mix that it has. */
    SMALLEST_PART = 4096,
 };
 
-/* What one graph shows of one maker. Its tallies are a list, with one for each type. */
+/* What one graph shows of one site group. Its tallies are a list, with one for each type. */
 struct lesson {
-   uint32_t maker, first_tally;
+   uint32_t site_group, first_tally;
    double blocks, bytes;
    bool is_certain;  /* some block was typical, so that another would show the same type */
    bool is_surveyed; /* the blocks stand for all that are alive */
@@ -38,11 +38,11 @@ struct lessons {
 static struct lesson *
 lesson_for(struct lessons *lessons, uint32_t site)
 {
-   const uint32_t maker = tables_account(site)->maker;
-   uint32_t *id = must(map_at(&lessons->ids, maker));
+   const uint32_t site_group = tables_account(site)->site_group;
+   uint32_t *id = must(map_at(&lessons->ids, site_group));
 
    if (!*id) {
-      *must(vector_push(&lessons->all)) = (struct lesson){.maker = maker};
+      *must(vector_push(&lessons->all)) = (struct lesson){.site_group = site_group};
       *id = lessons->all.count;
    }
    return &lessons->all.items[*id - 1];
@@ -115,8 +115,9 @@ mix_of(struct lessons *lessons, const struct lesson *lesson)
    return mix;
 }
 
-/* Gives each lesson to its maker, and frees them. A maker that has had a mix keeps its earlier
- * ones, for the moments of their time. Any other is taken to have always made what it makes now. */
+/* Gives each lesson to its site group, and frees them. A site group that has had a mix keeps its
+ * earlier ones, for the moments of their time. Any other is taken to have always made what it makes
+ * now. */
 static void
 teach(struct lessons *lessons, const struct graph *graph)
 {
@@ -124,20 +125,21 @@ teach(struct lessons *lessons, const struct graph *graph)
 
    types_publish();
    vector_foreach(&lessons->all, lesson) {
-      struct maker *maker = makers_get(lesson->maker);
+      struct site_group *site_group = site_groups_get(lesson->site_group);
       struct mix mix = lesson->blocks ? mix_of(lessons, lesson) : (struct mix){0};
-      const bool had_mix = makers_has_mix(maker);
+      const bool had_mix = site_groups_has_mix(site_group);
 
       mix.since = allocations;
       if (!mix.shares[0].type ||
           (had_mix && graph->whole && lesson->bytes * SMALLEST_PART < (double)graph->heap_bytes))
          continue;
-      if (mix.shares[1].type || (had_mix && maker->is_settled)) {
-         must(makers_set_mix(maker, &mix, had_mix && maker->is_settled));
-         maker->is_settled = lesson->is_surveyed;
+      if (mix.shares[1].type || (had_mix && site_group->is_settled)) {
+         must(site_groups_set_mix(site_group, &mix, had_mix && site_group->is_settled));
+         site_group->is_settled = lesson->is_surveyed;
       } else {
-         must(makers_set_type(maker, mix.shares[0].type, mix.shares[0].objects == 0));
-         maker->is_settled = lesson->is_certain && mix.shares[0].type != ledger.header->untyped;
+         must(site_groups_set_type(site_group, mix.shares[0].type, mix.shares[0].objects == 0));
+         site_group->is_settled =
+            lesson->is_certain && mix.shares[0].type != ledger.header->untyped;
       }
    }
    vector_free(&lessons->all);
@@ -165,7 +167,7 @@ is_carved(uint32_t site)
 }
 
 /* libralloc gives a site to each object that it carves from a slab or buffer. The ledger knows only
- * the container, so the object counts for the container's maker. */
+ * the container, so the object counts for the container's site group. */
 static void
 add_carvings(struct lessons *lessons, const struct graph *graph)
 {
@@ -252,7 +254,7 @@ learn_from_sample(const struct graph *graph, const struct learn_sample *sample)
          continue;
       note_witness(block);
       if (!shows_type(block, sample) ||
-          (!sample->stride && makers_of_site(block->site)->is_settled))
+          (!sample->stride && site_groups_of_site(block->site)->is_settled))
          continue;
 
       struct lesson *lesson = lesson_for(&lessons, block->site);
@@ -262,10 +264,10 @@ learn_from_sample(const struct graph *graph, const struct learn_sample *sample)
                 block->size < sample->stride ? (double)sample->stride / (double)block->size : 1);
    }
 
-   /* The blocks that were loaded with them teach too, one for each maker that has no type. */
+   /* The blocks that were loaded with them teach too, one for each site group that has no type. */
    graph_foreach_block(graph, block) {
-      if (!shows_type(block, sample) || makers_of_site(block->site)->is_settled ||
-          makers_has_mix(makers_of_site(block->site)))
+      if (!shows_type(block, sample) || site_groups_of_site(block->site)->is_settled ||
+          site_groups_has_mix(site_groups_of_site(block->site)))
          continue;
       struct lesson *lesson = lesson_for(&lessons, block->site);
       if (!lesson->blocks) {

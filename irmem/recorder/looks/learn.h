@@ -1,5 +1,5 @@
-/* Teaches the ledger which types each maker's blocks hold: see recorder/stacks/makers.h. These are
- * for inside must_attempt(), with all threads stopped. */
+/* Teaches the ledger which types each site group's blocks hold: see recorder/stacks/site_groups.h.
+ * These are for inside must_attempt(), with all threads stopped. */
 #ifndef IRMEM_RECORDER_LOOKS_LEARN_H
 #define IRMEM_RECORDER_LOOKS_LEARN_H
 
@@ -16,14 +16,15 @@ struct learn_sample {
    uintptr_t starts[LEARN_SAMPLE_ROOM]; /* the blocks that were chosen */
    size_t count;
    /* If they were chosen at even steps through the heap, the length of a step. They then stand for
-    * all live blocks of their makers. */
+    * all live blocks of their site groups. */
    uint64_t stride;
    uintptr_t dying;  /* a block whose destructor may have run */
    bool has_trees;   /* as decode_sample() returned */
    bool needs_trees; /* for some block that is still unknown */
 };
 
-/* From the chosen blocks, and from the rest of the graph for makers of which nothing is known. */
+/* From the chosen blocks, and from the rest of the graph for site groups of which nothing is known.
+ */
 void learn_from_sample(const struct graph *graph, const struct learn_sample *sample);
 
 /* Whether its tree could give a block of a sample a type, or a better one. */

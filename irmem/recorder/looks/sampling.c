@@ -27,8 +27,8 @@ enum {
 PER_RUN static struct learn_sample queue;
 PER_RUN static uint64_t queued_since, tree_blocks_spent;
 
-/* Counts a chance to look at a maker that has no type, and says whether to take it. Some will never
- * show one, so only the first, second, fourth, eighth chance and so on are taken. */
+/* Counts a chance to look at a site group that has no type, and says whether to take it. Some will
+ * never show one, so only the first, second, fourth, eighth chance and so on are taken. */
 static bool
 take_chance(uint32_t *chances)
 {
@@ -36,8 +36,8 @@ take_chance(uint32_t *chances)
    return !(*chances & (*chances - 1));
 }
 
-/* Decodes the sample with so many other blocks, and learns from it. Only the blocks whose maker is
- * still unknown stay in it. Returns how many blocks were loaded. */
+/* Decodes the sample with so many other blocks, and learns from it. Only the blocks whose site
+ * group is still unknown stay in it. Returns how many blocks were loaded. */
 static uint32_t
 look(struct learn_sample *sample, uint32_t tree_blocks, uint32_t held_blocks)
 {
@@ -50,7 +50,7 @@ look(struct learn_sample *sample, uint32_t tree_blocks, uint32_t held_blocks)
    learn_from_sample(&graph, sample);
    for (size_t i = 0; i < sample->count; i++) {
       const struct object *block = graph_find_block(&graph, sample->starts[i]);
-      if (block && block->site && !makers_of_site(block->site)->is_settled &&
+      if (block && block->site && !site_groups_of_site(block->site)->is_settled &&
           (learn_needs_tree(block) || (!block->type && block->form == FORM_SINGLE))) {
          sample->starts[kept++] = sample->starts[i];
          sample->needs_trees |= learn_needs_tree(block);
@@ -88,8 +88,8 @@ look_at_queue(void *dying)
 }
 
 /* Whether the unknown blocks of a survey are worth a third look, with what holds them: they stand
- * for 3% of the heap. A maker's first stride does not count, as that can be chance, and the rest
- * counts half as much for each such look that the maker has had in vain. */
+ * for 3% of the heap. A site group's first stride does not count, as that can be chance, and the
+ * rest counts half as much for each such look that the site group has had in vain. */
 static bool
 needs_referrers(const struct learn_sample *sample, uint64_t stride)
 {
@@ -98,9 +98,10 @@ needs_referrers(const struct learn_sample *sample, uint64_t stride)
 
    for (size_t i = 0; i < sample->count; i++) {
       const struct block block = blocks_read(sample->starts[i]);
-      const uint32_t id = tables_account(block.site)->maker;
+      const uint32_t id = tables_account(block.site)->site_group;
       const uint64_t chance = (*must(map_at(&seen, id + 1)))++ ? 0 : stride;
-      bytes += ((block.size > stride ? block.size : stride) - chance) >> makers_get(id)->surveys;
+      bytes +=
+         ((block.size > stride ? block.size : stride) - chance) >> site_groups_get(id)->surveys;
    }
    map_free(&seen);
    return bytes >= fold_live_bytes() / 32 && bytes >= FEWEST_UNKNOWN_BYTES;
@@ -112,14 +113,14 @@ count_look_in_vain(const struct learn_sample *sample)
    struct map seen = {0};
 
    for (size_t i = 0; i < sample->count; i++) {
-      const uint32_t id = tables_account(blocks_read(sample->starts[i]).site)->maker;
-      if (!(*must(map_at(&seen, id + 1)))++ && makers_get(id)->surveys < 63)
-         makers_get(id)->surveys++;
+      const uint32_t id = tables_account(blocks_read(sample->starts[i]).site)->site_group;
+      if (!(*must(map_at(&seen, id + 1)))++ && site_groups_get(id)->surveys < 63)
+         site_groups_get(id)->surveys++;
    }
    map_free(&seen);
 }
 
-/* The queue comes first, so that the survey need not take blocks of the same makers. */
+/* The queue comes first, so that the survey need not take blocks of the same site groups. */
 static void
 survey(void *unused)
 {
@@ -159,7 +160,7 @@ look_at_what_is_due(uint64_t time, size_t new_bytes)
 static bool
 can_look(void)
 {
-   return settings.on && state_is_recording() && !blocks_hidden && lock_try(&state_lock);
+   return settings.on && state_is_recording() && !state_hidden_calls && lock_try(&state_lock);
 }
 
 /* The next block to be sampled is a random number of bytes away, so as not to be in step with a
@@ -190,9 +191,9 @@ sampling_poll(struct thread *thread, uintptr_t start, size_t size)
    else
       look_at_what_is_due(time, size);
 
-   struct maker *maker = makers_of_site(thread->last_site);
-   if (!maker->is_settled && queue.count < LEARN_SAMPLE_ROOM && (is_sampled || !maker->offers) &&
-       take_chance(&maker->offers)) {
+   struct site_group *site_group = site_groups_of_site(thread->last_site);
+   if (!site_group->is_settled && queue.count < LEARN_SAMPLE_ROOM &&
+       (is_sampled || !site_group->offers) && take_chance(&site_group->offers)) {
       queued_since = queue.count ? queued_since : time;
       queue.starts[queue.count++] = start;
       if (is_sampled)

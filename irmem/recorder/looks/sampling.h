@@ -1,9 +1,9 @@
 /* Chooses the few blocks from which the ledger's types are learned, at any moment of a compile.
  *
- * The first block of each maker waits in a queue until the program has had time to fill it in. So
- * does a block now and then, by bytes allocated, while its maker has no type: if that one is freed
- * first, it is looked at as it goes. And as the heap changes, survey.h chooses blocks from all of
- * it.
+ * The first block of each site group waits in a queue until the program has had time to fill it in.
+ * So does a block now and then, by bytes allocated, while its site group has no type: if that one
+ * is freed first, it is looked at as it goes. And as the heap changes, survey.h chooses blocks from
+ * all of it.
  */
 #ifndef IRMEM_RECORDER_LOOKS_SAMPLING_H
 #define IRMEM_RECORDER_LOOKS_SAMPLING_H

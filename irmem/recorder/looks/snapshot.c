@@ -219,7 +219,7 @@ take(void *data)
                                     request->reason != SNAPSHOT_DECLINE &&
                                     !(exiting && snapshot_history.has_looked_before_exit)};
    struct graph *graph = &judgement.graph;
-   const bool finds_leaks = exiting && !blocks_only_ralloc && !blocks_hidden;
+   const bool finds_leaks = exiting && !state_only_ralloc && !state_hidden_calls;
    const struct pointer_scan scan = {.graph = graph,
                                      .stack_top = request->stack_top,
                                      .only_exclusive_pages =
@@ -240,7 +240,7 @@ take(void *data)
       self_check_summaries(finds_leaks ? &scan : NULL);
    decode_heap_with_summaries(graph);
    /* The two are counted independently: one by walking the heap, the other call by call. */
-   if (graph->heap_bytes != fold_live_bytes() && !blocks_hidden)
+   if (graph->heap_bytes != fold_live_bytes() && !state_hidden_calls)
       graph_note(graph, "The program wrote past the end of some blocks, so their sizes are "
                         "approximate and their stacks are lost.");
    at_rest_spare_trees_being_freed(graph, request->reason == SNAPSHOT_DECLINE);

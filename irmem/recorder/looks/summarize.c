@@ -43,7 +43,7 @@ bool
 summarize_is_worthwhile(const struct graph *graph)
 {
    /* irmem_tag() changes an object's type and leaves its memory as it is. */
-   if (tables_have_tagged_sites || blocks_hidden || !attribution_is_known())
+   if (tables_have_tagged_sites || state_hidden_calls || !attribution_is_known())
       return false;
    vector_foreach(&graph->owners, owner) {
       if (is_library(owner))

@@ -1,7 +1,7 @@
 #include "recorder/looks/survey.h"
 
 #include "recorder/census/peek.h"
-#include "recorder/stacks/makers.h"
+#include "recorder/stacks/site_groups.h"
 
 enum {
    AREA_SHIFT = 21,
@@ -50,7 +50,7 @@ survey_is_due(uint64_t live, uint64_t time)
 }
 
 /* Adds the blocks that start in the area and have a point of the survey in their first stride. One
- * whose maker has a single, known type would teach nothing. */
+ * whose site group has a single, known type would teach nothing. */
 static void
 choose_in_area(struct learn_sample *sample, uint64_t area, uint64_t phase)
 {
@@ -66,8 +66,8 @@ choose_in_area(struct learn_sample *sample, uint64_t area, uint64_t phase)
           point - found >= block.size)
          continue;
 
-      const struct maker *maker = makers_of_site(block.site);
-      if (makers_has_mix(maker) || !maker->is_settled)
+      const struct site_group *site_group = site_groups_of_site(block.site);
+      if (site_groups_has_mix(site_group) || !site_group->is_settled)
          sample->starts[sample->count++] = found;
    }
 }

@@ -1,5 +1,6 @@
 /* A survey takes blocks at even steps through the heap, so that each stands for as many bytes. It
- * shows the mix of types in slabs and buffers, and which makers without a type hold much memory.
+ * shows the mix of types in slabs and buffers, and which site groups without a type hold much
+ * memory.
  *
  * Times are counted in bytes allocated. All of this needs state_lock.
  */

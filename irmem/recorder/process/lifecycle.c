@@ -106,7 +106,7 @@ static void
 begin_recording(void)
 {
    own_pid = getpid();
-   tables_lock.blocks_signals = !blocks_only_ralloc;
+   tables_lock.blocks_signals = !state_only_ralloc;
    message_start();
    address_space_start();
    modules_refresh();
@@ -128,7 +128,7 @@ lifecycle_start(const struct allocator *whole_heap)
    if (settings.on) {
       if (whole_heap) {
          blocks_allocator = *whole_heap;
-         blocks_only_ralloc = false;
+         state_only_ralloc = false;
       }
       begin_recording();
       snapshot_begin_profile();

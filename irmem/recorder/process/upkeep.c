@@ -218,7 +218,7 @@ stay_first_at_exit(void)
 {
    PER_RUN static uint64_t peak_bytes;
 
-   if (blocks_only_ralloc && fold_peak_bytes() > 2 * peak_bytes) {
+   if (state_only_ralloc && fold_peak_bytes() > 2 * peak_bytes) {
       peak_bytes = fold_peak_bytes();
       atexit(lifecycle_before_exit);
    }

@@ -64,10 +64,10 @@ rule_abandoned(struct check *check)
                            map_get(&types_owner_kinds.ids, hash_text(decode_shared_library))};
    struct abandoned_search search;
 
-   if (!check->finds_abandoned || blocks_hidden) {
+   if (!check->finds_abandoned || state_hidden_calls) {
       finding->unchecked_reason =
-         blocks_hidden ? "some calls to the allocator went past irmem"
-                       : "it is not judged while the program frees, nor twice at exit";
+         state_hidden_calls ? "some calls to the allocator went past irmem"
+                            : "it is not judged while the program frees, nor twice at exit";
       return;
    }
    abandoned_begin(&search, check->graph, is_judged, &judged);

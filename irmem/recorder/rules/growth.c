@@ -11,10 +11,10 @@
 #include "recorder/rules/units.h"
 
 enum {
-   SMALLEST_GROWTH = 128 << 10 /* from one maker, to be worth a finding */
+   SMALLEST_GROWTH = 128 << 10 /* from one site group, to be worth a finding */
 };
 
-/* The blocks of one rising maker that one root holds, each with its tree. */
+/* The blocks of one rising site group that one root holds, each with its tree. */
 struct heap_part {
    uint32_t site;
    uint64_t own_bytes, bytes;
@@ -150,8 +150,8 @@ static struct heap_part *
 part_of(struct growth_search *search, const struct object *block)
 {
    const uint32_t root = holders_root_of(holders_node_of(search->holders, block));
-   uint32_t *id =
-      must(map_at(&search->part_ids, (uint64_t)root << 32 | tables_account(block->site)->maker));
+   uint32_t *id = must(
+      map_at(&search->part_ids, (uint64_t)root << 32 | tables_account(block->site)->site_group));
 
    if (!*id) {
       must(vector_push(&search->parts))->site = block->site;
@@ -160,8 +160,8 @@ part_of(struct growth_search *search, const struct object *block)
    return &search->parts.items[*id - 1];
 }
 
-/* A maker can also serve objects, or many contexts, and rise for that reason. Only a holder that
- * has more from it than all had early on has surely grown. */
+/* A site group can also serve objects, or many contexts, and rise for that reason. Only a holder
+ * that has more from it than all had early on has surely grown. */
 static bool
 has_grown(const struct heap_part *part)
 {
@@ -189,7 +189,7 @@ static void
 claim_growth(struct check *check, struct growth_search *search)
 {
    struct graph *graph = check->graph;
-   VECTOR(uint64_t) maker_bytes = {0};
+   VECTOR(uint64_t) site_group_bytes = {0};
 
    graph_foreach_block(graph, block) {
       if (!is_top_of_growth(search, block))
@@ -201,16 +201,17 @@ claim_growth(struct check *check, struct growth_search *search)
          part->bytes += graph_own_bytes(graph, object);
    }
 
-   must(vector_reserve(&maker_bytes, ledger.makers.count + 1));
+   must(vector_reserve(&site_group_bytes, ledger.site_groups.count + 1));
    vector_foreach(&search->parts, part)
-      maker_bytes.items[tables_account(part->site)->maker] += has_grown(part) ? part->bytes : 0;
+      site_group_bytes.items[tables_account(part->site)->site_group] +=
+         has_grown(part) ? part->bytes : 0;
    vector_foreach(&search->tops, id) {
       struct object *top = graph_object(graph, *id);
-      if (maker_bytes.items[tables_account(top->site)->maker] >= SMALLEST_GROWTH &&
+      if (site_group_bytes.items[tables_account(top->site)->site_group] >= SMALLEST_GROWTH &&
           has_grown(part_of(search, top)))
          claim_tree(check, top);
    }
-   vector_free(&maker_bytes);
+   vector_free(&site_group_bytes);
 }
 
 static bool
@@ -236,24 +237,24 @@ static void
 claim_mapped_growth(struct check *check, const struct growth_search *search)
 {
    struct mapped_search mapped = {.suspects = is_rising, .clears = gives_excuse, .data = search};
-   VECTOR(uint64_t) maker_bytes = {0};
+   VECTOR(uint64_t) site_group_bytes = {0};
    uint64_t before;
 
    mapped_suspects_find(&mapped, check->graph);
-   must(vector_reserve(&maker_bytes, ledger.makers.count + 1));
+   must(vector_reserve(&site_group_bytes, ledger.site_groups.count + 1));
    vector_foreach(&mapped.all, suspect) {
       suspect->is_cleared |=
          !suspect->block && !(search->cycles.items[suspect->site] & ~search->cycles_of_objects);
-      maker_bytes.items[tables_account(suspect->site)->maker] +=
+      site_group_bytes.items[tables_account(suspect->site)->site_group] +=
          suspect->is_cleared ? 0 : suspect->range.end - suspect->range.start;
    }
    vector_foreach(&mapped.all, suspect) {
-      const uint64_t bytes = maker_bytes.items[tables_account(suspect->site)->maker];
+      const uint64_t bytes = site_group_bytes.items[tables_account(suspect->site)->site_group];
       if (!suspect->is_cleared && bytes >= SMALLEST_GROWTH &&
           rising_cycles_of(suspect->site, &before) && bytes > before)
          mapped_suspects_claim(check, suspect);
    }
-   vector_free(&maker_bytes);
+   vector_free(&site_group_bytes);
    vector_free(&mapped.all);
 }
 

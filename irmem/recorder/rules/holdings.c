@@ -118,7 +118,8 @@ list_largest_parts(struct finding *holdings, const struct holders *holders)
       const uint32_t site = graph_object(holders->graph, node->top)->site;
       if (node->kinds || !site)
          continue;
-      uint32_t *id = must(map_at(&ids, (uint64_t)node->holder << 32 | tables_account(site)->maker));
+      uint32_t *id =
+         must(map_at(&ids, (uint64_t)node->holder << 32 | tables_account(site)->site_group));
       if (!*id) {
          must(vector_push(&parts))->example = node;
          *id = parts.count;

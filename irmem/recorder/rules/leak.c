@@ -60,10 +60,10 @@ rule_leak(struct check *check)
 {
    struct finding *finding = rule_finding(check);
 
-   if (blocks_only_ralloc)
+   if (state_only_ralloc)
       finding->unchecked_reason =
          "it needs the whole heap, which only irmem-run and the preloaded library see";
-   else if (blocks_hidden)
+   else if (state_hidden_calls)
       finding->unchecked_reason = "some calls to the allocator went past irmem";
    else if (!check->reach)
       finding->unchecked_reason = "leaks are looked for at exit";

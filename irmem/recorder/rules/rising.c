@@ -15,7 +15,7 @@ static const struct {
    unsigned first_step;
 } kinds[CYCLE_KINDS] = {{"context", 2}, {"compile", 16}, {"frame", 32}};
 
-typedef VECTOR(float) sample; /* by maker */
+typedef VECTOR(float) sample; /* by site group */
 
 PER_RUN static struct series {
    sample samples[MOST_SAMPLES];
@@ -42,14 +42,14 @@ static bool
 take_sample(sample *taken)
 {
    threads_stop();
-   const bool had_memory = vector_reserve(taken, (size_t)ledger.makers.count + 1);
-   taken->count = had_memory ? ledger.makers.count + 1 : 0;
-   for (uint32_t maker = 0; maker < taken->count; maker++)
-      taken->items[maker] = 0;
+   const bool had_memory = vector_reserve(taken, (size_t)ledger.site_groups.count + 1);
+   taken->count = had_memory ? ledger.site_groups.count + 1 : 0;
+   for (uint32_t site_group = 0; site_group < taken->count; site_group++)
+      taken->items[site_group] = 0;
    for (uint32_t site = 1; had_memory && site <= ledger.accounts.count; site++)
-      taken->items[tables_account(site)->maker] += (float)tables_account(site)->bytes;
+      taken->items[tables_account(site)->site_group] += (float)tables_account(site)->bytes;
    for (uint32_t id = 1; had_memory && id <= ledger.mapped.count; id++)
-      taken->items[tables_account(mapped_account(id)->site)->maker] +=
+      taken->items[tables_account(mapped_account(id)->site)->site_group] +=
          (float)mapped_account(id)->bytes;
    threads_resume();
 
@@ -101,9 +101,9 @@ static float
 value_after(const struct series *series, unsigned quarters, uint32_t site)
 {
    const sample *taken = &series->samples[(series->count * quarters + 2) / 4 - 1];
-   const uint32_t maker = site ? tables_account(site)->maker : RISING_OBJECTS;
+   const uint32_t site_group = site ? tables_account(site)->site_group : RISING_OBJECTS;
 
-   return maker < taken->count ? taken->items[maker] : 0;
+   return site_group < taken->count ? taken->items[site_group] : 0;
 }
 
 /* A cache that fills has slowed down: its last half adds far less than its second quarter did. An

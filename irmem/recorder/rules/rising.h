@@ -1,8 +1,8 @@
 /* Which code keeps rising as the program compiles, makes contexts or draws frames.
  *
- * For each of those cycles, every maker's bytes are noted at equal steps. A maker is the innermost
- * frames of a site, so it takes in all threads and callers. Whenever there are eight samples, every
- * other one is dropped and the step doubles, so they always span the run.
+ * For each of those cycles, every site group's bytes are noted at equal steps. A site group is the
+ * innermost frames of a site, so it takes in all threads and callers. Whenever there are eight
+ * samples, every other one is dropped and the step doubles, so they always span the run.
  */
 #ifndef IRMEM_RECORDER_RULES_RISING_H
 #define IRMEM_RECORDER_RULES_RISING_H
@@ -35,8 +35,8 @@ uint64_t rising_cycle_count(enum cycle cycle);
 /* Whether there have been enough cycles of any kind to tell. */
 bool rising_is_known(void);
 
-/* A bit for each cycle that the site's maker rises with. `*before` gets the least that it had after
- * the first quarter of one of those. */
+/* A bit for each cycle that the site's site group rises with. `*before` gets the least that it had
+ * after the first quarter of one of those. */
 unsigned rising_cycles_of(uint32_t site, uint64_t *before);
 
 #endif

@@ -6,7 +6,7 @@
 #include "recorder/census/not_understood.h"
 #include "recorder/census/peek.h"
 #include "recorder/decode/ralloc/ralloc.h"
-#include "recorder/stacks/makers.h"
+#include "recorder/stacks/site_groups.h"
 
 enum {
    PARTS = 32,
@@ -20,11 +20,11 @@ enum {
 
 struct survey {
    struct finding found;
-   VECTOR(struct maker_tally {
+   VECTOR(struct site_group_tally {
       struct tally zero;
       uint64_t all_bytes;
    })
-   makers;
+   site_groups;
 };
 
 /* To read a page that was never touched would make it resident. */
@@ -67,15 +67,15 @@ static void
 add_block(struct survey *survey, const struct object *block)
 {
    if (!block->site || object_length(block) < SMALLEST_BLOCK || object_is_container(block) ||
-       makers_site_makes_containers(block->site) || (!block->type && *not_understood))
+       site_groups_site_makes_containers(block->site) || (!block->type && *not_understood))
       return;
 
-   const uint32_t maker = tables_account(block->site)->maker;
+   const uint32_t site_group = tables_account(block->site)->site_group;
    const uint64_t bytes = measure_zeroes(block);
-   must(vector_reserve(&survey->makers, maker + 1));
-   survey->makers.items[maker].all_bytes += block->size;
-   survey->makers.items[maker].zero.count += bytes != 0;
-   survey->makers.items[maker].zero.bytes += bytes;
+   must(vector_reserve(&survey->site_groups, site_group + 1));
+   survey->site_groups.items[site_group].all_bytes += block->size;
+   survey->site_groups.items[site_group].zero.count += bytes != 0;
+   survey->site_groups.items[site_group].zero.bytes += bytes;
    if (bytes)
       check_add_group(&survey->found, block->site,
                       &(struct group){.type = block->type ? block->type : types_untyped(),
@@ -95,11 +95,11 @@ add_summarized_blocks(struct survey *survey, const struct summary *summary)
 }
 
 static bool
-is_worth_telling(const struct maker_tally *maker, const struct graph *graph)
+is_worth_telling(const struct site_group_tally *site_group, const struct graph *graph)
 {
-   return maker->zero.bytes * 2 >= maker->all_bytes &&
-          (maker->zero.count >= FEWEST_BLOCKS || maker->zero.bytes >= OR_ELSE_BYTES) &&
-          maker->zero.bytes * 100 >= graph->heap_bytes * SMALLEST_PERCENT;
+   return site_group->zero.bytes * 2 >= site_group->all_bytes &&
+          (site_group->zero.count >= FEWEST_BLOCKS || site_group->zero.bytes >= OR_ELSE_BYTES) &&
+          site_group->zero.bytes * 100 >= graph->heap_bytes * SMALLEST_PERCENT;
 }
 
 static void
@@ -116,11 +116,12 @@ read_heap(const struct graph *graph, struct finding *finding)
          add_summarized_blocks(&survey, graph_summary(graph, block));
    }
    vector_foreach(&survey.found.groups, group) {
-      if (is_worth_telling(&survey.makers.items[tables_account(group->site)->maker], graph))
+      if (is_worth_telling(&survey.site_groups.items[tables_account(group->site)->site_group],
+                           graph))
          check_add_group(&worth, group->site, group);
    }
    check_free_finding(&survey.found);
-   vector_free(&survey.makers);
+   vector_free(&survey.site_groups);
 
    const bool has_more = worth.tally.bytes > finding->tally.bytes;
    check_free_finding(has_more ? finding : &worth);

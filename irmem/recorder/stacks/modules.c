@@ -208,7 +208,7 @@ is_still_loaded(const struct loaded_module *module)
 
    return !_dl_find_object((void *)module->start, &found) &&
           found.dlfo_link_map == module->link_map && found.dlfo_eh_frame == module->unwind_index &&
-          (!blocks_only_ralloc ||
+          (!state_only_ralloc ||
            (module->link_map->l_name == module->name && !strcmp(module->name, module->name_copy)));
 }
 
@@ -224,9 +224,10 @@ look_for_other_namespaces(void)
       count++;
    if (count < fewest)
       fewest = count;
-   if (count > fewest && !blocks_only_ralloc)
-      blocks_hidden = "The program used dlmopen. Such libraries have a malloc of their own, and "
-                      "what they allocated or freed was not seen.";
+   if (count > fewest && !state_only_ralloc)
+      state_hidden_calls =
+         "The program used dlmopen. Such libraries have a malloc of their own, and "
+         "what they allocated or freed was not seen.";
 }
 
 void

@@ -1,8 +1,8 @@
 #include "recorder/stacks/tables.h"
 
 #include "recorder/stacks/id_index.h"
-#include "recorder/stacks/makers.h"
 #include "recorder/stacks/modules.h"
+#include "recorder/stacks/site_groups.h"
 
 enum {
    STACKS_PER_GROUP = 8
@@ -105,12 +105,12 @@ innermost_module(uint32_t stack)
 static uint32_t
 add_site(struct site *site)
 {
-   const struct account account = {.maker = makers_intern(site)};
+   const struct account account = {.site_group = site_groups_intern(site)};
 
    site->module = innermost_module(site->stack);
    if (site->tag || site->kind || site->roles)
       tables_have_tagged_sites = true;
-   if (!account.maker || ledger.sites.count != ledger.accounts.count ||
+   if (!account.site_group || ledger.sites.count != ledger.accounts.count ||
        !ledger_add(&ledger.sites, site))
       return 0;
    return ledger_add(&ledger.accounts, &account);

@@ -10,8 +10,8 @@ struct state_page state_page;
 const char *_Atomic state_failure;
 PER_RUN atomic_bool state_saw_ir;
 struct lock state_lock;
-bool blocks_only_ralloc = true;
-const char *_Atomic blocks_hidden;
+bool state_only_ralloc = true;
+const char *_Atomic state_hidden_calls;
 
 /* This can run inside malloc on a coroutine's stack, which has no room for printf. */
 __attribute__((noinline)) void

@@ -26,11 +26,11 @@ bool state_clear_in_children(void);
 extern const char *_Atomic state_failure;
 
 /* True unless the preloaded library is reporting all of the heap. */
-extern bool blocks_only_ralloc;
+extern bool state_only_ralloc;
 
 /* NULL, or a sentence on how calls to the allocator have gone past irmem. A block can then be
  * listed although it has been freed. */
-extern const char *_Atomic blocks_hidden;
+extern const char *_Atomic state_hidden_calls;
 
 /* Whether a snapshot has seen ralloc blocks. */
 extern atomic_bool state_saw_ir;

@@ -73,7 +73,7 @@ page_end(uintptr_t address)
 static bool
 knows_all_blocks(void)
 {
-   return !blocks_only_ralloc && !profile_parent.pid && !blocks_hidden;
+   return !state_only_ralloc && !profile_parent.pid && !state_hidden_calls;
 }
 
 static struct piece
@@ -89,7 +89,8 @@ add_area(struct division *division, uintptr_t start, uintptr_t end, uintptr_t to
 static uintptr_t
 end_of_plain_area(const struct mapping *mapping, struct range rest)
 {
-   const bool can_read = blocks_allocator.has_size_words && !blocks_hidden && mapping->is_readable;
+   const bool can_read =
+      blocks_allocator.has_size_words && !state_hidden_calls && mapping->is_readable;
 
    for (uintptr_t block = rest.start + getpagesize() - BLOCK_ALIGNMENT;
         can_read && blocks_list(block + BLOCK_ALIGNMENT, &block, 1) && block < rest.end;) {
@@ -105,7 +106,7 @@ static struct piece
 find_unrecorded_piece(struct division *division, const struct mapping *mapping, struct range rest)
 {
    const uintptr_t at = rest.start;
-   const bool is_glibc = blocks_allocator.has_size_words || blocks_only_ralloc;
+   const bool is_glibc = blocks_allocator.has_size_words || state_only_ralloc;
 
    if (!mapping->is_writable && at < division->arena_end)
       return (struct piece){MEMORY_MALLOC_OVERHEAD, lower(division->arena_end, rest.end), 0};

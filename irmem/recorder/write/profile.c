@@ -30,8 +30,8 @@ write_run_totals(void)
    json_number("allocations", (int64_t)totals.allocations);
    json_number("allocated_bytes", (int64_t)totals.allocated_bytes);
    json_number("peak_heap_bytes", (int64_t)ledger.header->peak.heap_bytes);
-   if (blocks_hidden)
-      json_text("hidden", blocks_hidden);
+   if (state_hidden_calls)
+      json_text("hidden", state_hidden_calls);
 }
 
 static void
@@ -53,7 +53,7 @@ profile_write_header(struct profile *profile)
    json_begin_record(&profile->output, "header");
    json_text("format", "irmem");
    json_number("version", PROFILE_FORMAT_VERSION);
-   json_text("scope", blocks_only_ralloc ? "ralloc" : "heap");
+   json_text("scope", state_only_ralloc ? "ralloc" : "heap");
    json_number("pointer_bits", 8 * sizeof(void *));
    profile_name_put_identity();
    json_number("run", ledger.header->run);
@@ -279,7 +279,7 @@ void
 profile_publish_notes(const struct profile *profile)
 {
    struct ledger_header *header = ledger.header;
-   const char *hidden = blocks_hidden ? blocks_hidden
+   const char *hidden = state_hidden_calls ? state_hidden_calls
                         : fold_lost_sites
                            ? "The program wrote past the end of some blocks. Those that it has "
                              "freed still count in the ledger."

@@ -20,9 +20,9 @@ static uint32_t
 type_of(const struct ledger *ledger, uint32_t site, uint64_t moment)
 {
    const struct account *account = ledger_get(ledger, accounts, site);
-   struct maker_share parts[LEDGER_MIX_TYPES] = {0};
+   struct site_group_share parts[LEDGER_MIX_TYPES] = {0};
 
-   records_divide(ledger, account->maker, moment, 1, 1, parts);
+   records_divide(ledger, account->site_group, moment, 1, 1, parts);
    return parts->type;
 }
 

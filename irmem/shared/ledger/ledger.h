@@ -18,9 +18,9 @@
 enum {
    LEDGER_MAGIC = 0x1ed6e205, /* changes with the layout */
    LEDGER_BUILD_ID_LIMIT = 32,
-   LEDGER_MAKER_FRAMES = 5, /* enough to get out of an allocator and of a node's constructor */
+   LEDGER_SITE_GROUP_FRAMES = 5, /* enough to get out of an allocator and of a node's constructor */
    LEDGER_MIX_TYPES = 16,
-   LEDGER_POINT_MAKERS = 249,
+   LEDGER_POINT_SITE_GROUPS = 249,
    LEDGER_MOST_POINTS = 512,
    LEDGER_SENTENCE_LIMIT = 256,
    LEDGER_WORST_COMPILES = 16,
@@ -108,7 +108,7 @@ struct account {
    uint64_t bytes, saved_bytes;
    uint32_t blocks, saved_blocks;
    uint32_t saved_peak; /* a number */
-   uint32_t maker;
+   uint32_t site_group;
    uint64_t allocations, allocated_bytes, temporary;
    uint32_t small_steps; /* resizes that grew a block by under an eighth; it stops at its limit */
    uint32_t part;        /* the site's compile_part, if that still names this site */
@@ -149,10 +149,10 @@ struct event_stream {
    uint32_t more_unused[9];
 };
 
-/* The types that a maker's blocks hold. It never changes. */
+/* The types that a site group's blocks hold. It never changes. */
 struct mix {
    uint64_t since;   /* the allocations that the run had made when it was seen */
-   uint32_t earlier; /* the mix that the maker had until then, or 0 */
+   uint32_t earlier; /* the mix that the site group had until then, or 0 */
    uint32_t unused;
    struct mix_share {
       float part;              /* of the bytes */
@@ -161,9 +161,9 @@ struct mix {
    } shares[LEDGER_MIX_TYPES]; /* largest first */
 };
 
-/* One piece of code that allocates: see recorder/stacks/makers.h. Only `mix` means anything
+/* One piece of code that allocates: see recorder/stacks/site_groups.h. Only `mix` means anything
  * outside. */
-struct maker {
+struct site_group {
    uint64_t bytes; /* live */
    uint32_t mix;   /* the latest, or 0 */
    uint32_t offers,
@@ -248,16 +248,16 @@ struct ledger_moment {
    uint64_t allocations, allocated_bytes, milliseconds, heap_bytes;
 };
 
-/* A point of the timeline. It lists makers and not types, which may be learned only later. */
+/* A point of the timeline. It lists site groups and not types, which may be learned only later. */
 struct point {
    struct ledger_moment moment;
    uint64_t low, high; /* of the heap since the point before */
    uint32_t earlier;   /* that point, or 0 */
    uint32_t unused;
    struct point_share {
-      uint32_t maker; /* 0 ends the list */
+      uint32_t site_group; /* 0 ends the list */
       float bytes;
-   } shares[LEDGER_POINT_MAKERS];
+   } shares[LEDGER_POINT_SITE_GROUPS];
 };
 
 /* TABLE(name, item). An item refers only to tables that come before its own. */
@@ -271,7 +271,7 @@ struct point {
    TABLE(threads, struct ledger_thread)                                                            \
    TABLE(types, struct ledger_type)                                                                \
    TABLE(mixes, struct mix)                                                                        \
-   TABLE(makers, struct maker)                                                                     \
+   TABLE(site_groups, struct site_group)                                                           \
    TABLE(sites, struct site)                                                                       \
    TABLE(accounts, struct account)                                                                 \
    TABLE(compiles, struct compile)                                                                 \

@@ -34,7 +34,7 @@ struct mapped_account {
    struct memory_amount at_fullest;
 };
 
-/* The blocks of one maker that have free memory just below them, and its resident bytes. */
+/* The blocks of one site group that have free memory just below them, and its resident bytes. */
 struct pin {
    uint64_t bytes;
    uint32_t site, blocks;

@@ -50,9 +50,9 @@ peak_of(const struct ledger *ledger, uint64_t heap_bytes_now)
 }
 
 static const struct mix *
-mix_at(const struct ledger *ledger, uint32_t maker, uint64_t allocations)
+mix_at(const struct ledger *ledger, uint32_t site_group, uint64_t allocations)
 {
-   uint32_t id = ((const struct maker *)ledger_get(ledger, makers, maker))->mix;
+   uint32_t id = ((const struct site_group *)ledger_get(ledger, site_groups, site_group))->mix;
    const struct mix *mix = ledger_get(ledger, mixes, id);
 
    while (mix->since > allocations && mix->earlier && mix->earlier < id)
@@ -61,10 +61,10 @@ mix_at(const struct ledger *ledger, uint32_t maker, uint64_t allocations)
 }
 
 unsigned
-records_divide(const struct ledger *ledger, uint32_t maker, uint64_t allocations, uint64_t bytes,
-               uint64_t blocks, struct maker_share parts[LEDGER_MIX_TYPES])
+records_divide(const struct ledger *ledger, uint32_t site_group, uint64_t allocations,
+               uint64_t bytes, uint64_t blocks, struct site_group_share parts[LEDGER_MIX_TYPES])
 {
-   const struct mix_share *shares = mix_at(ledger, maker, allocations)->shares;
+   const struct mix_share *shares = mix_at(ledger, site_group, allocations)->shares;
    uint64_t left = bytes;
    unsigned count = 0;
    double seen = 0;
@@ -74,16 +74,16 @@ records_divide(const struct ledger *ledger, uint32_t maker, uint64_t allocations
         count++)
       seen += shares[count].part;
    if (!count) {
-      parts[0] = (struct maker_share){bytes, blocks, ledger->header->untyped};
+      parts[0] = (struct site_group_share){bytes, blocks, ledger->header->untyped};
       return 1;
    }
 
    for (unsigned i = 0; i < count; i++) {
       const double share = shares[i].part / seen * (double)bytes;
       const double objects = (double)blocks * shares[i].objects + 0.5;
-      parts[i] = (struct maker_share){share < (double)left ? (uint64_t)share : left,
-                                      objects < UINT32_MAX ? (uint32_t)objects : UINT32_MAX,
-                                      shares[i].type};
+      parts[i] = (struct site_group_share){share < (double)left ? (uint64_t)share : left,
+                                           objects < UINT32_MAX ? (uint32_t)objects : UINT32_MAX,
+                                           shares[i].type};
       left -= parts[i].bytes;
    }
    parts[0].bytes += left;
@@ -95,10 +95,11 @@ records_put_rows(const struct ledger *ledger, uint32_t *last_site, uint32_t site
                  uint64_t allocations, uint64_t bytes, uint64_t blocks)
 {
    const struct account *account = ledger_get(ledger, accounts, site);
-   struct maker_share parts[LEDGER_MIX_TYPES];
-   const unsigned count = records_divide(ledger, account->maker, allocations, bytes, blocks, parts);
+   struct site_group_share parts[LEDGER_MIX_TYPES];
+   const unsigned count =
+      records_divide(ledger, account->site_group, allocations, bytes, blocks, parts);
 
-   for (const struct maker_share *part = parts; part < parts + count; part++) {
+   for (const struct site_group_share *part = parts; part < parts + count; part++) {
       if (part->bytes || part->objects)
          JSON_ROW(part->type, records_step(last_site, site), part->objects, part->bytes);
    }

@@ -77,15 +77,15 @@ bool records_have_site(const struct records *records, uint32_t site);
 void records_put_rows(const struct ledger *ledger, uint32_t *last_site, uint32_t site,
                       uint64_t allocations, uint64_t bytes, uint64_t blocks);
 
-struct maker_share {
+struct site_group_share {
    uint64_t bytes;
    uint32_t objects, type;
 };
 
-/* Divides bytes among the types that a maker had when the run had made `allocations`, with nothing
- * left over. Returns how many parts there are. */
-unsigned records_divide(const struct ledger *ledger, uint32_t maker, uint64_t allocations,
+/* Divides bytes among the types that a site group had when the run had made `allocations`, with
+ * nothing left over. Returns how many parts there are. */
+unsigned records_divide(const struct ledger *ledger, uint32_t site_group, uint64_t allocations,
                         uint64_t bytes, uint64_t blocks,
-                        struct maker_share parts[LEDGER_MIX_TYPES]);
+                        struct site_group_share parts[LEDGER_MIX_TYPES]);
 
 #endif

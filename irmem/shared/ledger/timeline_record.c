@@ -1,4 +1,4 @@
-/* The `timeline` record: the points' makers, turned into the types that they had then. */
+/* The `timeline` record: the points' site groups, turned into the types that they had then. */
 #include "shared/ledger/records.h"
 
 #include <string.h>
@@ -19,11 +19,13 @@ type_count(const struct ledger *ledger)
 }
 
 static void
-add_bytes(const struct ledger *ledger, uint32_t maker, uint64_t allocations, uint64_t maker_bytes)
+add_bytes(const struct ledger *ledger, uint32_t site_group, uint64_t allocations,
+          uint64_t site_group_bytes)
 {
-   struct maker_share parts[LEDGER_MIX_TYPES];
+   struct site_group_share parts[LEDGER_MIX_TYPES];
 
-   for (unsigned i = records_divide(ledger, maker, allocations, maker_bytes, 0, parts); i--;)
+   for (unsigned i = records_divide(ledger, site_group, allocations, site_group_bytes, 0, parts);
+        i--;)
       bytes[parts[i].type & UINT16_MAX] += parts[i].bytes;
 }
 
@@ -35,15 +37,15 @@ sum_by_type(const struct ledger *ledger, const struct point *point)
    for (uint32_t id = 1; !point && id <= ledger->accounts.count; id++) {
       const struct account *account = ledger_get(ledger, accounts, id);
       if (account->bytes)
-         add_bytes(ledger, account->maker, UINT64_MAX, account->bytes);
+         add_bytes(ledger, account->site_group, UINT64_MAX, account->bytes);
    }
 
    /* The shares are rounded, and must not come to more than the heap. */
    uint64_t left = point ? point->moment.heap_bytes : 0;
-   for (int i = 0; point && i < LEDGER_POINT_MAKERS && point->shares[i].maker; i++) {
+   for (int i = 0; point && i < LEDGER_POINT_SITE_GROUPS && point->shares[i].site_group; i++) {
       const double share = point->shares[i].bytes;
       const uint64_t taken = share >= 0 && share < (double)left ? (uint64_t)share : left;
-      add_bytes(ledger, point->shares[i].maker, point->moment.allocations, taken);
+      add_bytes(ledger, point->shares[i].site_group, point->moment.allocations, taken);
       left -= taken;
    }
 }

@@ -1,9 +1,10 @@
 /* The `totals` record, and the `rare_totals` records that follow it in a run with very many sites.
  *
  * A path is common if the stacks that go through it make up some part of the run's allocations or
- * bytes. A rare site keeps the common part of its path and its maker's frames, and loses those
+ * bytes. A rare site keeps the common part of its path and its site group's frames, and loses those
  * between. So the sums for each common call stay exact, and so do those for each allocating
- * function, but for the least of makers: they keep only enough frames to get out of an allocator.
+ * function, but for the least of site groups: they keep only enough frames to get out of an
+ * allocator.
  */
 #include "shared/ledger/records.h"
 
@@ -32,7 +33,7 @@ struct folding {
       uint32_t common; /* then: its innermost caller that is common, or itself */
    } * paths;          /* by stack */
    uint32_t *sum_of;   /* by stack: its place in `sums`, from 1 */
-   float *maker_weights;
+   float *site_group_weights;
    uint32_t *first_rare; /* by a hash of the frames that they keep: a site */
    uint32_t *next_rare;  /* by site */
 };
@@ -60,9 +61,9 @@ find_common_paths(const struct ledger *ledger, struct folding *folding)
       const struct site *site = ledger_get(ledger, sites, id);
       const float weight = (float)account->allocations / (float)run.allocations +
                            (float)account->allocated_bytes / (float)run.allocated_bytes;
-      if (site->stack <= ledger->stacks.count && account->maker <= ledger->makers.count) {
+      if (site->stack <= ledger->stacks.count && account->site_group <= ledger->site_groups.count) {
          folding->paths[site->stack].weight += weight;
-         folding->maker_weights[account->maker] += weight;
+         folding->site_group_weights[account->site_group] += weight;
       }
    }
    for (uint32_t id = ledger->stacks.count; id; id--)
@@ -77,7 +78,7 @@ find_common_paths(const struct ledger *ledger, struct folding *folding)
 /* What a rare site keeps. Those for which all of `kind` is the same share a record. */
 struct folded {
    struct {
-      uint32_t frames[LEDGER_MAKER_FRAMES], frame_count; /* innermost first */
+      uint32_t frames[LEDGER_SITE_GROUP_FRAMES], frame_count; /* innermost first */
       uint32_t has_gap, region, thread;
    } kind;
    uint32_t outside; /* the caller of those frames */
@@ -87,12 +88,13 @@ static struct folded
 fold(const struct ledger *ledger, const struct folding *folding, uint32_t id)
 {
    const struct site *site = ledger_get(ledger, sites, id);
-   const uint32_t maker = ((const struct account *)ledger_get(ledger, accounts, id))->maker;
-   const bool is_least =
-      maker > ledger->makers.count || folding->maker_weights[maker] * LEAST_PART < 1;
+   const uint32_t site_group =
+      ((const struct account *)ledger_get(ledger, accounts, id))->site_group;
+   const bool is_least = site_group > ledger->site_groups.count ||
+                         folding->site_group_weights[site_group] * LEAST_PART < 1;
    struct folded folded = {{.region = site->region, .thread = site->thread}, site->stack};
 
-   while (folded.kind.frame_count < (is_least ? FEWEST_FRAMES : LEDGER_MAKER_FRAMES)) {
+   while (folded.kind.frame_count < (is_least ? FEWEST_FRAMES : LEDGER_SITE_GROUP_FRAMES)) {
       folded.kind.frames[folded.kind.frame_count++] = stack_at(ledger, folded.outside)->frame;
       folded.outside = caller_of(ledger, folded.outside);
    }
@@ -232,8 +234,9 @@ records_write_totals(struct records *records, void (*put_more)(void))
 {
    const struct ledger *ledger = records->ledger;
    const size_t stacks = ledger->stacks.count + 1, sites = ledger->sites.count + 1;
-   const size_t size = sites * sizeof(struct rare_sum) +
-                       (2 * stacks + ledger->makers.count + 1 + sites + LISTS) * sizeof(uint32_t);
+   const size_t size =
+      sites * sizeof(struct rare_sum) +
+      (2 * stacks + ledger->site_groups.count + 1 + sites + LISTS) * sizeof(uint32_t);
    struct folding folding = {.sums =
                                 ledger->sites.count > RECORDS_MOST_SITES ? system_map(size) : NULL};
 
@@ -248,7 +251,7 @@ records_write_totals(struct records *records, void (*put_more)(void))
    folding.sum_of = (uint32_t *)(folding.paths + stacks);
    folding.next_rare = folding.sum_of + stacks;
    folding.first_rare = folding.next_rare + sites;
-   folding.maker_weights = (float *)(folding.first_rare + LISTS);
+   folding.site_group_weights = (float *)(folding.first_rare + LISTS);
    find_common_paths(ledger, &folding);
    list_rare_sites(records, &folding);
    write_record(records, put_more);

@@ -173,7 +173,7 @@ static bool
 is_worth_a_try(uint32_t site)
 {
    PER_RUN static struct map tries;
-   const uint32_t count = ++*must(map_at(&tries, tables_account(site)->maker + 1));
+   const uint32_t count = ++*must(map_at(&tries, tables_account(site)->site_group + 1));
 
    return count <= EAGER_TRIES || !(count & (count - 1));
 }

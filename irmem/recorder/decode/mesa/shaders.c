@@ -151,7 +151,7 @@ field_owns_tree(const struct object *shader, size_t offset, bool points_to_root)
 static void
 follow_pointers(struct graph *graph, uint32_t id, struct unit *shader)
 {
-   const bool heap_is_recorded = !blocks_only_ralloc;
+   const bool heap_is_recorded = !state_only_ralloc;
 
    for (size_t offset = 0; offset < object_length(graph_object(graph, id)); offset += WORD) {
       uintptr_t address = object_word(graph_object(graph, id), offset);

@@ -82,7 +82,7 @@ c_table_of(const struct object *table)
    for (size_t at = 0; at < object_length(table); at += WORD) {
       const uintptr_t address = object_word(table, at);
       if (blocks_is_live(address) ||
-          (blocks_only_ralloc && could_be_pointer(address) && !modules_find(address) &&
+          (state_only_ralloc && could_be_pointer(address) && !modules_find(address) &&
            !blocks_is_live(address - table->payload)))
          return address;
    }

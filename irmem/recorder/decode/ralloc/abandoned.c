@@ -1,8 +1,8 @@
 #include "recorder/decode/ralloc/abandoned.h"
 
 #include "recorder/decode/ralloc/links.h"
-#include "recorder/stacks/makers.h"
 #include "recorder/stacks/modules.h"
+#include "recorder/stacks/site_groups.h"
 #include "recorder/state/side_stack.h"
 
 #include <pthread.h>
@@ -63,7 +63,8 @@ read_block(struct abandoned_search *search, uint32_t id)
 static bool
 is_container(const struct object *block)
 {
-   return object_is_container(block) || (block->site && makers_site_makes_containers(block->site));
+   return object_is_container(block) ||
+          (block->site && site_groups_site_makes_containers(block->site));
 }
 
 /* A gc slab, or a further buffer of a linear context, is its parent's own storage. A block may also

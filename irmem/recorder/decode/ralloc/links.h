@@ -66,7 +66,8 @@ links_is_root(const struct object *block)
 static inline bool
 links_is_block(uintptr_t start)
 {
-   return unlikely(blocks_hidden) ? peek_record(start, &(struct block){0}) : blocks_is_live(start);
+   return unlikely(state_hidden_calls) ? peek_record(start, &(struct block){0})
+                                       : blocks_is_live(start);
 }
 
 /* NULL unless a live block that could have any starts there. */

@@ -1,49 +1,49 @@
-#include "recorder/stacks/makers.h"
+#include "recorder/stacks/site_groups.h"
 
 enum {
    SMALLEST_CHANGE_PERCENT = 2
 };
 
 uint32_t
-makers_intern(const struct site *site)
+site_groups_intern(const struct site *site)
 {
-   static const struct maker unknown;
+   static const struct site_group unknown;
    uint64_t key = hash_add(site->tag, site->payload << 16 | site->kind << 8 | site->roles);
    uint32_t stack = site->stack;
 
    ASSERT(lock_is_mine(&tables_lock));
-   for (int i = 0; i < LEDGER_MAKER_FRAMES && stack; i++, stack = tables_stack(stack)->caller)
+   for (int i = 0; i < LEDGER_SITE_GROUP_FRAMES && stack; i++, stack = tables_stack(stack)->caller)
       key = hash_add(key, tables_stack(stack)->frame);
-   return ledger_intern(&ledger.makers, key, &unknown);
+   return ledger_intern(&ledger.site_groups, key, &unknown);
 }
 
 static const struct mix *
-mix_of(const struct maker *maker)
+mix_of(const struct site_group *site_group)
 {
-   return ledger_get(&ledger, mixes, maker->mix);
+   return ledger_get(&ledger, mixes, site_group->mix);
 }
 
 bool
-makers_has_mix(const struct maker *maker)
+site_groups_has_mix(const struct site_group *site_group)
 {
-   return mix_of(maker)->earlier || mix_of(maker)->shares[1].type;
+   return mix_of(site_group)->earlier || mix_of(site_group)->shares[1].type;
 }
 
 static bool
-set(struct maker *maker, uint32_t mix)
+set(struct site_group *site_group, uint32_t mix)
 {
    if (mix)
-      maker->mix = mix;
+      site_group->mix = mix;
    return mix;
 }
 
 bool
-makers_set_type(struct maker *maker, uint32_t type, bool is_name)
+site_groups_set_type(struct site_group *site_group, uint32_t type, bool is_name)
 {
    const struct mix mix = {.shares[0] = {1, is_name ? 0 : 1, type}};
 
    ASSERT(lock_is_mine(&tables_lock) && type - 1 < ledger.types.count);
-   return set(maker, ledger_intern(&ledger.mixes, 2 * type + is_name, &mix));
+   return set(site_group, ledger_intern(&ledger.mixes, 2 * type + is_name, &mix));
 }
 
 /* The part of the bytes that both give to the same types. */
@@ -61,20 +61,20 @@ overlap(const struct mix *one, const struct mix *other)
 }
 
 bool
-makers_set_mix(struct maker *maker, const struct mix *mix, bool keep_earlier)
+site_groups_set_mix(struct site_group *site_group, const struct mix *mix, bool keep_earlier)
 {
    struct mix entry = *mix;
 
    ASSERT(lock_is_mine(&tables_lock));
-   entry.earlier = keep_earlier ? maker->mix : 0;
-   return overlap(mix, mix_of(maker)) * 100 > 100 - SMALLEST_CHANGE_PERCENT ||
-          set(maker, ledger_add(&ledger.mixes, &entry));
+   entry.earlier = keep_earlier ? site_group->mix : 0;
+   return overlap(mix, mix_of(site_group)) * 100 > 100 - SMALLEST_CHANGE_PERCENT ||
+          set(site_group, ledger_add(&ledger.mixes, &entry));
 }
 
 bool
-makers_site_makes_containers(uint32_t site)
+site_groups_site_makes_containers(uint32_t site)
 {
-   const uint32_t id = __atomic_load_n(&makers_of_site(site)->mix, __ATOMIC_RELAXED);
+   const uint32_t id = __atomic_load_n(&site_groups_of_site(site)->mix, __ATOMIC_RELAXED);
    const struct mix *mix = id ? pool_item(&ledger.mixes, id, sizeof(*mix)) : NULL;
 
    for (int i = 0; mix && i < LEDGER_MIX_TYPES && mix->shares[i].type; i++) {
