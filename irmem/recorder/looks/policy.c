@@ -351,7 +351,7 @@ policy_poll(struct thread *thread, const struct allocation *allocation)
 
    thread->poll_countdown = POLICY_POLL_INTERVAL;
    thread->poll_depth = 0;
-   if (IRMEM_CHECKED)
+   if (settings.verify)
       self_check_stack(thread, allocation->caller);
    if (has_api()) {
       thread->poll_below = INT64_MIN;

@@ -145,7 +145,7 @@ look_at_what_is_due(uint64_t time, size_t new_bytes)
    const uint64_t live = fold_live_bytes();
 
    /* No census can tell the type of a block that has yet to be filled in. */
-   if (IRMEM_CHECKED && settings.verify && new_bytes < live / 1024)
+   if (settings.verify && new_bytes < live / 1024)
       self_check_learned_types(live, time);
 
    if (survey_is_due(live, time))

@@ -231,7 +231,7 @@ print_summary(void)
               snapshot_profile.output.path);
    else if (!settings.ledgers && !has_variables)
       message("irmem: wrote %s", snapshot_profile.output.path);
-   if (IRMEM_CHECKED)
+   if (settings.verify)
       self_check_report();
 }
 

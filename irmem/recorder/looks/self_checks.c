@@ -1,11 +1,9 @@
-/* The checks that IR_MEM_VERIFY asks for. */
 #include "recorder/looks/self_checks.h"
 
 #include "recorder/census/rows.h"
 #include "recorder/decode/decode.h"
 #include "recorder/looks/snapshot.h"
 #include "recorder/state/message.h"
-#include "recorder/state/settings.h"
 #include "shared/ledger/records.h"
 
 enum {
@@ -80,8 +78,6 @@ static atomic_ulong stacks_checked, stacks_wrong;
 void
 self_check_stack(struct thread *thread, const struct caller *caller)
 {
-   if (!settings.verify)
-      return;
    thread->poll_countdown = STACK_INTERVAL;
    stacks_checked++;
    stacks_wrong += !unwind_agrees_with_libgcc(&thread->unwinder, &thread->calls, caller);
@@ -90,10 +86,10 @@ self_check_stack(struct thread *thread, const struct caller *caller)
 void
 self_check_report(void)
 {
-   self_check_report_summaries();
-   if (settings.verify)
-      message("irmem: %lu of %lu sampled stacks differ from _Unwind_Backtrace's", stacks_wrong,
-              stacks_checked);
+   if (IRMEM_CHECKED)
+      self_check_report_summaries();
+   message("irmem: %lu of %lu sampled stacks differ from _Unwind_Backtrace's", stacks_wrong,
+           stacks_checked);
    if (measured.censuses)
       message("irmem: in %u censuses, learned types had %.1f%% of the bytes in the same rows on "
               "average, %.1f%% at worst and %.1f%% in the largest",
