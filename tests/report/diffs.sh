@@ -49,6 +49,18 @@ test_order_and_threads_change_nothing() {
    expect_shared '.kept_bytes | [.helped > 0, .hurt > 0]' '[true,true]' old-one old-reversed
 }
 
+# The shaders get ever longer, and one thread still has the longest when the other one ends.
+test_another_threads_shader_is_no_growth() {
+   local change lengths=() i
+   for i in {8..79}; do
+      lengths+=($((4 ** (i / 16) * 4)))
+   done
+   for change in stalled-compile stalled-delete; do
+      toy "$change" "$change" 2 "${lengths[@]}" 2000
+      expect_json 'rule("growth").status' clean "$change"
+   done
+}
+
 test_regressions_fail_the_budget_and_are_named() {
    local change cause
    toy before '' 4

@@ -29,6 +29,7 @@ static struct shader {
 } shaders[TOY_MOST_SHADERS + 1];
 
 static atomic_uint shader_count;
+static atomic_bool has_stalled, has_destroyed_context;
 static void *builtins, *names;
 static void *volatile last_builtin;
 static void *volatile sink;
@@ -129,6 +130,16 @@ wait_for_second_thread(void)
       sched_yield();
 }
 
+/* Keeps the heavy shader's thread in its call while another thread destroys its context. */
+static void
+stall_if(const char *change, const struct shader *shader)
+{
+   if (!has(change) || shader->length != TOY_HEAVY_LENGTH)
+      return;
+   for (has_stalled = true; !has_destroyed_context;)
+      sched_yield();
+}
+
 /* The peak. It is far higher for the last shader, though not quite enough for a blow-up until the
  * others have improved. */
 PASS void
@@ -159,6 +170,7 @@ glCompileShader(unsigned name)
    }
    nir_lower_to_registers(&shaders[name]);
    sink = NULL;
+   stall_if("stalled-compile", &shaders[name]);
 }
 
 unsigned
@@ -179,6 +191,7 @@ glShaderSource(unsigned name, int count, const char *const *texts, const int *le
 void
 glDeleteShader(unsigned name)
 {
+   stall_if("stalled-delete", &shaders[name]);
    ralloc_free(shaders[name].ir);
    shaders[name].ir = shaders[name].last_instr = NULL;
 }
@@ -195,10 +208,13 @@ void
 OSMesaDestroyContext(void *context)
 {
    free(context);
+   has_destroyed_context = true;
 }
 
 unsigned char
 OSMesaMakeCurrent(void *context)
 {
+   while (!context && has("stalled") && !has_stalled)
+      sched_yield();
    return context != NULL;
 }

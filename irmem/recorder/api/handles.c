@@ -1,5 +1,7 @@
 #include "recorder/api/handles.h"
 
+#include "recorder/heap/threads.h"
+
 #include <string.h>
 
 PER_RUN struct pool handles_all;
@@ -175,6 +177,8 @@ go(struct handle *handle)
       return;
 
    handle->is_gone = true;
+   handle->gone_on = threads_self;
+   handle->gone_in_turn = threads_self ? threads_self->spans.turn : 0;
    handles_alive[handle->kind]--;
    handles_detach(handle, NULL);
    vector_free(&handle->blocks);
@@ -201,6 +205,8 @@ handles_release(struct handle *used)
 void
 handles_delete(struct handle *handle)
 {
+   if (threads_self)
+      threads_begin_turn(threads_self);
    handle->is_deleted = true;
    handle->deleted_at = handles_all.count;
    if (!handle->users)

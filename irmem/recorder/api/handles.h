@@ -97,6 +97,10 @@ struct handle {
    atomic_bool was_drawn_with;
    unsigned deleted_at;
 
+   /* The driver frees it only later in this turn of this thread. See struct thread_spans. */
+   struct thread *gone_on;
+   unsigned gone_in_turn;
+
    /* Of a shader. The hash and text are what the next compile will get. */
    enum stage stage;
    uint64_t source_hash;

@@ -29,6 +29,7 @@ spans_begin(struct thread *thread, const char *call, enum span_kind kind, struct
    if (!span->is_job && (kind == SPAN_COMPILE || kind == SPAN_LINK))
       spans_counts.compiles++;
 
+   threads_begin_turn(thread);
    atomic_store_explicit(&spans->current, span, memory_order_release);
    return span;
 }

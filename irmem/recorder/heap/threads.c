@@ -108,7 +108,9 @@ threads_adopt(void)
       threads_end_calls(thread);
       regions_leave(thread, 0);
       costs_close(thread, COMPILE_ABANDONED);
-      thread->spans = (struct thread_spans){.spare = thread->spans.spare};
+      thread->spans =
+         (struct thread_spans){.spare = thread->spans.spare, .turn = thread->spans.turn};
+      threads_end_turn(thread);
       /* Its cached stacks would have words confirmed where there may be no stack any more. */
       if (unwind_adopt(&thread->unwinder))
          stack_cache_clear(&thread->stack_cache);

@@ -19,6 +19,7 @@
 struct thread_spans {
    struct span *_Atomic current;
    struct span *spare;
+   atomic_uint turn; /* odd from a span's start, or the delete before it, until it is handed in */
 
    struct handle *context; /* that is current */
    struct handle *latest_link;
@@ -100,6 +101,19 @@ extern _Thread_local struct thread *threads_self __attribute__((tls_model("initi
 struct thread *threads_adopt(void);
 
 struct thread *threads_by_number(uint32_t number);
+
+/* For the calling thread: see `turn` in struct thread_spans. */
+static inline void
+threads_begin_turn(struct thread *thread)
+{
+   atomic_store_explicit(&thread->spans.turn, thread->spans.turn | 1, memory_order_relaxed);
+}
+
+static inline void
+threads_end_turn(struct thread *thread)
+{
+   atomic_store_explicit(&thread->spans.turn, (thread->spans.turn | 1) + 1, memory_order_relaxed);
+}
 
 /* Looks whether the calling thread has a new name. No lock may be held. */
 void threads_note_name(struct thread *thread);

@@ -65,6 +65,7 @@ end(struct thread *thread, bool succeeded)
          ? hand_in(thread, origin, is_job, succeeded)
          : spans_release(origin);
 
+   threads_end_turn(thread);
    if (is_over)
       spans_free(thread, origin);
    if (was_queued)

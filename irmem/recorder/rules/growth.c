@@ -27,6 +27,7 @@ struct growth_search {
    VECTOR(struct heap_part) parts;
    struct map part_ids;
    id_list tops;
+   VECTOR(bool) is_under_way; /* by object */
 };
 
 PER_RUN static unsigned samples_at_census, groups_ended_at_finding;
@@ -129,6 +130,43 @@ awaits_its_delete(const struct growth_search *search, const struct node *node, u
 }
 
 static bool
+is_in_a_call(struct thread *thread)
+{
+   return thread == threads_self ? !!thread->spans.current
+                                 : thread->spans.turn & 1 && threads_is_alive(thread);
+}
+
+/* A census finds other threads in the middle of their calls. What such a call has allocated has not
+ * outlived it yet, and neither has what was made for an object that it is deleting. */
+static void
+mark_work_under_way(struct growth_search *search)
+{
+   const struct graph *graph = search->holders->graph;
+
+   must(vector_reserve(&search->is_under_way, graph->objects.count));
+   threads_foreach(thread) {
+      const size_t count = is_in_a_call(thread) ? thread->costs.log.count : 0;
+      for (size_t i = 0; i < count; i++) {
+         const uint64_t entry = thread->costs.log.items[i];
+         const struct object *block = graph_find_block(graph, spans_entry_start(entry));
+         if (block && block->start == spans_entry_start(entry))
+            search->is_under_way.items[graph_id(graph, block)] = true;
+      }
+   }
+}
+
+static bool
+is_under_way(const struct growth_search *search, const struct object *block)
+{
+   const uint32_t origin = holders_node_of(search->holders, block)->origin;
+   const struct handle *handle = origin ? handles_get(origins.all.items[origin - 1].handle) : NULL;
+
+   return search->is_under_way.items[graph_id(search->holders->graph, block)] ||
+          (handle && handle->gone_on && handle->gone_in_turn & 1 &&
+           handle->gone_in_turn == handle->gone_on->spans.turn && is_in_a_call(handle->gone_on));
+}
+
+static bool
 is_top_of_growth(const struct growth_search *search, const struct object *block)
 {
    const struct graph *graph = search->holders->graph;
@@ -136,6 +174,7 @@ is_top_of_growth(const struct growth_search *search, const struct object *block)
 
    if (!search->cycles.items[block->site] || !node->holder || block->marks & OBJECT_CLAIMED ||
        block->roles & IRMEM_SHARED || awaits_its_delete(search, node, block->site) ||
+       is_under_way(search, block) ||
        !(search->cycles.items[block->site] & cycles_without_excuse(search, node)))
       return false;
    for (const struct object *above = block; above->parent;) {
@@ -228,7 +267,7 @@ gives_excuse(const struct object *block, uint32_t site, const void *data)
    const struct growth_search *search = data;
    const struct node *node = holders_node_of(search->holders, block);
 
-   return !node->holder || awaits_its_delete(search, node, site) ||
+   return !node->holder || awaits_its_delete(search, node, site) || is_under_way(search, block) ||
           !(search->cycles.items[site] & cycles_without_excuse(search, node)) ||
           (!node->kinds && holders_count_targets(search->holders, block));
 }
@@ -292,12 +331,14 @@ find_growth(struct check *check)
          rising_cycles_of(mapped_account(id)->site, &before);
    search.cycles_of_objects = rising_cycles_of(RISING_OBJECTS, &before);
 
+   mark_work_under_way(&search);
    claim_growth(check, &search);
    claim_mapped_growth(check, &search);
    name_cycle(&search, rule_finding(check));
    vector_free(&search.cycles);
    vector_free(&search.parts);
    vector_free(&search.tops);
+   vector_free(&search.is_under_way);
    map_free(&search.part_ids);
 }
 
