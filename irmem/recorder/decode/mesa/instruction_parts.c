@@ -43,10 +43,9 @@ typedef bool instruction_test(struct graph *graph, uintptr_t start);
 static bool
 has_type_of_instruction(struct graph *graph, uintptr_t start)
 {
-   static uint16_t type;
    const struct object *object = graph_find_block(graph, start);
 
-   return object && object->type == types_once(&type, "back-end instruction");
+   return object && object->type && !strcmp(types_get(object->type)->name, "back-end instruction");
 }
 
 static bool
