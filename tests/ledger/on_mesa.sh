@@ -37,7 +37,7 @@ test_an_array_that_is_never_written() {
    planted untouched --repeat 1 --limit 60
    expect_finding untouched make_settings '["found",[40,2460248]]'
    planted touched --repeat 1 --limit 60
-   expect_finding untouched make_settings '["found",[0,0]]' # llvmpipe has some of its own
+   expect_finding untouched make_settings '["clean",[0,0]]'
 }
 
 # [how many have rows, those add up, none keeps more than its peak, they are the worst]. Two

@@ -30,11 +30,11 @@ expect_all_judged() {
 }
 
 # expect_same_waste NAME OTHER: in sum, and shader by shader. Keeping a shader is retained-ir itself,
-# and a leak at exit can only be charged to a shader that is still there.
+# and what only a whole census finds is charged only to a shader that is still there.
 expect_same_waste() {
    local waste="[($run.findings | map(select(.rule | test(\"builtin|dead-ir|symbol|duplicate|sparse\"))
       | [.rule, .status, .count, .bytes, .shaders])),
-      ($shaders | map([.source_hash, .stage, (.findings | del(.[\"retained-ir\", \"leak\"]))]) | sort)]"
+      ($shaders | map([.source_hash, .stage, (.findings | del(.[\"retained-ir\", \"leak\", \"abandoned\"]))]) | sort)]"
    expect_profile "$2" "$waste" "$(query "$1" "$waste")"
 }
 

@@ -46,7 +46,8 @@ test_llvmpipe_has_the_same_counts() {
 
 test_deleted_shaders_have_the_same_verdicts() {
    SHADERS=small both on-mesa iris --limit 8 --delete-at-once
-   expect_same "$findings"
+   # The largest census can be of another moment in each width, so only the run's counts compare.
+   expect_same "$findings | map(del(.[2]))"
    expect_same "$shaders"
 }
 
