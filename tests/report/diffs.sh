@@ -38,15 +38,24 @@ test_order_and_threads_change_nothing() {
    toy four '' 4
    toy again '' 4
    expect_equal_runs one reversed
-   # More threads do raise the heap's peak, and nothing else.
+   # More threads do raise the heap's peak and what a census meets, and nothing else.
    expect_shared '[.peak_bytes, .kept_bytes, .allocations | .helped + .hurt]' '[0,0,0]' one four
-   expect_status 0 --budget <(jq 'del(.peak_heap_bytes)' one.json) four
+   expect_status 0 --budget <(jq 'del(.peak_heap_bytes, .types)' one.json) four
    expect_equal_runs four again
    # The builtins and the table did move, and only the sums over the sites tell so.
    expect_shared '.kept_bytes | [.change, .within_noise > 1]' '[0,true]' one reversed
    jq -c 'select(.record != "compile_keeps")' one >old-one
    jq -c 'select(.record != "compile_keeps")' reversed >old-reversed
    expect_shared '.kept_bytes | [.helped > 0, .hurt > 0]' '[true,true]' old-one old-reversed
+}
+
+# Each thread does one compile, and the main thread, whose stacks differ, does the largest.
+test_a_thread_with_few_compiles() {
+   toy run '' 4 730 100 110 120
+   expect_status 0 --write-budget budget.json run
+   expect_equal 'the largest compile in tens of kB, and the threads' \
+      "$(jq -c '[(.compiles.peak_bytes.max / 10000 | floor), (.comment | test("4 threads"))]' budget.json)" \
+      '[43,true]'
 }
 
 # The shaders get ever longer, and one thread still has the longest when the other one ends.

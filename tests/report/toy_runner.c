@@ -14,12 +14,13 @@ enum {
 static char **sources;
 static atomic_int next, count;
 
+/* Each thread has its first shader set aside, so that all compile however late they start. */
 static void *
-work(void *unused)
+work(void *first)
 {
    void *context = OSMesaCreateContext(0, NULL);
    OSMesaMakeCurrent(context);
-   for (int i; (i = next++) < count;) {
+   for (int i = (int)((char **)first - sources); i < count; i = next++) {
       const unsigned shader = glCreateShader(GL_VERTEX_SHADER);
       glShaderSource(shader, 1, (const char *const *)&sources[i], NULL);
       glCompileShader(shader);
@@ -27,7 +28,7 @@ work(void *unused)
    }
    OSMesaMakeCurrent(NULL);
    OSMesaDestroyContext(context);
-   return unused;
+   return NULL;
 }
 
 int
@@ -38,12 +39,13 @@ main(int argc, char **argv)
       errx(2, "usage: toy-runner THREADS LENGTH...");
    sources = argv + 2;
    count = argc - 2;
+   next = (int)thread_count;
 
    /* The main thread works too, as under OpenMP. */
    pthread_t threads[MOST_THREADS];
    for (long i = 1; i < thread_count; i++)
-      pthread_create(&threads[i], NULL, work, NULL);
-   work(NULL);
+      pthread_create(&threads[i], NULL, work, &sources[i < count ? i : count]);
+   work(sources);
    for (long i = 1; i < thread_count; i++)
       pthread_join(threads[i], NULL);
    return 0;

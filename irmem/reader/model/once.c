@@ -1,5 +1,7 @@
 #include "reader/model/once.h"
 
+#include <string.h>
+
 #include "reader/model/index.h"
 #include "shared/ledger/compile_limits.h"
 
@@ -10,12 +12,25 @@
 /* Code is rare if it serves one compile alone, or one in this many. */
 #define COMPILES_FOR_EACH_USE 8
 
+/* The preloaded library has a frame where the program calls into GL or Vulkan. */
+static bool
+is_api_entry(const struct profile *profile, uint32_t frame)
+{
+   const uint32_t module = profile->frames[frame].module;
+   return module && strstr(profile->modules[module].path, "/libirmem-preload.so");
+}
+
+/* The frames beyond the API's entry are the program's, and tell only which thread made the call. */
 static uint32_t
 code_of(struct index *codes, const struct profile *profile, uint32_t stack)
 {
    uint32_t code = 0;
-   for (unsigned i = 0; stack && i < CODE_FRAMES; i++, stack = profile->stacks[stack].base)
-      code = index_pair(codes, code, profile->stacks[stack].frame);
+   for (unsigned i = 0; stack && i < CODE_FRAMES; i++, stack = profile->stacks[stack].base) {
+      const uint32_t frame = profile->stacks[stack].frame;
+      code = index_pair(codes, code, frame);
+      if (i && is_api_entry(profile, frame))
+         break;
+   }
    return code;
 }
 

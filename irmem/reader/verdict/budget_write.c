@@ -16,15 +16,20 @@
 #define TOLERANCE_PERCENT 2
 #define BUSY_THREAD_PERCENT 2 /* of the run's allocations */
 
+/* A thread of the program that compiled at all may get a far larger share in the next run. */
 static unsigned
 count_busy_threads(const struct profile *profile)
 {
    uint64_t *allocations = NEW_ARRAY(NULL, uint64_t, profile->thread_count);
    for (uint32_t i = 0; i < profile->total_count; i++)
       allocations[profile->totals[i].thread] += profile->totals[i].allocations;
+   bool *compiled = NEW_ARRAY(allocations, bool, profile->thread_count);
+   for (uint32_t i = 0; i < profile->compile_count; i++)
+      compiled[profile->compiles[i].thread] |= !profile->compiles[i].is_job;
    unsigned count = 0;
    for (uint32_t i = 0; i < profile->thread_count; i++)
-      count += allocations[i] && allocations[i] * 100 >= profile->allocations * BUSY_THREAD_PERCENT;
+      count += compiled[i] || (allocations[i] &&
+                               allocations[i] * 100 >= profile->allocations * BUSY_THREAD_PERCENT);
    talloc_free(allocations);
    return count;
 }
