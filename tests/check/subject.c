@@ -65,11 +65,13 @@ static void
 keep_in_reserved_space(void)
 {
    const size_t size = sizeof(void *) == 8 ? (size_t)((uint64_t)1 << 38) : 1 << 28;
+   static void *volatile spaces[4];
 
    for (int i = 0; i < 4; i++) {
       void **space = map_pages(size, PROT_READ | PROT_WRITE, i % 2 ? MAP_SHARED : MAP_PRIVATE);
       space[size / sizeof(void *) / 3] = malloc(80);
-      mprotect(space, size, i < 2 ? PROT_READ | PROT_WRITE : PROT_NONE);
+      spaces[i] = space;
+      mprotect(spaces[i], size, i < 2 ? PROT_READ | PROT_WRITE : PROT_NONE);
    }
 }
 

@@ -10,9 +10,10 @@ export IR3_SHADER_DEBUG=disasm AGX_MESA_DEBUG=shaders GALLIUM_THREAD=0 SHADERS=l
 export MESA_SHADER_CACHE_DISABLE=true FD_MESA_DEBUG=serialc
 
 # output SCRIPT DRIVER [LOADER_OPTION]... [-- LAUNCHER...]: sorted, since threads take turns.
+# AGX follows some addresses with their value as a float.
 output() {
    "$root/scripts/$1" "${@:2}" >output.raw 2>&1 || return
-   sed -E '/^(irmem|N?IR MEM)/d; s/0x[0-9a-f]{9,}//g' output.raw | sort
+   sed -E '/^(irmem|N?IR MEM)/d; s|0x[0-9a-f]{9,}( /\* [^*]* \*/)?||g' output.raw | sort
 }
 
 # expect_the_same SCRIPT DRIVER [LOADER_OPTION]...
