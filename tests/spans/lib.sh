@@ -74,7 +74,8 @@ vulkan_scene() (
    use_vulkan_driver "$driver"
    if [ -n "${KEEP_CACHE:-}" ]; then
       unset MESA_SHADER_CACHE_DISABLE MESA_GLSL_CACHE_DISABLE
-      export MESA_SHADER_CACHE_DIR=$work/cache-$1 RADV_PERFTEST=
+      # With no folder for it, no thread of the disk cache allocates behind the scene's back.
+      export MESA_SHADER_CACHE_DIR=/dev/null/cache RADV_PERFTEST=
       options=(--keep-cache)
    fi
    launcher=(irmem-run "${options[@]}" -o "$1")
