@@ -2,6 +2,7 @@
  * and compares their rows and findings. Neither leaves a trace in the profile. */
 #include "recorder/looks/self_checks.h"
 
+#include "recorder/census/not_understood.h"
 #include "recorder/census/owners.h"
 #include "recorder/census/rows.h"
 #include "recorder/decode/decode.h"
@@ -120,6 +121,8 @@ self_check_summaries(const struct pointer_scan *leak_scan)
 
    if (!settings.verify)
       return;
+   /* These two censuses judge half-built IR too, of which the report must not hear. */
+   const size_t known_length = strlen(not_understood);
    decode_heap(&graph);
    add_census(&comparison, &graph, leak_scan ? &scan : NULL);
 
@@ -130,6 +133,7 @@ self_check_summaries(const struct pointer_scan *leak_scan)
       compared.bytes += tree->summary->bytes;
    comparison.sign = -1;
    add_census(&comparison, &graph, leak_scan ? &scan : NULL);
+   not_understood[known_length] = '\0';
 
    vector_foreach(&comparison.all, found) {
       if ((found->count || found->bytes) && compared.differences++ < MOST_SHOWN)
