@@ -66,18 +66,24 @@ expect_types() {
    *) own='[]' ;;
    esac
    [ "$2" != radeonsi-trixie ] || own='[]' # it compiles with LLVM
-   # Where jobs overlap, the peak is of another moment in each run. A miss is put to two more runs.
-   local typed=0 untyped=0 share
-   while ((typed < 2 - (untyped == 0) && untyped < 2)); do
+   # Types come from samples, and where jobs overlap the peak is of another moment in each run. So a
+   # miss is put to two more runs.
+   local hits=0 misses=0 share seen
+   while ((hits < 2 - (misses == 0) && misses < 2)); do
       SHADERS=large profile large "$@" "${options[@]}"
       share=$(irmem-report --snapshot peak --by type --all --format json large | jq '.tree
          | 100 - 100 * ([.children[] | select(.label | IN("untyped", "LLVM")).bytes] | add) / .bytes | floor')
-      if ((share >= 80)); then typed=$((typed + 1)); else untyped=$((untyped + 1)); fi
+      seen=$(query large '[records("type")[].name
+         | if . == "aco::Instruction" then "aco" elif test("^Rust ") then "rust"
+           elif test("^(fs_inst|back-end instruction)") then "instructions" else empty end] | unique')
+      if ((share >= 80)) && [ "$seen" = "$own" ]; then
+         hits=$((hits + 1))
+      else
+         misses=$((misses + 1))
+         echo "a miss: $share% of the peak has a type, and the back ends are $seen" >&2
+      fi
    done
-   ((untyped < 2)) || fail "only $share% of the peak has a type"
-   expect_profile large '[records("type")[].name
-      | if . == "aco::Instruction" then "aco" elif test("^Rust ") then "rust"
-        elif test("^(fs_inst|back-end instruction)") then "instructions" else empty end] | unique' "$own"
+   ((misses < 2)) || fail "80% and $own were expected"
 }
 
 # expect_driver SCRIPT DRIVER

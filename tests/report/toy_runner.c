@@ -13,6 +13,7 @@ enum {
 
 static char **sources;
 static atomic_int next, count;
+static pthread_barrier_t all_done; /* so that no thread ends before the last has begun */
 
 /* Each thread has its first shader set aside, so that all compile however late they start. */
 static void *
@@ -28,6 +29,7 @@ work(void *first)
    }
    OSMesaMakeCurrent(NULL);
    OSMesaDestroyContext(context);
+   pthread_barrier_wait(&all_done);
    return NULL;
 }
 
@@ -40,6 +42,7 @@ main(int argc, char **argv)
    sources = argv + 2;
    count = argc - 2;
    next = (int)thread_count;
+   pthread_barrier_init(&all_done, NULL, (unsigned)thread_count);
 
    /* The main thread works too, as under OpenMP. */
    pthread_t threads[MOST_THREADS];
