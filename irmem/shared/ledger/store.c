@@ -131,7 +131,7 @@ ledger_add(struct pool *pool, const void *item)
 
    memcpy(pool_item(pool, id, ledger_item_size(table)), item, ledger_item_size(table));
    atomic_thread_fence(memory_order_release);
-   atomic_store_explicit(&ledger.header->counts[table], id, memory_order_relaxed);
+   atomic_store_explicit(&ledger.header->counts[table], id, memory_order_release);
    return pool->count = id;
 }
 
