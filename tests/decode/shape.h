@@ -46,4 +46,11 @@ shape_new(uintptr_t *parent, size_t size)
    return heap_ralloc(parent, (size + 2 * WORD - 1) / (2 * WORD) * 2);
 }
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): `release` is being declared. */
+#define for_each_release(release)                                                                  \
+   for (unsigned release = 0;                                                                      \
+        release < SHAPE_RELEASES / 3 && (shape_begin_release(release), true);                      \
+        release++, heap_end(NULL))
+/* NOLINTEND(bugprone-macro-parentheses) */
+
 #endif
