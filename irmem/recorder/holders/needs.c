@@ -2,7 +2,6 @@
 
 #include "recorder/api/spans.h"
 #include "recorder/api/uses.h"
-#include "recorder/stacks/modules.h"
 #include "recorder/stacks/tables.h"
 #include "shared/base/must.h"
 
@@ -38,30 +37,6 @@ needs_kind_of(const struct handle *handle)
    if (handle->kind == HANDLE_SHADER && handle->group->kind == HANDLE_DEVICE)
       return KIND_MODULE;
    return handle->is_library ? KIND_LIBRARY : kinds[handle->kind];
-}
-
-/* The name of a call is a constant of the library that has the wrappers. */
-static uint32_t
-find_wrappers(void)
-{
-   PER_RUN static uint32_t module;
-
-   for (uint32_t id = 1; !module && id <= handles_all.count; id++)
-      module = handles_get(id)->call ? modules_find((uintptr_t)handles_get(id)->call) : 0;
-   return module;
-}
-
-uint32_t
-needs_api_call_of(uint32_t site)
-{
-   const uint32_t wrappers = site ? find_wrappers() : 0;
-   uint32_t found = 0;
-
-   for (uint32_t id = wrappers ? tables_site(site)->stack : 0; id; id = tables_stack(id)->caller) {
-      if (tables_stack(id)->frame && tables_frame(tables_stack(id)->frame)->module == wrappers)
-         found = id;
-   }
-   return found;
 }
 
 static struct kin *
@@ -285,7 +260,7 @@ needs_find(struct needs *needs, uint32_t first, bool is_last)
       const struct handle *maker = handle->first_in_call ? handle->first_in_call : handle;
       needs_of(needs, id)->need = need_by_use(handle);
       if (!handle->is_gone || handle->last_use)
-         needs_of(needs, id)->made_by = needs_api_call_of(maker->site);
+         needs_of(needs, id)->made_by = tables_api_call_of(maker->site);
    }
    find_copies(needs);
    find_replaced(needs);

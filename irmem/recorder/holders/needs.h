@@ -47,7 +47,4 @@ needs_of(const struct needs *needs, uint32_t id)
 /* KIND_NONE for an object that holds nothing itself. */
 enum object_kind needs_kind_of(const struct handle *handle);
 
-/* The outermost call on a site's stack into one of irmem's wrappers, or 0. */
-uint32_t needs_api_call_of(uint32_t site);
-
 #endif

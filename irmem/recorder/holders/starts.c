@@ -174,7 +174,8 @@ mark_resources(struct holders *holders)
          site < origins.resource_sites.bytes ? origins.resource_sites.items[site] : KIND_NONE;
       if (kind >= FIRST_VULKAN_RESOURCE ? origins.resources[kind] > 0
                                         : kind && handles_alive[HANDLE_CONTEXT] && !node->is_lost)
-         mark(node, starts_add_root(holders, (struct root){kind, NULL, 0, needs_api_call_of(site)}),
+         mark(node,
+              starts_add_root(holders, (struct root){kind, NULL, 0, tables_api_call_of(site)}),
               1u << kind);
    }
 }

@@ -112,7 +112,8 @@ intern_module(const char *name, uintptr_t base, const ElfW(Phdr) * segments, siz
    struct module module = {.base = base,
                            .range = {UINTPTR_MAX, 0},
                            .segment_count = count,
-                           .is_libralloc = strstr(name, "libralloc.so")};
+                           .is_libralloc = strstr(name, "libralloc.so"),
+                           .is_preload = strstr(name, "libirmem-preload.so")};
 
    for (const ElfW(Phdr) *segment = segments; segment < segments + count; segment++) {
       const uintptr_t start = base + segment->p_vaddr;

@@ -20,7 +20,7 @@ struct module {
    uint16_t segment_count;
    uint8_t build_id[LEDGER_BUILD_ID_LIMIT];
    uint8_t build_id_size;
-   bool loaded, is_libralloc;
+   bool loaded, is_libralloc, is_preload;
    atomic_bool is_compiler; /* a census has found that it allocates with ralloc */
 };
 

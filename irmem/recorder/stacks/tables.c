@@ -90,6 +90,19 @@ tables_drop_indexes(void)
    id_index_discard(&site_index);
 }
 
+uint32_t
+tables_api_call_of(uint32_t site)
+{
+   uint32_t found = 0;
+
+   for (uint32_t id = site ? tables_site(site)->stack : 0; id; id = tables_stack(id)->caller) {
+      const uint32_t frame = tables_stack(id)->frame,
+                     module = frame ? tables_frame(frame)->module : 0;
+      found = module && modules_get(module)->is_preload ? id : found;
+   }
+   return found;
+}
+
 /* 0 if it is not known. */
 static uint16_t
 innermost_module(uint32_t stack)

@@ -74,6 +74,9 @@ tables_site_like(uint32_t id)
                         .roles = site->roles};
 }
 
+/* The outermost call on a site's stack into the preloaded library, or 0. */
+uint32_t tables_api_call_of(uint32_t site);
+
 /* These need no lock, and give 0 for what is new. Without the lock they can also miss the rest. */
 uint32_t tables_find_stack(struct stack stack);
 uint32_t tables_find_site(const struct site *site);
