@@ -87,35 +87,34 @@ add_findings(struct comparison *comparison, const struct findings *findings)
 }
 
 static void
-add_census(struct comparison *comparison, struct graph *graph, struct pointer_scan *scan)
+add_census(struct comparison *comparison, struct graph *graph,
+           const struct pointer_scan *leak_roots)
 {
    VECTOR(struct verdict) verdicts = {0};
    struct findings findings = {0};
-   struct reach reach = {0};
+   struct holders holders = {0};
 
-   if (scan) {
-      scan->graph = graph;
-      reach = reach_find_lost(*scan);
-   }
    owners_settle(graph, (struct idleness){true, true});
+   if (leak_roots)
+      holders_find(&holders, graph, leak_roots, false);
    must(vector_reserve(&verdicts, graph->units.count));
    check_run(&(struct check){.graph = graph,
                              .findings = &findings,
                              .verdicts = verdicts.items,
                              .exiting = true,
-                             .reach = scan ? &reach : NULL});
+                             .holders = leak_roots ? &holders : NULL,
+                             .seeks_leaks = leak_roots});
    add_rows(comparison, graph);
    add_findings(comparison, &findings);
    check_free_findings(&findings);
    vector_free(&verdicts);
-   vector_free(&reach.lost);
+   holders_free(&holders);
    graph_free(graph);
 }
 
 void
-self_check_summaries(const struct pointer_scan *leak_scan)
+self_check_summaries(const struct pointer_scan *leak_roots)
 {
-   struct pointer_scan scan = leak_scan ? *leak_scan : (struct pointer_scan){0};
    struct comparison comparison = {.sign = 1};
    struct graph graph;
 
@@ -124,7 +123,7 @@ self_check_summaries(const struct pointer_scan *leak_scan)
    /* These two censuses judge half-built IR too, of which the report must not hear. */
    const size_t known_length = strlen(not_understood);
    decode_heap(&graph);
-   add_census(&comparison, &graph, leak_scan ? &scan : NULL);
+   add_census(&comparison, &graph, leak_roots);
 
    decode_heap_with_summaries(&graph);
    compared.censuses++;
@@ -132,7 +131,7 @@ self_check_summaries(const struct pointer_scan *leak_scan)
    vector_foreach(&graph.summarized, tree)
       compared.bytes += tree->summary->bytes;
    comparison.sign = -1;
-   add_census(&comparison, &graph, leak_scan ? &scan : NULL);
+   add_census(&comparison, &graph, leak_roots);
    not_understood[known_length] = '\0';
 
    vector_foreach(&comparison.all, found) {

@@ -80,6 +80,7 @@ struct graph {
    bool whole;
    bool uses_summaries;
    bool is_sample;       /* a few blocks, to learn their types; nothing in it is judged */
+   bool has_only_trees;  /* no decoder will see it */
    bool has_holders;     /* a sample that also has what points to its blocks */
    uint32_t block_limit; /* of a sample */
    uint32_t block_count;

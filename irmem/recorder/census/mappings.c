@@ -137,9 +137,15 @@ mappings_find(const struct mappings *mappings, uintptr_t address)
              : NULL;
 }
 
+uintptr_t
+mappings_thread_heap_start(uintptr_t address)
+{
+   return address - address % GLIBC_HEAP_ALIGNMENT;
+}
+
 /* A thread's heap starts with a pointer to its arena, which for the first lies just behind. */
-static size_t
-size_of_thread_heap(uintptr_t start)
+size_t
+mappings_thread_heap_size(uintptr_t start)
 {
    struct {
       uintptr_t arena, previous, size, writable_size;
@@ -168,7 +174,7 @@ mappings_glibc_heap_bytes(const struct mapping *mapping)
       return 0;
    for (uintptr_t at = range.start + -range.start % GLIBC_HEAP_ALIGNMENT;
         at >= range.start && at < range.end; at += GLIBC_HEAP_ALIGNMENT) {
-      const size_t size = size_of_thread_heap(at);
+      const size_t size = mappings_thread_heap_size(at);
       if (!size)
          break;
       bytes += size <= range.end - at ? size : 0;
@@ -207,7 +213,7 @@ struct glibc_area
 mappings_glibc_area(struct range range)
 {
    const uintptr_t start = range.start, room = range.end - range.start;
-   const size_t heap_size = start % GLIBC_HEAP_ALIGNMENT ? 0 : size_of_thread_heap(start);
+   const size_t heap_size = start % GLIBC_HEAP_ALIGNMENT ? 0 : mappings_thread_heap_size(start);
    if (heap_size && heap_size <= room)
       return (struct glibc_area){start + heap_size, start + GLIBC_HEAP_ALIGNMENT, find_top(start)};
 

@@ -34,6 +34,11 @@ const struct mapping *mappings_find(const struct mappings *mappings, uintptr_t a
 /* How much of it is glibc's heaps, from which malloc cuts all but large blocks. */
 size_t mappings_glibc_heap_bytes(const struct mapping *mapping);
 
+/* If the address is in a heap of a thread's arena, where that starts. The second gives how much of
+ * it is mapped, or 0 if there is no such heap. */
+uintptr_t mappings_thread_heap_start(uintptr_t address);
+size_t mappings_thread_heap_size(uintptr_t start);
+
 /* What glibc has at the start of a range: a heap of a thread's arena, or one large block. */
 struct glibc_area {
    uintptr_t end;          /* 0 if it is neither */

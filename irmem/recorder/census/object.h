@@ -141,6 +141,19 @@ object_prefetch(const struct object *object)
    __asm__ volatile("");
 }
 
+/* The same for as much as the processor would not have foreseen. */
+static inline void
+object_prefetch_contents(const struct object *object)
+{
+   enum {
+      LINE = 64,
+      REACH = 16 * LINE
+   };
+   for (size_t offset = 0; offset < object->size && offset < REACH; offset += LINE)
+      __builtin_prefetch((const char *)(uintptr_t)object->start + offset);
+   __asm__ volatile("");
+}
+
 /* Whether a word is in the range of a program's addresses. */
 static inline bool
 could_be_pointer(uintptr_t word)

@@ -1,5 +1,6 @@
 #include "recorder/census/peek.h"
 
+#include "recorder/census/mappings.h"
 #include "shared/base/containers.h"
 #include "shared/base/must.h"
 
@@ -17,6 +18,7 @@
 enum {
    GROUP_PAGES = 128,
    MOST_GROUPS = 8192, /* that are remembered */
+   KNOWN_HEAPS = 8,
    CORE_PAGES = 16384, /* that one call to mincore tells of */
 };
 
@@ -30,6 +32,11 @@ static struct {
    struct map group_ids;
    bool assumed;
 } pagemap;
+
+/* Heaps of threads' arenas that have been met since peek_finish(). */
+static struct range known_heaps[KNOWN_HEAPS];
+
+static unsigned char core_states[CORE_PAGES];
 
 /* These are open only during a census. */
 struct proc_file {
@@ -86,7 +93,19 @@ peek_block(uintptr_t start, size_t size, size_t offset, void *bytes, size_t coun
    return count;
 }
 
-/* Most blocks lie below the program's break, where there is no need to ask the kernel. */
+static bool
+is_in_thread_heap(uintptr_t address)
+{
+   const uintptr_t start = mappings_thread_heap_start(address);
+   struct range *heap = &known_heaps[hash_add(0, start) % KNOWN_HEAPS];
+
+   if (heap->start != start)
+      *heap = (struct range){start, start + mappings_thread_heap_size(start)};
+   return address < heap->end;
+}
+
+/* Most blocks lie below the program's break or in a thread's heap, and then there is no need to ask
+ * the kernel about each. */
 static bool
 is_mapped(uintptr_t address)
 {
@@ -94,7 +113,9 @@ is_mapped(uintptr_t address)
    const uintptr_t now = (uintptr_t)sbrk(0);
 
    lowest_break = now < lowest_break ? now : lowest_break;
-   return (address >= lowest_break && address < now) || system_is_readable(address);
+   return (address >= lowest_break && address < now) ||
+          (blocks_allocator.has_size_words && is_in_thread_heap(address)) ||
+          system_is_readable(address);
 }
 
 bool
@@ -177,16 +198,14 @@ peek_is_in_core(uintptr_t address)
 static uintptr_t
 find_in_core(uintptr_t page, uintptr_t end, bool is_wanted)
 {
-   static unsigned char states[CORE_PAGES];
-
    for (size_t count = GROUP_PAGES; page < end; page += count, count *= 2) {
       count = count < CORE_PAGES ? count : CORE_PAGES;
       count = count < end - page ? count : end - page;
-      if (!system_pages_in_core(page << page_shift(), count << page_shift(), states))
+      if (!system_pages_in_core(page << page_shift(), count << page_shift(), core_states))
          return is_wanted ? page : end;
-      const unsigned char *found = memchr(states, is_wanted, count);
+      const unsigned char *found = memchr(core_states, is_wanted, count);
       if (found)
-         return page + (found - states);
+         return page + (found - core_states);
    }
    return end;
 }
@@ -252,7 +271,20 @@ peek_resident_bytes(uintptr_t start, size_t size)
    /* malloc writes at both ends of a block, and a block this small has no page between them. */
    if (size <= (size_t)1 << page_shift())
       return size;
-   return peek_bytes_in_state((struct range){start, start + size}, PAGE_RESIDENT);
+
+   const uintptr_t first = start >> page_shift(),
+                   count = ((start + size - 1) >> page_shift()) - first + 1;
+   if (count > GROUP_PAGES ||
+       !system_pages_in_core(first << page_shift(), count << page_shift(), core_states))
+      return peek_bytes_in_state((struct range){start, start + size}, PAGE_RESIDENT);
+
+   size_t absent = 0;
+   for (uintptr_t page = first; page < first + count; page++) {
+      const uintptr_t low = page == first ? start : page << page_shift();
+      const uintptr_t high = page + 1 == first + count ? start + size : (page + 1) << page_shift();
+      absent += core_states[page - first] & 1 ? 0 : high - low;
+   }
+   return size - absent;
 }
 
 bool
@@ -263,6 +295,7 @@ peek_finish(void)
    close_file(&pagemap_file);
    close_file(&memory_file);
    pagemap.assumed = false;
+   memset(known_heaps, 0, sizeof(known_heaps));
    vector_free(&pagemap.groups);
    map_free(&pagemap.group_ids);
    return known;

@@ -59,7 +59,7 @@ size_t peek_even_if_protected(uintptr_t address, void *bytes, size_t size);
 /* How much of a range is in pages of that state. */
 size_t peek_bytes_in_state(struct range range, enum page_state state);
 
-/* How much of a range has ever been touched. */
+/* How much of a block is in memory. For most, that needs no file in /proc. */
 size_t peek_resident_bytes(uintptr_t start, size_t size);
 
 /* Forgets which pages are resident. Returns false if some had to be assumed to be. */

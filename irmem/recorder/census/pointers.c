@@ -10,12 +10,32 @@
 enum {
    COPY_BYTES = 16 * SMALLEST_PAGE,
    BATCH = 256,
+   AREA_SHIFT = 9,
+   FEWEST_AREAS = 1 << 14,
 };
 
 /* Programs keep tags in the bits that no address has. */
 static const uintptr_t address_bits = (uintptr_t)0xffffffffffff;
 
 static uintptr_t copy[COPY_BYTES / WORD];
+
+void
+pointers_begin_watching(struct pointer_scan *scan, uint64_t bytes)
+{
+   size_t count = FEWEST_AREAS;
+
+   while (count < 2 * (bytes >> AREA_SHIFT))
+      count *= 2;
+   must(vector_reserve(&scan->areas, count));
+   scan->areas.count = count;
+}
+
+void
+pointers_watch(struct pointer_scan *scan, struct range range, int change)
+{
+   for (uintptr_t area = range.start >> AREA_SHIFT; area <= range.end >> AREA_SHIFT; area++)
+      scan->areas.items[area & (scan->areas.count - 1)] += change;
+}
 
 /* The index gives the nearest block below an address, or the root that stands for that block. */
 static bool
@@ -31,30 +51,36 @@ points_into(const struct pointer_scan *scan, const struct object *block, uintptr
    return address - start < size || (address - start == size && !(scan->in_allocator && size));
 }
 
+static void
+visit_word(struct pointer_scan *scan, uintptr_t word, uint32_t self)
+{
+   if (unlikely(scan->visit_address)) {
+      scan->visit_address(scan, word);
+      return;
+   }
+
+   const struct object *own = graph_object(scan->graph, self);
+   const uint32_t id =
+      word - own->start < own->size ? 0 : block_index_find(&scan->graph->index, word);
+   if (id && id != self && !(scan->is_done && scan->is_done[id]) &&
+       points_into(scan, graph_object(scan->graph, id), word))
+      scan->visit(scan, id, word);
+}
+
 /* Pointers to the block with the id `self` are passed over. */
 static void
 scan_words(struct pointer_scan *scan, uintptr_t start, size_t size, uint32_t self)
 {
-   const struct graph *graph = scan->graph;
-   const struct range heap = scan->visit_address ? scan->addresses : graph->index.extent;
+   const struct range heap = scan->visit_address ? scan->addresses : scan->graph->index.extent;
    const size_t step = scan->reads_unaligned ? sizeof(uint32_t) : WORD;
-   const uint16_t *areas = scan->areas;
-   const uintptr_t area_mask = scan->area_mask;
+   const uint16_t *areas = scan->areas.items;
+   const uintptr_t area_mask = scan->areas.count - 1;
 
-   for (uintptr_t at = start, word; at + WORD <= start + size; at += step) {
-      memcpy(&word, (const void *)at, WORD);
-      word &= address_bits;
-      if (word - heap.start > heap.end - heap.start ||
-          (areas && !areas[word >> POINTERS_AREA_SHIFT & area_mask]))
-         continue;
-      if (unlikely(scan->visit_address)) {
-         scan->visit_address(scan, word);
-         continue;
-      }
-      const uint32_t id = block_index_find(&graph->index, word);
-      if (id && id != self && !(scan->is_done && scan->is_done[id]) &&
-          points_into(scan, graph_object(graph, id), word))
-         scan->visit(scan, id, word);
+   for (uintptr_t at = start; at + WORD <= start + size; at += step) {
+      const uintptr_t word = blocks_load_word((const char *)at) & address_bits;
+      if (unlikely(word - heap.start <= heap.end - heap.start) &&
+          (!areas || areas[word >> AREA_SHIFT & area_mask]))
+         visit_word(scan, word, self);
    }
 }
 
@@ -89,12 +115,15 @@ static void
 scan_summarized(struct pointer_scan *scan, const struct summary *summary, uint32_t root)
 {
    for (uint32_t i = 0; i < summary->single_count; i++) {
+      summaries_prefetch(summary->blocks, i, summary->single_count);
       const uintptr_t start = summary->blocks[i].start;
       scan_single(scan, start, blocks_read(start).size, 0, root);
    }
-   for (uint32_t i = 0; i < summary->part_count; i++)
+   for (uint32_t i = 0; i < summary->part_count; i++) {
+      summaries_prefetch(summary->container_parts, i, summary->part_count);
       scan_words(scan, summary->container_parts[i].start,
                  summary->container_parts[i].words * sizeof(uint64_t), root);
+   }
 }
 
 void

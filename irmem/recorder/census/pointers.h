@@ -10,19 +10,15 @@
 #include "recorder/census/graph.h"
 #include "recorder/census/mappings.h"
 
-enum {
-   POINTERS_AREA_SHIFT = 9
-};
-
 struct pointer_scan {
    const struct graph *graph;
    void (*visit)(struct pointer_scan *scan, uint32_t block, uintptr_t address);
    const bool *is_done;  /* NULL, or by a block's id: pointers to these are of no more interest */
    size_t trusted_size;  /* blocks up to this size are known to have no guard page */
    bool reads_unaligned; /* at every fourth byte */
-   /* NULL, or 0 for each area of the address space, modulo the mask, that is of no interest. */
-   const uint16_t *areas;
-   uintptr_t area_mask;
+   /* Empty, or how many watched ranges are in each area of the address space, modulo their count.
+    * For the caller to free. */
+   VECTOR(uint16_t) areas;
    /* NULL, or it takes the place of `visit`, and gets each word that is in `addresses` or at its
     * end. */
    void (*visit_address)(struct pointer_scan *scan, uintptr_t address);
@@ -40,6 +36,13 @@ struct pointer_scan {
    bool in_allocator;
    bool is_incomplete; /* some memory that is in use could not be read */
 };
+
+/* Makes the scan far quicker, by limiting it to pointers into ranges of about that many bytes in
+ * all. `change` is 1 to add a range, and -1 to take it away. Pointers near a range can still be
+ * visited.
+ */
+void pointers_begin_watching(struct pointer_scan *scan, uint64_t bytes);
+void pointers_watch(struct pointer_scan *scan, struct range range, int change);
 
 /* What the program has stored in a block, without its ralloc header. Of a container only the live
  * objects are read, and of those not the plain nodes. */

@@ -83,27 +83,21 @@ find_row(struct rows *rows, const struct row *row)
    return &rows->all.items[site->latest - 1];
 }
 
+static inline void
+add_to_sum(struct rows *rows, const struct row *row)
+{
+   struct row *sum = find_row(rows, row);
+
+   sum->count += row->count;
+   sum->bytes += row->bytes;
+   sum->name_bytes += row->name_bytes;
+   rows->heap_bytes += row->bytes + row->name_bytes;
+}
+
 void
 rows_add(struct rows *rows, struct row row)
 {
-   struct row *sum = find_row(rows, &row);
-
-   sum->count += row.count;
-   sum->bytes += row.bytes;
-   sum->name_bytes += row.name_bytes;
-   rows->heap_bytes += row.bytes + row.name_bytes;
-}
-
-static void
-add(struct rows *rows, struct row row, bool is_ralloc)
-{
-   rows_add(rows, row);
-   if (is_ralloc) {
-      enum type_kind kind = types_get(row.type)->kind;
-      rows->ralloc_bytes += row.bytes + row.name_bytes;
-      rows->ralloc_untyped_bytes += kind == TYPE_UNTYPED ? row.bytes : 0;
-      rows->ralloc_overhead_bytes += kind == TYPE_OVERHEAD ? row.bytes : 0;
-   }
+   add_to_sum(rows, &row);
 }
 
 void
@@ -140,20 +134,24 @@ rows_of_object(const struct graph *graph, const struct object *object,
    return count;
 }
 
-/* `place` has the columns that depend on the owner. */
-static void
-add_in_place(struct rows *rows, struct row place, const struct row *row, bool is_ralloc)
+/* Gives the row the columns of `place`, which depend on the owner. */
+static inline void
+add_in_place(struct rows *rows, const struct row *place, struct row *row, bool is_ralloc)
 {
-   place.type = row->type;
-   place.site = row->site;
-   place.count = row->count;
-   place.bytes = row->bytes;
-   place.name_bytes = row->name_bytes;
-   add(rows, place, is_ralloc);
+   row->owner_kind = place->owner_kind;
+   row->unit = place->unit;
+   row->holder = place->holder;
+   add_to_sum(rows, row);
+   if (is_ralloc) {
+      const enum type_kind kind = types_get(row->type)->kind;
+      rows->ralloc_bytes += row->bytes + row->name_bytes;
+      rows->ralloc_untyped_bytes += kind == TYPE_UNTYPED ? row->bytes : 0;
+      rows->ralloc_overhead_bytes += kind == TYPE_OVERHEAD ? row->bytes : 0;
+   }
 }
 
 static void
-add_summary(struct rows *rows, struct row place, const struct summary *summary)
+add_summary(struct rows *rows, const struct row *place, const struct summary *summary)
 {
    for (uint32_t i = 0; i < summary->row_count; i++) {
       const struct summary_row *kept = &summary->rows[i];
@@ -179,9 +177,9 @@ rows_sum(struct rows *rows, const struct graph *graph, const int32_t *unit_colum
       struct row own[PART_COUNT];
 
       for (unsigned i = 0, count = rows_of_object(graph, object, own); i < count; i++)
-         add_in_place(rows, place, &own[i], object->is_ralloc);
+         add_in_place(rows, &place, &own[i], object->is_ralloc);
       if (object->marks & OBJECT_SUMMARIZED)
-         add_summary(rows, place, graph_summary(graph, object));
+         add_summary(rows, &place, graph_summary(graph, object));
       if (!graph_is_inner(graph, object)) {
          rows->blocks++;
          rows->resident_bytes += peek_resident_bytes(object->start, object->size);

@@ -26,11 +26,18 @@ size_of(const struct summary *summary)
 }
 
 static void
-prefetch(struct summary_range block)
+prefetch(struct summary_range range)
 {
-   for (size_t offset = 0; offset <= block.words * sizeof(uint64_t) && offset < PREFETCHED_BYTES;
+   for (size_t offset = 0; offset <= range.words * sizeof(uint64_t) && offset < PREFETCHED_BYTES;
         offset += LINE)
-      __builtin_prefetch((const char *)(uintptr_t)block.start + offset);
+      __builtin_prefetch((const char *)(uintptr_t)range.start + offset);
+}
+
+void
+summaries_prefetch(const struct summary_range *ranges, uint32_t index, uint32_t count)
+{
+   for (uint32_t i = index ? index + LOOK_AHEAD : 0; i <= index + LOOK_AHEAD && i < count; i++)
+      prefetch(ranges[i]);
 }
 
 static uint64_t
@@ -47,11 +54,8 @@ checksum_blocks(const struct summary *summary)
 {
    uint64_t checksum = add_record(0, summary->root);
 
-   for (uint32_t i = 0; i < LOOK_AHEAD && i < summary->block_count; i++)
-      prefetch(summary->blocks[i]);
    for (uint32_t i = 0; i < summary->block_count; i++) {
-      if (i + LOOK_AHEAD < summary->block_count)
-         prefetch(summary->blocks[i + LOOK_AHEAD]);
+      summaries_prefetch(summary->blocks, i, summary->block_count);
       checksum = add_record(checksum, summary->blocks[i].start);
    }
    return checksum;

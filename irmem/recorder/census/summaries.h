@@ -70,6 +70,9 @@ summaries_fields_of(uint8_t ir)
    return summaries_fields_found + summaries_node_fields_found[ir];
 }
 
+/* For a pass through the ranges that has come to `index`: asks for what it will read next. */
+void summaries_prefetch(const struct summary_range *ranges, uint32_t index, uint32_t count);
+
 /* Keeps a copy of the summary and its arrays, with their checksums, in place of any for that root.
  */
 void summaries_add(const struct summary *summary);

@@ -15,6 +15,10 @@ enum {
    RALLOC_ROUNDING = 2 * WORD,
    LARGEST_BUCKET = 256,
    BUCKETS_READ = 16,
+
+   /* After so many blocks of one site group that own no array, only one in so many is read. */
+   MOST_IN_VAIN = 32,
+   SPARSE_STEP = 16,
 };
 
 /* The words and the 32-bit numbers around a field. */
@@ -72,8 +76,7 @@ static void
 describe_nodes_of_buckets(const struct graph *graph, const struct object *buckets)
 {
    static uintptr_t nodes[SMALLEST_PAGE / WORD];
-   const size_t size = peek_block(buckets->start, buckets->size, 0, nodes,
-                                  buckets->size < sizeof(nodes) ? buckets->size : sizeof(nodes));
+   const size_t size = peek_block(buckets->start, buckets->size, 0, nodes, sizeof(nodes));
 
    for (size_t i = 0; i < size / WORD; i++)
       describe_hash_nodes(graph, nodes[i], 1);
@@ -84,9 +87,7 @@ static bool
 has_empty_bucket(const struct object *block, size_t bucket_size)
 {
    static uint32_t copy[BUCKETS_READ * LARGEST_BUCKET / 4];
-   const size_t wanted = BUCKETS_READ * bucket_size;
-   const size_t size =
-      peek_block(block->start, block->size, 0, copy, wanted < block->size ? wanted : block->size);
+   const size_t size = peek_block(block->start, block->size, 0, copy, BUCKETS_READ * bucket_size);
 
    for (size_t i = 0; i < size / 4; i += bucket_size / 4) {
       if ((copy[i] | 1u << 31) >= -(uint32_t)SMALLEST_PAGE)
@@ -198,10 +199,25 @@ describe_by_contents(struct object *block)
    return 0;
 }
 
+/* Few of C's structures own such an array, and they are most of what a driver keeps beside its IR.
+ * `in_vain` has a count for each site group. */
+static void
+read_referrer(struct graph *graph, const struct object *object, uint32_t *in_vain)
+{
+   const bool is_of_c = !graph->is_sample && !object->is_ralloc && object->site &&
+                        !(origin_of(object->site) & ORIGIN_NEW);
+   uint32_t *count = is_of_c ? &in_vain[tables_account(object->site)->site_group] : &(uint32_t){0};
+
+   if ((++*count <= MOST_IN_VAIN || *count % SPARSE_STEP == 0) &&
+       referrers_scan(graph, *object, describe_pointee))
+      *count = 0;
+}
+
 /* What ralloc's objects of a known type own has been named after them by now. */
 static void
 describe_arrays(struct graph *graph)
 {
+   PER_RUN static id_list in_vain;
    const bool has_holders = !graph->is_sample || graph->has_holders;
    id_list referrers = {0};
    size_t largest = 0; /* of the blocks that have no type */
@@ -217,10 +233,13 @@ describe_arrays(struct graph *graph)
    if (((graph->whole || graph->has_holders) && largest) ||
        (graph->is_sample && largest >= WORTH_THE_STACK))
       referrers_scan_stack(graph, describe_pointee);
-   for (size_t i = 0; largest && i < referrers.count; i++) {
-      graph_prefetch_list(graph, &referrers, i);
-      referrers_scan(graph, *graph_object(graph, referrers.items[i]), describe_pointee);
-   }
+
+   /* What a whole census finds does not depend on those before it. */
+   if (graph->whole)
+      vector_free(&in_vain);
+   must(vector_reserve(&in_vain, (size_t)ledger.site_groups.count + 1));
+   for (size_t i = 0; largest && i < referrers.count; i++)
+      read_referrer(graph, graph_object(graph, referrers.items[i]), in_vain.items);
    vector_free(&referrers);
    rust_describe_elements(graph);
 }

@@ -58,7 +58,7 @@ decode_note_block(struct graph *graph, struct object *block)
 {
    unsigned hints = 0;
 
-   for (size_t i = 0; i < DECODER_COUNT; i++)
+   for (size_t i = 0; i < DECODER_COUNT && !graph->has_only_trees; i++)
       hints |= decoders[i]->hints ? decoders[i]->hints(block) : 0;
    graph->hints.items[graph_id(graph, block)] = hints;
 }

@@ -39,12 +39,13 @@ scan_copy(struct graph *graph, size_t size, size_t valid, referrers_visit *visit
    return found;
 }
 
-void
+bool
 referrers_scan(struct graph *graph, struct object referrer, referrers_visit *visit)
 {
    const size_t length = graph->is_sample && object_length(&referrer) > SAMPLED_BYTES
                             ? SAMPLED_BYTES
                             : object_length(&referrer);
+   bool has_found = false;
 
    memset(copy, 0, MARGIN);
    for (size_t offset = 0; offset < length; offset += SMALLEST_PAGE) {
@@ -54,13 +55,16 @@ referrers_scan(struct graph *graph, struct object referrer, referrers_visit *vis
          length - offset < SMALLEST_PAGE + MARGIN ? length - offset : SMALLEST_PAGE + MARGIN;
 
       /* Reading a page that was never touched would make a census count it as resident. */
-      const bool is_last = length / 2 > SMALLEST_PAGE && !peek_is_resident(first + size - 1);
+      const bool is_last = length / 2 > SMALLEST_PAGE && !peek_is_in_core(first + size - 1);
       size = peek_block(referrer.start, referrer.size, referrer.payload + offset,
                         copy + REFERRERS_NEIGHBOURS, is_last && in_page < size ? in_page : size);
-      if ((!scan_copy(graph, SMALLEST_PAGE, size, visit) && offset) || is_last)
-         return;
+      const bool found = scan_copy(graph, SMALLEST_PAGE, size, visit);
+      has_found |= found;
+      if ((!found && offset) || is_last || offset + SMALLEST_PAGE >= length)
+         break;
       memcpy(copy, (char *)copy + SMALLEST_PAGE, MARGIN);
    }
+   return has_found;
 }
 
 void

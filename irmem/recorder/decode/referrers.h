@@ -15,8 +15,9 @@ enum {
 typedef bool referrers_visit(struct graph *graph, const uintptr_t *field, uintptr_t start);
 
 /* A large object is scanned for as long as each page of it has a field that `visit` accepts. A
- * sample lacks most of what fields point to, so there any field will do, up to a limit. */
-void referrers_scan(struct graph *graph, struct object referrer, referrers_visit *visit);
+ * sample lacks most of what fields point to, so there any field will do, up to a limit. Returns
+ * whether there was such a field. */
+bool referrers_scan(struct graph *graph, struct object referrer, referrers_visit *visit);
 void referrers_scan_stack(struct graph *graph, referrers_visit *visit);
 
 /* Adds to a sample the blocks that the stack and the sample's own blocks lead to, nearest first and

@@ -61,7 +61,7 @@ end_is_resident(const struct object *block, size_t end)
 
    return block->size <= SMALLEST_PAGE ||
           (block->start + end) / SMALLEST_PAGE == tail / SMALLEST_PAGE ||
-          peek_is_resident(block->start + end);
+          peek_is_in_core(block->start + end);
 }
 
 /* | the buckets | a control byte for each | a copy of the first group of those bytes |

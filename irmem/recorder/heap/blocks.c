@@ -114,16 +114,15 @@ blocks_list(uintptr_t from, uintptr_t *starts, size_t room)
       uint64_t mask = ~(blocks_bit(at) - 1);
       const block_word *word = blocks_word(at);
       at -= at % WORD_SPAN;
-      do {
-         uint64_t bits = atomic_load_explicit(word++, memory_order_relaxed) & mask;
-         for (; bits; bits &= bits - 1) {
+      for (const block_word *end = word + (BLOCK_LEAF_WORDS - at / WORD_SPAN % BLOCK_LEAF_WORDS);
+           word < end; word++, at += WORD_SPAN, mask = UINT64_MAX) {
+         for (uint64_t bits = atomic_load_explicit(word, memory_order_relaxed) & mask;
+              unlikely(bits); bits &= bits - 1) {
             if (count == room)
                return count;
             starts[count++] = at + (uintptr_t)__builtin_ctzll(bits) * BLOCK_ALIGNMENT;
          }
-         mask = UINT64_MAX;
-         at += WORD_SPAN;
-      } while (at % (1 << BLOCK_LEAF_SHIFT));
+      }
    }
    return count;
 }

@@ -92,7 +92,7 @@ holders_root_of(const struct node *node)
 }
 
 static uint16_t
-holder_of(const struct holders *holders, const struct node *node, bool knows_leaks)
+holder_of(const struct holders *holders, const struct node *node)
 {
    const struct root *keeper = &holders->roots.items[node->keeper];
 
@@ -103,26 +103,25 @@ holder_of(const struct holders *holders, const struct node *node, bool knows_lea
       return holders_of_kind(keeper->kind);
    if (node->is_lost)
       return intern(HELD_BY_NOTHING, 0, NULL);
-   if (node->keeper || knows_leaks)
+   if (node->keeper || holders->knows_leaks)
       return intern(keeper->module ? HELD_BY_GLOBALS : HELD_BY_THREADS, 0, keeper);
    return intern(holders->is_partial ? HELD_BY_UNKNOWN : HELD_BY_NOTHING, 0, NULL);
 }
 
 void
-holders_find(struct holders *holders, struct graph *graph, const struct reach *reach, bool is_last)
+holders_find(struct holders *holders, struct graph *graph, const struct pointer_scan *leak_roots,
+             bool is_last)
 {
-   const bool knows_leaks = reach && reach->is_known;
-
    *holders = (struct holders){.graph = graph};
    needs_find(&holders->needs, 1, is_last);
    nodes_make(holders);
-   for (size_t i = 0; knows_leaks && i < reach->lost.count; i++)
-      holders_node_of(holders, graph_object(graph, reach->lost.items[i]))->is_lost = true;
+   nodes_read_likely_edges(holders);
+   holders->knows_leaks = leak_roots && lost_find(holders, *leak_roots);
    starts_find(holders);
-   spread_from_roots(holders, knows_leaks);
+   spread_from_roots(holders);
 
    for (uint32_t id = 1; id < holders->nodes.count; id++)
-      nodes_get(holders, id)->holder = holder_of(holders, nodes_get(holders, id), knows_leaks);
+      nodes_get(holders, id)->holder = holder_of(holders, nodes_get(holders, id));
    must(vector_reserve(&holders->of_objects, graph->objects.count));
    graph_foreach(graph, object)
       holders->of_objects.items[graph_id(graph, object)] = holders_node_of(holders, object)->holder;

@@ -17,7 +17,7 @@
 #define IRMEM_RECORDER_HOLDERS_HOLDERS_H
 
 #include "recorder/api/origins.h"
-#include "recorder/census/reach.h"
+#include "recorder/census/pointers.h"
 #include "recorder/holders/needs.h"
 #include "shared/holder_class.h"
 
@@ -52,14 +52,14 @@ struct node {
    uint32_t kinds;  /* a bit for each kind of object that holds it */
    uint32_t via;    /* the node before it on the way from its root, or 0 */
    uint32_t first_edge, edge_count; /* see nodes.h */
-   uint64_t bytes;
+   uint64_t bytes : 40;
+   bool is_own : 1;         /* by step 1 */
+   bool is_start : 1;       /* it is the object itself */
+   bool is_firmly_kept : 1; /* the keeper reaches it by pointers to the starts of blocks alone */
+   bool is_batched : 1; /* the keeper reaches it through the calls that a context has yet to run */
+   bool is_shared_with_keeper : 1;
+   bool is_lost : 1, has_edges : 1, has_unread_ir : 1;
    uint16_t holder;
-   bool is_own;         /* by step 1 */
-   bool is_start;       /* it is the object itself */
-   bool is_firmly_kept; /* the keeper reaches it by pointers to the starts of blocks alone */
-   bool is_batched;     /* the keeper reaches it through the calls that a context has yet to run */
-   bool is_shared_with_keeper;
-   bool is_lost, has_edges, has_unread_ir;
 };
 
 /* Item 0 of `nodes` and `roots` stands for none. */
@@ -71,13 +71,14 @@ struct holders {
    VECTOR(uint16_t) of_objects; /* likewise, their holders */
    id_list edges;
    struct needs needs;
-   bool is_partial; /* some memory outside the heap was not read */
+   bool is_partial;  /* some memory outside the heap was not read */
+   bool knows_leaks; /* `is_lost` is set for the nodes that nothing reaches */
 };
 
-/* `reach` is NULL unless leaks have been looked for. `is_last` if
- * the process is ending. */
-void holders_find(struct holders *holders, struct graph *graph, const struct reach *reach,
-                  bool is_last);
+/* `leak_roots` has the settings for the roots of a search for leaks, or is NULL. `is_last` if the
+ * process is ending. */
+void holders_find(struct holders *holders, struct graph *graph,
+                  const struct pointer_scan *leak_roots, bool is_last);
 void holders_free(struct holders *holders);
 
 static inline struct node *

@@ -6,7 +6,8 @@
 
 enum {
    /* A mapping that is larger is no stack. To read it could hold the program up for seconds. */
-   LARGEST_MAPPING = 16 << 20
+   LARGEST_MAPPING = 16 << 20,
+   READ_AHEAD = 4,
 };
 
 struct node_scan {
@@ -45,10 +46,8 @@ nodes_make(struct holders *holders)
    }
 }
 
-/* The edge for a pointer, or 0. An instance of IR can be freed only by its root, and the heap is
- * full of stale pointers to its inside. */
-static uint32_t
-edge_to(const struct holders *holders, uint32_t block_id, uintptr_t address)
+uint32_t
+nodes_edge_to(const struct holders *holders, uint32_t block_id, uintptr_t address)
 {
    const struct graph *graph = holders->graph;
    const struct object *block = graph_object(graph, block_id);
@@ -65,24 +64,24 @@ add_edge(struct pointer_scan *pointers, uint32_t block, uintptr_t address)
 {
    struct node_scan *scan = (struct node_scan *)pointers;
    id_list *edges = &scan->holders->edges;
-   const uint32_t edge = edge_to(scan->holders, block, address);
+   const uint32_t edge = nodes_edge_to(scan->holders, block, address);
 
    if (edge / 2 && edge / 2 != scan->from)
       *must(vector_push(edges)) = edge;
 }
 
-void
-nodes_read_edges(struct holders *holders, uint32_t id, bool with_ir)
+/* `scan` is for add_edge(). */
+static void
+read_edges(struct node_scan *scan, uint32_t id, bool with_ir)
 {
+   struct holders *holders = scan->holders;
    const struct graph *graph = holders->graph;
-   struct node_scan scan = {{.graph = graph, .visit = add_edge}, holders, .from = id};
    struct node *node = nodes_get(holders, id);
    const struct object *top = graph_object(graph, node->top);
 
-   if (node->has_edges && !(with_ir && node->has_unread_ir))
-      return;
+   scan->from = id;
    /* What a driver makes for an object is no stack. A larger block may have untouched pages. */
-   scan.scan.trusted_size = node->origin ? 2 * SMALLEST_PAGE : 0;
+   scan->scan.trusted_size = node->origin ? 2 * SMALLEST_PAGE : 0;
    node->first_edge = holders->edges.count;
    node->has_edges = true;
    node->has_unread_ir = false;
@@ -91,10 +90,35 @@ nodes_read_edges(struct holders *holders, uint32_t id, bool with_ir)
       const bool is_put_off = !with_ir && owner->ir && owner->root == graph_id(graph, at);
       node->has_unread_ir |= is_put_off;
       if (!graph_is_inner(graph, at) && !(is_put_off && owner->is_ir_instance))
-         (is_put_off ? pointers_in_block_alone : pointers_in_block)(&scan.scan, at);
+         (is_put_off ? pointers_in_block_alone : pointers_in_block)(&scan->scan, at);
       at = graph_next_below(graph, top, at, !is_put_off && !object_is_container(at));
    }
    node->edge_count = holders->edges.count - node->first_edge;
+}
+
+void
+nodes_read_edges(struct holders *holders, uint32_t id, bool with_ir)
+{
+   const struct node *node = nodes_get(holders, id);
+
+   if (!node->has_edges || (with_ir && node->has_unread_ir))
+      read_edges(
+         &(struct node_scan){{.graph = holders->graph, .visit = add_edge}, .holders = holders}, id,
+         with_ir);
+}
+
+void
+nodes_read_likely_edges(struct holders *holders)
+{
+   struct node_scan scan = {{.graph = holders->graph, .visit = add_edge}, .holders = holders};
+
+   for (uint32_t id = 1; id < holders->nodes.count; id++) {
+      if (id + READ_AHEAD < holders->nodes.count)
+         object_prefetch_contents(
+            graph_object(holders->graph, nodes_get(holders, id + READ_AHEAD)->top));
+      if (nodes_get(holders, id)->origin || nodes_get(holders, id)->bytes <= SMALLEST_PAGE)
+         read_edges(&scan, id, false);
+   }
 }
 
 /* The kernel joins a module's last mapping with any anonymous one behind it. */
@@ -120,7 +144,7 @@ static void
 add_outside_pointer(struct pointer_scan *pointers, uint32_t block, uintptr_t address)
 {
    struct node_scan *scan = (struct node_scan *)pointers;
-   const uint32_t edge = edge_to(scan->holders, block, address);
+   const uint32_t edge = nodes_edge_to(scan->holders, block, address);
 
    if (edge / 2)
       *must(vector_push(scan->outside)) = (struct outside_pointer){edge, scan->module};
@@ -151,7 +175,8 @@ static void
 note_object(struct pointer_scan *pointers, uint32_t block, uintptr_t address)
 {
    struct target_scan *scan = (struct target_scan *)pointers;
-   const struct node *node = nodes_get(scan->holders, edge_to(scan->holders, block, address) / 2);
+   const struct node *node =
+      nodes_get(scan->holders, nodes_edge_to(scan->holders, block, address) / 2);
 
    if (!node->kinds)
       return;

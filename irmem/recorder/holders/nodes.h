@@ -33,6 +33,14 @@ nodes_made_for(const struct node *node)
 void nodes_make(struct holders *holders);
 void nodes_read_edges(struct holders *holders, uint32_t id, bool with_ir);
 
+/* For those that are small or have an origin. Nearly all will be needed, and to read them is
+ * quickest in the order of their addresses. */
+void nodes_read_likely_edges(struct holders *holders);
+
+/* The edge for a pointer into a block, or 0. An instance of IR can be freed only by its root, and
+ * the heap is full of stale pointers to its inside, which would hide most leaked copies. */
+uint32_t nodes_edge_to(const struct holders *holders, uint32_t block, uintptr_t address);
+
 struct outside_pointer {
    uint32_t edge, module; /* the module whose globals have it, or 0 */
 };
@@ -44,7 +52,11 @@ void nodes_read_outside(struct holders *holders, outside_pointers *pointers, boo
 void starts_find(struct holders *holders);
 uint32_t starts_add_root(struct holders *holders, struct root root);
 
-/* spread.c. At exit, leaks are known, and the threads need not be read. */
-void spread_from_roots(struct holders *holders, bool knows_leaks);
+/* lost.c: sets `is_lost`, unless memory that could not be read may point to those nodes. Returns
+ * whether it has. */
+bool lost_find(struct holders *holders, struct pointer_scan roots);
+
+/* spread.c. Where leaks are known, the threads need not be read. */
+void spread_from_roots(struct holders *holders);
 
 #endif

@@ -2,10 +2,6 @@
  * the nearest root comes first. */
 #include "recorder/holders/nodes.h"
 
-enum {
-   READ_AHEAD = 8
-};
-
 struct flood {
    struct holders *holders;
    id_list queue;
@@ -229,17 +225,12 @@ look_inside_kept_ir(struct flood *flood)
 }
 
 void
-spread_from_roots(struct holders *holders, bool knows_leaks)
+spread_from_roots(struct holders *holders)
 {
    struct flood flood = {.holders = holders};
    outside_pointers pointers = {0};
 
-   /* These will be read in any case, and that is quickest in the order of their addresses. */
    vector_foreach(&holders->nodes, node) {
-      if (node + READ_AHEAD < holders->nodes.items + holders->nodes.count)
-         object_prefetch(graph_object(holders->graph, node[READ_AHEAD].top));
-      if (node->origin)
-         nodes_read_edges(holders, node - holders->nodes.items, false);
       if (node->is_start && node->origin)
          enqueue(&flood, node);
    }
@@ -269,7 +260,7 @@ spread_from_roots(struct holders *holders, bool knows_leaks)
    }
    run(&flood, keep_by_entry);
 
-   if (!knows_leaks) {
+   if (!holders->knows_leaks) {
       nodes_read_outside(holders, &pointers, false);
       keep_from_outside(&flood, &pointers, false);
       run(&flood, keep_the_rest);

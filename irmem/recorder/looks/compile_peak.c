@@ -91,11 +91,11 @@ look(void *data)
    struct graph graph;
 
    graph_init(&graph, false);
+   graph.has_only_trees = true;
    ralloc_load_entries(&graph, thread->costs.log.items, thread->costs.log.count);
-   abandoned_begin(&search, &graph, any_block, NULL);
+   abandoned_begin(&search, &graph, any_block, NULL, negligible);
    spent += LOOK_COST + graph.block_count + graph.heap_bytes / BYTES_PER_COST;
-   if ((search.bytes <= negligible || pay_for_proof(compile->bytes)) &&
-       abandoned_prove(&search, negligible)) {
+   if ((search.bytes <= negligible || pay_for_proof(compile->bytes)) && abandoned_prove(&search)) {
       note_abandoned(&search, thread);
       costs_end_look(thread);
    }

@@ -30,7 +30,7 @@ judge(struct judgement *judgement)
    owners_settle(graph, judgement->idle);
    units_sight(sightings, graph);
    if (graph->whole && !state_only_ralloc && !state_hidden_calls)
-      holders_find(&judgement->holders, graph, judgement->reach, judgement->is_last);
+      holders_find(&judgement->holders, graph, judgement->leak_roots, judgement->is_last);
    check_run(&(struct check){.graph = graph,
                              .findings = &judgement->findings,
                              .run_findings = &units_findings,
@@ -41,7 +41,7 @@ judge(struct judgement *judgement)
                              .is_idle = judgement->finds_abandoned && is_idle(judgement),
                              .exiting = judgement->exiting,
                              .is_last = judgement->is_last,
-                             .reach = judgement->reach});
+                             .seeks_leaks = judgement->leak_roots});
    units_update(sightings, graph);
    if (summarizes && (graph->whole || !abandoned_is_likely(graph)))
       summarize_trees(graph, &log);

@@ -10,7 +10,7 @@ struct judgement {
    struct graph graph;
    struct idleness idle;
    bool exiting, is_last, finds_abandoned;
-   const struct reach *reach;
+   const struct pointer_scan *leak_roots; /* see holders_find() */
 
    struct holders holders; /* of a whole graph, unless calls went past irmem */
    struct sightings sightings;

@@ -13,8 +13,8 @@ void self_check_stack(struct thread *thread, const struct caller *caller);
 void self_check_learned_types(uint64_t live_bytes, uint64_t time);
 
 /* Likewise, compares a census that uses the summaries with one that reads every block. All threads
- * must be stopped. `leak_scan` has the settings for the roots, or is NULL. */
-void self_check_summaries(const struct pointer_scan *leak_scan);
+ * must be stopped. `leak_roots` is as for holders_find(). */
+void self_check_summaries(const struct pointer_scan *leak_roots);
 
 /* The first prints the outcome of them all. */
 void self_check_report(void);

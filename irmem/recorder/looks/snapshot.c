@@ -220,15 +220,14 @@ take(void *data)
                                     !(exiting && snapshot_history.has_looked_before_exit)};
    struct graph *graph = &judgement.graph;
    const bool finds_leaks = exiting && !state_only_ralloc && !state_hidden_calls;
-   const struct pointer_scan scan = {.graph = graph,
-                                     .stack_top = request->stack_top,
+   const struct pointer_scan scan = {.stack_top = request->stack_top,
                                      .only_exclusive_pages =
                                         profile_parent.pid && !snapshot_has_forked};
-   struct reach reach = {0};
    struct finding holdings = {0};
    struct rows rows = {0};
 
    snapshot_history.has_looked_before_exit |= request->reason == SNAPSHOT_BEFORE_EXIT;
+   judgement.leak_roots = finds_leaks ? &scan : NULL;
    if (request->reason == SNAPSHOT_TEARDOWN)
       process_sample_if_changed();
    /* Their memory is of more use to the census. */
@@ -237,7 +236,7 @@ take(void *data)
       tables_drop_indexes();
    }
    if (IRMEM_CHECKED)
-      self_check_summaries(finds_leaks ? &scan : NULL);
+      self_check_summaries(judgement.leak_roots);
    decode_heap_with_summaries(graph);
    /* The two are counted independently: one by walking the heap, the other call by call. */
    if (graph->heap_bytes != fold_live_bytes() && !state_hidden_calls)
@@ -246,10 +245,6 @@ take(void *data)
    at_rest_spare_trees_being_freed(graph, request->reason == SNAPSHOT_DECLINE);
    judgement.idle = (struct idleness){request->at_rest || at_rest_between_calls(threads_self),
                                       at_rest_other_threads(judgement.exiting)};
-   if (finds_leaks) {
-      reach = reach_find_lost(scan);
-      judgement.reach = &reach;
-   }
    judge(&judgement);
    rows.holders = judgement.holders.of_objects.items;
    rows_sum(&rows, graph, judgement.sightings.column.items);
@@ -267,7 +262,6 @@ take(void *data)
    if (exiting)
       at_rest_end_all_calls();
    const uint64_t blocks = graph->block_count, objects = graph->objects.count;
-   vector_free(&reach.lost);
    check_free_finding(&holdings);
    rows_free(&rows);
    judge_free(&judgement);

@@ -31,8 +31,8 @@ abandoned_is_likely(struct graph *graph)
 
    if (++graphs - last_found > FIRST_SEARCHED && graphs % SEARCH_INTERVAL)
       return false;
-   abandoned_begin(&search, graph, is_unclaimed_ir, graph);
-   last_found = search.bytes > graph->heap_bytes / SHARE_WORTH_READING ? graphs : last_found;
+   abandoned_begin(&search, graph, is_unclaimed_ir, graph, graph->heap_bytes / SHARE_WORTH_READING);
+   last_found = search.bytes > search.negligible_bytes ? graphs : last_found;
    abandoned_free(&search);
    return last_found == graphs;
 }
@@ -70,11 +70,11 @@ rule_abandoned(struct check *check)
                             : "it is not judged while the program frees, nor twice at exit";
       return;
    }
-   abandoned_begin(&search, check->graph, is_judged, &judged);
-   finding->checked =
-      abandoned_prove(&search, check->accepts || check->graph->heap_bytes < LARGE_HEAP
-                                  ? 0
-                                  : check->graph->heap_bytes / SHARE_WORTH_PROVING);
+   abandoned_begin(&search, check->graph, is_judged, &judged,
+                   check->accepts || check->graph->heap_bytes < LARGE_HEAP
+                      ? 0
+                      : check->graph->heap_bytes / SHARE_WORTH_PROVING);
+   finding->checked = abandoned_prove(&search);
    if (!finding->checked)
       finding->unchecked_reason = "the process could not read its own memory";
    else if (!check->is_idle)

@@ -86,8 +86,8 @@ struct check {
    bool finds_abandoned;          /* the graph is whole, and the calling thread is not freeing */
    bool is_idle;                  /* no thread is in the middle of a compile */
    bool exiting;
-   bool is_last;              /* the application will delete nothing more */
-   const struct reach *reach; /* NULL unless its exit handlers have run */
+   bool is_last;     /* the application will delete nothing more */
+   bool seeks_leaks; /* its exit handlers have run */
 
    /* If set, only objects that it accepts are findings. */
    bool (*accepts)(const struct graph *graph, const struct object *object, void *data);

@@ -112,7 +112,6 @@ list_largest_parts(struct finding *holdings, const struct holders *holders)
    VECTOR(struct part_sum) parts = {0}, largest = {0};
    struct map ids = {0};
 
-   must(vector_reserve(&parts, 1));
    must(vector_reserve(&largest, (size_t)holders_all.count + 1));
    vector_foreach(&holders->nodes, node) {
       const uint32_t site = graph_object(holders->graph, node->top)->site;
@@ -126,8 +125,10 @@ list_largest_parts(struct finding *holdings, const struct holders *holders)
       }
       struct part_sum *part = &parts.items[*id - 1];
       part->tally = (struct tally){part->tally.count + 1, part->tally.bytes + node->bytes};
-      if (part->tally.bytes > largest.items[node->holder].tally.bytes)
-         largest.items[node->holder] = *part;
+   }
+   vector_foreach(&parts, part) {
+      if (part->tally.bytes > largest.items[part->example->holder].tally.bytes)
+         largest.items[part->example->holder] = *part;
    }
 
    for (uint32_t holder = 1; holder <= holders_all.count; holder++) {

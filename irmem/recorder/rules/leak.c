@@ -43,16 +43,15 @@ claim_lost_blocks(struct check *check)
    struct finding *finding = rule_finding(check);
 
    finding->checked = true;
-   for (size_t i = 0; i < check->reach->lost.count; i++) {
-      struct object *block = graph_object(check->graph, check->reach->lost.items[i]);
+   vector_foreach(&check->holders->nodes, node) {
+      struct object *block = graph_object(check->graph, node->top);
       const size_t groups = finding->groups.count;
-      if (!(block->roles & IRMEM_SHARED))
+      if (node->is_lost && !(block->roles & IRMEM_SHARED))
          rule_claim(check, block, 0);
-      if (check->holders && finding->groups.count > groups)
+      if (finding->groups.count > groups)
          holdings_describe(&finding->groups.items[groups], check->holders, block);
    }
-   if (check->holders)
-      claim_lost_mappings(check);
+   claim_lost_mappings(check);
 }
 
 void
@@ -65,9 +64,9 @@ rule_leak(struct check *check)
          "it needs the whole heap, which only irmem-run and the preloaded library see";
    else if (state_hidden_calls)
       finding->unchecked_reason = "some calls to the allocator went past irmem";
-   else if (!check->reach)
+   else if (!check->seeks_leaks)
       finding->unchecked_reason = "leaks are looked for at exit";
-   else if (!check->reach->is_known)
+   else if (!check->holders->knows_leaks)
       finding->unchecked_reason =
          "the process could not read its own memory through /proc and process_vm_readv";
    else

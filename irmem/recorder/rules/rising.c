@@ -44,10 +44,8 @@ take_sample(sample *taken)
    threads_stop();
    const bool had_memory = vector_reserve(taken, (size_t)ledger.site_groups.count + 1);
    taken->count = had_memory ? ledger.site_groups.count + 1 : 0;
-   for (uint32_t site_group = 0; site_group < taken->count; site_group++)
-      taken->items[site_group] = 0;
-   for (uint32_t site = 1; had_memory && site <= ledger.accounts.count; site++)
-      taken->items[tables_account(site)->site_group] += (float)tables_account(site)->bytes;
+   for (uint32_t site_group = 1; site_group < taken->count; site_group++)
+      taken->items[site_group] = (float)site_groups_get(site_group)->bytes;
    for (uint32_t id = 1; had_memory && id <= ledger.mapped.count; id++)
       taken->items[tables_account(mapped_account(id)->site)->site_group] +=
          (float)mapped_account(id)->bytes;

@@ -20,6 +20,7 @@ enum {
 
 struct survey {
    struct finding found;
+   uint64_t fewest_bytes; /* of zeroes in a site group, to be worth telling */
    VECTOR(struct site_group_tally {
       struct tally zero;
       uint64_t all_bytes;
@@ -27,19 +28,41 @@ struct survey {
    site_groups;
 };
 
-/* To read a page that was never touched would make it resident. */
+/* The part of a block that is in one page, since a large block is read through the kernel. */
+struct page_copy {
+   struct range range;
+   char bytes[SMALLEST_PAGE];
+};
+
+/* Whether a range within one page is. To read a page that was never touched would make it resident.
+ */
 static bool
-is_zero(const struct object *block, unsigned part)
+is_zero_in_page(const struct object *block, struct page_copy *copy, struct range range)
 {
-   static char copy[SMALLEST_PAGE];
+   if (object_length(block) >= SMALLEST_PAGE && !peek_is_resident(range.start))
+      return true;
+   if (range.start < copy->range.start || range.end > copy->range.end) {
+      const uintptr_t page = range.start / SMALLEST_PAGE * SMALLEST_PAGE;
+      const uintptr_t start = page > block->start ? page : (uintptr_t)block->start;
+      copy->range =
+         (struct range){start, start + peek_block(block->start, block->size, start - block->start,
+                                                  copy->bytes, page + SMALLEST_PAGE - start)};
+   }
+
+   const char *bytes = copy->bytes + (range.start - copy->range.start);
+   return range.end <= copy->range.end && !*bytes &&
+          !memcmp(bytes, bytes + 1, range.end - range.start - 1);
+}
+
+static bool
+is_zero(const struct object *block, struct page_copy *copy, unsigned part)
+{
    const uint64_t length = object_length(block);
    const uintptr_t end = object_address(block) + length * (part + 1) / PARTS;
 
    for (uintptr_t at = object_address(block) + length * part / PARTS, next; at < end; at = next) {
       next = (at | (SMALLEST_PAGE - 1)) + 1 < end ? (at | (SMALLEST_PAGE - 1)) + 1 : end;
-      if ((length < SMALLEST_PAGE || peek_is_resident(at)) &&
-          (peek_block(block->start, block->size, at - block->start, copy, next - at) < next - at ||
-           *copy || memcmp(copy, copy + 1, next - at - 1) != 0))
+      if (!is_zero_in_page(block, copy, (struct range){at, next}))
          return false;
    }
    return true;
@@ -52,12 +75,14 @@ measure_zeroes(const struct object *block)
 {
    const struct account *account = tables_account(block->site);
    unsigned low = PARTS / 2, high = PARTS / 2;
+   struct page_copy copy;
 
-   while (high < PARTS && is_zero(block, high))
+   copy.range = (struct range){0};
+   while (high < PARTS && is_zero(block, &copy, high))
       high++;
    if (high < PARTS && account->allocated_bytes != account->allocations * block->size)
       return 0;
-   while (low && is_zero(block, low - 1))
+   while (low && is_zero(block, &copy, low - 1))
       low--;
    return high - low < PARTS / 2 ? 0 : (uint64_t)object_length(block) * (high - low) / PARTS;
 }
@@ -67,6 +92,7 @@ static void
 add_block(struct survey *survey, const struct object *block)
 {
    if (!block->site || object_length(block) < SMALLEST_BLOCK || object_is_container(block) ||
+       site_groups_of_site(block->site)->bytes < survey->fewest_bytes ||
        site_groups_site_makes_containers(block->site) || (!block->type && *not_understood))
       return;
 
@@ -95,17 +121,17 @@ add_summarized_blocks(struct survey *survey, const struct summary *summary)
 }
 
 static bool
-is_worth_telling(const struct site_group_tally *site_group, const struct graph *graph)
+is_worth_telling(const struct site_group_tally *site_group, uint64_t fewest_bytes)
 {
    return site_group->zero.bytes * 2 >= site_group->all_bytes &&
           (site_group->zero.count >= FEWEST_BLOCKS || site_group->zero.bytes >= OR_ELSE_BYTES) &&
-          site_group->zero.bytes * 100 >= graph->heap_bytes * SMALLEST_PERCENT;
+          site_group->zero.bytes >= fewest_bytes;
 }
 
 static void
 read_heap(const struct graph *graph, struct finding *finding)
 {
-   struct survey survey = {0};
+   struct survey survey = {.fewest_bytes = graph->heap_bytes * SMALLEST_PERCENT / 100};
    struct finding worth = {0};
 
    graph_foreach_block(graph, block) {
@@ -117,7 +143,7 @@ read_heap(const struct graph *graph, struct finding *finding)
    }
    vector_foreach(&survey.found.groups, group) {
       if (is_worth_telling(&survey.site_groups.items[tables_account(group->site)->site_group],
-                           graph))
+                           survey.fewest_bytes))
          check_add_group(&worth, group->site, group);
    }
    check_free_finding(&survey.found);

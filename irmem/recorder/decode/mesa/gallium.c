@@ -30,7 +30,7 @@ read_head(const struct object *block, struct head *head)
       object_length(block) < sizeof(head->words) ? object_length(block) : sizeof(head->words);
 
    if (size > in_page && block->size / 2 > SMALLEST_PAGE &&
-       !peek_is_resident(object_address(block) + in_page))
+       !peek_is_in_core(object_address(block) + in_page))
       size = in_page;
    head->count = peek_block(block->start, block->size, block->payload, head->words, size) / WORD;
    return head->count;

@@ -1,11 +1,13 @@
 #include "recorder/decode/mesa/instruction_parts.h"
 
 #include "recorder/census/peek.h"
+#include "recorder/decode/mesa/instructions.h"
 #include "recorder/decode/ralloc/ralloc.h"
 
 enum {
    MOST_WORDS = 96, /* of an instruction or a basic block */
    MOST_OPERAND_WORDS = 24,
+   MOST_PULLED_FOR = 8, /* blocks of one site group, which any one of them can give its type */
 };
 
 /* A small block of ralloc's, which need not be in the graph. */
@@ -45,7 +47,7 @@ has_type_of_instruction(struct graph *graph, uintptr_t start)
 {
    const struct object *object = graph_find_block(graph, start);
 
-   return object && object->type && !strcmp(types_get(object->type)->name, "back-end instruction");
+   return object && object->type == instructions_type();
 }
 
 static bool
@@ -129,14 +131,18 @@ is_basic_block(struct graph *graph, const struct small_block *block,
 void
 instruction_parts_pull(struct graph *graph)
 {
+   struct map tries = {0};
+
    for (uint32_t id = graph->block_count; id; id--) {
       const struct object *object = graph_object(graph, id);
       struct small_block block;
-      if (object->is_ralloc && !object->type &&
+      if (object->is_ralloc && !object->type && object->site &&
+          ++*must(map_at(&tries, tables_account(object->site)->site_group)) <= MOST_PULLED_FOR &&
           read_small(object->start, object->payload, &block) &&
           !is_basic_block(graph, &block, pull))
          is_operand(graph, &block, true, pull);
    }
+   map_free(&tries);
 }
 
 void

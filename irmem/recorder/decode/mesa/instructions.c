@@ -222,15 +222,22 @@ find_single(const struct shapes *shapes, const struct view *view)
    return -1;
 }
 
+uint16_t
+instructions_type(void)
+{
+   static uint16_t type;
+   return types_once(&type, "back-end instruction");
+}
+
 /* Only Intel's are C++ objects, whose destructor frees an array of operands that did not fit. */
 static void
 describe_single(const struct graph *graph, struct object *object, uintptr_t operands)
 {
-   static uint16_t instruction, intel_instruction, intel_operand;
+   static uint16_t intel_instruction, intel_operand;
    struct object *array = referrers_untyped(graph, &operands, operands);
 
    if (graph_is_inner(graph, object) || !links_have_destructor(object)) {
-      object->type = types_once(&instruction, "back-end instruction");
+      object->type = instructions_type();
       return;
    }
    object->type = types_once(&intel_instruction, "fs_inst");

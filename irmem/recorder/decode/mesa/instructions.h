@@ -13,6 +13,9 @@
 /* It pulls the arrays of operands into a sample. */
 extern const struct decoder instructions_decoder;
 
+/* That of an instruction which is an object by itself, and no C++ object. */
+uint16_t instructions_type(void);
+
 /* Gives a type to an object of ralloc's that is an instruction, a buffer of them, or the nodes of a
  * scheduler that orders them. Returns whether it is one of those. */
 bool instructions_describe(struct graph *graph, struct object *object);

@@ -8,17 +8,21 @@
 #include <pthread.h>
 
 enum {
-   FEWEST_AREAS = 1 << 14,
    /* More than stale pointers would explain. */
    FEWEST_HELD = 8,
+   READ_AHEAD = 4,
 };
 
 static void
 count_areas(struct abandoned_search *search, const struct object *block, int change)
 {
-   for (uintptr_t area = block->start >> POINTERS_AREA_SHIFT;
-        area <= object_end(block) >> POINTERS_AREA_SHIFT; area++)
-      search->areas.items[area & search->scan.area_mask] += change;
+   pointers_watch(&search->scan, (struct range){block->start, object_end(block)}, change);
+}
+
+static bool
+is_worth_reading_on(const struct abandoned_search *search)
+{
+   return search->bytes > search->negligible_bytes;
 }
 
 static uintptr_t
@@ -75,7 +79,7 @@ goes_with_parent(const struct abandoned_search *search, const struct object *blo
 {
    return tables_site(block->site)->kind == SITE_GC_SLAB ||
           (is_container(block) && is_container(graph_parent(search->scan.graph, block))) ||
-          (destructor_of(block) &&
+          (search->has_read_graph && destructor_of(block) &&
            map_get(&search->held_by_destructor, destructor_of(block)) < FEWEST_HELD);
 }
 
@@ -83,7 +87,7 @@ static void
 settle(struct abandoned_search *search)
 {
    for (uint64_t before = UINT64_MAX; before != search->bytes;) {
-      while (search->cleared.count && search->bytes)
+      while (search->cleared.count && is_worth_reading_on(search))
          read_block(search, search->cleared.items[--search->cleared.count]);
       before = search->bytes;
       size_t count = 0;
@@ -142,27 +146,32 @@ leave_out_old_memory(struct pointer_scan *scan, struct mapping *mapping)
 
 /* A suspect is read only once it is cleared. */
 static void
-read_graph(struct abandoned_search *search)
+read_blocks(struct abandoned_search *search, bool of_ralloc)
 {
-   const uint32_t *suspect = search->suspects.items, *end = suspect + search->suspects.count;
+   const struct graph *graph = search->scan.graph;
+   id_list ids = {0};
 
-   for (uint32_t id = 1; id <= search->scan.graph->block_count && search->bytes; id++) {
-      if (suspect < end && *suspect == id)
-         suspect++;
-      else
-         read_block(search, id);
+   graph_foreach_block(graph, block) {
+      if (block->is_ralloc == of_ralloc && search->is_needed.items[graph_id(graph, block)])
+         *must(vector_push(&ids)) = graph_id(graph, block);
    }
+   for (size_t i = 0; i < ids.count && is_worth_reading_on(search); i++) {
+      if (i + READ_AHEAD < ids.count)
+         object_prefetch_contents(graph_object(graph, ids.items[i + READ_AHEAD]));
+      read_block(search, ids.items[i]);
+   }
+   vector_free(&ids);
+   search->has_read_graph = !of_ralloc;
    settle(search);
 }
 
 /* The objects in the gc slabs of Mesa 22.3 are not aligned, and nor are packed structures. */
 void
 abandoned_begin(struct abandoned_search *search, struct graph *graph,
-                bool (*is_judged)(const struct object *block, void *data), void *data)
+                bool (*is_judged)(const struct object *block, void *data), void *data,
+                uint64_t negligible_bytes)
 {
-   size_t areas = FEWEST_AREAS;
-
-   *search = (struct abandoned_search){0};
+   *search = (struct abandoned_search){.negligible_bytes = negligible_bytes};
    must(vector_reserve(&search->is_needed, graph->block_count + 1));
    memset(search->is_needed.items, true, graph->block_count + 1);
    graph_foreach_block(graph, block) {
@@ -173,17 +182,16 @@ abandoned_begin(struct abandoned_search *search, struct graph *graph,
          search->bytes += block->size;
       }
    }
-   while (areas < 2 * (search->bytes >> POINTERS_AREA_SHIFT))
-      areas *= 2;
-   must(vector_reserve(&search->areas, areas));
+   if (!is_worth_reading_on(search))
+      return;
+
    search->scan = (struct pointer_scan){.graph = graph,
                                         .visit = visit,
                                         .is_done = search->is_needed.items,
                                         .reads_unaligned = true,
-                                        .areas = search->areas.items,
-                                        .area_mask = areas - 1,
                                         .stack_top = side_stack_program_frames(),
                                         .narrow = leave_out_old_memory};
+   pointers_begin_watching(&search->scan, search->bytes);
    vector_foreach(&search->suspects, id)
       count_areas(search, graph_object(graph, *id), 1);
    clear_parents_of_others(search);
@@ -191,7 +199,10 @@ abandoned_begin(struct abandoned_search *search, struct graph *graph,
    search->is_in_stack = true;
    pointers_in_latest_frames(&search->scan);
    search->is_in_stack = false;
-   read_graph(search);
+   /* Most suspects are held from within their tree, and then the other blocks need not be read. */
+   read_blocks(search, true);
+   if (is_worth_reading_on(search))
+      read_blocks(search, false);
 }
 
 /* Only ranks lead from any address in a large block to its start. */
@@ -209,24 +220,24 @@ rank_blocks(struct graph *graph)
 }
 
 bool
-abandoned_prove(struct abandoned_search *search, uint64_t negligible_bytes)
+abandoned_prove(struct abandoned_search *search)
 {
    struct graph *graph = (struct graph *)search->scan.graph;
 
-   if (search->bytes > negligible_bytes) {
+   if (is_worth_reading_on(search)) {
       if (!graph->whole)
          rank_blocks(graph);
       pointers_in_roots(&search->scan);
       settle(search);
    }
-   if (search->bytes > negligible_bytes) {
+   if (is_worth_reading_on(search)) {
       if (!graph->whole)
          pointers_in_done_blocks(&search->scan);
       vector_foreach(&graph->summarized, tree)
          pointers_in_block(&search->scan, graph_object(graph, tree->root));
       settle(search);
    }
-   if (search->bytes <= negligible_bytes)
+   if (!is_worth_reading_on(search))
       search->suspects.count = 0;
    return !search->scan.is_incomplete || !search->suspects.count;
 }
@@ -246,7 +257,7 @@ abandoned_free(struct abandoned_search *search)
 {
    vector_free(&search->suspects);
    vector_free(&search->is_needed);
-   vector_free(&search->areas);
+   vector_free(&search->scan.areas);
    vector_free(&search->cleared);
    map_free(&search->held_by_destructor);
 }

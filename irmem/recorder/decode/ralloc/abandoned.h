@@ -12,24 +12,24 @@ struct abandoned_search {
    struct pointer_scan scan;
    id_list suspects;       /* blocks; each function below leaves those that are not cleared */
    VECTOR(bool) is_needed; /* by a block's id */
-   VECTOR(uint16_t) areas; /* see struct pointer_scan */
    id_list cleared;        /* whose own pointers are yet to be followed */
    struct map held_by_destructor; /* how many suspects with each one were cleared */
    uint64_t bytes;                /* of the suspects */
-   bool is_in_stack;
+   uint64_t negligible_bytes;
+   bool is_in_stack, has_read_graph;
 };
 
 /* Suspects each child in a ralloc tree that `is_judged` accepts, and follows the pointers in the
  * graph and in the calling thread's frames. That is cheap, and proves nothing yet. No other thread
  * may be at work on those blocks. The caller is inside snapshot_with_world_stopped() or the like.
- */
+ * Reading ends as soon as the suspects come to no more than `negligible_bytes`. */
 void abandoned_begin(struct abandoned_search *search, struct graph *graph,
-                     bool (*is_judged)(const struct object *block, void *data), void *data);
+                     bool (*is_judged)(const struct object *block, void *data), void *data,
+                     uint64_t negligible_bytes);
 
-/* Follows the pointers in the rest of the process: the suspects that are left are abandoned. That
- * is costly, so it drops all of them as soon as they come to no more than `negligible_bytes`. False
- * if some memory could not be read. */
-bool abandoned_prove(struct abandoned_search *search, uint64_t negligible_bytes);
+/* Follows the pointers in the rest of the process, which is costly. The suspects that are left are
+ * abandoned, and none are if they would be negligible. False if some memory could not be read. */
+bool abandoned_prove(struct abandoned_search *search);
 
 /* The highest abandoned block at or above this one. */
 struct object *abandoned_head(const struct abandoned_search *search, uint32_t id);

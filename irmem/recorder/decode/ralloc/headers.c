@@ -122,10 +122,8 @@ vote_on_length(struct length_votes *votes, uintptr_t start, size_t size)
    const unsigned before = size_by(votes);
    const uintptr_t *links = links_at(start), parent = links[LINK_PARENT];
    uintptr_t words[64] = {0}, lowest = UINTPTR_MAX;
-   if (links_of_neighbour(parent)) {
-      const size_t room = blocks_usable_size(parent);
-      peek_block(parent, room, 0, words, room < sizeof(words) ? room : sizeof(words));
-   }
+   if (links_of_neighbour(parent))
+      peek_block(parent, blocks_usable_size(parent), 0, words, sizeof(words));
    for (size_t i = 0; i < sizeof(words) / WORD; i++) {
       if (words[i] >= (uintptr_t)(links + LINK_COUNT) && words[i] - start < lowest)
          lowest = words[i] - start;
