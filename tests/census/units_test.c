@@ -10,10 +10,10 @@
 
 /* A census that finds this one unit, with IR that is at rest. */
 static void
-see(struct unit unit)
+see(struct census_unit unit)
 {
    struct object no_object = {0};
-   struct unit units[] = {{0}, unit};
+   struct census_unit units[] = {{0}, unit};
    struct owner owners[] = {{0}, {.unit = 1, .ir = 1, .state = OWNER_AT_REST}};
    const struct graph graph = {.whole = true,
                                .objects = {&no_object, 1, 0},
@@ -38,9 +38,10 @@ shaders_judged(void)
 static void
 a_stage_whose_shader_was_deleted_is_no_further_shader(void **state)
 {
-   const struct unit stage = {&attribution_program_shader, .parent_name = 3, .stage = "vertex"};
-   const struct unit shader = {&attribution_program_shader, .name = 1, .stage = "vertex",
-                               .source_hash = 7, .address = 4096};
+   const struct census_unit stage = {&attribution_program_shader, .parent_name = 3,
+                                     .stage = "vertex"};
+   const struct census_unit shader = {&attribution_program_shader, .name = 1, .stage = "vertex",
+                                      .source_hash = 7, .address = 4096};
 
    (void)state;
    see(shader);

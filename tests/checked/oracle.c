@@ -71,10 +71,10 @@ add_rows(struct comparison *comparison, const struct graph *graph)
 }
 
 static void
-add_findings(struct comparison *comparison, const struct findings *findings)
+add_findings(struct comparison *comparison, const struct rule_findings *findings)
 {
    for (enum rule_id rule = 0; rule < RULE_COUNT; rule++) {
-      const struct finding *finding = &findings->rules[rule];
+      const struct rule_finding *finding = &findings->rules[rule];
       const char *name = rule_traits(rule)->name;
       add(comparison, hash_text(check_status(finding)),
           (struct difference){name, 0, 1 + finding->units, (int64_t)finding->used_bytes});
@@ -90,8 +90,8 @@ static void
 add_census(struct comparison *comparison, struct graph *graph,
            const struct pointer_scan *leak_roots)
 {
-   VECTOR(struct verdict) verdicts = {0};
-   struct findings findings = {0};
+   VECTOR(struct unit_verdict) verdicts = {0};
+   struct rule_findings findings = {0};
    struct holders holders = {0};
 
    owners_settle(graph, (struct idleness){true, true});

@@ -15,8 +15,9 @@ static struct graph graph;
 static uint32_t
 add_site(uint32_t module)
 {
-   const uint32_t frame = ledger_add(&ledger.frames, &(struct frame){.module = module});
-   return tables_intern_site((struct site){.stack = tables_intern_stack((struct stack){0, frame})});
+   const uint32_t frame = ledger_add(&ledger.frames, &(struct ledger_frame){.module = module});
+   return tables_intern_site(
+      (struct site){.stack = tables_intern_stack((struct ledger_stack){0, frame})});
 }
 
 void
@@ -25,8 +26,8 @@ heap_begin_module(void)
    if (!threads_self)
       threads_adopt();
    threads_stop();
-   const uint32_t module =
-      pool_add(&modules_all, &(struct module){.path = "made up"}, sizeof(struct module));
+   const uint32_t module = pool_add(&modules_all, &(struct loaded_module){.path = "made up"},
+                                    sizeof(struct loaded_module));
    malloc_site = add_site(module);
    ralloc_site = add_site(module);
    threads_resume();
@@ -62,9 +63,10 @@ add_frame(uint32_t caller, const char *library)
    uint32_t *module = map_at(&modules, hash_text(library));
 
    if (!*module)
-      *module = pool_add(&modules_all, &(struct module){.path = library}, sizeof(struct module));
-   return tables_intern_stack(
-      (struct stack){caller, ledger_add(&ledger.frames, &(struct frame){.module = *module})});
+      *module = pool_add(&modules_all, &(struct loaded_module){.path = library},
+                         sizeof(struct loaded_module));
+   return tables_intern_stack((struct ledger_stack){
+      caller, ledger_add(&ledger.frames, &(struct ledger_frame){.module = *module})});
 }
 
 static uintptr_t *

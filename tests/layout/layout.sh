@@ -46,9 +46,10 @@ test_a_wrong_include_is_noticed() {
    done
 }
 
-test_the_recorder_defines_no_structure_name_twice() {
-   grep -rhoE '\bstruct [a-z_]+ \{' "$root"/irmem/{recorder,shared} >names
-   expect_line names 'struct graph '
+test_no_structure_name_is_defined_twice() {
+   grep -rhoP '\b(struct|union|enum) \K[a-z_]+ \{' --include='*.[ch]' --exclude-dir=node_modules \
+      "$root"/{irmem,tools} >names
+   expect_line names '^graph '
    expect_equal "the names that are defined twice" "$(sort names | uniq -d)" ""
 }
 

@@ -12,7 +12,8 @@
 #define REQUIRE(condition) ((condition) ? (void)0 : abort())
 
 static void
-check_snapshot(const struct profile *profile, const struct snapshot *snapshot, struct trace *trace)
+check_snapshot(const struct profile *profile, const struct snapshot *snapshot,
+               struct call_trace *trace)
 {
    uint64_t bytes = 0;
    for (uint32_t i = 0; i < snapshot->row_count; i++) {
@@ -44,7 +45,7 @@ LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
    REQUIRE(!profile == !!input_error(input));
    if (profile) {
       infer_apply(rules, profile);
-      struct trace *trace = trace_create(profile);
+      struct call_trace *trace = trace_create(profile);
       for (uint32_t i = 0; i < profile->snapshot_count; i++)
          check_snapshot(profile, &profile->snapshots[i], trace);
    }

@@ -58,7 +58,7 @@ describe_rows(const struct profile *profile, uint32_t snapshot)
 {
    assert_true(snapshot < profile->snapshot_count);
    char *text = FORMAT(test_context, "%s", "");
-   struct trace *trace = trace_create(test_context);
+   struct call_trace *trace = trace_create(test_context);
    for (uint32_t i = 0; i < profile->snapshots[snapshot].row_count; i++) {
       const struct row *row = &profile->snapshots[snapshot].rows[i];
       text = talloc_strdup_append_buffer(text, i ? " " : "");

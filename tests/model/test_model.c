@@ -22,7 +22,7 @@ add_function(struct profile *profile, const char *name)
 static const char *
 stack_text(struct profile *profile, uint32_t stack)
 {
-   struct trace *trace = trace_create(profile);
+   struct call_trace *trace = trace_create(profile);
    trace_read(trace, profile, stack);
    const char *text = "";
    for (uint32_t i = trace->first; i < trace->count; i++)

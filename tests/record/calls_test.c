@@ -63,9 +63,10 @@ equal_sites_have_equal_ids(void **state)
 
    (void)state;
    lock_take(&tables_lock);
-   const uint32_t frame = calls_add_frame(&(struct frame){0}, 0);
+   const uint32_t frame = calls_add_frame(&(struct ledger_frame){0}, 0);
    for (uint32_t stacks[LEAVES], leaves = 0; leaves < LEAVES;) {
-      stacks[leaves] = tables_intern_stack((struct stack){leaves ? stacks[leaves - 1] : 0, frame});
+      stacks[leaves] =
+         tables_intern_stack((struct ledger_stack){leaves ? stacks[leaves - 1] : 0, frame});
       leaves++;
       for (int i = rand_r(&seed) % (2 * THREADS); i--;) {
          const unsigned leaf = i % 4 ? rand_r(&seed) % leaves : leaves - 1;
@@ -95,7 +96,7 @@ peaks_are_those_of_watching_every_call(void **state)
       const unsigned kept = calls.depth ? rand_r(&seed) % calls.depth : 0;
       calls_replace(&calls, kept, 1 + rand_r(&seed) % (DEEPEST - kept), net);
       for (unsigned depth = kept + 1; depth <= calls.depth; depth++) {
-         calls.all[depth].frame = calls_add_frame(&(struct frame){0}, 0);
+         calls.all[depth].frame = calls_add_frame(&(struct ledger_frame){0}, 0);
          bases[depth] = net;
       }
 

@@ -105,7 +105,7 @@ a_compile_counts_only_its_own_blocks(void **state)
    for (volatile int i = 0; i < COUNT; i++) {
       if (i == OLD) {
          costs_open(thread);
-         assert_true(costs_list(thread, &(struct compile){0}));
+         assert_true(costs_list(thread, &(struct ledger_compile){0}));
       }
       blocks[i] = allocate(thread, 100);
       if (i == 10)
@@ -113,7 +113,7 @@ a_compile_counts_only_its_own_blocks(void **state)
       if (i > 10 && i % 2)
          release(thread, blocks[i]);
    }
-   const struct compile *compile = thread->costs.compile;
+   const struct ledger_compile *compile = thread->costs.compile;
    assert_true(costs_close(thread, COMPILE_FINISHED));
    threads_leave(thread);
 

@@ -36,7 +36,7 @@ static const char help[] =
    "  irmem-live $(pgrep -o irmem-run)\n"
    "  irmem-live --snapshot menu 4242 && irmem-report --since menu game.irmem\n";
 
-struct options {
+struct live_options {
    const char *label;
    double interval;
    pid_t pid;
@@ -51,7 +51,7 @@ refuse_usage(const char *reason)
    exit(STATUS_FAILED);
 }
 
-static struct options
+static struct live_options
 parse_options(int argc, char **argv)
 {
    static const struct option known[] = {
@@ -61,7 +61,7 @@ parse_options(int argc, char **argv)
       {"version", no_argument, NULL, 'v'},
       {0},
    };
-   struct options options = {.interval = 1};
+   struct live_options options = {.interval = 1};
    char *end;
    for (int option; (option = options_next(argc, argv, ":h", known, help)) != -1;) {
       switch (option) {
@@ -94,13 +94,13 @@ parse_options(int argc, char **argv)
 }
 
 static _Noreturn void
-refuse(const struct options *options, const char *cause)
+refuse(const struct live_options *options, const char *cause)
 {
    errx(STATUS_FAILED, "process %d: %s", (int)options->pid, text_clean(NULL, cause));
 }
 
 static void
-mark(void *ctx, const struct options *options)
+mark(void *ctx, const struct live_options *options)
 {
    const char *error, *path;
    struct target *target = target_find(ctx, options->pid, &error);
@@ -112,7 +112,7 @@ mark(void *ctx, const struct options *options)
 
 /* False if the program has ended since the last look. */
 static bool
-look(void *ctx, const struct options *options, struct watch **watch)
+look(void *ctx, const struct live_options *options, struct watch **watch)
 {
    const char *error;
    struct target *target = target_find(ctx, options->pid, &error);
@@ -130,7 +130,7 @@ look(void *ctx, const struct options *options, struct watch **watch)
 }
 
 static void
-show(void *ctx, const struct options *options)
+show(void *ctx, const struct live_options *options)
 {
    const char *terminal = getenv("TERM");
    const bool is_terminal = isatty(STDOUT_FILENO) && !(terminal && !strcmp(terminal, "dumb"));
@@ -156,7 +156,7 @@ show(void *ctx, const struct options *options)
 int
 main(int argc, char **argv)
 {
-   const struct options options = parse_options(argc, argv);
+   const struct live_options options = parse_options(argc, argv);
    void *ctx = NEW(NULL, char);
 
    (options.label ? mark : show)(ctx, &options);

@@ -63,7 +63,7 @@ write_json(const void *context, const char *path, json_t *document)
 
 static void
 write_budget(const struct arguments *arguments, const struct report *report,
-             struct judgement *judgement)
+             struct check_result *judgement)
 {
    json_t *budget = budget_from_report(judgement, report);
    if (budget)
@@ -75,7 +75,7 @@ write_budget(const struct arguments *arguments, const struct report *report,
 static enum status
 judge(const struct arguments *arguments, const struct report *report, json_t *budget)
 {
-   struct judgement *judgement = NEW(arguments, struct judgement);
+   struct check_result *judgement = NEW(arguments, struct check_result);
    if (arguments->check)
       check_rules(judgement, report, arguments->checked_rules.items,
                   arguments->checked_rules.count);

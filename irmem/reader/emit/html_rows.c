@@ -25,7 +25,7 @@ struct packer {
    double threshold;
    struct tree_shape shape;
    struct tree_labels *labels;
-   struct trace *trace;
+   struct call_trace *trace;
    json_t *functions, *calls, *stacks, *paths;
    struct index *function_ids, *step_ids, *call_ids, *stack_ids, *model_stack_ids, *path_ids;
 };
@@ -77,7 +77,7 @@ stack_id(struct packer *packer, const struct profile *profile, uint32_t stack)
    if (*known)
       return *known;
 
-   const struct trace *trace = packer->trace;
+   const struct call_trace *trace = packer->trace;
    trace_read(packer->trace, profile, stack);
    uint32_t call = 0;
    for (uint32_t i = trace->count; i-- > 0;) {

@@ -140,7 +140,7 @@ json_t *
 html_section(const struct document *document, const struct html_heaps *heaps, enum section section)
 {
    json_t *sentences = json_array(), *tables = json_array();
-   for (const struct block *block = document->blocks;
+   for (const struct document_block *block = document->blocks;
         block < document->blocks + document->block_count; block++) {
       size_t count = json_array_size(sentences);
       if (block->section != section || block->kind == BLOCK_TITLE || block->kind == BLOCK_HEADING)

@@ -26,7 +26,7 @@ struct pprof_writer {
    const struct report *report;
    Pprof__Profile message;
    struct index *strings, *functions, *locations;
-   struct trace *trace;
+   struct call_trace *trace;
 };
 
 /* Adds a message of that descriptor to a repeated field of `parent`, and gives it. */
@@ -111,7 +111,7 @@ add_sample(struct pprof_writer *writer, uint32_t stack, uint32_t region)
    sample->n_values = writer->message.n_metrics;
    sample->values = NEW_ARRAY(sample, int64_t, VALUE_COUNT);
 
-   const struct trace *trace = writer->trace;
+   const struct call_trace *trace = writer->trace;
    trace_read(writer->trace, profile, stack);
    for (uint32_t first = trace->first, end = first; first < trace->count; first = ++end) {
       while (step_is_inlined(&trace->steps[end]))

@@ -9,7 +9,8 @@
 #define COMMIT_WIDTH 72
 
 static void
-write_block(struct terminal *terminal, const struct report *report, const struct block *block)
+write_block(struct terminal *terminal, const struct report *report,
+            const struct document_block *block)
 {
    switch (block->kind) {
    case BLOCK_HEADING:

@@ -57,7 +57,7 @@ shorten_tables(const struct screens *screens, uint32_t limit)
 {
    const struct document *document = screens->document;
    for (uint32_t i = document->block_count; i-- > 0;) {
-      const struct block *block = &document->blocks[i];
+      const struct document_block *block = &document->blocks[i];
       if (block->table && block->section != SECTION_FINDINGS && !block->table->keeps_rows &&
           !fits(screens))
          limit_rows(&block->table->rows, limit);
@@ -72,7 +72,7 @@ shorten_findings(const struct screens *screens, uint32_t whole, uint32_t notes)
    const struct document *document = screens->document;
    uint32_t left = document->evidence_count;
    for (uint32_t i = document->block_count; i-- > 0;) {
-      const struct block *block = &document->blocks[i];
+      const struct document_block *block = &document->blocks[i];
       if (!block->table || block->section != SECTION_FINDINGS)
          continue;
       for (uint32_t row = block->table->rows.count; row-- > 0 && left > whole; left--) {

@@ -57,7 +57,7 @@ find_ir_module(struct blame *blame)
 {
    const struct profile *profile = blame->profile;
    const struct snapshot *snapshot = choose_largest(profile);
-   struct trace *trace = trace_create(blame);
+   struct call_trace *trace = trace_create(blame);
    uint64_t *bytes = NEW_ARRAY(trace, uint64_t, profile->module_count);
    uint32_t most = 0;
    for (uint32_t i = 0; i < snapshot->row_count; i++) {
@@ -114,7 +114,7 @@ party_of(const struct blame *blame, const struct step *step)
 }
 
 const struct step *
-blame_step(const struct blame *blame, const struct trace *trace)
+blame_step(const struct blame *blame, const struct call_trace *trace)
 {
    for (uint32_t i = trace->first; i < trace->count; i++) {
       if (party_of(blame, &trace->steps[i]) != PARTY_RUNTIME)
@@ -124,7 +124,7 @@ blame_step(const struct blame *blame, const struct trace *trace)
 }
 
 enum party
-blame_stack(const struct blame *blame, const struct trace *trace, uint32_t *module)
+blame_stack(const struct blame *blame, const struct call_trace *trace, uint32_t *module)
 {
    const struct step *step = blame_step(blame, trace);
    enum party party = step ? party_of(blame, step) : PARTY_APPLICATION;
@@ -137,7 +137,7 @@ blame_stack(const struct blame *blame, const struct trace *trace, uint32_t *modu
 /* A game may keep its code in libraries, so whatever calls the graphics API counts as the
  * application. Where that is not on the stack, only the program itself does. */
 const struct step *
-blame_application_call(const struct blame *blame, const struct trace *trace)
+blame_application_call(const struct blame *blame, const struct call_trace *trace)
 {
    const struct step *call = NULL;
    bool is_past_driver = false;
@@ -157,7 +157,7 @@ blame_application_call(const struct blame *blame, const struct trace *trace)
 }
 
 const struct step *
-blame_application_frame(const struct blame *blame, const struct trace *trace)
+blame_application_frame(const struct blame *blame, const struct call_trace *trace)
 {
    const struct step *call = blame_application_call(blame, trace);
    const struct step *named = call ? trace_named(trace, (uint32_t)(call - trace->steps)) : NULL;

@@ -112,7 +112,7 @@ static bool
 shares_shaders(const struct profile *profile)
 {
    struct index *ordinals = index_create(NULL), *first_of_kind = index_create(ordinals);
-   struct subject {
+   struct compile_subject {
       const struct compile *compile;
       uint64_t calls, jobs;
    } *subjects = NULL;
@@ -123,7 +123,7 @@ shares_shaders(const struct profile *profile)
          index_hash_bytes((const char *)compile->source_hashes,
                           compile->source_count * sizeof(*compile->source_hashes));
       uint32_t *ordinal = index_at(ordinals, (uintptr_t)compile->call, sources);
-      struct subject *subject = FIND_OR_APPEND(ordinals, subjects, count, ordinal);
+      struct compile_subject *subject = FIND_OR_APPEND(ordinals, subjects, count, ordinal);
       subject->compile = compile;
       ++*(compile->is_job ? &subject->jobs : &subject->calls);
    }
@@ -146,7 +146,7 @@ keeps_library_state(const struct profile *profile)
 {
    const struct row_list *rows = &profile->compile_sums.sites[FIGURE_KEPT];
    struct blame *blame = blame_create(NULL, profile);
-   struct trace *trace = trace_create(blame);
+   struct call_trace *trace = trace_create(blame);
    uint64_t bytes = 0, of_libraries = 0;
    for (const struct row *row = rows->items; row < rows->items + rows->count; row++) {
       trace_read(trace, profile, row->stack);

@@ -17,7 +17,7 @@ struct index {
 
    /* With index_create_by_id(), the first few keys of each id are in a list and not in a slot. */
    uint32_t *heads; /* by id: an ordinal in `nodes`, or 0 */
-   struct node {
+   struct listed_key {
       uint64_t b;
       uint32_t high; /* of `a` */
       uint32_t id, next;
@@ -79,8 +79,8 @@ find_in_list(struct index *index, uint32_t id, uint32_t high, uint64_t b)
    if (length == LONGEST_LIST)
       return NULL;
 
-   struct node *node = APPEND(index, index->nodes, index->node_count);
-   *node = (struct node){b, high, 0, index->heads[id]};
+   struct listed_key *node = APPEND(index, index->nodes, index->node_count);
+   *node = (struct listed_key){b, high, 0, index->heads[id]};
    index->heads[id] = index->node_count;
    return &node->id;
 }

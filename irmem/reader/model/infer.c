@@ -17,7 +17,7 @@ struct inference {
    struct profile *profile;
    struct frame_hints *hints; /* by frame */
    bool has_types, has_findings;
-   struct trace *trace;
+   struct call_trace *trace;
    uint32_t *stack_types; /* by stack: its type plus 1, or 0 if not yet asked for */
 };
 
@@ -59,7 +59,7 @@ mark_places(struct inference *inference)
 static const char *
 find_type(struct inference *inference, uint32_t stack)
 {
-   struct trace *trace = inference->trace;
+   struct call_trace *trace = inference->trace;
    trace_read(trace, inference->profile, stack);
    const char *callee = "";
    for (uint32_t i = 0; i < trace->count && i <= trace->first; i++) {

@@ -4,14 +4,14 @@
 
 #include <stddef.h>
 
-struct ir_kind {
+struct ir_description {
    const char *name;
    const char *bytes_key, *copies_key; /* of a unit, in a profile and in JSON; copies may be NULL */
    const char *variable_type;          /* the type that its line of variables sums */
    const char *line, *line_key;        /* what that line is called, in text and in JSON */
 };
 
-static const struct ir_kind ir_kinds[] = {
+static const struct ir_description ir_kinds[] = {
    {"GLSL IR", "glsl_bytes", NULL, "ir_variable", "IR MEM", "ir_mem"},
    {"NIR", "nir_bytes", "nir_copies", "nir_variable", "NIR MEM", "nir_mem"},
 };

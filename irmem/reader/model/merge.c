@@ -8,7 +8,7 @@
 #include "reader/model/translate.h"
 
 /* The lists that are summed. All but the last are also indexes of the sum's snapshots. */
-enum list {
+enum merged_list {
    LIST_CHOSEN,
    LIST_PEAK,
    LIST_EXIT,
@@ -34,7 +34,7 @@ merge_create(const void *context)
    merge->rows = index_create_by_id(merge);
    merge->groups = index_create(merge);
    merge->totals = index_create_by_id(merge);
-   for (enum list list = 0; list < LIST_RUN; list++)
+   for (enum merged_list list = 0; list < LIST_RUN; list++)
       profile_add_snapshot(merge->sum, list, 0)->has_rows = true;
    merge->sum->has_temporaries = true;
    return merge;
@@ -47,7 +47,7 @@ pack_ids(uint32_t high, uint32_t low)
 }
 
 static void
-add_group(struct merge *merge, enum list list, struct finding *finding,
+add_group(struct merge *merge, enum merged_list list, struct finding *finding,
           const struct finding_group *group)
 {
    struct profile *sum = merge->sum;
@@ -83,7 +83,7 @@ add_group(struct merge *merge, enum list list, struct finding *finding,
 /* A sum is clean only if every part is. A process without IR, such as a launcher, has nothing for
  * the rules on IR to judge. For the other rules, see settle_unchecked_without_ir(). */
 static void
-add_findings(struct merge *merge, enum list list, struct findings *into,
+add_findings(struct merge *merge, enum merged_list list, struct findings *into,
              const struct findings *findings)
 {
    struct profile *sum = merge->sum;
@@ -137,7 +137,7 @@ add_missing_rules(struct merge *merge, const struct profile *part)
 }
 
 static void
-add_row(struct merge *merge, enum list list, const struct row *row)
+add_row(struct merge *merge, enum merged_list list, const struct row *row)
 {
    struct snapshot *snapshot = &merge->sum->snapshots[list];
    struct row key = translate_row(merge->ids, row);
@@ -156,7 +156,7 @@ add_row(struct merge *merge, enum list list, const struct row *row)
 }
 
 static void
-add_snapshot(struct merge *merge, enum list list, const struct snapshot *snapshot)
+add_snapshot(struct merge *merge, enum merged_list list, const struct snapshot *snapshot)
 {
    struct snapshot *total = &merge->sum->snapshots[list];
    total->has_resident = snapshot->has_resident && (total->has_resident || !total->heap_bytes);
@@ -364,7 +364,7 @@ settle_unchecked_without_ir(struct merge *merge, struct findings *at_exit)
 }
 
 static void
-keep_snapshot(struct profile *sum, enum list list)
+keep_snapshot(struct profile *sum, enum merged_list list)
 {
    sum->snapshots[list].index = sum->snapshot_count;
    sum->snapshots[sum->snapshot_count++] = sum->snapshots[list];

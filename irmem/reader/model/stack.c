@@ -4,14 +4,14 @@
 
 #include "reader/model/memory.h"
 
-struct trace *
+struct call_trace *
 trace_create(const void *context)
 {
-   return NEW(context, struct trace);
+   return NEW(context, struct call_trace);
 }
 
 static void
-add_frame(struct trace *trace, const struct frame *frame)
+add_frame(struct call_trace *trace, const struct frame *frame)
 {
    uint32_t count = frame->place_count ? frame->place_count : 1;
    if (trace->count + count > trace->capacity) {
@@ -33,7 +33,7 @@ is_allocator(const struct step *step)
 }
 
 void
-trace_read(struct trace *trace, const struct profile *profile, uint32_t stack)
+trace_read(struct call_trace *trace, const struct profile *profile, uint32_t stack)
 {
    uint32_t frames[PROFILE_MAX_DEPTH];
    uint32_t depth = profile->stacks[stack].depth;
@@ -50,7 +50,7 @@ trace_read(struct trace *trace, const struct profile *profile, uint32_t stack)
 }
 
 const char *
-trace_pass(const struct trace *trace, enum pass_level level)
+trace_pass(const struct call_trace *trace, enum pass_level level)
 {
    for (uint32_t i = 0; i < trace->count; i++) {
       if (trace->steps[i].place && trace->steps[i].place->passes[level])
@@ -81,7 +81,7 @@ stack_up_to_pass(const struct profile *profile, uint32_t stack)
 }
 
 const char *
-trace_phase(const struct trace *trace, const struct profile *profile, uint32_t thread)
+trace_phase(const struct call_trace *trace, const struct profile *profile, uint32_t thread)
 {
    const char *phase = trace_pass(trace, LEVEL_PHASE);
    return phase || !profile->job_phases ? phase : profile->job_phases[thread];
@@ -100,7 +100,7 @@ only_starts(const char *function)
 }
 
 const struct step *
-trace_named(const struct trace *trace, uint32_t from)
+trace_named(const struct call_trace *trace, uint32_t from)
 {
    for (uint32_t i = from; i < trace->count; i++) {
       const char *function = step_function(&trace->steps[i]);

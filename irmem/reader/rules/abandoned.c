@@ -6,7 +6,7 @@
 
 /* "kept by a nir_shader from nir_shader_create" */
 static const char *
-describe_parent(const void *context, struct trace *trace, const struct profile *profile,
+describe_parent(const void *context, struct call_trace *trace, const struct profile *profile,
                 const struct abandoned_site *site)
 {
    const struct type *type = &profile->types[site->parent_type];
@@ -22,7 +22,7 @@ static void
 add_groups(const void *context, struct finding *finding, const struct profile *profile,
            const struct compile *compile)
 {
-   struct trace *trace = trace_create(NULL);
+   struct call_trace *trace = trace_create(NULL);
    const char *phrase = compile_phrase(context, profile, compile);
    uint64_t count = 0;
    for (uint32_t i = 0; i < compile->abandoned_count; i++) {

@@ -52,7 +52,7 @@ struct holding {
 
 /* By the ordinals in `functions`. */
 static struct holding *
-sum_by_function(struct index *functions, struct trace *trace, const struct profile *profile,
+sum_by_function(struct index *functions, struct call_trace *trace, const struct profile *profile,
                 const struct compile *compile)
 {
    struct holding *holdings = NULL;
@@ -72,7 +72,7 @@ sum_by_function(struct index *functions, struct trace *trace, const struct profi
 
 /* The stack, cut back to its innermost function that holds most of `excess`, or 0. */
 static uint32_t
-cut_to_holder(struct trace *trace, const struct profile *profile, uint32_t stack,
+cut_to_holder(struct call_trace *trace, const struct profile *profile, uint32_t stack,
               struct index *functions, const struct holding *holdings, uint64_t excess)
 {
    trace_read(trace, profile, stack);
@@ -95,11 +95,11 @@ static void
 find_culprit(struct finding_group *group, const struct profile *profile, uint64_t excess)
 {
    const struct compile *compile = group->compile;
-   struct trace *trace = trace_create(NULL);
+   struct call_trace *trace = trace_create(NULL);
    struct index *functions = index_create(trace);
    const struct holding *holdings = sum_by_function(functions, trace, profile, compile);
    struct index *holders = index_create(trace);
-   struct holder {
+   struct excess_holder {
       uint64_t bytes, largest_row;
       uint32_t stack;
    } *all = NULL, best = {0};
@@ -111,7 +111,7 @@ find_culprit(struct finding_group *group, const struct profile *profile, uint64_
          continue;
       trace_read(trace, profile, stack);
       uint32_t *ordinal = index_at(holders, function_of(&trace->steps[trace->first]), 0);
-      struct holder *holder = FIND_OR_APPEND(trace, all, count, ordinal);
+      struct excess_holder *holder = FIND_OR_APPEND(trace, all, count, ordinal);
       holder->bytes += row->bytes;
       holder->stack = row->bytes > holder->largest_row ? stack : holder->stack;
       holder->largest_row = MAX(holder->largest_row, row->bytes);

@@ -53,7 +53,7 @@ sum_by_function(const void *context, const struct blame *blame, struct waste **w
    const struct profile *profile = blame->profile;
    uint32_t *ordinals = NEW_ARRAY(context, uint32_t, profile->total_count), count = 0;
    struct index *functions = index_create(ordinals);
-   struct trace *trace = trace_create(ordinals);
+   struct call_trace *trace = trace_create(ordinals);
    for (uint32_t i = 0; i < profile->total_count; i++) {
       struct waste waste = waste_of(&profile->totals[i]);
       if (!waste.count || !profile->totals[i].stack)

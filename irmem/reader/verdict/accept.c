@@ -14,7 +14,7 @@ struct accepted_entry {
 /* A talloc context. */
 struct acceptor {
    const struct report *report;
-   struct trace *trace;
+   struct call_trace *trace;
    struct index *by_patterns;
    struct accepted_entry *entries;
    uint32_t count;

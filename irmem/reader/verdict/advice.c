@@ -64,7 +64,7 @@ static const char *
 describe_service(const struct advice_subject *subject)
 {
    const struct finding_group *largest = held_largest(verdict_shown(subject->verdict));
-   struct trace *trace = trace_create(subject->context);
+   struct call_trace *trace = trace_create(subject->context);
    uint32_t module = 0;
 
    trace_read(trace, subject->profile, largest ? largest->stack : 0);

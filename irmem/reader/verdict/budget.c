@@ -78,7 +78,7 @@ compiled_anything(const struct profile *profile)
 }
 
 bool
-budget_need_real_run(struct judgement *judgement, const struct profile *profile)
+budget_need_real_run(struct check_result *judgement, const struct profile *profile)
 {
    judgement_need_complete(judgement, profile);
    if (!compiled_anything(profile))
@@ -88,7 +88,7 @@ budget_need_real_run(struct judgement *judgement, const struct profile *profile)
 }
 
 struct checker {
-   struct judgement *judgement;
+   struct check_result *judgement;
    double tolerance_percent;
    bool compiled; /* if not, that reason replaces those for each missing type and rule */
 };
@@ -103,7 +103,7 @@ compare(const struct checker *checker, const char *subject, const json_t *limits
        (double)(actual - limit) * 100 <= (double)limit * checker->tolerance_percent)
       return;
 
-   struct judgement *judgement = checker->judgement;
+   struct check_result *judgement = checker->judgement;
    judgement_add(
       judgement, OUTCOME_FAIL, "%s%s%s is %s, over its budget of %s (%s; tolerance %g%%)", subject,
       *subject ? " " : "", key, words_number(judgement, actual), words_number(judgement, limit),
@@ -157,7 +157,7 @@ check_type(const struct checker *checker, const struct report *report, const cha
  * that was asked for, or the largest census. NULL, with the reason added, if the profile lacks it.
  */
 static const struct report *
-report_for_types(struct judgement *judgement, const struct report *report, const json_t *budget)
+report_for_types(struct check_result *judgement, const struct report *report, const json_t *budget)
 {
    const struct profile *profile = report->profile;
    const char *name = json_string_value(json_object_get(budget, "snapshot"));
@@ -215,7 +215,7 @@ is_for_other_shaders(const struct profile *profile, const json_t *section, const
 }
 
 void
-budget_check(struct judgement *judgement, const struct report *report, json_t *budget)
+budget_check(struct check_result *judgement, const struct report *report, json_t *budget)
 {
    struct checker checker = {judgement,
                              json_number_value(json_object_get(budget, "tolerance_percent")),

@@ -10,16 +10,16 @@
 char *budget_validate(const void *context, json_t *budget, const struct profile *profile);
 
 /* The budget must be valid. */
-void budget_check(struct judgement *judgement, const struct report *report, json_t *budget);
+void budget_check(struct check_result *judgement, const struct report *report, json_t *budget);
 
 /* False, with the reason added, unless the run is complete and compiled something. */
-bool budget_need_real_run(struct judgement *judgement, const struct profile *profile);
+bool budget_need_real_run(struct check_result *judgement, const struct profile *profile);
 
 /* The figures that a limit on the type applies to. */
 struct type_sum budget_type_sum(const struct report *report, const char *name);
 
 /* A budget that the report just meets, as a new reference. It is in budget_write.c. NULL, with the
  * reason added to the judgement, for a profile that could not pass one. */
-json_t *budget_from_report(struct judgement *judgement, const struct report *report);
+json_t *budget_from_report(struct check_result *judgement, const struct report *report);
 
 #endif

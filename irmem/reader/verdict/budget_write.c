@@ -142,7 +142,7 @@ put_findings(json_t *budget, const struct report *report, unsigned threads)
 }
 
 json_t *
-budget_from_report(struct judgement *judgement, const struct report *report)
+budget_from_report(struct check_result *judgement, const struct report *report)
 {
    const struct profile *profile = report->profile;
    if (!budget_need_real_run(judgement, profile))

@@ -10,7 +10,7 @@
 #include "reader/verdict/compile_diff.h"
 
 void
-judgement_add(struct judgement *judgement, enum outcome outcome, const char *format, ...)
+judgement_add(struct check_result *judgement, enum outcome outcome, const char *format, ...)
 {
    va_list arguments;
    va_start(arguments, format);
@@ -27,7 +27,7 @@ judgement_add(struct judgement *judgement, enum outcome outcome, const char *for
 }
 
 void
-judgement_need_complete(struct judgement *judgement, const struct profile *profile)
+judgement_need_complete(struct check_result *judgement, const struct profile *profile)
 {
    if (profile->incomplete)
       judgement_add(judgement, OUTCOME_CANNOT_TELL, "%s is incomplete: %s", profile->path,
@@ -35,7 +35,7 @@ judgement_need_complete(struct judgement *judgement, const struct profile *profi
 }
 
 bool
-judgement_need_checked(struct judgement *judgement, const struct report *report,
+judgement_need_checked(struct check_result *judgement, const struct report *report,
                        const struct verdict *verdict)
 {
    bool inferred = verdict_shown(verdict)->inferred;
@@ -48,7 +48,7 @@ judgement_need_checked(struct judgement *judgement, const struct report *report,
 }
 
 bool
-judgement_need_whole(struct judgement *judgement, const struct report *report,
+judgement_need_whole(struct check_result *judgement, const struct report *report,
                      const struct verdict *verdict)
 {
    const char *reason = verdict_why_partial(report, verdict);
@@ -109,7 +109,7 @@ got_worse(const struct report *report, const struct verdict *before, const struc
 }
 
 static void
-check_rule(struct judgement *judgement, const struct report *report, const char *rule)
+check_rule(struct check_result *judgement, const struct report *report, const char *rule)
 {
    const struct verdict *verdict = verdict_for(report, rule);
    if (!judgement_need_checked(judgement, report, verdict) || verdict->status == FINDING_CLEAN)
@@ -132,7 +132,7 @@ check_rule(struct judgement *judgement, const struct report *report, const char 
 }
 
 void
-check_rules(struct judgement *judgement, const struct report *report, const char *const *rules,
+check_rules(struct check_result *judgement, const struct report *report, const char *const *rules,
             uint32_t rule_count)
 {
    for (uint32_t i = 0; i < rule_count; i++)

@@ -7,7 +7,7 @@
 #include "reader/model/words.h"
 
 enum party
-held_blame(const struct report *report, struct trace *trace, const struct finding_group *group,
+held_blame(const struct report *report, struct call_trace *trace, const struct finding_group *group,
            uint32_t *module)
 {
    const struct holder *holder = &report->profile->holders[group->holder];
@@ -42,7 +42,7 @@ held_largest(const struct finding *finding)
 const char *
 held_maker(const void *context, const struct report *report, uint32_t stack)
 {
-   struct trace *trace = trace_create(context);
+   struct call_trace *trace = trace_create(context);
 
    trace_read(trace, report->profile, stack);
    const struct step *named = blame_application_frame(report->blame, trace);
@@ -56,7 +56,7 @@ const char *
 held_path(const void *context, const struct report *report, const struct finding_group *group)
 {
    const struct holder *holder = &report->profile->holders[group->holder];
-   struct trace *trace = trace_create(context);
+   struct call_trace *trace = trace_create(context);
    const char *path = NULL, *previous = "";
 
    if (holder->class == HELD_BY_UNKNOWN || holder->class == HELD_BY_NOTHING)

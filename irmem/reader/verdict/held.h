@@ -6,7 +6,7 @@
 
 /* Who is to free a group: its holder, or with none that says, the code that allocated it. For a
  * library, `*module` is set. */
-enum party held_blame(const struct report *report, struct trace *trace,
+enum party held_blame(const struct report *report, struct call_trace *trace,
                       const struct finding_group *group, uint32_t *module);
 
 /* The finding's largest group, or NULL. */

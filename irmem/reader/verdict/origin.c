@@ -18,7 +18,7 @@ pass_from(const struct step *step, const struct step *end)
 /* A caller says nothing if it is libc's, or has no name and only passes the call on.
  */
 static bool
-is_worth_naming(const struct blame *blame, const struct trace *trace, const struct step *step)
+is_worth_naming(const struct blame *blame, const struct call_trace *trace, const struct step *step)
 {
    enum party party = blame->parties[step->frame->module];
    if (*step_function(step) && party == PARTY_RUNTIME)
@@ -29,7 +29,7 @@ is_worth_naming(const struct blame *blame, const struct trace *trace, const stru
 }
 
 const char *
-origin_phrase(const void *context, const struct blame *blame, const struct trace *trace,
+origin_phrase(const void *context, const struct blame *blame, const struct call_trace *trace,
               unsigned calls, bool with_lines)
 {
    const struct step *first = blame_step(blame, trace), *end = trace->steps + trace->count;

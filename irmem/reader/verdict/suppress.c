@@ -66,7 +66,7 @@ matches(const char *pattern, const char *text)
 }
 
 static bool
-has_function(const char *pattern, const struct profile *profile, struct trace *trace)
+has_function(const char *pattern, const struct profile *profile, struct call_trace *trace)
 {
    void *scratch = NEW(trace, char);
    bool found = false;
@@ -79,7 +79,7 @@ has_function(const char *pattern, const struct profile *profile, struct trace *t
 }
 
 static bool
-has_module(const char *pattern, const struct profile *profile, const struct trace *trace)
+has_module(const char *pattern, const struct profile *profile, const struct call_trace *trace)
 {
    for (uint32_t i = 0; i < trace->count; i++) {
       const char *path = profile->modules[trace->steps[i].frame->module].path;
@@ -90,8 +90,8 @@ has_module(const char *pattern, const struct profile *profile, const struct trac
 }
 
 static bool
-stack_matches(const struct suppression *entry, const struct profile *profile, struct trace *trace,
-              uint32_t stack)
+stack_matches(const struct suppression *entry, const struct profile *profile,
+              struct call_trace *trace, uint32_t stack)
 {
    const char *function = entry->patterns[SUPPRESS_FUNCTION];
    const char *module = entry->patterns[SUPPRESS_MODULE];
@@ -105,7 +105,7 @@ stack_matches(const struct suppression *entry, const struct profile *profile, st
 /* The first entry that matches, or the number of entries. */
 static uint32_t
 find_entry(const struct report *report, const char *rule, const struct finding_group *group,
-           struct trace *trace)
+           struct call_trace *trace)
 {
    const struct suppressions *list = report->options->suppressions;
    const struct profile *profile = report->profile;
@@ -145,7 +145,7 @@ filter(struct report *report, struct finding *finding)
 {
    uint32_t entry_count = report->options->suppressions->count;
    struct suppressed *taken = NEW_ARRAY(report, struct suppressed, entry_count + 1);
-   struct trace *trace = trace_create(taken);
+   struct call_trace *trace = trace_create(taken);
    struct finding_group *kept = NULL;
    uint32_t kept_count = 0;
    const uint64_t whole_bytes = finding->bytes;

@@ -75,7 +75,7 @@ blame_holder(const struct report *report, struct verdict *verdict)
 {
    const struct profile *profile = report->profile;
    const struct finding *finding = verdict_shown(verdict);
-   struct trace *trace = trace_create(NULL);
+   struct call_trace *trace = trace_create(NULL);
    uint64_t *libraries = NEW_ARRAY(trace, uint64_t, profile->module_count);
    uint64_t parties[PARTY_LIBRARY] = {0}, most = 0;
    for (uint32_t i = 0; i < finding->group_count; i++) {
@@ -241,8 +241,8 @@ verdict_shown(const struct verdict *verdict)
 }
 
 void
-verdict_read_stack(struct trace *trace, const struct report *report, const struct verdict *verdict,
-                   const struct finding_group *group)
+verdict_read_stack(struct call_trace *trace, const struct report *report,
+                   const struct verdict *verdict, const struct finding_group *group)
 {
    trace_read(trace, report->profile, group->stack);
    const struct step *call =

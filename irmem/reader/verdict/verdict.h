@@ -50,7 +50,7 @@ const struct verdict *verdict_for(const struct report *report, const char *rule)
 const struct finding *verdict_shown(const struct verdict *verdict);
 
 /* Reads a group's stack, with trace->first at the call that is to blame. */
-void verdict_read_stack(struct trace *trace, const struct report *report,
+void verdict_read_stack(struct call_trace *trace, const struct report *report,
                         const struct verdict *verdict, const struct finding_group *group);
 
 /* Whether a group's path is an example and what is wrong with it, and not what holds it. */

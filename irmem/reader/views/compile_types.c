@@ -24,7 +24,7 @@ struct pooled_mixes {
 
 static uint32_t
 line_of(struct pooled_mixes *mixes, struct index *steps, const struct profile *profile,
-        const struct trace *trace)
+        const struct call_trace *trace)
 {
    const struct step *step = trace->count ? &trace->steps[trace->first] : &(struct step){0};
    uint32_t *known = index_at(steps, (uintptr_t)step->frame, (uintptr_t)step->place);
@@ -41,7 +41,7 @@ static void
 pool_side(struct pooled_mixes *mixes, const struct report *sums, unsigned side)
 {
    const struct profile *profile = sums->profile;
-   struct trace *trace = trace_create(mixes);
+   struct call_trace *trace = trace_create(mixes);
    struct index *steps = index_create(trace);
    const char **names = NEW_ARRAY(trace, const char *, profile->type_count);
    for (const struct row *row = sums->rows; row < sums->rows + sums->row_count; row++) {

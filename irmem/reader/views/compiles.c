@@ -16,7 +16,7 @@
 #define NAMED_UNFINISHED 4
 
 json_t *
-put_compile(json_t *record, struct trace *trace, const struct profile *profile,
+put_compile(json_t *record, struct call_trace *trace, const struct profile *profile,
             const struct compile *compile)
 {
    put_number(record, "index", compile->index);
@@ -53,7 +53,7 @@ put_compile(json_t *record, struct trace *trace, const struct profile *profile,
 static const char *
 where_it_peaked(const void *context, const struct report *report, const struct compile *compile)
 {
-   struct trace *trace = trace_create(context);
+   struct call_trace *trace = trace_create(context);
    trace_read(trace, report->profile, compile->stack);
    const char *pass = trace_pass(trace, LEVEL_PASS);
    if (pass || !trace->count)
@@ -187,7 +187,7 @@ view_compiles(struct document *document)
                    : document->is_brief               ? BRIEF_COMPILES
                                                       : MOST_COMPILES;
    const struct compile **sorted = compiles_by_peak(table, profile);
-   struct trace *trace = trace_create(table);
+   struct call_trace *trace = trace_create(table);
    for (uint32_t i = 0; i < MIN(profile->compile_count, room); i++) {
       struct table_row *row =
          add_row(document, table, put_compile(append_object(records), trace, profile, sorted[i]),

@@ -108,11 +108,11 @@ document_limit(const struct document *document, uint32_t brief)
    return document->is_brief ? brief : 0;
 }
 
-struct block *
+struct document_block *
 document_add(struct document *document, enum block_kind kind, enum style style, const char *text)
 {
-   struct block *block = APPEND(document, document->blocks, document->block_count);
-   *block = (struct block){kind, document->section, style, text, NULL, document->priority};
+   struct document_block *block = APPEND(document, document->blocks, document->block_count);
+   *block = (struct document_block){kind, document->section, style, text, NULL, document->priority};
    return block;
 }
 

@@ -58,7 +58,7 @@ enum block_kind {
    BLOCK_CHART,
 };
 
-struct block {
+struct document_block {
    enum block_kind kind;
    enum section section;
    enum style style;
@@ -74,7 +74,7 @@ struct document {
    bool is_text;  /* so a view may leave out what only the JSON and the page have */
    bool is_brief; /* text without --all: long tables and nameless frames fold */
    json_t *json;
-   struct block *blocks;
+   struct document_block *blocks;
    uint32_t block_count;
 
    enum section section;    /* of the view that is running */
@@ -89,8 +89,8 @@ struct document *document_build(const struct report *report, unsigned topics);
 /* How many rows a table shows on a terminal: `brief`, or with --all every one. */
 uint32_t document_limit(const struct document *document, uint32_t brief);
 
-struct block *document_add(struct document *document, enum block_kind kind, enum style style,
-                           const char *text);
+struct document_block *document_add(struct document *document, enum block_kind kind,
+                                    enum style style, const char *text);
 
 /* Adds a paragraph, from printf's arguments. */
 #define document_say(document, style, ...)                                                         \

@@ -25,7 +25,7 @@ enum part_key {
    BY_FUNCTION,
 };
 
-struct part {
+struct evidence_part {
    const char *label;
    uint64_t count, bytes, resident_bytes;
    const struct finding_group *example; /* the largest */
@@ -34,7 +34,7 @@ struct part {
 };
 
 static const char *
-group_label(struct trace *trace, const struct report *report, const struct verdict *verdict,
+group_label(struct call_trace *trace, const struct report *report, const struct verdict *verdict,
             const struct finding_group *group, enum part_key key)
 {
    const struct profile *profile = report->profile;
@@ -59,29 +59,30 @@ group_label(struct trace *trace, const struct report *report, const struct verdi
 static int
 order_parts(const void *left, const void *right)
 {
-   const struct part *a = left, *b = right;
+   const struct evidence_part *a = left, *b = right;
    int order = DESCENDING(a->bytes, b->bytes);
    return order ? order : strcmp(a->label, b->label);
 }
 
 /* Largest first. Ends with a part that has no label. */
-static struct part *
+static struct evidence_part *
 sum_groups(struct document *document, const struct verdict *verdict, enum part_key key)
 {
    const struct finding *finding = verdict_shown(verdict);
-   struct part *parts = NEW_ARRAY(document, struct part, finding->group_count + 1);
+   struct evidence_part *parts =
+      NEW_ARRAY(document, struct evidence_part, finding->group_count + 1);
    struct index *by_label = index_create(parts);
-   struct trace *trace = trace_create(parts);
+   struct call_trace *trace = trace_create(parts);
    uint32_t count = 0;
    for (uint32_t i = 0; i < finding->group_count; i++) {
       const struct finding_group *group = &finding->groups[i];
       const char *label = group_label(trace, document->report, verdict, group, key);
       uint32_t *ordinal = index_at_text(by_label, label, 0);
       if (!*ordinal) {
-         parts[count++] = (struct part){.label = label, .example = group};
+         parts[count++] = (struct evidence_part){.label = label, .example = group};
          *ordinal = count;
       }
-      struct part *part = &parts[*ordinal - 1];
+      struct evidence_part *part = &parts[*ordinal - 1];
       part->count += group->count;
       /* Compiles peak at different times, so only the groups of one add up. */
       part->compile_bytes =
@@ -97,8 +98,8 @@ sum_groups(struct document *document, const struct verdict *verdict, enum part_k
 }
 
 static json_t *
-append_part(json_t *records, const char *key, const struct part *part, const struct report *report,
-            const struct verdict *verdict)
+append_part(json_t *records, const char *key, const struct evidence_part *part,
+            const struct report *report, const struct verdict *verdict)
 {
    json_t *record = append_object(records);
    put_text(record, key, part->label);
@@ -131,7 +132,7 @@ append_frame(const void *context, json_t *stack, const struct profile *profile,
 
 static void
 put_stack(json_t *record, struct table *table, struct table_row *site,
-          const struct profile *profile, const struct trace *trace)
+          const struct profile *profile, const struct call_trace *trace)
 {
    json_t *stack = put_array(record, "stack");
    site->children.terminal_limit = SITE_DEPTH - 1;
@@ -156,7 +157,7 @@ path_phrase(const void *context, const struct verdict *verdict, const struct fin
 
 /* The pass, the library and the application's frame, each where the stack has one. */
 static void
-put_origin(json_t *record, const struct report *report, const struct trace *trace)
+put_origin(json_t *record, const struct report *report, const struct call_trace *trace)
 {
    uint32_t module = 0;
    if (blame_stack(report->blame, trace, &module) == PARTY_LIBRARY)
@@ -188,7 +189,8 @@ put_evidence(struct document *document, json_t *record, const struct verdict *ve
 
    table->no_sums = verdict->rule.saves == SAVES_PEAK;
    table->rows.terminal_limit = TOP_NAMES;
-   for (const struct part *part = sum_groups(document, verdict, BY_NAME); part->label; part++) {
+   for (const struct evidence_part *part = sum_groups(document, verdict, BY_NAME); part->label;
+        part++) {
       struct table_row *row =
          table_add_row(table, NULL, append_part(names, "name", part, report, verdict));
       row->label =
@@ -205,8 +207,9 @@ put_evidence(struct document *document, json_t *record, const struct verdict *ve
    heading->style = STYLE_BOLD;
    heading->pinned = true;
    heading->children.terminal_limit = TOP_SITES;
-   struct trace *trace = trace_create(table);
-   for (const struct part *part = sum_groups(document, verdict, BY_SITE); part->label; part++) {
+   struct call_trace *trace = trace_create(table);
+   for (const struct evidence_part *part = sum_groups(document, verdict, BY_SITE); part->label;
+        part++) {
       json_t *site = append_part(sites, "site", part, report, verdict);
       struct table_row *row = table_add_row(table, heading, site);
       if (row->position < SITES_WITH_STACK) {
@@ -223,7 +226,7 @@ copiers_sentence(struct document *document, const struct verdict *verdict)
 {
    if (verdict->rule.blame != BLAME_COPIES)
       return NULL;
-   const struct part *part = sum_groups(document, verdict, BY_FUNCTION);
+   const struct evidence_part *part = sum_groups(document, verdict, BY_FUNCTION);
    const char *list = NULL;
    for (unsigned i = 0; part->label && i < NAMED_COPIERS; i++, part++) {
       const char *name = name_shorten(document, part->label);
@@ -236,8 +239,8 @@ copiers_sentence(struct document *document, const struct verdict *verdict)
 
 /* Where only its stack explains a finding, an origin has more calls, as far as its groups agree. */
 static unsigned
-count_common_calls(struct trace *trace, const struct report *report, const struct verdict *verdict,
-                   const struct part *part)
+count_common_calls(struct call_trace *trace, const struct report *report,
+                   const struct verdict *verdict, const struct evidence_part *part)
 {
    const struct finding *finding = verdict_shown(verdict);
    unsigned calls = rule_is_of_run(&verdict->rule) || verdict->rule.scope == SCOPE_EXIT
@@ -260,14 +263,14 @@ count_common_calls(struct trace *trace, const struct report *report, const struc
 }
 
 static bool
-is_abandoned_at_peak(const struct part *part)
+is_abandoned_at_peak(const struct evidence_part *part)
 {
    return part->example->compile && part->example->bytes <= part->example->compile->abandoned_bytes;
 }
 
 /* What a compile has abandoned is measured against that compile, so that each kind has its say. */
 static bool
-is_worth_naming(const struct finding *finding, const struct part *part)
+is_worth_naming(const struct finding *finding, const struct evidence_part *part)
 {
    const uint64_t whole = is_abandoned_at_peak(part)
                              ? MAX(part->example->compile->abandoned_bytes / 2, finding->bytes / 4)
@@ -281,12 +284,12 @@ list_origins(struct document *document, const struct verdict *verdict,
 {
    struct verdict alone = *verdict;
    alone.live = alone.run = *finding;
-   const struct part *parts = sum_groups(document, &alone, BY_FUNCTION);
+   const struct evidence_part *parts = sum_groups(document, &alone, BY_FUNCTION);
    const bool has_names = parts->label && *parts->label;
    parts = has_names ? parts : sum_groups(document, &alone, BY_ORIGIN);
-   struct trace *trace = trace_create(document);
+   struct call_trace *trace = trace_create(document);
    const char *list = NULL;
-   for (const struct part *part = parts; part->label && most; part++) {
+   for (const struct evidence_part *part = parts; part->label && most; part++) {
       if (part > parts && (!*part->label || !is_worth_naming(finding, part)))
          continue;
       verdict_read_stack(trace, document->report, verdict, part->example);
@@ -305,13 +308,13 @@ void
 add_origin_notes(struct document *document, struct notes *notes, const struct verdict *verdict)
 {
    const struct finding *finding = verdict_shown(verdict);
-   const struct part *parts = sum_groups(document, verdict, BY_ORIGIN);
-   struct trace *trace = trace_create(document);
+   const struct evidence_part *parts = sum_groups(document, verdict, BY_ORIGIN);
+   struct call_trace *trace = trace_create(document);
    const char *verb = verdict->rule.blame == BLAME_API_CALL ? "made by"
                       : verdict->rule.blame == BLAME_COPIES ? "copied by"
                                                             : "from";
    unsigned named = 0;
-   for (const struct part *part = parts; part->label && named < NAMED_ORIGINS; part++) {
+   for (const struct evidence_part *part = parts; part->label && named < NAMED_ORIGINS; part++) {
       if (part > parts && (!is_worth_naming(finding, part) || is_abandoned_at_peak(part)))
          continue;
       named++;

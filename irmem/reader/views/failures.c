@@ -12,7 +12,7 @@ static void
 put_stack(json_t *record, struct table *table, const struct profile *profile, uint32_t id)
 {
    json_t *stack = put_array(record, "stack");
-   struct trace *trace = trace_create(table);
+   struct call_trace *trace = trace_create(table);
 
    trace_read(trace, profile, id);
    for (uint32_t i = trace->first; i < trace->count; i++) {

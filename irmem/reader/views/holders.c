@@ -67,7 +67,7 @@ add_maker(struct document *document, json_t *record, const struct finding_group 
           struct index *known)
 {
    const struct report *report = document->report;
-   struct trace *trace = trace_create(document);
+   struct call_trace *trace = trace_create(document);
 
    trace_read(trace, report->profile, group->made_by);
    const struct step *step = blame_application_frame(report->blame, trace);
@@ -85,7 +85,7 @@ static void
 add_largest_part(struct document *document, json_t *record, const struct finding_group *group)
 {
    const struct report *report = document->report;
-   struct trace *trace = trace_create(document);
+   struct call_trace *trace = trace_create(document);
 
    if (get_number(json_object_get(record, "largest_part"), "bytes") >= group->bytes)
       return;

@@ -222,7 +222,7 @@ create_unit_table(struct document *document, bool only_worst)
       {.type = COLUMN_BYTES, "waste_bytes", "waste", .absent = "?", .min_width = 90}, {0}};
    struct table *table =
       document_table(document, "Shaders", only_worst ? "Worst shaders" : "Shader", first);
-   for (const struct ir_kind *ir = ir_kinds; ir < ir_kinds + IR_COUNT; ir++)
+   for (const struct ir_description *ir = ir_kinds; ir < ir_kinds + IR_COUNT; ir++)
       table_add_columns(table, (struct column[]){{.type = COLUMN_BYTES, ir->bytes_key, ir->name},
                                                  {.type = COLUMN_COUNT, ir->copies_key, "copies"},
                                                  {0}});

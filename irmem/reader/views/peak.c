@@ -14,7 +14,7 @@
 #define LEAST_PERCENT 2 /* of the peak, for a row of the brief report */
 
 /* One of the ways to divide the peak. */
-struct part {
+struct peak_division {
    struct table *table;
    struct table_row *heading; /* on the page, which sorts rows only under their heading */
    json_t *records;
@@ -24,10 +24,10 @@ struct part {
    uint64_t least_bytes;
 };
 
-static struct part
+static struct peak_division
 begin_part(struct document *document, struct table *table, const char *list, const char *key)
 {
-   return (struct part){
+   return (struct peak_division){
       .table = table,
       .records = put_array(json_object_get(document->json, "at_peak"), list),
       .is_text = document->is_text,
@@ -39,7 +39,7 @@ begin_part(struct document *document, struct table *table, const char *list, con
 
 /* Gives NULL if the entry is too small, or one too many. */
 static json_t *
-add_entry(struct part *part, const char *name, const char *label, uint64_t bytes)
+add_entry(struct peak_division *part, const char *name, const char *label, uint64_t bytes)
 {
    if (!part->room || bytes < part->least_bytes)
       return NULL;
@@ -60,7 +60,7 @@ add_entry(struct part *part, const char *name, const char *label, uint64_t bytes
 }
 
 static void
-add_types(struct part part, const struct report *peak)
+add_types(struct peak_division part, const struct report *peak)
 {
    for (const struct type_sum *sum = peak->types; sum < peak->types + peak->type_count; sum++) {
       const char *label = type_label(part.table, sum->type->name, sum->type->inferred);
@@ -71,7 +71,7 @@ add_types(struct part part, const struct report *peak)
 }
 
 static void
-add_passes(struct part part, struct usages passes)
+add_passes(struct peak_division part, struct usages passes)
 {
    bool has_pass = false;
    for (uint32_t i = 0; i < passes.count; i++)
@@ -104,7 +104,7 @@ repeats_a_phase(const struct document *document, const struct usage *function)
 }
 
 static void
-add_functions(const struct document *document, struct part part, struct usages functions)
+add_functions(const struct document *document, struct peak_division part, struct usages functions)
 {
    for (const struct usage *usage = functions.items; usage < functions.items + functions.count;
         usage++) {
@@ -116,14 +116,14 @@ add_functions(const struct document *document, struct part part, struct usages f
 }
 
 static void
-add_threads(struct part part, struct usages threads)
+add_threads(struct peak_division part, struct usages threads)
 {
    for (const struct usage *usage = threads.items; usage < threads.items + threads.count; usage++)
       add_entry(&part, usage->name, usage->name, usage->bytes);
 }
 
 static void
-add_compiles(struct part part, const struct profile *profile)
+add_compiles(struct peak_division part, const struct profile *profile)
 {
    for (const struct compile **at = compiles_at_run_peak(part.table, profile); *at; at++) {
       const struct compile *compile = *at;

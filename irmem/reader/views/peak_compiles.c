@@ -84,7 +84,7 @@ say_usual_compile(struct document *document)
    if (!usual.compile)
       return;
 
-   struct trace *trace = trace_create(document);
+   struct call_trace *trace = trace_create(document);
    trace_read(trace, report->profile, usual.stack);
    const char *holder = origin_phrase(document, report->blame, trace, 1, false);
    json_t *record = put_object(document->json, "usual_compile");

@@ -33,7 +33,7 @@ list_mappers(const void *context, const struct report *report, uint32_t *count)
 {
    const struct profile *profile = report->profile;
    const struct process *process = &profile->process;
-   struct trace *trace = trace_create(context);
+   struct call_trace *trace = trace_create(context);
    struct index *ordinals = index_create(trace);
    struct mapper *mappers = NULL;
 

@@ -105,7 +105,7 @@ put_run(json_t *object, const struct report *report)
       put_snapshot(put_object(object, "snapshot"), profile, report->snapshot);
    }
    if (report->snapshot->compile) {
-      struct trace *trace = trace_create(report);
+      struct call_trace *trace = trace_create(report);
       put_compile(put_object(object, "compile"), trace, profile, report->snapshot->compile);
       talloc_free(trace);
    }

@@ -72,7 +72,7 @@ define_step(struct tree_labels *labels, const struct profile *profile, const str
 
 /* What lies outside main() is the same for every stack, and says nothing. */
 uint32_t
-tree_labels_steps_shown(const struct trace *trace)
+tree_labels_steps_shown(const struct call_trace *trace)
 {
    for (uint32_t end = trace->count; end > trace->first && end + LIBC_START_FRAMES >= trace->count;
         end--) {
@@ -85,7 +85,7 @@ tree_labels_steps_shown(const struct trace *trace)
 static void
 push_site(struct tree_labels *labels, const struct profile *profile, bool is_last_key)
 {
-   const struct trace *trace = labels->trace;
+   const struct call_trace *trace = labels->trace;
    bool callers_first = labels->shape->callers_first;
    uint32_t count = tree_labels_steps_shown(trace);
    if (!count && !is_last_key)

@@ -17,14 +17,14 @@ struct tree_labels {
    bool across_builds;
    struct index *by_text;    /* the label's identity to its id */
    struct index *by_address; /* the model's entry to its id, to spare the formatting */
-   struct trace *trace;
+   struct call_trace *trace;
 };
 
 struct tree_labels *tree_labels_create(const void *context, const struct tree_shape *shape,
                                        bool across_builds);
 
 /* How many steps a tree shows of a stack, from trace->first outwards. */
-uint32_t tree_labels_steps_shown(const struct trace *trace);
+uint32_t tree_labels_steps_shown(const struct call_trace *trace);
 
 void tree_labels_read(struct tree_labels *labels, const struct profile *profile,
                       const struct row *row);

@@ -63,7 +63,7 @@ static void
 add_missing_symbols(struct document *document, const struct report *report)
 {
    const struct profile *profile = report->profile;
-   struct trace *trace = trace_create(document);
+   struct call_trace *trace = trace_create(document);
    uint64_t *nameless = NEW_ARRAY(trace, uint64_t, profile->module_count);
    uint64_t *lineless = NEW_ARRAY(trace, uint64_t, profile->module_count);
    uint32_t most_nameless = 0, most_lineless = 0;

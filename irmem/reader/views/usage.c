@@ -7,17 +7,17 @@
 #include "reader/model/memory.h"
 #include "reader/model/names.h"
 
-struct tally {
+struct usage_tally {
    const void *context;
    const struct profile *profile;
    struct usages usages;
    struct index *by_name;
    struct index *by_step;
-   struct trace *trace;
+   struct call_trace *trace;
    bool needs_only_passes;
    enum pass_level level;
    uint32_t thread; /* of the stack in `trace` */
-   struct known_stack {
+   struct charged_stack {
       uint32_t ordinal; /* of its usage, NOT_CHARGED, or 0 until it is met */
       uint32_t thread;
    } * by_stack;
@@ -25,10 +25,10 @@ struct tally {
 
 #define NOT_CHARGED UINT32_MAX
 
-static struct tally *
+static struct usage_tally *
 tally_create(const void *context, const struct report *report)
 {
-   struct tally *tally = NEW(context, struct tally);
+   struct usage_tally *tally = NEW(context, struct usage_tally);
    tally->context = context;
    tally->profile = report->profile;
    tally->by_name = index_create(tally);
@@ -50,7 +50,7 @@ order_usages(const void *left, const void *right)
 }
 
 static struct usages
-tally_finish(struct tally *tally)
+tally_finish(struct usage_tally *tally)
 {
    struct usages usages = tally->usages;
    talloc_free(tally);
@@ -59,7 +59,7 @@ tally_finish(struct tally *tally)
 }
 
 static struct usage *
-usage_named(struct tally *tally, const char *name, const char *phase)
+usage_named(struct usage_tally *tally, const char *name, const char *phase)
 {
    uint32_t *ordinal = index_at_text(tally->by_name, name, (uintptr_t)phase);
    struct usage *usage =
@@ -70,12 +70,12 @@ usage_named(struct tally *tally, const char *name, const char *phase)
 }
 
 static struct usage *
-usage_of_stack(struct tally *tally, uint32_t stack, uint32_t thread,
-               struct usage *(*find)(struct tally *))
+usage_of_stack(struct usage_tally *tally, uint32_t stack, uint32_t thread,
+               struct usage *(*find)(struct usage_tally *))
 {
    if (tally->needs_only_passes)
       stack = stack_up_to_pass(tally->profile, stack);
-   struct known_stack *known = &tally->by_stack[stack];
+   struct charged_stack *known = &tally->by_stack[stack];
    if (!known->ordinal || known->thread != thread) {
       trace_read(tally->trace, tally->profile, stack);
       tally->thread = known->thread = thread;
@@ -87,10 +87,11 @@ usage_of_stack(struct tally *tally, uint32_t stack, uint32_t thread,
 
 /* Charges the live rows and the run's totals to whatever `find` makes of their stacks. */
 static void
-charge(struct tally *tally, const struct report *report, struct usage *(*find)(struct tally *))
+charge(struct usage_tally *tally, const struct report *report,
+       struct usage *(*find)(struct usage_tally *))
 {
    const struct profile *profile = report->profile;
-   tally->by_stack = NEW_ARRAY(tally, struct known_stack, profile->stack_count);
+   tally->by_stack = NEW_ARRAY(tally, struct charged_stack, profile->stack_count);
    for (uint32_t i = 0; i < report->row_count; i++) {
       const struct row *row = &report->rows[i];
       struct usage *usage = usage_of_stack(tally, row->stack, row->thread, find);
@@ -114,7 +115,7 @@ charge(struct tally *tally, const struct report *report, struct usage *(*find)(s
 }
 
 static struct usage *
-function_of(struct tally *tally, const struct step *step)
+function_of(struct usage_tally *tally, const struct step *step)
 {
    uint32_t *ordinal = index_at(tally->by_step, (uintptr_t)step->frame, (uintptr_t)step->place);
    if (!*ordinal) {
@@ -130,16 +131,16 @@ function_of(struct tally *tally, const struct step *step)
 }
 
 static struct usage *
-find_function(struct tally *tally)
+find_function(struct usage_tally *tally)
 {
-   const struct trace *trace = tally->trace;
+   const struct call_trace *trace = tally->trace;
    return trace->count ? function_of(tally, &trace->steps[trace->first]) : NULL;
 }
 
 struct usages
 usage_by_function(const void *context, const struct report *report)
 {
-   struct tally *tally = tally_create(context, report);
+   struct usage_tally *tally = tally_create(context, report);
    charge(tally, report, find_function);
 
    for (uint32_t i = 0; i < report->row_count; i++) {
@@ -158,9 +159,9 @@ usage_by_function(const void *context, const struct report *report)
 }
 
 static struct usage *
-find_named_function(struct tally *tally)
+find_named_function(struct usage_tally *tally)
 {
-   const struct trace *trace = tally->trace;
+   const struct call_trace *trace = tally->trace;
    if (!trace->count)
       return NULL;
    const struct step *step = &trace->steps[trace->first],
@@ -182,7 +183,7 @@ find_named_function(struct tally *tally)
 struct usages
 usage_by_named_function(const void *context, const struct report *report)
 {
-   struct tally *tally = tally_create(context, report);
+   struct usage_tally *tally = tally_create(context, report);
    charge(tally, report, find_named_function);
    return tally_finish(tally);
 }
@@ -190,9 +191,9 @@ usage_by_named_function(const void *context, const struct report *report)
 /* The recorder measures calls, so a function's peak is that of the frame that called it. One that
  * was inlined or whose caller is missing has no such frame, so the calls that it made stand in. */
 static struct usage *
-find_pass(struct tally *tally)
+find_pass(struct usage_tally *tally)
 {
-   const struct trace *trace = tally->trace;
+   const struct call_trace *trace = tally->trace;
    const char *phase = trace_phase(trace, tally->profile, tally->thread);
    const char *name = tally->level == LEVEL_PASS ? trace_pass(trace, LEVEL_PASS) : phase;
    phase = tally->level == LEVEL_PASS ? phase : NULL;
@@ -216,7 +217,7 @@ find_pass(struct tally *tally)
 struct usages
 usage_by_pass(const void *context, const struct report *report, enum pass_level level)
 {
-   struct tally *tally = tally_create(context, report);
+   struct usage_tally *tally = tally_create(context, report);
    tally->needs_only_passes = true;
    tally->level = level;
    charge(tally, report, find_pass);
@@ -226,7 +227,7 @@ usage_by_pass(const void *context, const struct report *report, enum pass_level 
 struct usages
 usage_by_owner(const void *context, const struct report *report)
 {
-   struct tally *tally = tally_create(context, report);
+   struct usage_tally *tally = tally_create(context, report);
    for (uint32_t i = 0; i < report->row_count; i++) {
       const struct row *row = &report->rows[i];
       struct usage *usage = usage_named(tally, report->profile->owners[row->owner], NULL);

@@ -122,7 +122,7 @@ void put_abandoned(json_t *record, const struct report *report, uint64_t bytes,
       .type = COLUMN_BYTES, "abandoned_bytes", "abandoned", .dash_for_zero = true                  \
    }
 
-json_t *put_compile(json_t *record, struct trace *trace, const struct profile *profile,
+json_t *put_compile(json_t *record, struct call_trace *trace, const struct profile *profile,
                     const struct compile *compile);
 
 /* code.c and counters.c: which code allocated it. */

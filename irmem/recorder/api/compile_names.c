@@ -31,7 +31,7 @@ list(struct thread *thread)
    const char *label = subject ? subject->label : NULL;
 
    lock_take(&tables_lock);
-   const struct compile description = {
+   const struct ledger_compile description = {
       .call = ledger_add_text(span->call),
       .noun = ledger_add_text(subject ? handles_noun(subject->kind) : ""),
       .label = ledger_add_text(label ? label : ""),
@@ -79,7 +79,7 @@ costs_note_names(const struct handle *handle)
    if (!handle->compile)
       return 0;
 
-   struct compile *compile = pool_item(&ledger.compiles, handle->compile, sizeof(*compile));
+   struct ledger_compile *compile = pool_item(&ledger.compiles, handle->compile, sizeof(*compile));
    lock_take(&tables_lock);
    const uint32_t label = handle->label ? ledger_add_text(handle->label) : 0;
    compile->label = label ? label : compile->label;

@@ -20,13 +20,13 @@ struct assertion {
    bool failed;
 
    const char *rules;
-   struct metric metric;
+   struct asserted_metric metric;
    const char *op;
    int64_t limit;
 
    struct graph graph;
    struct subject subject;
-   struct findings findings;
+   struct rule_findings findings;
    struct rows rows;
 };
 
@@ -57,7 +57,7 @@ static void
 run_rules(struct assertion *assertion)
 {
    struct graph *graph = &assertion->graph;
-   VECTOR(struct verdict) verdicts = {0};
+   VECTOR(struct unit_verdict) verdicts = {0};
 
    leave_other_owners_out(assertion);
    owners_settle(graph, (struct idleness){true, true});
@@ -80,7 +80,7 @@ run_rules(struct assertion *assertion)
 static void
 show_finding(struct assertion *assertion, enum rule_id rule)
 {
-   const struct finding *finding = &assertion->findings.rules[rule];
+   const struct rule_finding *finding = &assertion->findings.rules[rule];
    struct failure *failure = assertion->failure;
 
    failure_print(failure, "\n   %s: %" PRIu64 " found in %" PRIu64 " bytes, where the limit is 0",
@@ -88,11 +88,11 @@ show_finding(struct assertion *assertion, enum rule_id rule)
    for (size_t i = 0; i < finding->groups.count; i++) {
       const struct group *group = &finding->groups.items[i];
       rows_add(&assertion->rows,
-               (struct row){.type = group->type,
-                            .site = group->site,
-                            .owner_kind = types_intern_owner_kind("the assertion"),
-                            .count = group->tally.count,
-                            .bytes = group->tally.bytes});
+               (struct census_row){.type = group->type,
+                                   .site = group->site,
+                                   .owner_kind = types_intern_owner_kind("the assertion"),
+                                   .count = group->tally.count,
+                                   .bytes = group->tally.bytes});
       if (i >= GROUPS_SHOWN)
          continue;
       failure_print(failure, "\n      ");

@@ -7,7 +7,7 @@
 struct failure {
    char text[16 << 10];
    size_t length;
-   struct profile profile; /* its path is empty until one is saved */
+   struct profile_writer profile; /* its path is empty until one is saved */
 };
 
 /* An empty one for the calling thread, or NULL when there is no memory. */

@@ -13,7 +13,7 @@ struct item {
 };
 
 struct meter {
-   const struct metric *metric;
+   const struct asserted_metric *metric;
    uint16_t type;
    struct rows *rows;
 };
@@ -36,11 +36,12 @@ add_row(const struct meter *meter, const struct item *item)
    uint64_t weight = weigh(meter, item);
 
    if (weight)
-      rows_add(meter->rows, (struct row){.type = item->type ? item->type : types_untyped(),
-                                         .site = item->site,
-                                         .owner_kind = types_intern_owner_kind("the assertion"),
-                                         .count = item->count,
-                                         .bytes = item->bytes});
+      rows_add(meter->rows,
+               (struct census_row){.type = item->type ? item->type : types_untyped(),
+                                   .site = item->site,
+                                   .owner_kind = types_intern_owner_kind("the assertion"),
+                                   .count = item->count,
+                                   .bytes = item->bytes});
    return weight;
 }
 
@@ -165,8 +166,8 @@ is_known(const struct meter *meter, const struct graph *graph)
 }
 
 uint64_t
-metric_measure(const struct metric *metric, const struct subject *subject, struct graph *graph,
-               struct rows *rows, bool *type_was_seen)
+metric_measure(const struct asserted_metric *metric, const struct subject *subject,
+               struct graph *graph, struct rows *rows, bool *type_was_seen)
 {
    const struct meter meter = {metric, metric->type ? types_intern(metric->type, TYPE_OBJECT) : 0,
                                rows};

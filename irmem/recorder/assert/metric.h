@@ -11,7 +11,7 @@ enum metric_span {
    METRIC_TOTAL
 };
 
-struct metric {
+struct asserted_metric {
    enum metric_span span;
    bool in_bytes;
    const char *type; /* NULL for everything */
@@ -19,7 +19,7 @@ struct metric {
 
 /* Returns the value, and sums the objects that make it up into `rows`. `type_was_seen` tells a true
  * zero from a misspelt name. */
-uint64_t metric_measure(const struct metric *metric, const struct subject *subject,
+uint64_t metric_measure(const struct asserted_metric *metric, const struct subject *subject,
                         struct graph *graph, struct rows *rows, bool *type_was_seen);
 
 #endif

@@ -63,16 +63,16 @@ attribution_is_busy(const struct graph *graph, const struct handle *handle)
    return handle->open_spans;
 }
 
-struct unit
+struct census_unit
 attribution_describe(const struct source *source)
 {
-   return (struct unit){.kind = source->shader->group->kind == HANDLE_DEVICE
-                                   ? &attribution_pipeline_shader
-                                   : &attribution_program_shader,
-                        .name = source->shader->name,
-                        .stage = handles_stage_name(source->stage),
-                        .source_hash = source->hash,
-                        .record = source->unit};
+   return (struct census_unit){.kind = source->shader->group->kind == HANDLE_DEVICE
+                                          ? &attribution_pipeline_shader
+                                          : &attribution_program_shader,
+                               .name = source->shader->name,
+                               .stage = handles_stage_name(source->stage),
+                               .source_hash = source->hash,
+                               .record = source->unit};
 }
 
 uint32_t

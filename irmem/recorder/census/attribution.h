@@ -25,7 +25,7 @@ struct handle *attribution_handle_of(const struct graph *graph, const struct obj
 bool attribution_is_busy(const struct graph *graph, const struct handle *handle);
 
 /* The unit as the run knows it. */
-struct unit attribution_describe(const struct source *source);
+struct census_unit attribution_describe(const struct source *source);
 
 /* The same as one of the graph's, which is added if need be. 0 if the source has no unit. */
 uint32_t attribution_unit(struct graph *graph, const struct source *source);

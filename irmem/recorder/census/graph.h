@@ -89,7 +89,7 @@ struct graph {
    VECTOR(uint16_t) hints;         /* likewise, for the decoders' own use */
    VECTOR(struct container) containers;
    VECTOR(struct owner) owners;
-   VECTOR(struct unit) units;
+   VECTOR(struct census_unit) units;
    VECTOR(graph_tracer *) tracers; /* by type */
    struct block_index index;
    VECTOR(struct summarized_tree) summarized;

@@ -24,7 +24,7 @@ kept_types_add(const struct graph *graph)
              object->size);
          continue;
       }
-      struct row parts[ROWS_CONTAINER_PARTS] = {0};
+      struct census_row parts[ROWS_CONTAINER_PARTS] = {0};
       rows_split_container(graph_container(graph, object), object->size, parts);
       for (unsigned i = 0; i < ROWS_CONTAINER_PARTS; i++)
          add(parts[i].type, 0, parts[i].bytes);

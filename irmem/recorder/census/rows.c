@@ -45,23 +45,23 @@ rows_type_of(const struct graph *graph, const struct object *object)
 }
 
 static bool
-is_row_of(const struct rows *rows, uint32_t id, const struct row *row)
+is_row_of(const struct rows *rows, uint32_t id, const struct census_row *row)
 {
-   const struct row *sum = &rows->all.items[id - 1];
+   const struct census_row *sum = &rows->all.items[id - 1];
    return sum->type == row->type && sum->owner_kind == row->owner_kind && sum->unit == row->unit &&
           sum->holder == row->holder;
 }
 
 static uint32_t
-add_row(struct rows *rows, const struct row *row)
+add_row(struct rows *rows, const struct census_row *row)
 {
    *must(vector_push(&rows->all)) =
-      (struct row){row->type, row->site, row->owner_kind, row->unit, .holder = row->holder};
+      (struct census_row){row->type, row->site, row->owner_kind, row->unit, .holder = row->holder};
    return rows->all.count;
 }
 
 static uint32_t
-find_further_row(struct rows *rows, const struct row *row)
+find_further_row(struct rows *rows, const struct census_row *row)
 {
    const uint64_t key = hash_add((uint64_t)row->site << 32 | row->type << 16 | row->owner_kind,
                                  (uint64_t)row->holder << 32 | (uint32_t)row->unit);
@@ -70,8 +70,8 @@ find_further_row(struct rows *rows, const struct row *row)
    return *id ? *id : (*id = add_row(rows, row));
 }
 
-static struct row *
-find_row(struct rows *rows, const struct row *row)
+static struct census_row *
+find_row(struct rows *rows, const struct census_row *row)
 {
    must(vector_reserve(&rows->sites, row->site + 1));
    struct site_rows *site = &rows->sites.items[row->site];
@@ -84,9 +84,9 @@ find_row(struct rows *rows, const struct row *row)
 }
 
 static inline void
-add_to_sum(struct rows *rows, const struct row *row)
+add_to_sum(struct rows *rows, const struct census_row *row)
 {
-   struct row *sum = find_row(rows, row);
+   struct census_row *sum = find_row(rows, row);
 
    sum->count += row->count;
    sum->bytes += row->bytes;
@@ -95,14 +95,14 @@ add_to_sum(struct rows *rows, const struct row *row)
 }
 
 void
-rows_add(struct rows *rows, struct row row)
+rows_add(struct rows *rows, struct census_row row)
 {
    add_to_sum(rows, &row);
 }
 
 void
 rows_split_container(const struct container *container, uint64_t size,
-                     struct row parts[ROWS_CONTAINER_PARTS])
+                     struct census_row parts[ROWS_CONTAINER_PARTS])
 {
    parts[PART_CONTROL].bytes = container->control;
    parts[PART_HOLES].bytes = container->top - container->control - container->used;
@@ -113,22 +113,22 @@ rows_split_container(const struct container *container, uint64_t size,
 
 unsigned
 rows_of_object(const struct graph *graph, const struct object *object,
-               struct row rows[ROWS_CONTAINER_PARTS])
+               struct census_row rows[ROWS_CONTAINER_PARTS])
 {
    unsigned count = 0;
 
    if (!object_is_container(object)) {
-      *rows = (struct row){.type = rows_type_of(graph, object), .site = object->site};
+      *rows = (struct census_row){.type = rows_type_of(graph, object), .site = object->site};
       rows->count = object->form == FORM_NAME ? 0 : object_count(object);
       *(object->form == FORM_NAME ? &rows->name_bytes : &rows->bytes) = object->size;
       return 1;
    }
 
-   struct row parts[PART_COUNT];
+   struct census_row parts[PART_COUNT];
    rows_split_container(graph_container(graph, object), object->size, parts);
-   for (const struct row *part = parts; part < parts + PART_COUNT; part++) {
+   for (const struct census_row *part = parts; part < parts + PART_COUNT; part++) {
       if (part->bytes)
-         rows[count++] = (struct row){
+         rows[count++] = (struct census_row){
             .type = part->type, .site = object->site, .count = 1, .bytes = part->bytes};
    }
    return count;
@@ -136,14 +136,15 @@ rows_of_object(const struct graph *graph, const struct object *object,
 
 /* Gives the row the columns of `place`, which depend on the owner. */
 static inline void
-add_in_place(struct rows *rows, const struct row *place, struct row *row, bool is_ralloc)
+add_in_place(struct rows *rows, const struct census_row *place, struct census_row *row,
+             bool is_ralloc)
 {
    row->owner_kind = place->owner_kind;
    row->unit = place->unit;
    row->holder = place->holder;
    add_to_sum(rows, row);
    if (is_ralloc) {
-      const enum type_kind kind = types_get(row->type)->kind;
+      const enum ledger_type_kind kind = types_get(row->type)->kind;
       rows->ralloc_bytes += row->bytes + row->name_bytes;
       rows->ralloc_untyped_bytes += kind == TYPE_UNTYPED ? row->bytes : 0;
       rows->ralloc_overhead_bytes += kind == TYPE_OVERHEAD ? row->bytes : 0;
@@ -151,11 +152,11 @@ add_in_place(struct rows *rows, const struct row *place, struct row *row, bool i
 }
 
 static void
-add_summary(struct rows *rows, const struct row *place, const struct summary *summary)
+add_summary(struct rows *rows, const struct census_row *place, const struct summary *summary)
 {
    for (uint32_t i = 0; i < summary->row_count; i++) {
       const struct summary_row *kept = &summary->rows[i];
-      struct row row = {.type = kept->type, .site = kept->site, .count = kept->count};
+      struct census_row row = {.type = kept->type, .site = kept->site, .count = kept->count};
       *(kept->is_name ? &row.name_bytes : &row.bytes) = kept->bytes;
       add_in_place(rows, place, &row, kept->is_ralloc);
    }
@@ -170,11 +171,11 @@ rows_sum(struct rows *rows, const struct graph *graph, const int32_t *unit_colum
    types_untyped();
    graph_foreach(graph, object) {
       const struct owner *owner = graph_owner(graph, object);
-      const struct row place = {.owner_kind = owner->kind,
-                                .unit = unit_column[owner->unit],
-                                .holder =
-                                   rows->holders ? rows->holders[graph_id(graph, object)] : 0};
-      struct row own[PART_COUNT];
+      const struct census_row place = {
+         .owner_kind = owner->kind,
+         .unit = unit_column[owner->unit],
+         .holder = rows->holders ? rows->holders[graph_id(graph, object)] : 0};
+      struct census_row own[PART_COUNT];
 
       for (unsigned i = 0, count = rows_of_object(graph, object, own); i < count; i++)
          add_in_place(rows, &place, &own[i], object->is_ralloc);

@@ -4,7 +4,7 @@
 
 #include "recorder/census/graph.h"
 
-struct row {
+struct census_row {
    uint32_t type, site, owner_kind;
    int32_t unit;
    uint64_t count, bytes, name_bytes;
@@ -18,7 +18,7 @@ struct site_rows {
 
 struct rows {
    const uint16_t *holders; /* NULL, or set by the caller: that of each object, by its id */
-   VECTOR(struct row) all;
+   VECTOR(struct census_row) all;
    VECTOR(struct site_rows) sites;
    struct map ids; /* of those that are not their site's first */
    uint64_t heap_bytes, blocks;
@@ -27,7 +27,7 @@ struct rows {
 
 /* `unit_column` has the value for each of the graph's units, from 0 for none. */
 void rows_sum(struct rows *rows, const struct graph *graph, const int32_t *unit_column);
-void rows_add(struct rows *rows, struct row row);
+void rows_add(struct rows *rows, struct census_row row);
 void rows_free(struct rows *rows);
 
 enum {
@@ -36,11 +36,11 @@ enum {
 
 /* Sets the type and bytes of the rows for what is no object in a container of `size` bytes. */
 void rows_split_container(const struct container *container, uint64_t size,
-                          struct row parts[ROWS_CONTAINER_PARTS]);
+                          struct census_row parts[ROWS_CONTAINER_PARTS]);
 
 /* The rows for an object's own bytes, with no owner or unit. Returns how many there are. */
 unsigned rows_of_object(const struct graph *graph, const struct object *object,
-                        struct row rows[ROWS_CONTAINER_PARTS]);
+                        struct census_row rows[ROWS_CONTAINER_PARTS]);
 
 uint16_t rows_type_of_holes(const struct container *container);
 

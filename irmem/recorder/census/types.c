@@ -8,19 +8,19 @@
 struct pool types_all, types_owner_kinds;
 
 static uint32_t
-intern(struct pool *pool, const char *name, enum type_kind kind)
+intern(struct pool *pool, const char *name, enum ledger_type_kind kind)
 {
    uint64_t key = hash_text(name);
    uint32_t id = map_get(&pool->ids, key);
    if (id)
       return id;
 
-   struct type type = {must(memory_strdup(name)), kind};
+   struct census_type type = {must(memory_strdup(name)), kind};
    return must(pool_intern(pool, key, &type, sizeof(type)));
 }
 
 uint16_t
-types_intern(const char *name, enum type_kind kind)
+types_intern(const char *name, enum ledger_type_kind kind)
 {
    if (!strncmp(name, "struct ", 7))
       name += 7;
@@ -48,7 +48,7 @@ types_publish(void)
    const uint16_t untyped = types_untyped();
 
    while (ledger.types.count < types_all.count) {
-      const struct type *type = types_get(ledger.types.count + 1);
+      const struct census_type *type = types_get(ledger.types.count + 1);
       const struct ledger_type entry = {must(ledger_add_text(type->name)), type->kind};
       must(ledger_add(&ledger.types, &entry));
    }

@@ -17,7 +17,7 @@ enum {
    IR_KIND_LIMIT = 4
 };
 
-struct unit {
+struct census_unit {
    const struct unit_kind *kind;
    uint32_t name;        /* the application's number for it, or 0 */
    uint32_t parent_name; /* likewise */

@@ -26,9 +26,9 @@ shorten(uint32_t id, unsigned count)
 
    for (unsigned i = 0; i < count; i++, site.stack = tables_stack(site.stack)->caller)
       frames[i] = tables_stack(site.stack)->frame;
-   site.stack = tables_intern_stack((struct stack){0, 0});
+   site.stack = tables_intern_stack((struct ledger_stack){0, 0});
    while (site.stack && count)
-      site.stack = tables_intern_stack((struct stack){site.stack, frames[--count]});
+      site.stack = tables_intern_stack((struct ledger_stack){site.stack, frames[--count]});
    return site.stack ? tables_intern_site(site) : 0;
 }
 
@@ -66,7 +66,7 @@ sum_of(uint32_t site)
 }
 
 static bool
-note_keep(struct compile_sum *sum, struct compile_keep keep)
+note_keep(struct compile_sum *sum, struct ledger_keep keep)
 {
    if (++sum->keeps > COMPILE_KEEPS_LISTED)
       return true;
@@ -75,7 +75,7 @@ note_keep(struct compile_sum *sum, struct compile_keep keep)
 }
 
 bool
-compile_sums_add(uint32_t id, const struct compile *compile)
+compile_sums_add(uint32_t id, const struct ledger_compile *compile)
 {
    for (uint32_t next = compile->first_part; next;) {
       const struct compile_part *part = pool_item(&ledger.compile_parts, next, sizeof(*part));
@@ -92,7 +92,7 @@ compile_sums_add(uint32_t id, const struct compile *compile)
       sum->kept.bytes += part->bytes;
       sum->kept.blocks += part->blocks;
       const uint64_t kept_at_peak = at_peak.bytes < part->bytes ? at_peak.bytes : part->bytes;
-      if (part->blocks && !note_keep(sum, (struct compile_keep){kept_at_peak, part->bytes, id, 0}))
+      if (part->blocks && !note_keep(sum, (struct ledger_keep){kept_at_peak, part->bytes, id, 0}))
          return false;
    }
    return true;

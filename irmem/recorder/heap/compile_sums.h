@@ -8,6 +8,6 @@
 
 /* Adds a compile that has just finished, and still has its parts. Needs tables_lock. False when
  * memory runs out. */
-bool compile_sums_add(uint32_t id, const struct compile *compile);
+bool compile_sums_add(uint32_t id, const struct ledger_compile *compile);
 
 #endif

@@ -76,7 +76,7 @@ find_part(const struct account *account, uint32_t site)
 static inline struct compile_part *
 add_part(struct thread *thread, struct account *account, uint32_t site)
 {
-   struct compile *compile = thread->costs.compile;
+   struct ledger_compile *compile = thread->costs.compile;
    if (unlikely(!first_unused_part) && !add_unused_parts())
       return NULL;
 
@@ -93,7 +93,7 @@ add_part(struct thread *thread, struct account *account, uint32_t site)
 
 /* Must come before the compile's bytes change, and before it ends. */
 static inline void
-save_at_run_peak(struct compile *compile)
+save_at_run_peak(struct ledger_compile *compile)
 {
    if (compile->saved_run_peak != ledger.header->peak_number) {
       compile->bytes_at_run_peak = compile->bytes;
@@ -103,7 +103,7 @@ save_at_run_peak(struct compile *compile)
 }
 
 static inline void
-change(struct compile *compile, struct compile_part *part, int blocks, uint64_t bytes)
+change(struct ledger_compile *compile, struct compile_part *part, int blocks, uint64_t bytes)
 {
    if (part->saved_peak != compile->peak_number) {
       part->saved_bytes = part->bytes;
@@ -124,7 +124,7 @@ costs_add(struct thread *thread, uintptr_t start, uint64_t size, uint32_t site,
           struct account *account, uint64_t moment)
 {
    struct thread_costs *costs = &thread->costs;
-   struct compile *compile = costs->compile;
+   struct ledger_compile *compile = costs->compile;
    const uint64_t entry = spans_entry(start, site);
    struct compile_part *part = find_part(account, site);
 
@@ -197,7 +197,7 @@ costs_abandon(struct thread *thread, uintptr_t start, uint64_t size, uint32_t si
 void
 costs_end_look(struct thread *thread)
 {
-   struct compile *compile = thread->costs.compile;
+   struct ledger_compile *compile = thread->costs.compile;
 
    if (compile->bytes - compile->abandoned_bytes > compile->needed_bytes)
       compile->needed_bytes = compile->bytes - compile->abandoned_bytes;
@@ -211,7 +211,7 @@ costs_open(struct thread *thread)
 {
    struct thread_costs *costs = &thread->costs;
 
-   costs->unlisted = (struct compile){0};
+   costs->unlisted = (struct ledger_compile){0};
    costs->compile = &costs->unlisted;
    costs->id = costs->log.count = costs->look_at = 0;
    costs->allocations_before = thread->allocations;
@@ -230,11 +230,11 @@ lock_if_allocated(const struct thread *thread)
 }
 
 bool
-costs_list(struct thread *thread, const struct compile *description)
+costs_list(struct thread *thread, const struct ledger_compile *description)
 {
    struct thread_costs *costs = &thread->costs;
    const bool is_locked = lock_if_allocated(thread);
-   struct compile *compile = &costs->unlisted;
+   struct ledger_compile *compile = &costs->unlisted;
 
    compile->call = description->call;
    compile->noun = description->noun;
@@ -247,13 +247,13 @@ costs_list(struct thread *thread, const struct compile *description)
    costs->id = ledger_add(&ledger.compiles, compile);
    lock_release(&tables_lock);
    if (costs->id)
-      costs->compile = pool_item(&ledger.compiles, costs->id, sizeof(struct compile));
+      costs->compile = pool_item(&ledger.compiles, costs->id, sizeof(struct ledger_compile));
    if (is_locked)
       events_unlock();
    return costs->id;
 }
 
-static const struct compile *
+static const struct ledger_compile *
 compile_in(const struct worst_compile *worst)
 {
    return ledger_get(&ledger, compiles, worst->compile);
@@ -261,12 +261,12 @@ compile_in(const struct worst_compile *worst)
 
 /* The largest compile of each kind outranks all others, so that a kind of small ones has one. */
 static uint64_t
-rank_of(const struct compile *compile, const struct compile *newcomer)
+rank_of(const struct ledger_compile *compile, const struct ledger_compile *newcomer)
 {
    bool leads = compile->peak_bytes;
 
    for (int i = -1; i < LEDGER_WORST_COMPILES && leads; i++) {
-      const struct compile *other = i < 0 ? newcomer : compile_in(&ledger.header->worst[i]);
+      const struct ledger_compile *other = i < 0 ? newcomer : compile_in(&ledger.header->worst[i]);
       leads = other == compile || other->call != compile->call ||
               other->is_job != compile->is_job ||
               other->peak_bytes + (compile == newcomer) <= compile->peak_bytes;

@@ -15,8 +15,9 @@
 
 /* Once the span has allocated, this is under events_lock(). */
 struct thread_costs {
-   struct compile *compile; /* NULL outside a span. `unlisted` until that has proved to compile */
-   struct compile unlisted;
+   struct ledger_compile
+      *compile; /* NULL outside a span. `unlisted` until that has proved to compile */
+   struct ledger_compile unlisted;
    uint32_t id;                 /* in the ledger, or 0 */
    uint64_t allocations_before; /* the thread's count as the span began */
    struct block_set own_blocks; /* that it has allocated, and that are alive */
@@ -52,7 +53,7 @@ void costs_open(struct thread *thread);
 
 /* Puts the span into the table of compiles, with the texts, the name and `is_job` of `description`.
  */
-bool costs_list(struct thread *thread, const struct compile *description);
+bool costs_list(struct thread *thread, const struct ledger_compile *description);
 
 /* The log then has the blocks that the span has left alive, in the order of their allocation, until
  * the next one opens. `state` is what its compile is left in. */

@@ -25,7 +25,7 @@ regions_enter(struct thread *thread, const char *name, const irmem_place *place)
    if (!id) {
       const struct ledger_region entry = {ledger_add_text(name), ledger_add_text(place->file),
                                           place->line, regions->current};
-      const struct region region = {.parent = regions->current};
+      const struct region_figures region = {.parent = regions->current};
       if (entry.name && entry.file && ledger_add(&ledger.regions, &entry))
          id = pool_intern(&regions_all, key, &region, sizeof(region));
    }
@@ -46,7 +46,7 @@ regions_enter(struct thread *thread, const char *name, const irmem_place *place)
 static int64_t
 hand_in(const struct thread *thread, struct open_region *open, int64_t high)
 {
-   struct region *region = regions_get(open->id);
+   struct region_figures *region = regions_get(open->id);
    const uint64_t allocations = FIGURE_GET(thread->allocations),
                   bytes = FIGURE_GET(thread->allocated_bytes);
    const int64_t net = FIGURE_GET(thread->net);
@@ -93,10 +93,10 @@ regions_count(struct thread *thread, const char *name, int64_t amount, const irm
    lock_take(&tables_lock);
    uint32_t id = map_get(&regions_counters.ids, key);
    if (!id) {
-      struct counter counter = {.name = memory_strdup(name),
-                                .file = memory_strdup(place->file),
-                                .line = place->line,
-                                .region = thread->regions.current};
+      struct region_counter counter = {.name = memory_strdup(name),
+                                       .file = memory_strdup(place->file),
+                                       .line = place->line,
+                                       .region = thread->regions.current};
       if (counter.name && counter.file)
          id = pool_intern(&regions_counters, key, &counter, sizeof(counter));
    }

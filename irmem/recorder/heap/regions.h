@@ -11,13 +11,13 @@ enum {
 };
 
 /* Its name and place are in the ledger, under the same id. */
-struct region {
+struct region_figures {
    uint32_t parent;
    uint64_t calls, allocations, bytes, peak;
    int64_t kept;
 };
 
-struct counter {
+struct region_counter {
    const char *name, *file;
    unsigned line;
    uint32_t region;
@@ -40,16 +40,16 @@ struct thread;
 
 extern struct pool regions_all, regions_counters;
 
-static inline struct region *
+static inline struct region_figures *
 regions_get(uint32_t id)
 {
-   return pool_item(&regions_all, id, sizeof(struct region));
+   return pool_item(&regions_all, id, sizeof(struct region_figures));
 }
 
-static inline struct counter *
+static inline struct region_counter *
 regions_counter(uint32_t id)
 {
-   return pool_item(&regions_counters, id, sizeof(struct counter));
+   return pool_item(&regions_counters, id, sizeof(struct region_counter));
 }
 
 /* These three need the thread's lock. They return false when memory runs out. */

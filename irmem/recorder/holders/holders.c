@@ -67,7 +67,7 @@ intern(enum holder_class class, uint32_t kinds, const struct root *keeper)
       strcpy(name, class == HELD_BY_NOTHING ? "nothing" : "large mappings, or nothing");
    else
       name_holder(name, kinds, keeper);
-   const struct holder holder = {must(memory_strdup(name)), class, module};
+   const struct holder_entry holder = {must(memory_strdup(name)), class, module};
    return must(pool_intern(&holders_all, key, &holder, sizeof(holder)));
 }
 

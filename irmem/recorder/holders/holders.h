@@ -22,7 +22,7 @@
 #include "shared/holder_class.h"
 
 /* What rows are filed under. Its id holds for the whole run. */
-struct holder {
+struct holder_entry {
    const char *name;
    enum holder_class class;
    uint32_t module; /* of globals */
@@ -30,10 +30,10 @@ struct holder {
 
 extern struct pool holders_all;
 
-static inline const struct holder *
+static inline const struct holder_entry *
 holders_get(uint32_t id)
 {
-   return pool_item(&holders_all, id, sizeof(struct holder));
+   return pool_item(&holders_all, id, sizeof(struct holder_entry));
 }
 
 /* One object, one module's globals, or the threads. */

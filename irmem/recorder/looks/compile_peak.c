@@ -82,7 +82,7 @@ static void
 look(void *data)
 {
    struct thread *thread = data;
-   const struct compile *compile = thread->costs.compile;
+   const struct ledger_compile *compile = thread->costs.compile;
    const uint64_t share = compile->bytes / SHARE_WORTH_PROVING;
    const uint64_t negligible = compile->abandoned_bytes +
                                compile->abandoned_bytes / NEWS_WORTH_PROVING +
@@ -106,7 +106,7 @@ look(void *data)
 /* The less credit is left, the longer the step. But a large compile that grows by what it abandons
  * would be far off after a long one. */
 static uint64_t
-step_of(const struct compile *compile, uint64_t affordable_looks)
+step_of(const struct ledger_compile *compile, uint64_t affordable_looks)
 {
    const uint64_t bytes = compile->bytes;
 
@@ -122,7 +122,7 @@ step_of(const struct compile *compile, uint64_t affordable_looks)
 static uint64_t
 look_if_affordable(struct thread *thread)
 {
-   const struct compile *compile = thread->costs.compile;
+   const struct ledger_compile *compile = thread->costs.compile;
    const uint64_t bytes = compile->bytes, spent_before = spent;
    uint32_t *largest = map_at(&largest_looks, (uint64_t)compile->call << 1 | compile->is_job);
    if (!largest)
@@ -146,7 +146,7 @@ look_if_affordable(struct thread *thread)
 static uint64_t
 bytes_until_due(const struct thread *thread)
 {
-   const struct compile *compile = thread->costs.compile;
+   const struct ledger_compile *compile = thread->costs.compile;
    const int64_t bytes =
       (int64_t)FIGURE_GET(compile->bytes) + thread->net - FIGURE_GET(thread->folded_net);
    uint64_t due = FIGURE_GET(compile->peak_bytes);

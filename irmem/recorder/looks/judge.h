@@ -14,7 +14,7 @@ struct judgement {
 
    struct holders holders; /* of a whole graph, unless calls went past irmem */
    struct sightings sightings;
-   struct findings findings;
+   struct rule_findings findings;
 };
 
 void judge(struct judgement *judgement);

@@ -85,7 +85,7 @@ add_block(struct lessons *lessons, struct lesson *lesson, const struct graph *gr
    }
 
    const struct container *container = graph_container(graph, block);
-   struct row parts[ROWS_CONTAINER_PARTS];
+   struct census_row parts[ROWS_CONTAINER_PARTS];
    rows_split_container(container, block->size, parts);
    for (int i = 0; i < ROWS_CONTAINER_PARTS; i++)
       add(lessons, lesson, parts[i].type, parts[i].bytes ? weight : 0,

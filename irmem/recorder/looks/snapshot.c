@@ -23,7 +23,7 @@
 #include <unistd.h>
 
 PER_RUN struct snapshot_history snapshot_history;
-struct profile snapshot_profile;
+struct profile_writer snapshot_profile;
 
 bool snapshot_has_forked;
 
@@ -64,7 +64,7 @@ snapshot_begin_profile(void)
 
    int saved_errno = errno;
    has_profile = true;
-   snapshot_profile = (struct profile){0};
+   snapshot_profile = (struct profile_writer){0};
    snapshot_history.largest_bytes = 0;
    profile_name_choose(&snapshot_profile.output);
    lock_take(&tables_lock);
@@ -223,7 +223,7 @@ take(void *data)
    const struct pointer_scan scan = {.stack_top = request->stack_top,
                                      .only_exclusive_pages =
                                         profile_parent.pid && !snapshot_has_forked};
-   struct finding holdings = {0};
+   struct rule_finding holdings = {0};
    struct rows rows = {0};
 
    snapshot_history.has_looked_before_exit |= request->reason == SNAPSHOT_BEFORE_EXIT;

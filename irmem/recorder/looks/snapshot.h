@@ -29,7 +29,7 @@ struct snapshot_history {
 };
 
 extern struct snapshot_history snapshot_history;
-extern struct profile snapshot_profile;
+extern struct profile_writer snapshot_profile;
 extern bool snapshot_has_forked;
 
 /* Starts this process's profile, unless it has one. A forked child has none yet. */

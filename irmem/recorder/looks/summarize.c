@@ -55,7 +55,7 @@ summarize_is_worthwhile(const struct graph *graph)
 
 /* A row that has dropped out of the recent ones is merely repeated. */
 static void
-add_row(const struct row *row, bool is_ralloc)
+add_row(const struct census_row *row, bool is_ralloc)
 {
    const struct summary_row more = {row->site, row->count, row->bytes + row->name_bytes,
                                     row->type, is_ralloc,  row->name_bytes != 0};
@@ -108,7 +108,7 @@ add_block(const struct graph *graph, const struct object *block)
 static void
 add_object(const struct graph *graph, const struct object *object)
 {
-   struct row rows[ROWS_CONTAINER_PARTS];
+   struct census_row rows[ROWS_CONTAINER_PARTS];
 
    for (unsigned i = rows_of_object(graph, object, rows); i--;)
       add_row(&rows[i], object->is_ralloc);

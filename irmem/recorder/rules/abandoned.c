@@ -59,7 +59,7 @@ is_judged(const struct object *block, void *data)
 void
 rule_abandoned(struct check *check)
 {
-   struct finding *finding = rule_finding(check);
+   struct rule_finding *finding = rule_finding(check);
    struct judged judged = {check,
                            map_get(&types_owner_kinds.ids, hash_text(decode_shared_library))};
    struct abandoned_search search;

@@ -17,9 +17,9 @@ rule_outside_census(struct check *check)
 /* A rule is unchecked for the run only where a unit went unjudged, and not where a moment was
  * inconvenient. */
 static void
-pass_status_to_run(const struct check *check, const struct finding *finding)
+pass_status_to_run(const struct check *check, const struct rule_finding *finding)
 {
-   struct finding *run = &check->run_findings->rules[check->rule];
+   struct rule_finding *run = &check->run_findings->rules[check->rule];
 
    if (rule_traits(check->rule)->scope != SCOPE_COMPILE || check->graph->units.count == 1 ||
        attribution_is_known())
@@ -60,7 +60,7 @@ check_run(struct check *check)
 }
 
 const char *
-check_status(const struct finding *finding)
+check_status(const struct rule_finding *finding)
 {
    if (finding->tally.count)
       return "found";
@@ -68,7 +68,7 @@ check_status(const struct finding *finding)
 }
 
 void
-check_add_group(struct finding *finding, uint64_t key, const struct group *more)
+check_add_group(struct rule_finding *finding, uint64_t key, const struct group *more)
 {
    uint32_t *id = must(map_at(&finding->group_ids, key));
 
@@ -91,15 +91,15 @@ check_add_group(struct finding *finding, uint64_t key, const struct group *more)
 }
 
 void
-check_free_finding(struct finding *finding)
+check_free_finding(struct rule_finding *finding)
 {
    vector_free(&finding->groups);
    map_free(&finding->group_ids);
-   *finding = (struct finding){0};
+   *finding = (struct rule_finding){0};
 }
 
 void
-check_free_findings(struct findings *findings)
+check_free_findings(struct rule_findings *findings)
 {
    for (enum rule_id rule = 0; rule < RULE_COUNT; rule++)
       check_free_finding(&findings->rules[rule]);

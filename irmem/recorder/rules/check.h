@@ -28,7 +28,7 @@ struct group {
    uint32_t holder, made_by, through[HOLDING_PATH_LIMIT];
 };
 
-struct finding {
+struct rule_finding {
    bool checked;
    bool is_partial;              /* for the run: some units were not judged */
    const char *unchecked_reason; /* what was left out: a finding with one is never clean */
@@ -41,8 +41,8 @@ struct finding {
    struct map group_ids;
 };
 
-struct findings {
-   struct finding rules[RULE_COUNT];
+struct rule_findings {
+   struct rule_finding rules[RULE_COUNT];
 };
 
 /* A unit's own IR is finished first, and the copies that are made for its parent later. */
@@ -60,7 +60,7 @@ struct rule_verdict {
    bool was_found;               /* the run's finding has the unit among its `units` */
 };
 
-struct verdict {
+struct unit_verdict {
    struct rule_verdict rules[RULE_COUNT];
 };
 
@@ -78,13 +78,13 @@ struct claim_log {
 
 struct check {
    struct graph *graph;
-   struct findings *findings;
-   struct findings *run_findings; /* also gets what is new in a unit; may be NULL */
-   struct verdict *verdicts;      /* one for each of the graph's units, from 0 */
-   struct claim_log *log;         /* may be NULL */
-   const struct holders *holders; /* NULL unless they are known */
-   bool finds_abandoned;          /* the graph is whole, and the calling thread is not freeing */
-   bool is_idle;                  /* no thread is in the middle of a compile */
+   struct rule_findings *findings;
+   struct rule_findings *run_findings; /* also gets what is new in a unit; may be NULL */
+   struct unit_verdict *verdicts;      /* one for each of the graph's units, from 0 */
+   struct claim_log *log;              /* may be NULL */
+   const struct holders *holders;      /* NULL unless they are known */
+   bool finds_abandoned; /* the graph is whole, and the calling thread is not freeing */
+   bool is_idle;         /* no thread is in the middle of a compile */
    bool exiting;
    bool is_last;     /* the application will delete nothing more */
    bool seeks_leaks; /* its exit handlers have run */
@@ -100,14 +100,14 @@ struct check {
 void check_run(struct check *check);
 
 /* "found", "clean" or "unchecked". */
-const char *check_status(const struct finding *finding);
+const char *check_status(const struct rule_finding *finding);
 
 /* Adds `more` to the finding's group that has the key, and to its sums. Of two examples, that with
  * the lower rank stays. */
-void check_add_group(struct finding *finding, uint64_t key, const struct group *more);
+void check_add_group(struct rule_finding *finding, uint64_t key, const struct group *more);
 
 /* These leave them empty. */
-void check_free_finding(struct finding *finding);
-void check_free_findings(struct findings *findings);
+void check_free_finding(struct rule_finding *finding);
+void check_free_findings(struct rule_findings *findings);
 
 #endif

@@ -51,7 +51,7 @@ void
 rule_duplicate_ir(struct check *check)
 {
    const struct graph *graph = check->graph;
-   struct finding *finding = rule_finding(check);
+   struct rule_finding *finding = rule_finding(check);
    VECTOR(bool) is_original = {0};
    bool in_flight = false;
 

@@ -31,7 +31,7 @@ describe_evidence(char *text, size_t room, const struct handle *handle, enum nee
 }
 
 static void
-count(struct finding *finding, const struct handle *handle, const struct object_need *need,
+count(struct rule_finding *finding, const struct handle *handle, const struct object_need *need,
       const struct claim *claim)
 {
    const char *noun = handles_noun(handle->kind), *label = handle->label;

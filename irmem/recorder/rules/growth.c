@@ -40,7 +40,7 @@ count_ended_groups(void)
 }
 
 static const struct group *
-largest_group(const struct finding *finding)
+largest_group(const struct rule_finding *finding)
 {
    const struct group *largest = finding->groups.items;
 
@@ -52,7 +52,7 @@ largest_group(const struct finding *finding)
 /* What an earlier census saw can turn out to be a cache that has since filled. Or the driver has
  * freed it while its context lived on, and so it did go with the application's objects. */
 static void
-review(struct finding *run)
+review(struct rule_finding *run)
 {
    const struct group *largest = run->groups.count ? largest_group(run) : NULL;
    uint64_t before;
@@ -299,7 +299,7 @@ claim_mapped_growth(struct check *check, const struct growth_search *search)
 
 /* That of the largest group. If it rises with several, the one whose count is nearest its own. */
 static void
-name_cycle(const struct growth_search *search, struct finding *finding)
+name_cycle(const struct growth_search *search, struct rule_finding *finding)
 {
    const struct group *largest = largest_group(finding);
    double nearest = 0;
@@ -350,7 +350,8 @@ rule_growth(struct check *check)
       return;
    }
 
-   struct finding *finding = rule_finding(check), *run = &check->run_findings->rules[check->rule];
+   struct rule_finding *finding = rule_finding(check),
+                       *run = &check->run_findings->rules[check->rule];
    samples_at_census = rising_samples;
    finding->checked = rising_is_known() && check->holders;
    if (finding->checked) {
@@ -364,7 +365,7 @@ rule_growth(struct check *check)
    if (finding->tally.bytes >= run->tally.bytes) {
       check_free_finding(run);
       *run = *finding;
-      *finding = (struct finding){0};
+      *finding = (struct rule_finding){0};
       groups_ended_at_finding = count_ended_groups();
    }
 }

@@ -9,7 +9,7 @@ enum {
 };
 
 static void
-add_line(struct finding *lines, const char *name, uint64_t key, struct group line)
+add_line(struct rule_finding *lines, const char *name, uint64_t key, struct group line)
 {
    strcpy(line.name, name);
    check_add_group(lines, hash_add(hash_add(hash_text(name), line.holder), key), &line);
@@ -29,7 +29,7 @@ last_shader_of(const struct handle *handle)
 }
 
 static void
-add_largest_shaders(struct finding *holdings, struct finding *shaders)
+add_largest_shaders(struct rule_finding *holdings, struct rule_finding *shaders)
 {
    for (int i = 0; i < MOST_SHADERS; i++) {
       struct group *largest = NULL;
@@ -45,12 +45,13 @@ add_largest_shaders(struct finding *holdings, struct finding *shaders)
 }
 
 static void
-list_objects(struct finding *holdings, const struct holders *holders, const uint64_t *root_bytes)
+list_objects(struct rule_finding *holdings, const struct holders *holders,
+             const uint64_t *root_bytes)
 {
    static const char *const names[NEED_KINDS] = {"objects", "used",           "never used",
                                                  "deleted", "no longer used", "copies",
                                                  "failed",  "never used",     "outlived"};
-   struct finding shaders = {0};
+   struct rule_finding shaders = {0};
 
    vector_foreach(&holders->roots, root) {
       if (!root->kind)
@@ -75,7 +76,7 @@ list_objects(struct finding *holdings, const struct holders *holders, const uint
 }
 
 static void
-list_variants(struct finding *holdings, const struct holders *holders)
+list_variants(struct rule_finding *holdings, const struct holders *holders)
 {
    struct map counted = {0};
 
@@ -103,7 +104,7 @@ holdings_describe(struct group *group, const struct holders *holders, const stru
 
 /* For what is not the application's: the code that has made most of each holder's bytes. */
 static void
-list_largest_parts(struct finding *holdings, const struct holders *holders)
+list_largest_parts(struct rule_finding *holdings, const struct holders *holders)
 {
    struct part_sum {
       struct tally tally;
@@ -146,7 +147,7 @@ list_largest_parts(struct finding *holdings, const struct holders *holders)
 }
 
 void
-holdings_list(struct finding *holdings, const struct holders *holders)
+holdings_list(struct rule_finding *holdings, const struct holders *holders)
 {
    VECTOR(uint64_t) root_bytes = {0};
 

@@ -5,7 +5,7 @@
 
 #include "recorder/rules/check.h"
 
-void holdings_list(struct finding *holdings, const struct holders *holders);
+void holdings_list(struct rule_finding *holdings, const struct holders *holders);
 
 /* Gives a group the holder of an object, and the path that holds it. */
 void holdings_describe(struct group *group, const struct holders *holders,

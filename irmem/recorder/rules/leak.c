@@ -40,7 +40,7 @@ claim_lost_mappings(struct check *check)
 static void
 claim_lost_blocks(struct check *check)
 {
-   struct finding *finding = rule_finding(check);
+   struct rule_finding *finding = rule_finding(check);
 
    finding->checked = true;
    vector_foreach(&check->holders->nodes, node) {
@@ -57,7 +57,7 @@ claim_lost_blocks(struct check *check)
 void
 rule_leak(struct check *check)
 {
-   struct finding *finding = rule_finding(check);
+   struct rule_finding *finding = rule_finding(check);
 
    if (state_only_ralloc)
       finding->unchecked_reason =

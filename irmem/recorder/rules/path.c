@@ -46,7 +46,7 @@ next_step(const struct graph *graph, const struct object *object)
 }
 
 static void
-describe_unit(const struct unit *unit, char *text, size_t room)
+describe_unit(const struct census_unit *unit, char *text, size_t room)
 {
    if (unit->name)
       snprintf(text, room, "\n%s %u (%s)", unit->kind->noun, unit->name, unit->stage);
@@ -58,7 +58,7 @@ describe_unit(const struct unit *unit, char *text, size_t room)
 }
 
 void
-path_end_at_unit(const char *steps, const struct unit *unit, char *path, size_t room)
+path_end_at_unit(const char *steps, const struct census_unit *unit, char *path, size_t room)
 {
    const size_t length = snprintf(path, room, "%s", steps);
 

@@ -17,6 +17,6 @@ uint32_t path_find_example(struct graph *graph, const struct object *object, uin
 const struct example *path_example(uint32_t id);
 
 /* Writes the steps and then the unit that they lead to, if it is one: "shader 2 (vertex)". */
-void path_end_at_unit(const char *steps, const struct unit *unit, char *path, size_t room);
+void path_end_at_unit(const char *steps, const struct census_unit *unit, char *path, size_t room);
 
 #endif

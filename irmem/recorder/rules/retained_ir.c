@@ -26,7 +26,7 @@ static void
 count_for_run(struct handle *shader)
 {
    struct unit_record *record = units_get(shader->sources->items[0].unit);
-   struct finding *finding = &units_findings.rules[RULE_RETAINED_IR];
+   struct rule_finding *finding = &units_findings.rules[RULE_RETAINED_IR];
    struct group group = {.type = record->if_retained.type,
                          .site = record->if_retained.site,
                          .tally = {1, record->if_retained.bytes},
@@ -158,11 +158,11 @@ void
 rule_retained_ir(struct check *check)
 {
    struct graph *graph = check->graph;
-   struct finding *finding = rule_finding(check);
+   struct rule_finding *finding = rule_finding(check);
 
    finding->checked = graph->has_finished_parent;
    vector_foreach(&graph->owners, owner) {
-      const struct unit *unit = &graph->units.items[owner->unit];
+      const struct census_unit *unit = &graph->units.items[owner->unit];
       if (!owner->unit || unit->address != graph_object(graph, owner->root)->start)
          continue;
       if (!graph->span)

@@ -8,7 +8,7 @@
 void
 rule_needs_ir(struct check *check)
 {
-   struct finding *finding = rule_finding(check);
+   struct rule_finding *finding = rule_finding(check);
    bool in_flight = false;
 
    for (size_t i = 1; i < check->graph->owners.count; i++) {
@@ -114,8 +114,8 @@ rule_take_tree(const struct graph *graph, struct object *head, unsigned spare)
 /* A group's example is from the unit with the lowest name, which unlike an address is the same in
  * every run. */
 static void
-add_to_group(struct finding *finding, const struct example *example, const struct unit *unit,
-             const struct claim *claim)
+add_to_group(struct rule_finding *finding, const struct example *example,
+             const struct census_unit *unit, const struct claim *claim)
 {
    const uint64_t rank = (uint64_t)(unit->name - 1) << 31 | (unit->parent_name & INT32_MAX);
    uint32_t *id = must(map_at(&finding->group_ids, example->group_key));
@@ -147,7 +147,7 @@ count_claim(struct check *check, const struct owner *owner, uint32_t example,
             const struct claim *claim)
 {
    const struct graph *graph = check->graph;
-   const struct unit *unit = &graph->units.items[owner->unit];
+   const struct census_unit *unit = &graph->units.items[owner->unit];
 
    if (graph->whole)
       add_to_group(rule_finding(check), path_example(example), unit, claim);
@@ -162,7 +162,7 @@ count_claim(struct check *check, const struct owner *owner, uint32_t example,
    const enum unit_part part = owner->copy_of ? PART_COPIES : PART_OWN;
    if (check->run_findings && rule_traits(check->rule)->scope == SCOPE_COMPILE &&
        !verdict->was_counted[part]) {
-      struct finding *run = &check->run_findings->rules[check->rule];
+      struct rule_finding *run = &check->run_findings->rules[check->rule];
       add_to_group(run, path_example(example), unit, claim);
       run->units += owner->unit && !verdict->was_found;
       verdict->was_found = true;

@@ -9,7 +9,7 @@
 #define RULE_DECLARATION(id, function, ...) void function(struct check *check);
 RULE_TABLE(RULE_DECLARATION)
 
-static inline struct finding *
+static inline struct rule_finding *
 rule_finding(const struct check *check)
 {
    return &check->findings->rules[check->rule];

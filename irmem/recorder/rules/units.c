@@ -11,7 +11,7 @@ enum {
 
 PER_RUN struct pool units_all;
 PER_RUN uint64_t units_revision;
-PER_RUN struct findings units_findings;
+PER_RUN struct rule_findings units_findings;
 
 static uint64_t
 key_of(const struct handle *shader, uint64_t hash, enum stage stage)
@@ -84,7 +84,7 @@ measure(struct sightings *sightings, const struct graph *graph)
       const struct owner *owner = graph_owner(graph, object);
       if (!owner->unit)
          continue;
-      const struct unit *unit = &graph->units.items[owner->unit];
+      const struct census_unit *unit = &graph->units.items[owner->unit];
       struct holdings *now = &sightings->all.items[owner->unit].now;
       now->bytes += graph_own_bytes(graph, object);
       if (object->start != unit->address && object_address(object) != unit->source)
@@ -93,7 +93,7 @@ measure(struct sightings *sightings, const struct graph *graph)
 }
 
 static uint32_t
-record_for(const struct unit *unit)
+record_for(const struct census_unit *unit)
 {
    PER_RUN static bool has_seen_shaders;
    uint64_t key = hash_add(hash_text(unit->stage), unit->source_hash);
@@ -156,7 +156,7 @@ units_has_ir(const struct unit_sighting *seen)
 }
 
 static uint32_t
-identify(const struct unit *unit, const struct unit_sighting *seen)
+identify(const struct census_unit *unit, const struct unit_sighting *seen)
 {
    if (seen->in_flight)
       return 0;
@@ -167,7 +167,7 @@ identify(const struct unit *unit, const struct unit_sighting *seen)
 
 /* With an API, the run's findings come from spans alone. */
 static void
-recall_verdict(struct verdict *verdict, const struct sightings *sightings,
+recall_verdict(struct unit_verdict *verdict, const struct sightings *sightings,
                const struct graph *graph, uint32_t id)
 {
    for (enum rule_id rule = 0; rule < RULE_COUNT; rule++) {
@@ -203,7 +203,7 @@ units_sight(struct sightings *sightings, const struct graph *graph)
 
 /* A link's graph has only the copies that it made. */
 static void
-add_compiled_part(struct unit_sighting *seen, struct verdict *verdict,
+add_compiled_part(struct unit_sighting *seen, struct unit_verdict *verdict,
                   const struct unit_record *record)
 {
    seen->now.bytes += record->compiled.holdings.bytes;
@@ -219,7 +219,7 @@ add_compiled_part(struct unit_sighting *seen, struct verdict *verdict,
 
 /* A unit that has spans has its figures from them, whenever a whole census happens to come. */
 static void
-keep_to_retention(struct unit_sighting *seen, struct verdict *verdict)
+keep_to_retention(struct unit_sighting *seen, struct unit_verdict *verdict)
 {
    seen->now.bytes = 0;
    for (enum rule_id rule = 0; rule < RULE_COUNT; rule++) {
@@ -231,7 +231,7 @@ keep_to_retention(struct unit_sighting *seen, struct verdict *verdict)
 /* Returns whether that changed what a profile says of the unit. */
 static bool
 keep_worst(struct unit_record *record, const struct unit_sighting *seen,
-           const struct verdict *verdict)
+           const struct unit_verdict *verdict)
 {
    bool changed = seen->now.bytes > record->worst.bytes;
 
@@ -251,8 +251,8 @@ keep_worst(struct unit_record *record, const struct unit_sighting *seen,
 }
 
 static void
-update(struct unit_sighting *seen, struct verdict *verdict, const struct graph *graph,
-       const struct unit *unit)
+update(struct unit_sighting *seen, struct unit_verdict *verdict, const struct graph *graph,
+       const struct census_unit *unit)
 {
    struct unit_record *record = units_get(seen->id);
 

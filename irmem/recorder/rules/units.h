@@ -15,14 +15,14 @@ struct holdings {
 };
 
 struct unit_record {
-   struct unit unit;
+   struct census_unit unit;
    const char *source; /* a copy, if sources were asked for */
    struct holdings worst;
    bool judged;
    /* With no API: a program's stage whose shader is no longer attached. That shader has a record of
     * its own, so this one only keeps the stage's findings from being counted twice. */
    bool is_unlisted;
-   struct verdict verdict;
+   struct unit_verdict verdict;
    uint64_t added_in, changed_in; /* values of units_revision */
 
    /* For one that the API has told of. */
@@ -42,7 +42,7 @@ struct unit_record {
 
 extern struct pool units_all;
 extern uint64_t units_revision;
-extern struct findings units_findings; /* summed over all of them */
+extern struct rule_findings units_findings; /* summed over all of them */
 
 static inline struct unit_record *
 units_get(uint32_t id)
@@ -77,7 +77,7 @@ struct unit_sighting {
 /* By their index in the graph. */
 struct sightings {
    VECTOR(struct unit_sighting) all;
-   VECTOR(struct verdict) verdicts;
+   VECTOR(struct unit_verdict) verdicts;
    VECTOR(int32_t) column; /* for rows_sum() */
    unsigned alive;
    bool is_repeat; /* for the caller to set: the graph is of a span like one that was counted */

@@ -19,7 +19,7 @@ enum {
 };
 
 struct survey {
-   struct finding found;
+   struct rule_finding found;
    uint64_t fewest_bytes; /* of zeroes in a site group, to be worth telling */
    VECTOR(struct site_group_tally {
       struct tally zero;
@@ -129,10 +129,10 @@ is_worth_telling(const struct site_group_tally *site_group, uint64_t fewest_byte
 }
 
 static void
-read_heap(const struct graph *graph, struct finding *finding)
+read_heap(const struct graph *graph, struct rule_finding *finding)
 {
    struct survey survey = {.fewest_bytes = graph->heap_bytes * SMALLEST_PERCENT / 100};
-   struct finding worth = {0};
+   struct rule_finding worth = {0};
 
    graph_foreach_block(graph, block) {
       if (block->marks & OBJECT_CLAIMED || graph_owner(graph, block)->state == OWNER_IN_FLIGHT)
@@ -164,7 +164,7 @@ rule_untouched(struct check *check)
    if (!check->run_findings || !graph->whole)
       return;
 
-   struct finding *finding = &check->run_findings->rules[check->rule];
+   struct rule_finding *finding = &check->run_findings->rules[check->rule];
    if (graph->heap_bytes > largest_heap) {
       largest_heap = graph->heap_bytes;
       read_heap(graph, finding);

@@ -7,7 +7,7 @@ enum {
 PER_RUN struct pool calls_peaks;
 
 uint32_t
-calls_add_frame(const struct frame *frame, uintptr_t function)
+calls_add_frame(const struct ledger_frame *frame, uintptr_t function)
 {
    const uint32_t id = ledger.frames.count + 1;
    uint32_t *first = function ? map_at(&calls_peaks.ids, hash_add(frame->module, function)) : NULL;
@@ -98,11 +98,11 @@ calls_hash(const struct calls *calls)
 
 /* Goes inwards from the frames that are known already, for as long as `look_up` gives an id. */
 static inline uint32_t
-extend_known(struct calls *calls, uint32_t (*look_up)(struct stack stack))
+extend_known(struct calls *calls, uint32_t (*look_up)(struct ledger_stack stack))
 {
    for (unsigned depth = calls->known_depth + 1; depth <= calls->depth; depth++) {
       const uint32_t frame = calls->all[depth].frame;
-      const uint32_t id = look_up((struct stack){calls->known[depth - 1].id, frame});
+      const uint32_t id = look_up((struct ledger_stack){calls->known[depth - 1].id, frame});
       if (!id)
          return 0;
       calls->known[calls->known_depth = depth] = (struct known_stack){frame, id};
@@ -126,11 +126,11 @@ calls_find(struct calls *calls)
 static uint32_t
 intern_sparingly(const struct calls *calls)
 {
-   uint32_t id = tables_intern_stack((struct stack){0, calls->all[1].frame});
+   uint32_t id = tables_intern_stack((struct ledger_stack){0, calls->all[1].frame});
 
-   id = id ? tables_intern_stack((struct stack){id, 0}) : 0;
+   id = id ? tables_intern_stack((struct ledger_stack){id, 0}) : 0;
    for (unsigned depth = calls->depth - SPARING_FRAMES + 1; id && depth <= calls->depth; depth++)
-      id = tables_intern_stack((struct stack){id, calls->all[depth].frame});
+      id = tables_intern_stack((struct ledger_stack){id, calls->all[depth].frame});
    return id;
 }
 

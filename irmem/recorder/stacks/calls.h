@@ -109,7 +109,7 @@ void calls_gather_peaks(void);
 
 /* Adds a frame to the ledger. `function` is where that starts, or 0 if this is not known. Needs
  * tables_lock. Returns its id, or 0 when memory runs out. */
-uint32_t calls_add_frame(const struct frame *frame, uintptr_t function);
+uint32_t calls_add_frame(const struct ledger_frame *frame, uintptr_t function);
 
 /* Given that the frame at a depth is in place, and that the next inside it is now `inner`: whether
  * it has made another call through a pointer, as a pass manager does. */

@@ -17,14 +17,14 @@ struct pool modules_all;
 atomic_uint modules_unloads, modules_suspicions;
 
 /* What the loader said of a module that is still taken to be loaded. */
-struct loaded_module {
+struct module_in_use {
    uint32_t id;
    const struct link_map *link_map;
    const void *start, *unwind_index;
    const char *name, *name_copy;
 };
 
-static VECTOR(struct loaded_module) loaded;
+static VECTOR(struct module_in_use) loaded;
 
 /* A census asks of many words whether they point into a module, and most point to the heap. */
 static uintptr_t page_without_module;
@@ -39,7 +39,7 @@ read_directly(uintptr_t address, void *bytes, size_t size)
 }
 
 static void
-read_build_id(struct module *module, const ElfW(Phdr) * notes, memory_reader *read)
+read_build_id(struct loaded_module *module, const ElfW(Phdr) * notes, memory_reader *read)
 {
    uintptr_t at = module->base + notes->p_vaddr;
    const uintptr_t end = at + notes->p_memsz, mask = notes->p_align == 8 ? 7 : 3;
@@ -109,11 +109,11 @@ static uint32_t
 intern_module(const char *name, uintptr_t base, const ElfW(Phdr) * segments, size_t count,
               memory_reader *read)
 {
-   struct module module = {.base = base,
-                           .range = {UINTPTR_MAX, 0},
-                           .segment_count = count,
-                           .is_libralloc = strstr(name, "libralloc.so"),
-                           .is_preload = strstr(name, "libirmem-preload.so")};
+   struct loaded_module module = {.base = base,
+                                  .range = {UINTPTR_MAX, 0},
+                                  .segment_count = count,
+                                  .is_libralloc = strstr(name, "libralloc.so"),
+                                  .is_preload = strstr(name, "libirmem-preload.so")};
 
    for (const ElfW(Phdr) *segment = segments; segment < segments + count; segment++) {
       const uintptr_t start = base + segment->p_vaddr;
@@ -156,7 +156,7 @@ add_module(const struct dl_find_object *found, memory_reader *read)
    char *name_copy = id && vector_reserve(&loaded, loaded.count + 1) ? memory_strdup(name) : NULL;
    if (!name_copy)
       return 0;
-   loaded.items[loaded.count++] = (struct loaded_module){
+   loaded.items[loaded.count++] = (struct module_in_use){
       id, found->dlfo_link_map, found->dlfo_map_start, found->dlfo_eh_frame, map.l_name, name_copy};
    modules_get(id)->loaded = true;
    return id;
@@ -203,7 +203,7 @@ modules_find_running(uintptr_t address)
 /* With the preloaded library, the loader allocates between unloading one library and loading the
  * next, and so the gap is seen. Without it, only the name may tell the two apart. */
 static bool
-is_still_loaded(const struct loaded_module *module)
+is_still_loaded(const struct module_in_use *module)
 {
    struct dl_find_object found;
 
@@ -257,7 +257,7 @@ modules_publish(void)
 {
    ASSERT(lock_is_mine(&tables_lock));
    while (ledger.modules.count < modules_all.count) {
-      const struct module *module = modules_get(ledger.modules.count + 1);
+      const struct loaded_module *module = modules_get(ledger.modules.count + 1);
       struct ledger_module entry = {.base = module->base,
                                     .start = module->range.start,
                                     .end = module->range.end,

@@ -12,7 +12,7 @@
 
 #include <link.h>
 
-struct module {
+struct loaded_module {
    const char *path;
    uintptr_t base; /* the load bias */
    struct range range;
@@ -32,10 +32,10 @@ extern atomic_uint modules_unloads;
 /* Rises whenever the loader may have unloaded something: time for modules_refresh(). */
 extern atomic_uint modules_suspicions;
 
-static inline struct module *
+static inline struct loaded_module *
 modules_get(uint32_t id)
 {
-   return pool_item(&modules_all, id, sizeof(struct module));
+   return pool_item(&modules_all, id, sizeof(struct loaded_module));
 }
 
 /* Notices which modules have been unloaded. It takes tables_lock, and makes no system call. */

@@ -19,7 +19,7 @@ PER_RUN static struct id_index stack_index, site_index;
 PER_RUN static struct pool sites_before;
 
 static uint64_t
-hash_stack(struct stack stack)
+hash_stack(struct ledger_stack stack)
 {
    return hash_add(0, (uint64_t)stack.caller << 32 | stack.frame);
 }
@@ -32,7 +32,7 @@ hash_of_stack(uint32_t id)
 
 /* Most stacks are added right after their caller. They are found there, and need no index. */
 uint32_t
-tables_find_stack(struct stack stack)
+tables_find_stack(struct ledger_stack stack)
 {
    const uint32_t next = stack.caller + 1;
 
@@ -44,7 +44,7 @@ tables_find_stack(struct stack stack)
 }
 
 uint32_t
-tables_intern_stack(struct stack stack)
+tables_intern_stack(struct ledger_stack stack)
 {
    ASSERT(lock_is_mine(&tables_lock));
    uint32_t id = tables_find_stack(stack);

@@ -30,16 +30,16 @@ extern atomic_bool tables_have_tagged_sites;
 extern struct lock tables_lock;
 extern struct pool tables_tags;
 
-static inline struct frame *
+static inline struct ledger_frame *
 tables_frame(uint32_t id)
 {
-   return pool_item(&ledger.frames, id, sizeof(struct frame));
+   return pool_item(&ledger.frames, id, sizeof(struct ledger_frame));
 }
 
-static inline const struct stack *
+static inline const struct ledger_stack *
 tables_stack(uint32_t id)
 {
-   return pool_item(&ledger.stacks, id, sizeof(struct stack));
+   return pool_item(&ledger.stacks, id, sizeof(struct ledger_stack));
 }
 
 static inline const struct tag *
@@ -78,11 +78,11 @@ tables_site_like(uint32_t id)
 uint32_t tables_api_call_of(uint32_t site);
 
 /* These need no lock, and give 0 for what is new. Without the lock they can also miss the rest. */
-uint32_t tables_find_stack(struct stack stack);
+uint32_t tables_find_stack(struct ledger_stack stack);
 uint32_t tables_find_site(const struct site *site);
 
 /* These need tables_lock. The tag's name is copied. */
-uint32_t tables_intern_stack(struct stack stack);
+uint32_t tables_intern_stack(struct ledger_stack stack);
 uint32_t tables_intern_tag(struct tag tag);
 uint32_t tables_intern_site(struct site site);
 

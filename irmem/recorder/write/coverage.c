@@ -9,14 +9,14 @@
 PER_RUN unsigned coverage_cached_links;
 PER_RUN atomic_uint coverage_missed_shaders;
 PER_RUN bool coverage_missed_census, coverage_missed_forgotten;
-PER_RUN static struct finding forgotten_so_far;
+PER_RUN static struct rule_finding forgotten_so_far;
 
 void
-coverage_note_forgotten(struct finding *finding)
+coverage_note_forgotten(struct rule_finding *finding)
 {
    check_free_finding(&forgotten_so_far);
    forgotten_so_far = *finding;
-   *finding = (struct finding){0};
+   *finding = (struct rule_finding){0};
 }
 
 static const char *
@@ -50,7 +50,7 @@ describe_gap(const struct coverage *coverage, const char *why, bool is_last)
 }
 
 static void
-settle_forgotten(struct finding *finding, bool is_last)
+settle_forgotten(struct rule_finding *finding, bool is_last)
 {
    if (!is_last && !finding->tally.count)
       *finding = forgotten_so_far;
@@ -67,7 +67,7 @@ settle_forgotten(struct finding *finding, bool is_last)
 
 /* For a rule that has to look before a context ends. */
 static void
-settle_skipped(struct finding *finding)
+settle_skipped(struct rule_finding *finding)
 {
    if (coverage_missed_census && !finding->tally.count) {
       finding->checked = false;
@@ -95,7 +95,7 @@ coverage_find(struct coverage *coverage, bool is_last)
 
    const char *gap = describe_gap(coverage, why, is_last);
    for (enum rule_id rule = 0; rule < RULE_COUNT; rule++) {
-      struct finding *finding = &coverage->findings.rules[rule];
+      struct rule_finding *finding = &coverage->findings.rules[rule];
       if (rule_traits(rule)->scope != SCOPE_COMPILE)
          continue;
       if (handles_all.count && (attribution_is_known() || !units_all.count)) {

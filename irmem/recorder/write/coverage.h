@@ -10,7 +10,7 @@ struct coverage {
    unsigned judged, cached;
    unsigned made[HANDLE_KINDS]; /* that the driver did make; for shaders, those that have records */
    bool has_uncounted;
-   struct findings findings; /* the run's, with their statuses. It owns nothing */
+   struct rule_findings findings; /* the run's, with their statuses. It owns nothing */
 };
 
 extern unsigned coverage_cached_links;
@@ -25,7 +25,7 @@ extern bool coverage_missed_census;
 extern bool coverage_missed_forgotten;
 
 /* Takes over what a whole census has found to be forgotten so far. */
-void coverage_note_forgotten(struct finding *finding);
+void coverage_note_forgotten(struct rule_finding *finding);
 
 /* `is_last` if the run is over. */
 void coverage_find(struct coverage *coverage, bool is_last);

@@ -14,7 +14,7 @@ enum {
 };
 
 static void
-write_owner_kind(struct profile *profile, uint32_t id)
+write_owner_kind(struct profile_writer *profile, uint32_t id)
 {
    json_begin_record(&profile->output, "owner");
    json_number("id", id);
@@ -23,9 +23,9 @@ write_owner_kind(struct profile *profile, uint32_t id)
 }
 
 static void
-write_holder(struct profile *profile, uint32_t id)
+write_holder(struct profile_writer *profile, uint32_t id)
 {
-   const struct holder *holder = holders_get(id);
+   const struct holder_entry *holder = holders_get(id);
 
    json_begin_record(&profile->output, "holder");
    json_number("id", id);
@@ -41,7 +41,7 @@ PER_RUN static bool has_column[RULE_COUNT];
 
 /* The keys that nearly every unit has are columns, and so is each rule's finding. */
 static void
-begin_units(struct profile *profile)
+begin_units(struct profile_writer *profile)
 {
    static const char *const keys[] = {"id",       "stage",       "name",   "program",
                                       "pipeline", "source_hash", "judged", "bytes"};
@@ -85,7 +85,7 @@ parent_of(const struct unit_record *record)
 static void
 put_identity(const struct unit_record *record)
 {
-   const struct unit *unit = &record->unit;
+   const struct census_unit *unit = &record->unit;
    const struct handle *parent = parent_of(record);
    const uint32_t parent_name = parent ? parent->name : record->shader ? 0 : unit->parent_name;
    const bool is_in_pipeline = parent && parent->kind == HANDLE_PIPELINE;
@@ -121,7 +121,7 @@ put_figures(const struct unit_record *record)
 }
 
 static void
-put_other_keys(const struct profile *profile, const struct unit_record *record)
+put_other_keys(const struct profile_writer *profile, const struct unit_record *record)
 {
    const struct handle *parent = parent_of(record);
    const struct handle *self = record->parent && !parent ? record->parent : record->shader;
@@ -142,7 +142,7 @@ put_other_keys(const struct profile *profile, const struct unit_record *record)
 }
 
 static uint32_t
-next_changed_unit(const struct profile *profile, uint32_t id)
+next_changed_unit(const struct profile_writer *profile, uint32_t id)
 {
    while (++id <= units_all.count) {
       if (units_get(id)->changed_in > profile->units_revision && !units_get(id)->is_unlisted)
@@ -152,7 +152,7 @@ next_changed_unit(const struct profile *profile, uint32_t id)
 }
 
 static void
-write_units(struct profile *profile)
+write_units(struct profile_writer *profile)
 {
    for (uint32_t id = 0; (id = next_changed_unit(profile, id));) {
       for (enum rule_id rule = 0; rule < RULE_COUNT; rule++)
@@ -175,7 +175,7 @@ write_units(struct profile *profile)
 }
 
 void
-profile_write_definitions(struct profile *profile)
+profile_write_definitions(struct profile_writer *profile)
 {
    types_publish();
    must(modules_publish());

@@ -47,7 +47,7 @@ write_command(void)
 }
 
 void
-profile_write_header(struct profile *profile)
+profile_write_header(struct profile_writer *profile)
 {
    profile->records = (struct records){.ledger = &ledger, .output = &profile->output};
    json_begin_record(&profile->output, "header");
@@ -101,11 +101,11 @@ write_group(const struct group *group)
 }
 
 static void
-write_findings(const struct findings *findings, bool is_of_run)
+write_findings(const struct rule_findings *findings, bool is_of_run)
 {
    json_open("findings", '[');
    for (enum rule_id rule = 0; rule < RULE_COUNT; rule++) {
-      const struct finding *finding = &findings->rules[rule];
+      const struct rule_finding *finding = &findings->rules[rule];
       if (!rule_is_in_record(rule_traits(rule), is_of_run))
          continue;
       json_open(NULL, '{');
@@ -169,7 +169,8 @@ write_heap(const struct profile_snapshot *snapshot)
    json_close(']');
 
    json_open("rows", '[');
-   for (const struct row *row = rows->all.items; row < rows->all.items + rows->all.count; row++)
+   for (const struct census_row *row = rows->all.items; row < rows->all.items + rows->all.count;
+        row++)
       JSON_ROW(row->type, records_step(&last_site, row->site), row->owner_kind, row->unit,
                row->count, row->bytes, row->name_bytes, row->holder);
    json_close(']');
@@ -180,7 +181,7 @@ write_heap(const struct profile_snapshot *snapshot)
 }
 
 static void
-ask_for_groups(struct profile *profile, const struct finding *finding)
+ask_for_groups(struct profile_writer *profile, const struct rule_finding *finding)
 {
    vector_foreach(&finding->groups, group) {
       records_ask_for_site(&profile->records, group->site);
@@ -202,14 +203,14 @@ write_kept_types(void)
 }
 
 static void
-ask_for_sites(struct profile *profile, const struct findings *findings)
+ask_for_sites(struct profile_writer *profile, const struct rule_findings *findings)
 {
    for (enum rule_id rule = 0; rule < RULE_COUNT; rule++)
       ask_for_groups(profile, &findings->rules[rule]);
 }
 
 void
-profile_write_snapshot(struct profile *profile, const struct profile_snapshot *snapshot)
+profile_write_snapshot(struct profile_writer *profile, const struct profile_snapshot *snapshot)
 {
    vector_foreach(&snapshot->rows->all, row)
       records_ask_for_site(&profile->records, row->site);
@@ -236,14 +237,14 @@ write_region_totals(void)
 {
    json_open("regions", '[');
    for (uint32_t id = 1; id <= regions_all.count; id++) {
-      const struct region *region = regions_get(id);
+      const struct region_figures *region = regions_get(id);
       JSON_ROW(id, region->calls, region->allocations, region->bytes, region->kept, region->peak);
    }
    json_close(']');
 
    json_open("counters", '[');
    for (uint32_t id = 1; id <= regions_counters.count; id++) {
-      const struct counter *counter = regions_counter(id);
+      const struct region_counter *counter = regions_counter(id);
       json_open(NULL, '[');
       json_text(NULL, counter->name);
       json_number(NULL, counter->region);
@@ -276,7 +277,7 @@ put_more_totals(void)
 }
 
 void
-profile_publish_notes(const struct profile *profile)
+profile_publish_notes(const struct profile_writer *profile)
 {
    struct ledger_header *header = ledger.header;
    const char *hidden = state_hidden_calls ? state_hidden_calls
@@ -293,7 +294,7 @@ profile_publish_notes(const struct profile *profile)
 
 /* If the process is killed before this, irmem-run defines those ids again. */
 static void
-flush_and_note(struct profile *profile)
+flush_and_note(struct profile_writer *profile)
 {
    json_flush();
    if (!profile->output.error)
@@ -316,7 +317,7 @@ write_counts(const struct coverage *coverage)
 }
 
 void
-profile_write_run(struct profile *profile, bool is_last)
+profile_write_run(struct profile_writer *profile, bool is_last)
 {
    struct coverage coverage;
 
@@ -340,14 +341,14 @@ profile_write_run(struct profile *profile, bool is_last)
 }
 
 void
-profile_write_code(struct profile *profile)
+profile_write_code(struct profile_writer *profile)
 {
    records_write_code(&profile->records);
    flush_and_note(profile);
 }
 
 void
-profile_write_ledger(struct profile *profile, bool is_final)
+profile_write_ledger(struct profile_writer *profile, bool is_final)
 {
    profile_publish_notes(profile);
    records_write_state(&profile->records, is_final);
@@ -357,7 +358,7 @@ profile_write_ledger(struct profile *profile, bool is_final)
 }
 
 void
-profile_write_failure(struct profile *profile, const struct profile_failure *failure)
+profile_write_failure(struct profile_writer *profile, const struct profile_failure *failure)
 {
    records_ask_for_stack(&profile->records, failure->stack);
    records_write_definitions(&profile->records);
@@ -373,7 +374,7 @@ profile_write_failure(struct profile *profile, const struct profile_failure *fai
 }
 
 void
-profile_write_end(struct profile *profile, const char *failure)
+profile_write_end(struct profile_writer *profile, const char *failure)
 {
    json_begin_record(&profile->output, "end");
    json_flag("complete", !failure);

@@ -7,7 +7,7 @@
 #include "recorder/rules/check.h"
 #include "shared/ledger/records.h"
 
-struct profile {
+struct profile_writer {
    struct output output;
    unsigned snapshots;
    /* How much of each table is in the file. */
@@ -30,27 +30,28 @@ struct profile_snapshot {
    unsigned shaders;
    const struct graph *graph;
    const struct rows *rows;
-   const struct findings *findings;
-   const struct finding *holdings; /* see recorder/rules/holdings.h; may be NULL */
+   const struct rule_findings *findings;
+   const struct rule_finding *holdings; /* see recorder/rules/holdings.h; may be NULL */
 };
 
-void profile_write_header(struct profile *profile);
+void profile_write_header(struct profile_writer *profile);
 
 /* With the definitions that it needs. */
-void profile_write_snapshot(struct profile *profile, const struct profile_snapshot *snapshot);
+void profile_write_snapshot(struct profile_writer *profile,
+                            const struct profile_snapshot *snapshot);
 
 /* For the run's own profile: its shaders so far, and their findings. */
-void profile_write_run(struct profile *profile, bool is_last);
+void profile_write_run(struct profile_writer *profile, bool is_last);
 
 /* For the run's own profile: the ledger's peak, last moment, timeline and process, with their
  * definitions. If the run is over, the totals too. */
-void profile_write_ledger(struct profile *profile, bool is_final);
+void profile_write_ledger(struct profile_writer *profile, bool is_final);
 
 /* The modules and frames that it lacks. Needs only tables_lock. */
-void profile_write_code(struct profile *profile);
+void profile_write_code(struct profile_writer *profile);
 
 /* Tells the ledger where the run's profile is, and what went past irmem. Needs no lock. */
-void profile_publish_notes(const struct profile *profile);
+void profile_publish_notes(const struct profile_writer *profile);
 
 /* An allocation or a mapping that the program asked for and did not get. */
 struct profile_failure {
@@ -60,12 +61,12 @@ struct profile_failure {
    bool is_mapping;
 };
 
-void profile_write_failure(struct profile *profile, const struct profile_failure *failure);
+void profile_write_failure(struct profile_writer *profile, const struct profile_failure *failure);
 
 /* `failure` is NULL, or why the profile is incomplete. */
-void profile_write_end(struct profile *profile, const char *failure);
+void profile_write_end(struct profile_writer *profile, const char *failure);
 
 /* Used by the above. */
-void profile_write_definitions(struct profile *profile);
+void profile_write_definitions(struct profile_writer *profile);
 
 #endif

@@ -27,8 +27,8 @@ type_of(const struct ledger *ledger, uint32_t site, uint64_t moment)
 }
 
 static void
-use_row(struct records *records, const struct compile *compile, const struct compile_row *row,
-        enum row_use use, uint32_t *last_site)
+use_row(struct records *records, const struct ledger_compile *compile,
+        const struct compile_row *row, enum row_use use, uint32_t *last_site)
 {
    const struct ledger *ledger = records->ledger;
    const struct abandoned_blocks *lost = &row->abandoned;
@@ -50,7 +50,7 @@ use_row(struct records *records, const struct compile *compile, const struct com
 
 /* For a compile that is under way. Returns the sum of its rows. */
 static uint64_t
-use_open_rows(struct records *records, const struct compile *compile, enum row_use use)
+use_open_rows(struct records *records, const struct ledger_compile *compile, enum row_use use)
 {
    const struct ledger *ledger = records->ledger;
    uint64_t bytes = 0;
@@ -73,7 +73,7 @@ static void
 use_rows(struct records *records, uint32_t id, const struct worst_compile *worst, enum row_use use)
 {
    const struct ledger *ledger = records->ledger;
-   const struct compile *compile = ledger_get(ledger, compiles, id);
+   const struct ledger_compile *compile = ledger_get(ledger, compiles, id);
    uint32_t last_site = 0;
 
    if (!worst)
@@ -89,7 +89,7 @@ static void
 put_compile(struct records *records, uint32_t id)
 {
    const struct ledger *ledger = records->ledger;
-   const struct compile *compile = ledger_get(ledger, compiles, id);
+   const struct ledger_compile *compile = ledger_get(ledger, compiles, id);
 
    json_open(NULL, '[');
    json_text(NULL, ledger_get(ledger, texts, compile->call));
@@ -137,7 +137,7 @@ write_those_at_run_peak(const struct ledger *ledger, struct output *output)
    json_begin_record(output, "peak_compiles");
    json_open("compiles", '[');
    for (uint32_t id = 1; id <= ledger->compiles.count; id++) {
-      const struct compile *compile = ledger_get(ledger, compiles, id);
+      const struct ledger_compile *compile = ledger_get(ledger, compiles, id);
       const uint64_t bytes = compile->saved_run_peak == ledger->header->peak_number
                                 ? compile->bytes_at_run_peak
                              : compile->state == COMPILE_UNDER_WAY ? compile->bytes
@@ -158,7 +158,7 @@ ask_for_sites(struct records *records, uint32_t first)
         worst < ledger->header->worst + LEDGER_WORST_COMPILES; worst++)
       use_rows(records, worst->compile, worst, ASK_FOR_SITES);
    for (uint32_t id = first; id <= ledger->compiles.count; id++) {
-      const struct compile *compile = ledger_get(ledger, compiles, id);
+      const struct ledger_compile *compile = ledger_get(ledger, compiles, id);
       records_ask_for_site(records, compile->peak_site);
       use_open_rows(records, compile, ASK_FOR_SITES);
    }
@@ -192,7 +192,7 @@ records_write_compiles(struct records *records)
       write_those_at_run_peak(ledger, output);
 
    for (uint32_t id = first; id <= count; id++) {
-      const struct compile *compile = ledger_get(ledger, compiles, id);
+      const struct ledger_compile *compile = ledger_get(ledger, compiles, id);
       if (compile->state == COMPILE_UNDER_WAY)
          write_peak(records, id, NULL);
       else if (*written == id - 1)

@@ -49,7 +49,7 @@ write_keeps(struct records *records)
          continue;
       }
       for (uint32_t next = sum ? sum->last_keep : 0; next;) {
-         const struct compile_keep *keep = ledger_get(ledger, compile_keeps, next);
+         const struct ledger_keep *keep = ledger_get(ledger, compile_keeps, next);
          if (keep->compile - 1 < ledger->compiles.count)
             JSON_ROW(records_step(&last_site, sum->site), keep->compile, keep->peak_bytes,
                      keep->kept_bytes);

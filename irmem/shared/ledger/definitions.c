@@ -74,7 +74,7 @@ put_type(const struct ledger *ledger, uint32_t id)
 static void
 put_frame(const struct ledger *ledger, uint32_t id)
 {
-   const struct frame *frame = ledger_get(ledger, frames, id);
+   const struct ledger_frame *frame = ledger_get(ledger, frames, id);
    const struct ledger_module *module = ledger_get(ledger, modules, frame->module);
 
    JSON_ROW(frame->module, (frame->address - module->base) & INT64_MAX);
@@ -151,7 +151,7 @@ void
 records_ask_for_stack(struct records *records, uint32_t id)
 {
    while (ask_for(records, &records->stacks, id, records->ledger->stacks.count))
-      id = ((const struct stack *)ledger_get(records->ledger, stacks, id))->caller;
+      id = ((const struct ledger_stack *)ledger_get(records->ledger, stacks, id))->caller;
 }
 
 void
@@ -183,7 +183,7 @@ union last_row {
 static uint32_t
 put_stacks(const struct records *records, uint32_t id, union last_row *last)
 {
-   const struct stack *stack = ledger_get(records->ledger, stacks, id);
+   const struct ledger_stack *stack = ledger_get(records->ledger, stacks, id);
    int64_t cells[1 + MOST_FRAMES_IN_ROW] = {(int64_t)id - stack->caller};
    uint32_t count = 0, shared = 0;
 

@@ -44,13 +44,13 @@ struct ledger_module {
 };
 
 /* A return address in a module. */
-struct frame {
+struct ledger_frame {
    uint64_t address;
    uint32_t module;
    uint32_t unwind_rule; /* the bits of a struct unwind_rule */
 };
 
-struct stack {
+struct ledger_stack {
    uint32_t caller; /* a stack */
    uint32_t frame;  /* 0 stands for frames that are not known */
 };
@@ -64,7 +64,7 @@ struct ledger_thread {
    char name[16];
 };
 
-enum type_kind {
+enum ledger_type_kind {
    TYPE_OBJECT,
    TYPE_OVERHEAD,
    TYPE_UNTYPED
@@ -72,7 +72,7 @@ enum type_kind {
 
 struct ledger_type {
    uint32_t name; /* a text */
-   uint32_t kind; /* enum type_kind */
+   uint32_t kind; /* enum ledger_type_kind */
 };
 
 /* The first three after SITE_MALLOC are enum irmem_hook_kind. */
@@ -179,7 +179,7 @@ enum compile_state {
 
 /* A call that compiles, or a worker's job. Its bytes are in the blocks that its thread allocates.
  */
-struct compile {
+struct ledger_compile {
    uint64_t bytes, peak_bytes, allocations;
    uint64_t peak_moment; /* how many allocations the run had made */
    uint64_t abandoned_bytes, abandoned_at_peak;
@@ -239,7 +239,7 @@ struct compile_sum {
 };
 
 /* What one compile kept from a site, and how much of that it had at its peak. */
-struct compile_keep {
+struct ledger_keep {
    uint64_t peak_bytes, kept_bytes;
    uint32_t compile, earlier;
 };
@@ -264,9 +264,9 @@ struct point {
 #define LEDGER_TABLES(TABLE)                                                                       \
    TABLE(texts, struct ledger_text)                                                                \
    TABLE(modules, struct ledger_module)                                                            \
-   TABLE(frames, struct frame)                                                                     \
+   TABLE(frames, struct ledger_frame)                                                              \
    TABLE(allocator_frames, uint32_t)                                                               \
-   TABLE(stacks, struct stack)                                                                     \
+   TABLE(stacks, struct ledger_stack)                                                              \
    TABLE(regions, struct ledger_region)                                                            \
    TABLE(threads, struct ledger_thread)                                                            \
    TABLE(types, struct ledger_type)                                                                \
@@ -274,10 +274,10 @@ struct point {
    TABLE(site_groups, struct site_group)                                                           \
    TABLE(sites, struct site)                                                                       \
    TABLE(accounts, struct account)                                                                 \
-   TABLE(compiles, struct compile)                                                                 \
+   TABLE(compiles, struct ledger_compile)                                                          \
    TABLE(compile_parts, struct compile_part)                                                       \
    TABLE(compile_rows, struct compile_row)                                                         \
-   TABLE(compile_keeps, struct compile_keep)                                                       \
+   TABLE(compile_keeps, struct ledger_keep)                                                        \
    TABLE(compile_sums, struct compile_sum)                                                         \
    TABLE(points, struct point)                                                                     \
    TABLE(mapped, struct mapped_account)                                                            \
@@ -354,7 +354,7 @@ ledger_ring_start(uint32_t stream)
 }
 
 static inline struct compile_row
-ledger_row_at_peak(const struct compile *compile, const struct compile_part *part)
+ledger_row_at_peak(const struct ledger_compile *compile, const struct compile_part *part)
 {
    return part->saved_peak == compile->peak_number
              ? (struct compile_row){part->saved_bytes, part->site, part->saved_blocks,

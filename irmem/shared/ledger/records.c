@@ -4,16 +4,16 @@
 
 #include <string.h>
 
-struct holding {
+struct held_amount {
    uint64_t bytes, blocks;
 };
 
-static struct holding
+static struct held_amount
 holding_of(const struct ledger *ledger, const struct account *account, bool at_peak)
 {
    if (at_peak && account->saved_peak == ledger->header->peak_number)
-      return (struct holding){account->saved_bytes, account->saved_blocks};
-   return (struct holding){account->bytes, account->blocks};
+      return (struct held_amount){account->saved_bytes, account->saved_blocks};
+   return (struct held_amount){account->bytes, account->blocks};
 }
 
 void
@@ -115,13 +115,13 @@ put_sentence(const char *key, const char *text, size_t room)
 static void
 put_rows(const struct ledger *ledger, bool at_peak, uint64_t allocations)
 {
-   struct holding heap = {0};
+   struct held_amount heap = {0};
    uint32_t last_site = 0;
 
    json_open("rows", '[');
    for (uint32_t id = 1; id <= ledger->accounts.count; id++) {
       const struct account *account = ledger_get(ledger, accounts, id);
-      const struct holding held = holding_of(ledger, account, at_peak);
+      const struct held_amount held = holding_of(ledger, account, at_peak);
       if (!held.bytes && !held.blocks)
          continue;
 
@@ -148,7 +148,7 @@ write_moment(struct records *records, const struct moment_request *request)
    const struct ledger_header *header = ledger->header;
 
    for (uint32_t id = 1; id <= ledger->accounts.count; id++) {
-      const struct holding held =
+      const struct held_amount held =
          holding_of(ledger, ledger_get(ledger, accounts, id), request->at_peak);
       if (held.bytes || held.blocks)
          records_ask_for_site(records, id);

@@ -38,7 +38,7 @@ struct folding {
    uint32_t *next_rare;  /* by site */
 };
 
-static const struct stack *
+static const struct ledger_stack *
 stack_at(const struct ledger *ledger, uint32_t id)
 {
    return ledger_get(ledger, stacks, id);

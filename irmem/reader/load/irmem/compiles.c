@@ -6,7 +6,7 @@
 #include "reader/model/index.h"
 #include "reader/model/once.h"
 
-enum column {
+enum compile_column {
    COLUMN_CALL,
    COLUMN_NOUN,
    COLUMN_NAME,
@@ -28,13 +28,13 @@ enum column {
 };
 
 static uint64_t
-number_at(struct reader *reader, const json_t *row, enum column column)
+number_at(struct reader *reader, const json_t *row, enum compile_column column)
 {
    return record_number(&reader->record, json_array_get(row, column), "compiles");
 }
 
 static const char *
-text_at(struct reader *reader, const json_t *row, enum column column)
+text_at(struct reader *reader, const json_t *row, enum compile_column column)
 {
    const char *text = reader_name(reader, json_array_get(row, column), "compiles");
    return *text ? text : NULL;
@@ -126,7 +126,7 @@ static void
 read_abandoned(struct reader *reader, struct compile *compile, const json_t *list)
 {
    struct index *sites = index_create(NULL);
-   struct share {
+   struct abandoned_share {
       uint64_t abandoned, bytes;
    } *shares = NULL;
    uint32_t share_count = 0;
@@ -140,7 +140,7 @@ read_abandoned(struct reader *reader, struct compile *compile, const json_t *lis
       uint64_t cells[7];
       for (size_t j = 0; j < ARRAY_SIZE(cells); j++)
          cells[j] = record_number(&reader->record, json_array_get(row, j), "abandoned");
-      const struct site site = reader_site(reader, cells[0]);
+      const struct site_definition site = reader_site(reader, cells[0]);
       uint32_t *ordinal = slot_of(sites, site.stack, site.region, site.thread);
       FIND_OR_APPEND(sites, shares, share_count, ordinal)->abandoned += cells[2];
       *APPEND(reader->profile, compile->abandoned, compile->abandoned_count) =
@@ -154,7 +154,7 @@ read_abandoned(struct reader *reader, struct compile *compile, const json_t *lis
    for (int is_summed = 0; shares && is_summed < 2; is_summed++) {
       for (struct row *at = compile->rows; at < compile->rows + compile->row_count; at++) {
          const uint32_t ordinal = *slot_of(sites, at->stack, at->region, at->thread);
-         struct share *share = ordinal && at->bytes ? &shares[ordinal - 1] : NULL;
+         struct abandoned_share *share = ordinal && at->bytes ? &shares[ordinal - 1] : NULL;
          if (share && !is_summed) {
             share->bytes += at->bytes;
          } else if (share) {

@@ -127,14 +127,14 @@ define_stack(struct reader *reader, uint64_t id, uint32_t caller, uint64_t frame
    return *stack;
 }
 
-struct path {
+struct frame_path {
    uint64_t frames[MOST_ROW_FRAMES];
    unsigned count;
 };
 
 /* A negative last cell stands for that many frames from the end of the path before. */
 static void
-follow_path(struct record *record, struct path *path, const uint64_t *cells, unsigned count)
+follow_path(struct record *record, struct frame_path *path, const uint64_t *cells, unsigned count)
 {
    const uint64_t shared =
       record->is_relative && (int64_t)cells[count - 1] < 0 ? -cells[--count] : 0;
@@ -152,7 +152,7 @@ void
 read_stacks(struct reader *reader, const json_t *object)
 {
    uint64_t row[1 + MOST_ROW_FRAMES], id = first_of_sparse(reader, object, reader->stack_count);
-   struct path path = {0};
+   struct frame_path path = {0};
    for (unsigned count; (count = next_sparse_row(reader, &id, row, 2, ARRAY_SIZE(row)));) {
       uint32_t stack = reader_stack(reader, reader->record.is_relative ? id - row[0] : row[0]);
       follow_path(&reader->record, &path, row + 1, count - 1);
@@ -197,7 +197,7 @@ read_sites(struct reader *reader, const json_t *object)
 {
    uint64_t row[3] = {0}, id = first_of_sparse(reader, object, reader->site_count);
    struct record *record = &reader->record;
-   struct site site = {.is_defined = true};
+   struct site_definition site = {.is_defined = true};
    for (unsigned count;
         (count = next_sparse_row(reader, &id, row, record->is_relative ? 1 : 2, ARRAY_SIZE(row)));
         id++) {
@@ -209,7 +209,7 @@ read_sites(struct reader *reader, const json_t *object)
       if (id >= reader->site_count)
          reader->sites = make_room(reader, reader->sites, &reader->site_count, id, sizeof(site));
 
-      const struct site *old = &reader->sites[id];
+      const struct site_definition *old = &reader->sites[id];
       check_repeated(reader,
                      !old->is_defined || (old->stack == site.stack && old->region == site.region &&
                                           old->thread == site.thread));

@@ -27,7 +27,7 @@ read_ledger_rows(struct reader *reader, uint64_t bytes, uint32_t *count)
    uint64_t cells[4], sum = 0;
    *count = 0;
    while (sum <= RECORD_MAX_NUMBER && record_next_row(record, &record->rows, cells, 4)) {
-      struct site site = reader_site(reader, record_id(record, &record->rows, cells[1]));
+      struct site_definition site = reader_site(reader, record_id(record, &record->rows, cells[1]));
       struct row row = {
          .type = reader_id(reader, ID_TYPE, cells[0]),
          .stack = site.stack,

@@ -82,7 +82,7 @@ read_rows(struct reader *reader, struct snapshot *snapshot)
    uint64_t cells[8] = {0}, sum = 0;
    while (sum <= RECORD_MAX_NUMBER &&
           record_next_row(&reader->record, &reader->record.rows, cells, columns)) {
-      struct site site =
+      struct site_definition site =
          reader_site(reader, record_id(&reader->record, &reader->record.rows, cells[1]));
       struct row row = {
          .type = reader_id(reader, ID_TYPE, cells[0]),
@@ -219,7 +219,7 @@ read_site_totals(struct reader *reader, struct record_table *table, bool carved)
 {
    uint64_t id;
    for (struct site_total *total; (total = next_total(reader, table, &id));) {
-      const struct site site = reader_site(reader, id);
+      const struct site_definition site = reader_site(reader, id);
       total->stack = site.stack;
       total->region = site.region;
       total->thread = site.thread;

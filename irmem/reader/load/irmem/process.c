@@ -87,7 +87,7 @@ read_sites_of_process(struct reader *reader, struct process *process, const json
    json_t *row;
 
    json_array_foreach(mapped, i, row) {
-      const struct site site = reader_site(reader, cell(reader, row, 0));
+      const struct site_definition site = reader_site(reader, cell(reader, row, 0));
       *APPEND(reader->profile, process->mapped, process->mapped_count) =
          (struct mapped_site){site.stack,
                               site.region,

@@ -46,7 +46,7 @@ reader_stack(struct reader *reader, uint64_t id)
    return id ? undefined(reader, "stack", id) : 0;
 }
 
-struct site
+struct site_definition
 reader_site(struct reader *reader, uint64_t id)
 {
    const bool is_known = !id || (id < reader->site_count && reader->sites[id].is_defined);

@@ -19,7 +19,7 @@ enum id_kind {
 /* The model's id of a frame is the file's plus this. */
 #define FRAME_ID_SHIFT (FRAME_CODE - 1)
 
-struct site {
+struct site_definition {
    uint32_t stack, region, thread;
    bool is_defined;
 };
@@ -30,7 +30,7 @@ struct reader {
    struct index *ids;
    /* By the file's ids, which can have gaps. */
    uint32_t *stacks; /* the model's ids, or 0 */
-   struct site *sites;
+   struct site_definition *sites;
    uint32_t stack_count, site_count;
    struct snapshot *moments; /* the ledger's */
    uint32_t moment_count;
@@ -49,7 +49,7 @@ const char *reader_add_line(struct reader *reader, const char *line, size_t leng
 uint32_t reader_id(struct reader *reader, enum id_kind kind, uint64_t id);
 uint32_t reader_frame(struct reader *reader, uint64_t id);
 uint32_t reader_stack(struct reader *reader, uint64_t id);
-struct site reader_site(struct reader *reader, uint64_t id);
+struct site_definition reader_site(struct reader *reader, uint64_t id);
 
 /* For the `id` that a record defines. It holds the model's id plus one, or 0 until then. */
 uint32_t *reader_slot(struct reader *reader, enum id_kind kind, const json_t *object);

@@ -130,7 +130,7 @@ are_slab_entries(const struct object *block, const struct head *head)
 
 /* A module's data is left out, since slabs of IR are full of pointers to its types. */
 static struct range
-code_of(const struct module *module)
+code_of(const struct loaded_module *module)
 {
    for (size_t i = 0; i < module->segment_count; i++) {
       const uintptr_t start = module->base + module->segments[i].p_vaddr;

@@ -151,12 +151,12 @@ describe_node(struct graph *graph, struct object *node, struct map *signatures)
 static void
 describe_nodes(struct graph *graph, struct map *signatures)
 {
-   enum verdict {
+   enum node_test {
       UNASKED,
       NODE,
       OTHER
    };
-   VECTOR(enum verdict) verdicts = {0};
+   VECTOR(enum node_test) verdicts = {0};
 
    must(vector_reserve(&verdicts, types_all.count + 1));
    hints_foreach(graph, HINT_VTABLE, id) {

@@ -186,9 +186,9 @@ assign_by_name(struct graph *graph, struct program *program, const struct copy *
    }
    if (!program->shaders[stage]) {
       program->shaders[stage] = graph->units.count;
-      *must(vector_push(&graph->units)) = (struct unit){.kind = &attribution_program_shader,
-                                                        .parent_name = copy->program,
-                                                        .stage = shaders_stage_name(stage)};
+      *must(vector_push(&graph->units)) = (struct census_unit){.kind = &attribution_program_shader,
+                                                               .parent_name = copy->program,
+                                                               .stage = shaders_stage_name(stage)};
    }
    owner->unit = program->shaders[stage];
    owner->kind = types_intern_owner_kind("linked NIR");

@@ -112,7 +112,7 @@ shader_in(const struct graph *graph, uintptr_t slot)
 static void
 mark_attached(struct graph *graph, struct owner *owner, struct program *program, uint32_t name)
 {
-   struct unit *shader = &graph->units.items[owner->unit];
+   struct census_unit *shader = &graph->units.items[owner->unit];
    uint32_t *first =
       &program->shaders[shaders_stage_index(graph_object(graph, owner->root)) % STAGE_LIMIT];
 

@@ -109,7 +109,7 @@ starts_like_text(const unsigned char *bytes, size_t count)
 /* Fills in the source if there is text at the address, and it is longer than what was found so far:
  * the other string that a shader can have is a label. */
 static void
-try_source(struct unit *shader, uintptr_t address, size_t limit)
+try_source(struct census_unit *shader, uintptr_t address, size_t limit)
 {
    static unsigned char chunk[4096];
    uint64_t hash = HASH_BYTES_START;
@@ -149,7 +149,7 @@ field_owns_tree(const struct object *shader, size_t offset, bool points_to_root)
 }
 
 static void
-follow_pointers(struct graph *graph, uint32_t id, struct unit *shader)
+follow_pointers(struct graph *graph, uint32_t id, struct census_unit *shader)
 {
    const bool heap_is_recorded = !state_only_ralloc;
 
@@ -232,12 +232,12 @@ shaders_learn_gl_object(struct gl_object_layout *layout, const struct object *bl
 }
 
 /* Its stage is NULL unless the block is a gl_shader. */
-static struct unit
+static struct census_unit
 read_shader(const struct graph *graph, const struct object *block)
 {
    struct gl_object_layout *layout = &mesa_layout_of(block)->shader;
    const struct handle *compiled = graph->span ? graph->span->subject : NULL;
-   struct unit shader = {.kind = &attribution_program_shader, .address = block->start};
+   struct census_unit shader = {.kind = &attribution_program_shader, .address = block->start};
 
    for (int turn = 0; turn < 2; turn++) {
       const unsigned index = shaders_stage_index(block);
@@ -276,7 +276,7 @@ shaders_find(struct graph *graph)
 
    hints_foreach(graph, HINT_SHADER, id) {
       struct object *block = graph_object(graph, id);
-      struct unit shader = read_shader(graph, block);
+      struct census_unit shader = read_shader(graph, block);
       if (!shader.stage || id > block_count)
          continue;
 

@@ -16,7 +16,7 @@ enum {
 };
 
 /* From the address to the end of its segment. */
-static struct reader
+static struct cfi_reader
 reader_at(const struct dl_phdr_info *module, uintptr_t address)
 {
    for (int i = 0; i < module->dlpi_phnum; i++) {
@@ -24,13 +24,13 @@ reader_at(const struct dl_phdr_info *module, uintptr_t address)
       const uintptr_t start = module->dlpi_addr + segment->p_vaddr;
       if (segment->p_type == PT_LOAD && segment->p_flags & PF_R &&
           address - start < segment->p_filesz)
-         return (struct reader){address, start + segment->p_filesz, false};
+         return (struct cfi_reader){address, start + segment->p_filesz, false};
    }
-   return (struct reader){.failed = true};
+   return (struct cfi_reader){.failed = true};
 }
 
 static uintptr_t
-read_pointer(struct reader *reader, unsigned encoding)
+read_pointer(struct cfi_reader *reader, unsigned encoding)
 {
    static const uint8_t sizes[8] = {[FORMAT_WORD] = sizeof(void *), [2] = 2, [3] = 4, [4] = 8};
    const unsigned format = encoding & FORMAT_MASK & ~FORMAT_SIGNED, size = sizes[format];
@@ -45,8 +45,8 @@ read_pointer(struct reader *reader, unsigned encoding)
    return base + ((reader_fixed(reader, size) ^ sign) - sign);
 }
 
-static struct reader
-take_entry(struct reader *entries)
+static struct cfi_reader
+take_entry(struct cfi_reader *entries)
 {
    return reader_take(entries, reader_fixed(entries, 4));
 }
@@ -59,7 +59,7 @@ struct entry_format {
 
 /* Each letter of the "augmentation" announces some of the data. */
 static bool
-read_augmentation(struct reader letters, struct reader data, struct cfi_function *function,
+read_augmentation(struct cfi_reader letters, struct cfi_reader data, struct cfi_function *function,
                   struct entry_format *format)
 {
    for (int letter; (letter = (int)reader_fixed(&letters, 1));) {
@@ -78,14 +78,15 @@ read_augmentation(struct reader letters, struct reader data, struct cfi_function
 }
 
 static bool
-read_common_entry(struct reader entries, struct cfi_function *function, struct entry_format *format)
+read_common_entry(struct cfi_reader entries, struct cfi_function *function,
+                  struct entry_format *format)
 {
    enum {
       MOST_LETTERS = 16
    };
-   struct reader entry = take_entry(&entries);
+   struct cfi_reader entry = take_entry(&entries);
    const uint64_t id = reader_fixed(&entry, 4), version = reader_fixed(&entry, 1);
-   struct reader letters = entry;
+   struct cfi_reader letters = entry;
 
    for (int count = 0; reader_fixed(&entry, 1); count++)
       entry.failed |= count == MOST_LETTERS;
@@ -109,7 +110,7 @@ read_common_entry(struct reader entries, struct cfi_function *function, struct e
 
 /* False unless the entry is that of a function which covers the address. */
 static bool
-read_function(const struct dl_phdr_info *module, struct reader entry, uintptr_t address,
+read_function(const struct dl_phdr_info *module, struct cfi_reader entry, uintptr_t address,
               struct cfi_function *function)
 {
    const uintptr_t here = entry.at, distance_to_common = reader_fixed(&entry, 4);
@@ -129,7 +130,7 @@ read_function(const struct dl_phdr_info *module, struct reader entry, uintptr_t 
 
 /* The entry of the last function that starts at or below the address. */
 static uintptr_t
-search_index(uintptr_t index, struct reader table, uintptr_t address)
+search_index(uintptr_t index, struct cfi_reader table, uintptr_t address)
 {
    int32_t pair[2] = {0}; /* the function, and its entry */
    size_t low = 0, high = (table.end - table.at) / sizeof(pair);
@@ -152,11 +153,11 @@ static bool
 find_function(const struct dl_phdr_info *module, uintptr_t index, uintptr_t address,
               struct cfi_function *function)
 {
-   struct reader header = reader_at(module, index);
+   struct cfi_reader header = reader_at(module, index);
    const uint64_t version = reader_fixed(&header, 1), start_encoding = reader_fixed(&header, 1);
    const uint64_t count_encoding = reader_fixed(&header, 1);
    const uint64_t table_encoding = reader_fixed(&header, 1);
-   struct reader entries = reader_at(module, read_pointer(&header, start_encoding));
+   struct cfi_reader entries = reader_at(module, read_pointer(&header, start_encoding));
    if (version != 1 || header.failed)
       return false;
 
@@ -167,7 +168,7 @@ find_function(const struct dl_phdr_info *module, uintptr_t index, uintptr_t addr
    }
 
    /* A linker leaves the table out if it cannot sort the entries. An empty entry ends them. */
-   for (struct reader entry = take_entry(&entries); entry.at < entry.end;
+   for (struct cfi_reader entry = take_entry(&entries); entry.at < entry.end;
         entry = take_entry(&entries)) {
       if (read_function(module, entry, address, function))
          return true;

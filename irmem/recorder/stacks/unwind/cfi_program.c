@@ -45,7 +45,7 @@ enum {
 
 struct machine {
    const struct cfi_function *function;
-   struct reader code;
+   struct cfi_reader code;
    uintptr_t location;
    struct cfi_row row, initial, remembered[MOST_REMEMBERED];
    unsigned remembered_count;
@@ -78,7 +78,7 @@ read_scaled(struct machine *machine, bool is_signed)
 static struct cfi_rule
 read_expression(struct machine *machine, enum cfi_how how)
 {
-   struct reader code = reader_take(&machine->code, reader_leb128(&machine->code, false));
+   struct cfi_reader code = reader_take(&machine->code, reader_leb128(&machine->code, false));
    const uint64_t base = reader_fixed(&code, 1) - OP_REGISTER_PLUS_OFFSET;
    const uint64_t offset = reader_leb128(&code, true);
 

@@ -7,27 +7,27 @@
 
 #include <string.h>
 
-struct reader {
+struct cfi_reader {
    uintptr_t at, end;
    bool failed;
 };
 
 /* The next `size` bytes, as a reader of their own. */
-static inline struct reader
-reader_take(struct reader *reader, uint64_t size)
+static inline struct cfi_reader
+reader_take(struct cfi_reader *reader, uint64_t size)
 {
    reader->failed |= size > reader->end - reader->at;
    if (reader->failed)
-      return (struct reader){.failed = true};
+      return (struct cfi_reader){.failed = true};
    reader->at += size;
-   return (struct reader){reader->at - size, reader->at, false};
+   return (struct cfi_reader){reader->at - size, reader->at, false};
 }
 
 /* Little-endian, of up to 8 bytes. */
 static inline uint64_t
-reader_fixed(struct reader *reader, size_t size)
+reader_fixed(struct cfi_reader *reader, size_t size)
 {
-   const struct reader bytes = reader_take(reader, size);
+   const struct cfi_reader bytes = reader_take(reader, size);
    uint64_t value = 0;
 
    if (bytes.at)
@@ -36,7 +36,7 @@ reader_fixed(struct reader *reader, size_t size)
 }
 
 static inline uint64_t
-reader_leb128(struct reader *reader, bool is_signed)
+reader_leb128(struct cfi_reader *reader, bool is_signed)
 {
    uint64_t value = 0;
 
@@ -55,7 +55,7 @@ reader_leb128(struct reader *reader, bool is_signed)
 struct cfi_function {
    uintptr_t start, size;
    uint64_t code_factor, data_factor;
-   struct reader common_program, program;
+   struct cfi_reader common_program, program;
    bool is_signal_frame;
 };
 

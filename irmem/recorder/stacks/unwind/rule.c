@@ -29,7 +29,7 @@ search_row(uintptr_t address, struct cfi_row *row)
    if (!id)
       return search;
 
-   const struct module *module = modules_get(id);
+   const struct loaded_module *module = modules_get(id);
    const struct dl_phdr_info tables = {.dlpi_addr = module->base,
                                        .dlpi_phdr = module->segments,
                                        .dlpi_phnum = module->segment_count,

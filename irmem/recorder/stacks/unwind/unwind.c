@@ -26,7 +26,7 @@ unwind_adopt(struct unwinder *unwinder)
 static struct cached_frame
 intern_frame(uintptr_t ip)
 {
-   struct frame frame = {.address = ip, .module = modules_find_running(ip)};
+   struct ledger_frame frame = {.address = ip, .module = modules_find_running(ip)};
    const uint64_t key = hash_add(frame.module, ip);
    struct cached_frame found = {.ip = ip, .frame = map_get(&ledger.frames.ids, key)};
    uintptr_t function;
