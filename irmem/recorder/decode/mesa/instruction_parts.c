@@ -47,7 +47,7 @@ has_type_of_instruction(struct graph *graph, uintptr_t start)
 {
    const struct object *object = graph_find_block(graph, start);
 
-   return object && object->type == instructions_type();
+   return object && instructions_is_single(object);
 }
 
 static bool

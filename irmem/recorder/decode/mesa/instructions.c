@@ -35,6 +35,7 @@ struct view {
 };
 
 static learned_by_module learned;
+static uint16_t single_type;
 
 static uintptr_t
 word_at(const struct view *view, int index)
@@ -222,11 +223,10 @@ find_single(const struct shapes *shapes, const struct view *view)
    return -1;
 }
 
-uint16_t
-instructions_type(void)
+bool
+instructions_is_single(const struct object *object)
 {
-   static uint16_t type;
-   return types_once(&type, "back-end instruction");
+   return object->type && object->type == single_type;
 }
 
 /* Only Intel's are C++ objects, whose destructor frees an array of operands that did not fit. */
@@ -237,7 +237,7 @@ describe_single(const struct graph *graph, struct object *object, uintptr_t oper
    struct object *array = referrers_untyped(graph, &operands, operands);
 
    if (graph_is_inner(graph, object) || !links_have_destructor(object)) {
-      object->type = instructions_type();
+      object->type = types_once(&single_type, "back-end instruction");
       return;
    }
    object->type = types_once(&intel_instruction, "fs_inst");

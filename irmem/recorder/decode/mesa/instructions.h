@@ -13,8 +13,8 @@
 /* It pulls the arrays of operands into a sample. */
 extern const struct decoder instructions_decoder;
 
-/* That of an instruction which is an object by itself, and no C++ object. */
-uint16_t instructions_type(void);
+/* Whether it has the type of an instruction that is an object by itself, and no C++ object. */
+bool instructions_is_single(const struct object *object);
 
 /* Gives a type to an object of ralloc's that is an instruction, a buffer of them, or the nodes of a
  * scheduler that orders them. Returns whether it is one of those. */
