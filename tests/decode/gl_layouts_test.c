@@ -104,6 +104,21 @@ a_structure_with_a_growing_array_is_no_linear_context(void **state)
    assert_false(object_is_container(heap_object(array)));
 }
 
+/* A gc slab of Mesa 22.3 points to its parent, and has any number where half of a pointer is. */
+static void
+a_tail_of_zeroes_is_no_run_of_objects(void **state)
+{
+   (void)state;
+   shape_begin_release(0);
+   uintptr_t *parent = shape_new(NULL, 0), *slab = shape_new(parent, 4096);
+   shape_point(slab, 0, parent);
+   shape_set(slab, 72, 4096 - 96);
+   shape_set(slab, 104, 160);
+
+   heap_decode();
+   assert_false(object_is_container(heap_object(slab)));
+}
+
 /* A gc slab points to its context and to a free slot of its own. */
 static void
 the_high_half_of_a_pointer_is_no_size(void **state)
@@ -303,6 +318,7 @@ main(void)
       cmocka_unit_test(a_buffer_with_sizes_is_read_wherever_its_fields_are),
       cmocka_unit_test(a_linear_context_is_read_wherever_its_fields_are),
       cmocka_unit_test_teardown(a_structure_with_a_growing_array_is_no_linear_context, heap_end),
+      cmocka_unit_test_teardown(a_tail_of_zeroes_is_no_run_of_objects, heap_end),
       cmocka_unit_test_teardown(the_high_half_of_a_pointer_is_no_size, heap_end),
       cmocka_unit_test(a_shader_with_glsl_ir_is_read_wherever_its_fields_are),
       cmocka_unit_test_teardown(glsl_ir_whose_names_are_not_found_is_not_judged, heap_end),

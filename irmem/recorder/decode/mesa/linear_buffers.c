@@ -35,11 +35,11 @@ struct buffer_search {
 };
 
 /* The high half of a pointer is no number: 0x7fc0 would make a gc slab a buffer of 32,704 bytes.
- * What it points to need not be in the graph. */
+ * What it points to need not be in the graph, and in a slab it need not be aligned. */
 static size_t
 number_at(const struct object *control, size_t at)
 {
-   return at % WORD && object_u32(control, at) && blocks_word(object_word(control, at - 4))
+   return WORD == 8 && at && object_u32(control, at) && blocks_word(object_word(control, at - 4))
              ? SIZE_MAX / 2
              : object_u32(control, at);
 }
@@ -78,22 +78,26 @@ used_bytes(const struct object *control, size_t length, const struct object *buf
    return used;
 }
 
+/* Zeroes read as objects of no size, of which a real buffer has few. */
 static bool
 walk_sized_objects(struct graph *graph, uint32_t id, size_t at, size_t top)
 {
    const struct object buffer = *graph_object(graph, id);
+   size_t empty = 0, others = 0;
 
    inner_add_container(graph, id, CONTAINER_LINEAR_BUFFER, buffer.payload + at,
                        buffer.payload + top);
    while (at < top) {
-      size_t size = SIZE_FIELD + (size_t)object_u32(&buffer, at);
-      if (size % WORD || !inner_add(graph, object_address(&buffer) + at, size, SIZE_FIELD)) {
-         inner_drop_container(graph);
-         return false;
-      }
+      const size_t size = SIZE_FIELD + (size_t)object_u32(&buffer, at);
+      if (size % WORD || !inner_add(graph, object_address(&buffer) + at, size, SIZE_FIELD))
+         break;
+      ++*(size == SIZE_FIELD ? &empty : &others);
       at += size;
    }
-   return true;
+   const bool is_buffer = at >= top && empty <= others;
+   if (!is_buffer)
+      inner_drop_container(graph);
+   return is_buffer;
 }
 
 /* Its control data points to its parent. Rounding leaves two places where that could end. At the
