@@ -159,6 +159,22 @@ other_lists_have_no_instructions(void **state)
 }
 
 static void
+a_class_with_a_vtable_is_no_instruction(void **state)
+{
+   (void)state;
+   shape_begin_release(0);
+   const struct shape shape = shape_of(WORD, 2 * WORD, WORD, 4 * WORD);
+   const size_t size = shape.end + 32;
+   uintptr_t *context = heap_ralloc(NULL, 0), *list = new_list(context);
+   char *buffer = (char *)shape_new(context, 2 * size * LIST_LENGTH);
+
+   for (size_t i = 0; i < LIST_LENGTH; i++)
+      *(uintptr_t *)make_node(buffer + i * size, &shape, list) = (uintptr_t)new_list;
+   heap_decode();
+   assert_string_equal(heap_type(buffer), "");
+}
+
+static void
 a_buffer_of_plain_list_nodes_has_no_instructions(void **state)
 {
    (void)state;
@@ -231,6 +247,7 @@ main(void)
       cmocka_unit_test_teardown(instructions_are_on_a_list_and_point_to_their_operands, heap_end),
       cmocka_unit_test_teardown(blocks_and_operands_are_known_by_their_instructions, heap_end),
       cmocka_unit_test_teardown(other_lists_have_no_instructions, heap_end),
+      cmocka_unit_test_teardown(a_class_with_a_vtable_is_no_instruction, heap_end),
       cmocka_unit_test_teardown(a_buffer_of_plain_list_nodes_has_no_instructions, heap_end),
       cmocka_unit_test_teardown(an_fs_inst_has_a_destructor_and_sources_from_new, heap_end),
       cmocka_unit_test_teardown(a_scheduler_has_a_node_for_each_instruction_in_a_buffer, heap_end),

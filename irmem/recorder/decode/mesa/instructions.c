@@ -4,6 +4,7 @@
 #include "recorder/decode/ralloc/links.h"
 #include "recorder/decode/ralloc/ralloc.h"
 #include "recorder/decode/referrers.h"
+#include "recorder/stacks/modules.h"
 
 /* All in words. */
 enum {
@@ -151,6 +152,14 @@ is_note(const struct view *view, int field, int links)
    return false;
 }
 
+/* A variable of GLSL IR can have its state slots right behind it. Unlike an instruction, it has a
+ * vtable in front of its links. */
+static bool
+has_vtable(const struct view *view, int links)
+{
+   return could_be_pointer(word_at(view, links - 1)) && modules_find(word_at(view, links - 1));
+}
+
 /* Whether three in four of the nodes that follow have their operands in the same field. */
 static bool
 list_agrees(uintptr_t node, int links)
@@ -184,7 +193,7 @@ learn_shape(struct shapes *shapes, const struct view *view, int field, bool is_s
 {
    for (int links = -REACH; links < REACH && shapes->count < MOST_SHAPES; links++) {
       if (links != 0 && links != -1 && is_linked(view, field + links) &&
-          list_agrees(address_of(view, field + links), links) &&
+          !has_vtable(view, field + links) && list_agrees(address_of(view, field + links), links) &&
           !is_note(view, field, field + links)) {
          shapes->all[shapes->count++] = (struct instruction_shape){links, is_single ? field : -1};
          summaries_fields_found++;
