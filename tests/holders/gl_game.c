@@ -1,6 +1,7 @@
 /* holders-gl SCENE [threaded]: a GL game with one habit, in one context or on four threads.
  * With KEEP_SHADERS set, it does not delete its shaders. */
 #include "gl_scene.h"
+#include "scenes.h"
 
 #include <irmem/irmem.h>
 #include <pthread.h>
@@ -256,10 +257,7 @@ play(void *unused)
 int
 main(int argc, char **argv)
 {
-   static const struct {
-      const char *name;
-      void (*run)(void);
-   } scenes[] = {
+   static const struct scene scenes[] = {
       {"warm", scene_warm},
       {"edit", scene_edit},
       {"later", scene_later},
@@ -271,15 +269,12 @@ main(int argc, char **argv)
       {"deleting", scene_deleting},
       {"warming", scene_warming},
       {"editing-ends", scene_editing_ends},
+      {0},
    };
    const int count = argc > 2 ? MOST_THREADS : 1;
    pthread_t threads[MOST_THREADS];
 
-   for (size_t i = 0; argc > 1 && i < sizeof(scenes) / sizeof(*scenes); i++)
-      scene = strcmp(argv[1], scenes[i].name) ? scene : scenes[i].run;
-   if (!scene)
-      errx(2, "usage: holders-gl SCENE [threaded]");
-
+   scene = scenes_choose(scenes, argv, "threaded")->run;
    pthread_barrier_init(&frame_barrier, NULL, count);
    for (int i = 1; i < count; i++)
       pthread_create(&threads[i], NULL, play, NULL);

@@ -1,5 +1,6 @@
 /* holders-vulkan SCENE [threaded]: a Vulkan game with one habit. It reads comp.spv, vert.spv and
  * frag.spv from the working directory. */
+#include "scenes.h"
 #include "vulkan_frames.h"
 
 #include <irmem/irmem.h>
@@ -304,21 +305,13 @@ scene_lost(void)
 int
 main(int argc, char **argv)
 {
-   static const struct {
-      const char *name;
-      void (*run)(void);
-   } scenes[] = {
+   static const struct scene scenes[] = {
       {"cache", scene_cache},       {"equal", scene_equal}, {"biased", scene_biased},
       {"warm", scene_warm},         {"edit", scene_edit},   {"recorded", scene_recorded},
-      {"deleting", scene_deleting}, {"lost", scene_lost},
+      {"deleting", scene_deleting}, {"lost", scene_lost},   {0},
    };
 
    thread_count = argc > 2 ? MOST_THREADS : 1;
-   for (size_t i = 0; argc > 1 && i < sizeof(scenes) / sizeof(*scenes); i++) {
-      if (!strcmp(argv[1], scenes[i].name)) {
-         scenes[i].run();
-         return 0;
-      }
-   }
-   errx(2, "usage: holders-vulkan SCENE [threaded]");
+   scenes_choose(scenes, argv, "threaded")->run();
+   return 0;
 }

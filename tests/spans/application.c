@@ -1,5 +1,6 @@
 /* spans-application SCENE [mended]: a GL application with one habit, or without it. */
 #include "gl_scene.h"
+#include "scenes.h"
 
 #include <signal.h>
 #include <string.h>
@@ -230,26 +231,20 @@ scene_errors(void)
 int
 main(int argc, char **argv)
 {
-   static const struct {
-      const char *name;
-      void (*run)(void);
-   } scenes[] = {
-      {"reload", scene_reload},       {"killed", scene_killed},     {"shaders", scene_shaders},
-      {"failed", scene_failed},       {"contexts", scene_contexts}, {"materials", scene_materials},
-      {"batch", scene_batch},         {"forms", scene_forms},       {"binary", scene_binary},
-      {"errors", scene_errors},       {"playing", scene_playing},   {"namesakes", scene_namesakes},
-      {"pipelines", scene_pipelines},
+   static const struct scene scenes[] = {
+      {"reload", scene_reload},       {"killed", scene_killed},
+      {"shaders", scene_shaders},     {"failed", scene_failed},
+      {"contexts", scene_contexts},   {"materials", scene_materials},
+      {"batch", scene_batch},         {"forms", scene_forms},
+      {"binary", scene_binary},       {"errors", scene_errors},
+      {"playing", scene_playing},     {"namesakes", scene_namesakes},
+      {"pipelines", scene_pipelines}, {0},
    };
-   size_t scene = 0;
+   const struct scene *scene = scenes_choose(scenes, argv, "mended");
 
-   while (argc < 2 || strcmp(argv[1], scenes[scene].name) != 0) {
-      if (++scene == sizeof(scenes) / sizeof(scenes[0]))
-         errx(2, "usage: spans-application SCENE [mended]");
-   }
    is_mended = argc > 2;
-
    open_context();
-   scenes[scene].run();
+   scene->run();
    expect_error(GL_NO_ERROR);
    eglMakeCurrent(display, EGL_NO_SURFACE, EGL_NO_SURFACE, EGL_NO_CONTEXT);
    eglTerminate(display);

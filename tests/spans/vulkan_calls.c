@@ -1,5 +1,6 @@
 /* spans-vulkan-calls SCENE [mended]: one of the less usual ways to make pipelines or shaders, from
  * comp.spv, vert.spv, frag.spv and rgen.spv in the working directory. */
+#include "scenes.h"
 #include "vulkan_device.h"
 
 #include <stdbool.h>
@@ -186,21 +187,13 @@ scene_deferred(void)
 int
 main(int argc, char **argv)
 {
-   static const struct {
-      const char *name;
-      void (*run)(void);
-   } scenes[] = {
+   static const struct scene scenes[] = {
       {"layouts", scene_layouts},         {"linked", scene_linked},
       {"identifiers", scene_identifiers}, {"binaries", scene_binaries},
-      {"deferred", scene_deferred},
+      {"deferred", scene_deferred},       {0},
    };
 
    is_mended = argc > 2;
-   for (size_t i = 0; argc > 1 && i < sizeof(scenes) / sizeof(*scenes); i++) {
-      if (!strcmp(argv[1], scenes[i].name)) {
-         scenes[i].run();
-         return 0;
-      }
-   }
-   errx(2, "usage: spans-vulkan-calls SCENE [mended]");
+   scenes_choose(scenes, argv, "mended")->run();
+   return 0;
 }
