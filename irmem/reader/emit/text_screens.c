@@ -11,26 +11,29 @@
 struct screens {
    struct document *document;
    struct terminal terminal;
+   bool has_fitted;
 };
 
 static bool
-fits(const struct screens *screens)
+fits(struct screens *screens)
 {
    struct terminal trial = screens->terminal;
    char *text;
    size_t size, lines = 0;
 
+   if (screens->has_fitted)
+      return true;
    trial.file = memory_check(open_memstream(&text, &size));
    text_write_document(screens->document, trial);
    fclose(trial.file);
    for (size_t i = 0; i < size; i++)
       lines += text[i] == '\n';
    free(text);
-   return lines <= MOST_LINES;
+   return screens->has_fitted = lines <= MOST_LINES;
 }
 
 static void
-drop_blocks(const struct screens *screens, enum priority first, enum priority last)
+drop_blocks(struct screens *screens, enum priority first, enum priority last)
 {
    struct document *document = screens->document;
    for (enum priority priority = first; priority >= last && !fits(screens); priority--) {
@@ -53,7 +56,7 @@ limit_rows(struct table_rows *rows, uint32_t limit)
 }
 
 static void
-shorten_tables(const struct screens *screens, uint32_t limit)
+shorten_tables(struct screens *screens, uint32_t limit)
 {
    const struct document *document = screens->document;
    for (uint32_t i = document->block_count; i-- > 0;) {
@@ -67,7 +70,7 @@ shorten_tables(const struct screens *screens, uint32_t limit)
 /* From the last finding upwards, each but the first `whole` keeps only its first notes, of which
  * the very first is its advice. */
 static void
-shorten_findings(const struct screens *screens, uint32_t whole, uint32_t notes)
+shorten_findings(struct screens *screens, uint32_t whole, uint32_t notes)
 {
    const struct document *document = screens->document;
    uint32_t left = document->evidence_count;
@@ -86,7 +89,7 @@ shorten_findings(const struct screens *screens, uint32_t whole, uint32_t notes)
 void
 text_fit_screens(struct document *document, struct terminal terminal)
 {
-   const struct screens screens = {document, terminal};
+   struct screens screens = {document, terminal, false};
 
    drop_blocks(&screens, PRIORITY_LOWEST, PRIORITY_FUNCTIONS);
    shorten_tables(&screens, USUAL_ROWS);
