@@ -11,13 +11,6 @@ flags_of(const void *next, VkPipelineCreateFlags flags)
    return wide ? wide->flags : flags;
 }
 
-/* An error outranks VK_PIPELINE_COMPILE_REQUIRED, which outranks success. */
-static VkResult
-worse_result(VkResult so_far, VkResult result)
-{
-   return so_far < 0 || result == VK_SUCCESS ? so_far : result;
-}
-
 /* An index of a base pipeline would mean nothing in a call of its own. */
 #define TAKE_OUT_OF_BATCH(info, flags, pipelines)                                                  \
    if ((flags)&VK_PIPELINE_CREATE_DERIVATIVE_BIT && (info).basePipelineIndex >= 0) {               \
@@ -25,14 +18,28 @@ worse_result(VkResult so_far, VkResult result)
       (info).basePipelineIndex = -1;                                                               \
    }
 
-/* Returns whether the call goes on after the one at `index`. */
+/* A call that makes `count` pipelines, and its result so far. */
+struct pipeline_batch {
+   VkPipeline *pipelines;
+   uint32_t count;
+   VkResult result;
+};
+
+/* Returns whether the call goes on after the one at `index`. An error outranks
+ * VK_PIPELINE_COMPILE_REQUIRED, which outranks success. */
 static bool
-goes_on(VkResult result, uint64_t flags, VkPipeline *pipelines, uint32_t index, uint32_t count)
+finish_one(struct pipeline_batch *batch, uint32_t index, struct creation *creation, VkResult result,
+           uint64_t flags)
 {
+   static const VkPipeline none;
+
+   creation_finish(creation, result == VK_SUCCESS ? &batch->pipelines[index] : &none);
+   if (batch->result >= 0 && result != VK_SUCCESS)
+      batch->result = result;
    if (result == VK_SUCCESS || !(flags & VK_PIPELINE_CREATE_EARLY_RETURN_ON_FAILURE_BIT))
       return true;
-   while (++index < count)
-      pipelines[index] = VK_NULL_HANDLE;
+   while (++index < batch->count)
+      batch->pipelines[index] = VK_NULL_HANDLE;
    return false;
 }
 
@@ -53,20 +60,13 @@ count_stages(const VkGraphicsPipelineCreateInfo *info, uint64_t flags,
    return has_stages ? info->stageCount : 0;
 }
 
-static const void *
-made_if(VkResult result, const VkPipeline *pipeline)
-{
-   static const VkPipeline none;
-   return result == VK_SUCCESS ? pipeline : &none;
-}
-
 VkResult
 vkCreateGraphicsPipelines(VkDevice device, VkPipelineCache cache, uint32_t count,
                           const VkGraphicsPipelineCreateInfo *infos,
                           const VkAllocationCallbacks *allocator, VkPipeline *pipelines)
 {
    const struct chain *chain = layer_chain(device);
-   VkResult all = VK_SUCCESS;
+   struct pipeline_batch batch = {pipelines, count, VK_SUCCESS};
 
    for (uint32_t i = 0; i < count; i++) {
       VkGraphicsPipelineCreateInfo info = infos[i];
@@ -85,12 +85,10 @@ vkCreateGraphicsPipelines(VkDevice device, VkPipelineCache cache, uint32_t count
       creation_begin(&creation, __func__);
       const VkResult result =
          chain->CreateGraphicsPipelines(device, cache, 1, &info, allocator, &pipelines[i]);
-      creation_finish(&creation, made_if(result, &pipelines[i]));
-      all = worse_result(all, result);
-      if (!goes_on(result, flags, pipelines, i, count))
+      if (!finish_one(&batch, i, &creation, result, flags))
          break;
    }
-   return all;
+   return batch.result;
 }
 
 VkResult
@@ -99,7 +97,7 @@ vkCreateComputePipelines(VkDevice device, VkPipelineCache cache, uint32_t count,
                          const VkAllocationCallbacks *allocator, VkPipeline *pipelines)
 {
    const struct chain *chain = layer_chain(device);
-   VkResult all = VK_SUCCESS;
+   struct pipeline_batch batch = {pipelines, count, VK_SUCCESS};
 
    for (uint32_t i = 0; i < count; i++) {
       VkComputePipelineCreateInfo info = infos[i];
@@ -112,12 +110,10 @@ vkCreateComputePipelines(VkDevice device, VkPipelineCache cache, uint32_t count,
       creation_begin(&creation, __func__);
       const VkResult result =
          chain->CreateComputePipelines(device, cache, 1, &info, allocator, &pipelines[i]);
-      creation_finish(&creation, made_if(result, &pipelines[i]));
-      all = worse_result(all, result);
-      if (!goes_on(result, flags, pipelines, i, count))
+      if (!finish_one(&batch, i, &creation, result, flags))
          break;
    }
-   return all;
+   return batch.result;
 }
 
 static void
@@ -139,7 +135,7 @@ vkCreateRayTracingPipelinesKHR(VkDevice device, VkDeferredOperationKHR deferred,
                                const VkAllocationCallbacks *allocator, VkPipeline *pipelines)
 {
    const struct chain *chain = layer_chain(device);
-   VkResult all = VK_SUCCESS;
+   struct pipeline_batch batch = {pipelines, count, VK_SUCCESS};
 
    if (deferred) {
       struct creation creation = {.chain = chain};
@@ -147,13 +143,13 @@ vkCreateRayTracingPipelinesKHR(VkDevice device, VkDeferredOperationKHR deferred,
          add_ray_tracing(&creation, &infos[i]);
 
       creation_begin(&creation, __func__);
-      all = chain->CreateRayTracingPipelinesKHR(device, deferred, cache, count, infos, allocator,
-                                                pipelines);
-      if (all == VK_OPERATION_DEFERRED_KHR)
+      batch.result = chain->CreateRayTracingPipelinesKHR(device, deferred, cache, count, infos,
+                                                         allocator, pipelines);
+      if (batch.result == VK_OPERATION_DEFERRED_KHR)
          creation_defer(&creation, device, deferred, pipelines);
       else
          creation_finish(&creation, pipelines);
-      return all;
+      return batch.result;
    }
 
    for (uint32_t i = 0; i < count; i++) {
@@ -166,12 +162,10 @@ vkCreateRayTracingPipelinesKHR(VkDevice device, VkDeferredOperationKHR deferred,
       creation_begin(&creation, __func__);
       const VkResult result = chain->CreateRayTracingPipelinesKHR(device, deferred, cache, 1, &info,
                                                                   allocator, &pipelines[i]);
-      creation_finish(&creation, made_if(result, &pipelines[i]));
-      all = worse_result(all, result);
-      if (!goes_on(result, flags, pipelines, i, count))
+      if (!finish_one(&batch, i, &creation, result, flags))
          break;
    }
-   return all;
+   return batch.result;
 }
 
 /* Stages that are linked have to stay in one call. */
