@@ -1,4 +1,5 @@
-/* GL programs for summaries.sh, chosen by the argument. */
+/* GL programs for summaries.sh and scripts/bench, chosen by the first argument. A second is the
+ * number of blocks in a large heap. */
 #define GL_GLEXT_PROTOTYPES
 #include <EGL/egl.h>
 #include <EGL/eglext.h>
@@ -12,12 +13,12 @@
 
 enum {
    PROGRAMS = 8,
-   SMALL_BLOCKS = 1100000,
 };
 
 static EGLDisplay display;
 static GLuint programs[PROGRAMS], fragment_shaders[PROGRAMS];
 static void *volatile last_block;
+static long small_blocks = 1100000;
 
 static void
 compile(GLuint shader, const char *format, int number)
@@ -105,7 +106,7 @@ milliseconds_of_this_thread(void)
 static void
 make_a_large_heap(void)
 {
-   for (int i = 0; i < SMALL_BLOCKS; i++) {
+   for (long i = 0; i < small_blocks; i++) {
       void **block = malloc(sizeof(void *));
       *block = last_block;
       last_block = block;
@@ -171,6 +172,8 @@ main(int argc, char **argv)
    glFramebufferRenderbuffer(GL_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, GL_RENDERBUFFER, colours);
    glViewport(0, 0, 4, 4);
 
+   if (argc > 2)
+      small_blocks = strtol(argv[2], NULL, 10);
    build_programs();
    if (argc > 1 && !strcmp(argv[1], "large"))
       delete_beside_a_large_heap();

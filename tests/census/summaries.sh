@@ -52,9 +52,9 @@ test_trees_that_draws_and_relinks_change() {
    done
 }
 
-test_a_large_heap_holds_up_no_call() {
+test_a_large_heap_is_read_only_at_exit() {
    IR_MEM_VERIFY=0 irmem-run -o profile census-application large >milliseconds
-   (($(<milliseconds) < 100)) || fail "deleting took $(<milliseconds) ms"
+   expect_profile profile '[snapshots[].reason]' '["before-exit","exit"]'
    expect_profile profile 'largest | [.reason, .blocks > 1000000]' '["before-exit",true]'
    irmem-report profile >report
    expect_line report 'IR_MEM_LONG_PAUSES=1'
