@@ -18,7 +18,7 @@ enum {
    /* A census is cheap once the program has made this many allocations for each block in it. */
    ALLOCATIONS_PER_BLOCK = 40,
    ALWAYS_CHEAP_BLOCKS = 16384,
-   /* On Mesa's heaps, a snapshot of this many takes under 100 ms. */
+   /* A snapshot of this many takes about 100 ms: see docs/benchmarks.md. */
    MOST_BLOCKS_IN_A_CALL = 120000,
 
    /* How much larger than the largest snapshot a heap must be to get a cheap or a costly one. */

@@ -113,6 +113,7 @@ list_largest_parts(struct rule_finding *holdings, const struct holders *holders)
    VECTOR(struct part_sum) parts = {0}, largest = {0};
    struct map ids = {0};
 
+   must(vector_reserve(&parts, 1));
    must(vector_reserve(&largest, (size_t)holders_all.count + 1));
    vector_foreach(&holders->nodes, node) {
       const uint32_t site = graph_object(holders->graph, node->top)->site;
