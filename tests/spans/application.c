@@ -79,6 +79,28 @@ scene_contexts(void)
    }
 }
 
+/* Mesa builds its builtin functions anew for each display, here under other callers each time. */
+__attribute__((noinline)) static void
+build_at_depth(int depth)
+{
+   if (depth) {
+      build_at_depth(depth - 1);
+   } else {
+      build(0, true);
+      eglMakeCurrent(display, EGL_NO_SURFACE, EGL_NO_SURFACE, EGL_NO_CONTEXT);
+      eglTerminate(display);
+      open_context();
+   }
+   __asm__ volatile("");
+}
+
+static void
+scene_callers(void)
+{
+   for (int depth = 0; depth < 7; depth++)
+      build_at_depth(depth);
+}
+
 /* One program for each material, all from the same sources and all in use. */
 static void
 scene_materials(void)
@@ -232,13 +254,11 @@ int
 main(int argc, char **argv)
 {
    static const struct scene scenes[] = {
-      {"reload", scene_reload},       {"killed", scene_killed},
-      {"shaders", scene_shaders},     {"failed", scene_failed},
-      {"contexts", scene_contexts},   {"materials", scene_materials},
-      {"batch", scene_batch},         {"forms", scene_forms},
-      {"binary", scene_binary},       {"errors", scene_errors},
-      {"playing", scene_playing},     {"namesakes", scene_namesakes},
-      {"pipelines", scene_pipelines}, {0},
+      {"reload", scene_reload},       {"killed", scene_killed},     {"shaders", scene_shaders},
+      {"failed", scene_failed},       {"contexts", scene_contexts}, {"materials", scene_materials},
+      {"batch", scene_batch},         {"forms", scene_forms},       {"binary", scene_binary},
+      {"errors", scene_errors},       {"playing", scene_playing},   {"namesakes", scene_namesakes},
+      {"pipelines", scene_pipelines}, {"callers", scene_callers},   {0},
    };
    const struct scene *scene = scenes_choose(scenes, argv, "mended");
 

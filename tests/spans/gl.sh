@@ -165,6 +165,15 @@ test_a_killed_run_has_its_shaders_and_is_not_clean() {
       '[true,"unchecked",true]'
 }
 
+# Each of the seven callers has 38,000 sites.
+test_many_callers_share_the_sums_of_their_compiles() {
+   irmem-run -o profile spans-application callers
+   expect_profile profile '(records("compile_sums")[] | select(.of == "kept_bytes").rows) as $rows
+      | [($rows | map(.[3]) | add) == ([records("compiles")[].rows[][9]] | add),
+         ($rows | map(.[2]) | add) > 250000, ($rows | length) < 150000]' '[true,true,true]'
+   irmem-report --check=blow-up --diff profile profile >report
+}
+
 test_a_standalone_compiler_says_that_it_lost_count() {
    irmem-run -o profile spans-standalone
    expect_profile profile "[$run.uncounted, ($(finding dead-builtin) | .partial,
