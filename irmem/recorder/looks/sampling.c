@@ -65,17 +65,22 @@ look(struct learn_sample *sample, uint32_t tree_blocks, uint32_t held_blocks)
 }
 
 /* Most blocks show their type by themselves. The others get a second look with their ralloc trees,
- * if the run has earned that: `share` is the part of that budget that may be used up. */
+ * if the run has earned that: `share` is the part of that budget that may be used up. `in_vain`
+ * counts the chances since such a look last gave any block a type. */
 static void
-look_with_trees(struct learn_sample *sample, double share)
+look_with_trees(struct learn_sample *sample, double share, uint32_t *in_vain)
 {
    const uint64_t earned =
       FIRST_TREE_BLOCKS + fold_totals().allocations / ALLOCATIONS_PER_TREE_BLOCK;
    const double room = (double)earned * share - (double)tree_blocks_spent;
 
    look(sample, 0, 0);
-   if (sample->needs_trees && room > LEARN_SAMPLE_ROOM)
-      tree_blocks_spent += look(sample, room < INT32_MAX ? (uint32_t)room : INT32_MAX, 0);
+   if (!sample->needs_trees || room <= LEARN_SAMPLE_ROOM || !take_chance(in_vain))
+      return;
+
+   const size_t unknown = sample->count;
+   tree_blocks_spent += look(sample, room < INT32_MAX ? (uint32_t)room : INT32_MAX, 0);
+   *in_vain = sample->count < unknown ? 0 : *in_vain;
 }
 
 /* The queue leaves half of the budget to surveys, which find the bytes that matter. */
@@ -83,7 +88,7 @@ static void
 look_at_queue(void *dying)
 {
    queue.dying = (uintptr_t)dying;
-   look_with_trees(&queue, 0.5);
+   look_with_trees(&queue, 0.5, &(uint32_t){0});
    queue.count = 0;
 }
 
@@ -125,6 +130,7 @@ static void
 survey(void *unused)
 {
    static struct learn_sample sample;
+   PER_RUN static uint32_t in_vain;
 
    (void)unused;
    if (queue.count)
@@ -132,7 +138,7 @@ survey(void *unused)
    survey_choose(&sample);
 
    const uint64_t stride = sample.stride;
-   look_with_trees(&sample, 1);
+   look_with_trees(&sample, 1, &in_vain);
    if (needs_referrers(&sample, stride)) {
       look(&sample, 0, HELD_BLOCKS);
       count_look_in_vain(&sample);
