@@ -72,6 +72,7 @@ struct holders {
    id_list edges;
    struct needs needs;
    bool is_partial;  /* some memory outside the heap was not read */
+   bool lacks_edges; /* some block could not be read */
    bool knows_leaks; /* `is_lost` is set for the nodes that nothing reaches */
 };
 

@@ -130,7 +130,8 @@ lost_find(struct holders *holders, struct pointer_scan roots)
       follow_edges(&marking);
    }
 
-   const bool is_known = !marking.scan.is_incomplete || has_reached_all(&marking);
+   const bool is_known =
+      !(marking.scan.is_incomplete || holders->lacks_edges) || has_reached_all(&marking);
    for (uint32_t id = 1; !is_known && id < holders->nodes.count; id++)
       nodes_get(holders, id)->is_lost = false;
    vector_free(&marking.scan.areas);

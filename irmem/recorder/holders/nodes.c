@@ -94,6 +94,7 @@ read_edges(struct node_scan *scan, uint32_t id, bool with_ir)
       at = graph_next_below(graph, top, at, !is_put_off && !object_is_container(at));
    }
    node->edge_count = holders->edges.count - node->first_edge;
+   holders->lacks_edges |= scan->scan.is_incomplete;
 }
 
 void
