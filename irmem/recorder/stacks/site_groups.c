@@ -33,7 +33,7 @@ static bool
 set(struct site_group *site_group, uint32_t mix)
 {
    if (mix)
-      site_group->mix = mix;
+      __atomic_store_n(&site_group->mix, mix, __ATOMIC_RELEASE);
    return mix;
 }
 
@@ -74,7 +74,7 @@ site_groups_set_mix(struct site_group *site_group, const struct mix *mix, bool k
 bool
 site_groups_site_makes_containers(uint32_t site)
 {
-   const uint32_t id = __atomic_load_n(&site_groups_of_site(site)->mix, __ATOMIC_RELAXED);
+   const uint32_t id = __atomic_load_n(&site_groups_of_site(site)->mix, __ATOMIC_ACQUIRE);
    const struct mix *mix = id ? pool_item(&ledger.mixes, id, sizeof(*mix)) : NULL;
 
    for (int i = 0; mix && i < LEDGER_MIX_TYPES && mix->shares[i].type; i++) {

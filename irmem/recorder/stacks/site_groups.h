@@ -23,7 +23,7 @@ site_groups_of_site(uint32_t site)
 /* Whether the site group's blocks have been seen to hold more than one type. */
 bool site_groups_has_mix(const struct site_group *site_group);
 
-/* Whether the site's blocks are known to be gc slabs or linear buffers. */
+/* Whether the site's blocks are known to be gc slabs or linear buffers. Needs no lock. */
 bool site_groups_site_makes_containers(uint32_t site);
 
 /* The rest need tables_lock, and give 0 or false when memory runs out. */
