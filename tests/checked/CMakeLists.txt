@@ -45,6 +45,7 @@ foreach(name_and_flags "asan;-fsanitize=address,undefined" "tsan;-fsanitize=thre
   target_link_options(irmem-${name} PUBLIC ${flags} -static-libgcc)
 endforeach()
 
-# A census reads the program's blocks while its other threads may be writing to them.
+# See tests/record/census_reads.c.
 list(FILTER sources INCLUDE REGEX "/recorder/(census|decode|rules)/")
-set_source_files_properties(${sources} PROPERTIES COMPILE_OPTIONS -fno-sanitize=thread)
+set_source_files_properties(${sources} PROPERTIES COMPILE_OPTIONS
+  "$<$<STREQUAL:$<TARGET_PROPERTY:NAME>,irmem-tsan>:-fno-sanitize=thread;-finstrument-functions>")

@@ -35,8 +35,7 @@ test_no_races_under_thread_sanitizer() {
    capture planted record-subject-tsan race
    ! grep -q 'unexpected memory mapping' planted.err || skip "ThreadSanitizer does not run here"
    expect_line planted.err 'data race'
-   # A race is suppressed only while the stack of its earlier access is remembered.
-   TSAN_OPTIONS=history_size=7 expect_exact_books record-subject-tsan
+   expect_exact_books record-subject-tsan
 }
 
 run_test "$@"

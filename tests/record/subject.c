@@ -101,6 +101,8 @@ use_everything(void *argument)
    for (int i = 0; i < BLOCKS; i++) {
       IRMEM_REGION("round");
       void *root = ralloc_context(NULL);
+      /* To prove a block abandoned, a snapshot would have to search a sanitizer's terabytes. */
+      irmem_add_roles(root, IRMEM_SHARED);
       irmem_tag(linear_alloc_child(linear_context(root), 24), &type);
       gc_free(gc_alloc_size(gc_context(root), 40, 8));
       irmem_tag(reralloc_size(root, ralloc_size(root, 8), 500), &type);
@@ -109,6 +111,8 @@ use_everything(void *argument)
          irmem_snapshot(NULL);
       ralloc_free(root);
    }
+   /* irmem asks the kernel before it reuses an ended thread's state, which TSan cannot see. */
+   pthread_barrier_wait(&barrier);
    return argument;
 }
 
@@ -117,15 +121,6 @@ race(void *argument)
 {
    unguarded++;
    return argument;
-}
-
-/* A sample copies blocks that other threads are still filling in. */
-const char *__tsan_default_suppressions(void);
-
-const char *
-__tsan_default_suppressions(void)
-{
-   return "race:peek_block";
 }
 
 int
