@@ -2,6 +2,8 @@
 #include "gl_scene.h"
 #include "scenes.h"
 
+#include <dlfcn.h>
+#include <link.h>
 #include <signal.h>
 #include <string.h>
 
@@ -97,6 +99,9 @@ build_at_depth(int depth)
 static void
 scene_callers(void)
 {
+   /* A driver that is loaded again can land elsewhere, and then has other stacks. */
+   for (const struct link_map *map = _r_debug.r_map; map; map = map->l_next)
+      dlopen(map->l_name, RTLD_LAZY | RTLD_NOLOAD);
    for (int depth = 0; depth < 7; depth++)
       build_at_depth(depth);
 }
