@@ -42,7 +42,8 @@ test_radv() { expect_vulkan radv --libraries; }
 
 test_llvmpipe_in_32_bits() {
    [ -e "$lib/irmem/i686/libirmem-preload.so" ] || skip "irmem was built without its 32-bit libraries"
-   expect_gl debian-i386
+   # Four contexts bring irmem near its share of the address space, where it skips snapshots.
+   IR_MEM_MEMORY_LIMIT=500000000 expect_gl debian-i386
 }
 
 test_trees_that_draws_and_relinks_change() {
