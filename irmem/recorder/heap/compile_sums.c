@@ -81,7 +81,7 @@ compile_sums_add(uint32_t id, const struct ledger_compile *compile)
       const struct compile_part *part = pool_item(&ledger.compile_parts, next, sizeof(*part));
       const struct compile_row at_peak = ledger_row_at_peak(compile, part);
       next = part->next;
-      if (!at_peak.blocks && !part->blocks)
+      if (part->why.head || (!at_peak.blocks && !part->blocks))
          continue;
 
       struct compile_sum *sum = sum_of(part->site);

@@ -51,20 +51,28 @@ give_back_part(uint32_t id)
    first_unused_part = id;
 }
 
+/* Needs tables_lock. */
+static bool
+add_unused_parts(void)
+{
+   for (uint32_t i = 0, id; i < PARTS_ADDED_AT_ONCE &&
+                            (id = ledger_add(&ledger.compile_parts, &(struct compile_part){0}));
+        i++)
+      give_back_part(id);
+   return first_unused_part;
+}
+
 /* Once irmem has stopped, a thread that will never run again may have tables_lock. */
 __attribute__((noinline)) static bool
-add_unused_parts(void)
+lock_and_add_unused_parts(void)
 {
    if (!state_is_recording())
       return false;
 
    lock_take(&tables_lock);
-   for (uint32_t i = 0, id; i < PARTS_ADDED_AT_ONCE &&
-                            (id = ledger_add(&ledger.compile_parts, &(struct compile_part){0}));
-        i++)
-      give_back_part(id);
+   const bool has_added = add_unused_parts();
    lock_release(&tables_lock);
-   return first_unused_part;
+   return has_added;
 }
 
 static inline struct compile_part *
@@ -73,22 +81,20 @@ find_part(const struct account *account, uint32_t site)
    return account->part && part_at(account->part)->site == site ? part_at(account->part) : NULL;
 }
 
-static inline struct compile_part *
-add_part(struct thread *thread, struct account *account, uint32_t site)
+/* Moves an unused part, of which there must be one, into the thread's list at `link`. */
+static inline uint32_t
+add_part(const struct thread *thread, uint32_t *link, uint32_t site, struct abandonment why)
 {
-   struct ledger_compile *compile = thread->costs.compile;
-   if (unlikely(!first_unused_part) && !add_unused_parts())
-      return NULL;
+   const uint32_t id = first_unused_part;
 
-   struct compile_part *part = part_at(account->part = first_unused_part);
-   first_unused_part = part->next;
-   *part = (struct compile_part){.saved_peak = compile->peak_number,
-                                 .site = site,
-                                 .stream = thread->number,
-                                 .next = compile->first_part};
+   first_unused_part = part_at(id)->next;
+   *part_at(id) = (struct compile_part){.saved_peak = thread->costs.compile->peak_number,
+                                        .site = site,
+                                        .stream = thread->number,
+                                        .next = *link,
+                                        .why = why};
    fold_order_stores();
-   compile->first_part = account->part;
-   return part;
+   return *link = id;
 }
 
 /* Must come before the compile's bytes change, and before it ends. */
@@ -103,19 +109,25 @@ save_at_run_peak(struct ledger_compile *compile)
 }
 
 static inline void
-change(struct ledger_compile *compile, struct compile_part *part, int blocks, uint64_t bytes)
+change_part(const struct ledger_compile *compile, struct compile_part *part, int blocks,
+            uint64_t bytes)
 {
    if (part->saved_peak != compile->peak_number) {
       part->saved_bytes = part->bytes;
       part->saved_blocks = part->blocks;
-      part->saved_abandoned = part->abandoned;
       fold_order_stores();
       part->saved_peak = compile->peak_number;
       fold_order_stores();
    }
-   save_at_run_peak(compile);
    part->bytes += bytes;
    part->blocks += blocks;
+}
+
+static inline void
+change(struct ledger_compile *compile, struct compile_part *part, int blocks, uint64_t bytes)
+{
+   change_part(compile, part, blocks, bytes);
+   save_at_run_peak(compile);
    compile->bytes += bytes;
 }
 
@@ -128,8 +140,12 @@ costs_add(struct thread *thread, uintptr_t start, uint64_t size, uint32_t site,
    const uint64_t entry = spans_entry(start, site);
    struct compile_part *part = find_part(account, site);
 
+   if (!part && (likely(first_unused_part) || lock_and_add_unused_parts())) {
+      account->part = add_part(thread, &compile->first_part, site, (struct abandonment){0});
+      part = part_at(account->part);
+   }
    if (unlikely(
-          (!part && !(part = add_part(thread, account, site))) ||
+          !part ||
           (costs->log.count * sizeof(uint64_t) == costs->log.bytes && !make_room_in_log(costs)) ||
           !block_set_add(&costs->own_blocks, start))) {
       if (state_is_recording())
@@ -162,15 +178,14 @@ costs_remove(struct thread *likely_owner, uintptr_t start, uint64_t size, uint32
       likely(part->stream == likely_owner->number) ? likely_owner : threads_by_number(part->stream);
    if (!block_set_remove(&owner->costs.own_blocks, start))
       return NULL;
-   const bool was_abandoned =
-      unlikely(part->abandoned.blocks) && block_set_remove(&owner->costs.abandoned_blocks, start);
+   const bool was_abandoned = unlikely(owner->costs.compile->abandoned_bytes) &&
+                              block_set_remove(&owner->costs.abandoned_blocks, start);
    if (owner != likely_owner && is_free)
       return owner;
 
    change(owner->costs.compile, part, -1, -size);
    if (was_abandoned) {
-      part->abandoned.blocks--;
-      part->abandoned.bytes -= size;
+      change_part(owner->costs.compile, part_at(part->next), -1, -size);
       owner->costs.compile->abandoned_bytes -= size;
    }
    return owner;
@@ -186,9 +201,13 @@ costs_abandon(struct thread *thread, uintptr_t start, uint64_t size, uint32_t si
    if (!part || !block_set_has(&costs->own_blocks, start) ||
        block_set_has(&costs->abandoned_blocks, start))
       return true;
-   part->abandoned.blocks++;
-   part->abandoned.bytes += size;
-   part->abandoned.why = why;
+   if (!part->next || !part_at(part->next)->why.head) {
+      if (!first_unused_part && !add_unused_parts())
+         return false;
+      add_part(thread, &part->next, site, why);
+   }
+   change_part(costs->compile, part_at(part->next), 1, size);
+   part_at(part->next)->why = why;
    costs->compile->abandoned_bytes += size;
    return block_set_add(&costs->abandoned_blocks, start);
 }
@@ -281,27 +300,29 @@ row_at(uint32_t place, uint32_t index)
                     sizeof(struct compile_row));
 }
 
-/* The first row sums those below `smallest`. Returns how many there are, or 0 if too many. */
+/* The first row sums the sites below `smallest`, and the second what they have abandoned. Returns
+ * how many rows there are, or 0 if too many. */
 static uint32_t
 fill_rows(const struct thread_costs *costs, uint32_t place, uint64_t smallest)
 {
-   struct compile_row rest = {0};
-   uint32_t count = 1;
+   struct compile_row rest[2] = {{0}, {.why.head = UINT32_MAX}};
+   uint32_t count = 2;
+   bool is_small = false;
 
    for (uint32_t id = costs->compile->first_part; id; id = part_at(id)->next) {
       const struct compile_row row = ledger_row_at_peak(costs->compile, part_at(id));
-      if (!row.blocks || row.bytes < smallest) {
-         rest.bytes += row.bytes;
-         rest.blocks += row.blocks;
-         rest.abandoned.bytes += row.abandoned.bytes;
-         rest.abandoned.blocks += row.abandoned.blocks;
+      is_small = row.why.head ? is_small : row.bytes < smallest;
+      if (!row.blocks || is_small) {
+         rest[row.why.head != 0].bytes += row.bytes;
+         rest[row.why.head != 0].blocks += row.blocks;
       } else if (count == LEDGER_COMPILE_ROWS) {
          return 0;
       } else {
          *row_at(place, count++) = row;
       }
    }
-   *row_at(place, 0) = rest;
+   *row_at(place, 0) = rest[0];
+   *row_at(place, 1) = rest[1];
    return count;
 }
 

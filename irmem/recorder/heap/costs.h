@@ -59,8 +59,8 @@ bool costs_list(struct thread *thread, const struct ledger_compile *description)
  * the next one opens. `state` is what its compile is left in. */
 bool costs_close(struct thread *thread, enum compile_state state);
 
-/* For a look at the calling thread's compile at a new peak, under events_lock(). The first counts a
- * block as abandoned until it is freed, and is false when memory runs out. */
+/* For a look at the calling thread's compile at a new peak, with all threads stopped. The first
+ * counts a block as abandoned until it is freed, and is false when memory runs out. */
 bool costs_abandon(struct thread *thread, uintptr_t start, uint64_t size, uint32_t site,
                    struct abandonment why);
 void costs_end_look(struct thread *thread);

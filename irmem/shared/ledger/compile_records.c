@@ -31,18 +31,17 @@ use_row(struct records *records, const struct ledger_compile *compile,
         const struct compile_row *row, enum row_use use, uint32_t *last_site)
 {
    const struct ledger *ledger = records->ledger;
-   const struct abandoned_blocks *lost = &row->abandoned;
-   const uint32_t head = lost->why.head <= ledger->sites.count ? lost->why.head : 0;
-   const uint32_t parent = lost->why.parent <= ledger->sites.count ? lost->why.parent : 0;
+   const uint32_t head = row->why.head <= ledger->sites.count ? row->why.head : 0;
+   const uint32_t parent = row->why.parent <= ledger->sites.count ? row->why.parent : 0;
 
    if (use == ASK_FOR_SITES) {
       records_ask_for_site(records, row->site);
       records_ask_for_site(records, head);
       records_ask_for_site(records, parent);
-   } else if (use == PUT_ALL) {
+   } else if (use == PUT_ALL && !row->why.head) {
       records_put_rows(ledger, last_site, row->site, compile->peak_moment, row->bytes, row->blocks);
-   } else if (lost->blocks) {
-      JSON_ROW(row->site, lost->blocks, lost->bytes, head,
+   } else if (use == PUT_ABANDONED && row->why.head && row->blocks) {
+      JSON_ROW(row->site, row->blocks, row->bytes, head,
                type_of(ledger, head, compile->peak_moment), parent,
                type_of(ledger, parent, compile->peak_moment));
    }
@@ -62,7 +61,7 @@ use_open_rows(struct records *records, const struct ledger_compile *compile, enu
       id = part->next;
       if (!row.blocks || row.site - 1 >= ledger->accounts.count)
          continue;
-      bytes += row.bytes;
+      bytes += row.why.head ? 0 : row.bytes;
       use_row(records, compile, &row, use, &last_site);
    }
    return bytes;

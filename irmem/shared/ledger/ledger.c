@@ -4,7 +4,7 @@
 _Static_assert(sizeof(struct ledger_module) == 64 && sizeof(struct ledger_frame) == 16 &&
                   sizeof(struct site) == 24 && sizeof(struct account) == 64 &&
                   sizeof(struct event) == 24 && sizeof(struct event_stream) == 128 &&
-                  sizeof(struct ledger_compile) == 120 && sizeof(struct compile_part) == 88 &&
+                  sizeof(struct ledger_compile) == 120 && sizeof(struct compile_part) == 48 &&
                   sizeof(struct mix) == 208 && sizeof(struct point) == 2048,
                "the layout is the same for 32-bit and 64-bit code");
 

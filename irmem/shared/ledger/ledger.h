@@ -16,7 +16,7 @@
 #include <limits.h>
 
 enum {
-   LEDGER_MAGIC = 0x1ed6e205, /* changes with the layout */
+   LEDGER_MAGIC = 0x1ed6e206, /* changes with the layout */
    LEDGER_BUILD_ID_LIMIT = 32,
    LEDGER_SITE_GROUP_FRAMES = 5, /* enough to get out of an allocator and of a node's constructor */
    LEDGER_MIX_TYPES = 16,
@@ -24,7 +24,7 @@ enum {
    LEDGER_MOST_POINTS = 512,
    LEDGER_SENTENCE_LIMIT = 256,
    LEDGER_WORST_COMPILES = 16,
-   LEDGER_COMPILE_ROWS = 4096,
+   LEDGER_COMPILE_ROWS = 4000, /* so that those of all the worst end before a chunk does */
    LEDGER_RING_EVENTS = 1024,
 };
 
@@ -196,18 +196,14 @@ struct ledger_compile {
    uint16_t state; /* enum compile_state */
 };
 
-/* The blocks of one site that a compile has abandoned. */
-struct abandoned_blocks {
-   uint64_t bytes;
-   uint32_t blocks, unused;
-   /* For one of them, the sites of the highest abandoned block above it, and of that one's parent.
-    */
-   struct abandonment {
-      uint32_t head, parent;
-   } why;
+/* For an abandoned block, the sites of the highest abandoned block above it, and of that one's
+ * parent. */
+struct abandonment {
+   uint32_t head, parent;
 };
 
-/* What a compile that is under way has from one site. Its peak is saved as an account's is. */
+/* What a compile that is under way has from one site. Its peak is saved as an account's is. If some
+ * of those blocks are abandoned, the next part in the list counts them again, and has a `why`. */
 struct compile_part {
    uint64_t bytes, saved_bytes;
    uint32_t blocks, saved_blocks;
@@ -215,14 +211,14 @@ struct compile_part {
    uint32_t site;   /* 0 while the part is not in use */
    uint32_t stream; /* of the compile's thread */
    uint32_t next;
-   struct abandoned_blocks abandoned, saved_abandoned;
+   struct abandonment why;
 };
 
-/* What one site had at a compile's peak. */
+/* What a part had at a compile's peak. */
 struct compile_row {
    uint64_t bytes;
    uint32_t site, blocks;
-   struct abandoned_blocks abandoned;
+   struct abandonment why;
 };
 
 struct compile_amount {
@@ -357,9 +353,8 @@ static inline struct compile_row
 ledger_row_at_peak(const struct ledger_compile *compile, const struct compile_part *part)
 {
    return part->saved_peak == compile->peak_number
-             ? (struct compile_row){part->saved_bytes, part->site, part->saved_blocks,
-                                    part->saved_abandoned}
-             : (struct compile_row){part->bytes, part->site, part->blocks, part->abandoned};
+             ? (struct compile_row){part->saved_bytes, part->site, part->saved_blocks, part->why}
+             : (struct compile_row){part->bytes, part->site, part->blocks, part->why};
 }
 
 /* An item, or one that is all zero if there is no such id. */
