@@ -41,6 +41,12 @@ test_address_space_that_is_only_reserved_costs_no_memory() {
    expect_profile profile '[.. | .peak_resident_bytes? // empty] | max | . > 0 and . < 30e6' true
 }
 
+test_leaks_are_unchecked_if_a_block_cannot_be_read() {
+   capture run irmem-run -o profile check-subject secret
+   [ "$status" != 77 ] || skip "the kernel has no memfd_secret"
+   expect_profile profile "$(finding leak)" '["unchecked",null,null]'
+}
+
 test_leaks_are_unchecked_without_the_whole_heap() {
    IR_MEM=1 IR_MEM_OUT=profile check-subject leak
    expect_profile profile "$(finding leak)" '["unchecked",null,null]'

@@ -9,6 +9,8 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 static const char source[] = "fog = gl_FogCoord * 2; gl_Position = gl_Vertex * 2 + gl_Normal;";
 
@@ -58,6 +60,21 @@ keep_in_protected_pages(void)
    if (mprotect(in_data, size, PROT_READ) || mprotect(mapped, size, PROT_NONE) ||
        mprotect(in_block, size, PROT_NONE))
       abort();
+}
+
+/* The only pointer is in a part of a block that not even the kernel can read. */
+static void
+keep_in_secret_pages(void)
+{
+   const size_t size = 1 << 16;
+   const int file = (int)syscall(SYS_memfd_secret, 0);
+   void **in_block = kept[6] = aligned_alloc(size, 4 * size);
+   void **secret = in_block + size / sizeof(void *);
+
+   if (file < 0 || ftruncate(file, (off_t)size) ||
+       mmap(secret, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED, file, 0) == MAP_FAILED)
+      exit(77);
+   secret[100] = malloc(90);
 }
 
 /* A terabyte of address space, with one pointer deep inside each quarter. */
@@ -191,6 +208,8 @@ main(int argc, char **argv)
       keep_in_protected_pages();
       if (!strcmp(mode, "reserve"))
          keep_in_reserved_space();
+      if (!strcmp(mode, "secret"))
+         keep_in_secret_pages();
       lose(strcmp(mode, "leak") != 0);
       clear_stack();
    }
