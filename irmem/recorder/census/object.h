@@ -141,17 +141,23 @@ object_prefetch(const struct object *object)
    __asm__ volatile("");
 }
 
-/* The same for as much as the processor would not have foreseen. */
+/* The same for as much of any bytes as the processor would not have foreseen. */
 static inline void
-object_prefetch_contents(const struct object *object)
+prefetch_bytes(uintptr_t start, size_t size)
 {
    enum {
       LINE = 64,
-      REACH = 16 * LINE
+      REACH = 12 * LINE
    };
-   for (size_t offset = 0; offset < object->size && offset < REACH; offset += LINE)
-      __builtin_prefetch((const char *)(uintptr_t)object->start + offset);
+   for (size_t offset = 0; offset < size && offset < REACH; offset += LINE)
+      __builtin_prefetch((const char *)start + offset);
    __asm__ volatile("");
+}
+
+static inline void
+object_prefetch_contents(const struct object *object)
+{
+   prefetch_bytes(object->start, object->size);
 }
 
 /* Whether a word is in the range of a program's addresses. */

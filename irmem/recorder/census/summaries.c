@@ -5,8 +5,7 @@
 
 enum {
    LOOK_AHEAD = 12, /* blocks */
-   LINE = 64,
-   PREFETCHED_BYTES = 8 * LINE,
+   LANES = 4,
    FIRST_SWEEP = 64,
 };
 
@@ -25,19 +24,11 @@ size_of(const struct summary *summary)
           summary->claim_count * sizeof(struct summary_claim);
 }
 
-static void
-prefetch(struct summary_range range)
-{
-   for (size_t offset = 0; offset <= range.words * sizeof(uint64_t) && offset < PREFETCHED_BYTES;
-        offset += LINE)
-      __builtin_prefetch((const char *)(uintptr_t)range.start + offset);
-}
-
 void
 summaries_prefetch(const struct summary_range *ranges, uint32_t index, uint32_t count)
 {
    for (uint32_t i = index ? index + LOOK_AHEAD : 0; i <= index + LOOK_AHEAD && i < count; i++)
-      prefetch(ranges[i]);
+      prefetch_bytes(ranges[i].start, (ranges[i].words + 1) * sizeof(uint64_t));
 }
 
 static uint64_t
@@ -63,23 +54,24 @@ checksum_blocks(const struct summary *summary)
 
 /* Each step is invertible, so a change of one word always shows. */
 static uint64_t
-add_word(uint64_t checksum, const uint64_t *word)
+add_word(uint64_t checksum, uint64_t word)
 {
-   return ((checksum << 29 | checksum >> 35) ^ *word) * 0x9e3779b97f4a7c15;
+   return ((checksum << 29 | checksum >> 35) ^ word) * 0x9e3779b97f4a7c15;
 }
 
-/* Two chains keep the multiplier busy. */
-static uint64_t
-add_words(uint64_t checksum, uintptr_t start, size_t count)
+/* The lanes do not wait for each other's multiplications. */
+static inline void
+add_words(uint64_t lanes[LANES], uintptr_t start, size_t count)
 {
-   const uint64_t *words = (const uint64_t *)start;
-   uint64_t other = count % 2 ? words[count - 1] : 0;
+   const uint64_t *word = (const uint64_t *)start, *const end = word + count;
 
-   for (size_t i = 0; i + 1 < count; i += 2) {
-      checksum = add_word(checksum, &words[i]);
-      other = add_word(other, &words[i + 1]);
+   for (; end - word >= LANES; word += LANES) {
+#pragma GCC unroll 4
+      for (int i = 0; i < LANES; i++)
+         lanes[i] = add_word(lanes[i], word[i]);
    }
-   return add_word(checksum, &other);
+   for (; word < end; word++)
+      lanes[0] = add_word(lanes[0], *word);
 }
 
 /* A root's own fields change as it is used, and each census decodes it anew. Its header shows
@@ -87,10 +79,13 @@ add_words(uint64_t checksum, uintptr_t start, size_t count)
 static uint64_t
 checksum_contents(const struct summary *summary)
 {
-   uint64_t checksum = add_words(0, summary->root, summary->root_header / sizeof(uint64_t));
+   uint64_t lanes[LANES] = {0}, checksum = 0;
 
+   add_words(lanes, summary->root, summary->root_header / sizeof(uint64_t));
    for (uint32_t i = 0; i < summary->block_count; i++)
-      checksum = add_words(checksum, summary->blocks[i].start, summary->blocks[i].words);
+      add_words(lanes, summary->blocks[i].start, summary->blocks[i].words);
+   for (int i = 0; i < LANES; i++)
+      checksum = add_word(checksum, lanes[i]);
    return checksum;
 }
 
