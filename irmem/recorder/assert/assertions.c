@@ -88,11 +88,11 @@ show_finding(struct assertion *assertion, enum rule_id rule)
    for (size_t i = 0; i < finding->groups.count; i++) {
       const struct group *group = &finding->groups.items[i];
       rows_add(&assertion->rows,
-               (struct census_row){.type = group->type,
-                                   .site = group->site,
-                                   .owner_kind = types_intern_owner_kind("the assertion"),
-                                   .count = group->tally.count,
-                                   .bytes = group->tally.bytes});
+               &(struct census_row){.type = group->type,
+                                    .site = group->site,
+                                    .owner_kind = types_intern_owner_kind("the assertion"),
+                                    .count = group->tally.count,
+                                    .bytes = group->tally.bytes});
       if (i >= GROUPS_SHOWN)
          continue;
       failure_print(failure, "\n      ");

@@ -37,11 +37,11 @@ add_row(const struct meter *meter, const struct item *item)
 
    if (weight)
       rows_add(meter->rows,
-               (struct census_row){.type = item->type ? item->type : types_untyped(),
-                                   .site = item->site,
-                                   .owner_kind = types_intern_owner_kind("the assertion"),
-                                   .count = item->count,
-                                   .bytes = item->bytes});
+               &(struct census_row){.type = item->type ? item->type : types_untyped(),
+                                    .site = item->site,
+                                    .owner_kind = types_intern_owner_kind("the assertion"),
+                                    .count = item->count,
+                                    .bytes = item->bytes});
    return weight;
 }
 

@@ -83,8 +83,8 @@ find_row(struct rows *rows, const struct census_row *row)
    return &rows->all.items[site->latest - 1];
 }
 
-static inline void
-add_to_sum(struct rows *rows, const struct census_row *row)
+void
+rows_add(struct rows *rows, const struct census_row *row)
 {
    struct census_row *sum = find_row(rows, row);
 
@@ -92,12 +92,6 @@ add_to_sum(struct rows *rows, const struct census_row *row)
    sum->bytes += row->bytes;
    sum->name_bytes += row->name_bytes;
    rows->heap_bytes += row->bytes + row->name_bytes;
-}
-
-void
-rows_add(struct rows *rows, struct census_row row)
-{
-   add_to_sum(rows, &row);
 }
 
 void
@@ -142,7 +136,7 @@ add_in_place(struct rows *rows, const struct census_row *place, struct census_ro
    row->owner_kind = place->owner_kind;
    row->unit = place->unit;
    row->holder = place->holder;
-   add_to_sum(rows, row);
+   rows_add(rows, row);
    if (is_ralloc) {
       const enum ledger_type_kind kind = types_get(row->type)->kind;
       rows->ralloc_bytes += row->bytes + row->name_bytes;

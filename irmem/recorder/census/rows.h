@@ -27,7 +27,7 @@ struct rows {
 
 /* `unit_column` has the value for each of the graph's units, from 0 for none. */
 void rows_sum(struct rows *rows, const struct graph *graph, const int32_t *unit_column);
-void rows_add(struct rows *rows, struct census_row row);
+void rows_add(struct rows *rows, const struct census_row *row);
 void rows_free(struct rows *rows);
 
 enum {

@@ -167,8 +167,7 @@ holds_several(const struct object *block, struct rtti_class class)
    if (!(length & (length - 1)) || length % SMALLEST_PAGE == 0)
       return true;
 
-   const size_t size = peek_block(block->start, block->size, 0, words,
-                                  length < sizeof(words) ? length : sizeof(words));
+   const size_t size = peek_block(block->start, block->size, 0, words, sizeof(words));
    for (size_t i = 1; i < size / WORD; i++) {
       if (rtti_class_of(words[i]).base == class.base)
          return true;

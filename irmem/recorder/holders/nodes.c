@@ -70,18 +70,19 @@ add_edge(struct pointer_scan *pointers, uint32_t block, uintptr_t address)
       *must(vector_push(edges)) = edge;
 }
 
-/* `scan` is for add_edge(). */
-static void
-read_edges(struct node_scan *scan, uint32_t id, bool with_ir)
+void
+nodes_read_edges(struct holders *holders, uint32_t id, bool with_ir)
 {
-   struct holders *holders = scan->holders;
    const struct graph *graph = holders->graph;
    struct node *node = nodes_get(holders, id);
-   const struct object *top = graph_object(graph, node->top);
+   if (node->has_edges && !(with_ir && node->has_unread_ir))
+      return;
 
-   scan->from = id;
+   const struct object *top = graph_object(graph, node->top);
+   struct node_scan scan = {{.graph = graph, .visit = add_edge}, .holders = holders, .from = id};
+
    /* What a driver makes for an object is no stack. A larger block may have untouched pages. */
-   scan->scan.trusted_size = node->origin ? 2 * SMALLEST_PAGE : 0;
+   scan.scan.trusted_size = node->origin ? 2 * SMALLEST_PAGE : 0;
    node->first_edge = holders->edges.count;
    node->has_edges = true;
    node->has_unread_ir = false;
@@ -90,35 +91,22 @@ read_edges(struct node_scan *scan, uint32_t id, bool with_ir)
       const bool is_put_off = !with_ir && owner->ir && owner->root == graph_id(graph, at);
       node->has_unread_ir |= is_put_off;
       if (!graph_is_inner(graph, at) && !(is_put_off && owner->is_ir_instance))
-         (is_put_off ? pointers_in_block_alone : pointers_in_block)(&scan->scan, at);
+         (is_put_off ? pointers_in_block_alone : pointers_in_block)(&scan.scan, at);
       at = graph_next_below(graph, top, at, !is_put_off && !object_is_container(at));
    }
    node->edge_count = holders->edges.count - node->first_edge;
-   holders->lacks_edges |= scan->scan.is_incomplete;
-}
-
-void
-nodes_read_edges(struct holders *holders, uint32_t id, bool with_ir)
-{
-   const struct node *node = nodes_get(holders, id);
-
-   if (!node->has_edges || (with_ir && node->has_unread_ir))
-      read_edges(
-         &(struct node_scan){{.graph = holders->graph, .visit = add_edge}, .holders = holders}, id,
-         with_ir);
+   holders->lacks_edges |= scan.scan.is_incomplete;
 }
 
 void
 nodes_read_likely_edges(struct holders *holders)
 {
-   struct node_scan scan = {{.graph = holders->graph, .visit = add_edge}, .holders = holders};
-
    for (uint32_t id = 1; id < holders->nodes.count; id++) {
       if (id + READ_AHEAD < holders->nodes.count)
          object_prefetch_contents(
             graph_object(holders->graph, nodes_get(holders, id + READ_AHEAD)->top));
       if (nodes_get(holders, id)->origin || nodes_get(holders, id)->bytes <= SMALLEST_PAGE)
-         read_edges(&scan, id, false);
+         nodes_read_edges(holders, id, false);
    }
 }
 
