@@ -107,6 +107,11 @@ test_host_puts_guard_pages_in_blocks() {
    expect_profile profile 'at_exit("leak") | [.status != "unchecked", .bytes <= 702]' '[true,true]'
 }
 
+test_host_puts_guard_pages_in_blocks_during_snapshots() {
+   survives guard_pages_come_and_go
+   expect_profile profile 'snapshots | map(select(.label == "requested")) | length' 100
+}
+
 expect_forest() {
    # Unless the trees were taken for ralloc's, their links were never followed. The host's
    # constructor keeps 702 bytes from the same call to malloc.

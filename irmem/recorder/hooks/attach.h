@@ -61,6 +61,10 @@ uint64_t irmem_attach_before_unmap(size_t size);
 void irmem_attach_mapping(const struct mapping_call *call, const struct caller *caller);
 void irmem_attach_mapping_failed(size_t size, const struct caller *caller);
 
+/* Calls `protect`, but not during a census, which may be about to read those pages. */
+int irmem_attach_protect(int (*protect)(void *start, size_t size, int protection), void *start,
+                         size_t size, int protection);
+
 /* The program has called exit, on any thread. */
 void irmem_attach_before_exit(void);
 

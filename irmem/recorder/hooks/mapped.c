@@ -1,4 +1,4 @@
-/* The way into the recorder for the program's calls to mmap, mremap and munmap. */
+/* The way into the recorder for the program's calls to mmap, mremap, munmap and mprotect. */
 #include "recorder/hooks/attach.h"
 
 #include "recorder/heap/events.h"
@@ -79,4 +79,20 @@ void
 irmem_attach_mapping_failed(size_t size, const struct caller *caller)
 {
    failures_note_mapping(size, caller);
+}
+
+/* Every census holds tables_lock. */
+int
+irmem_attach_protect(int (*protect)(void *start, size_t size, int protection), void *start,
+                     size_t size, int protection)
+{
+   struct thread *thread = enter();
+   if (!thread)
+      return protect(start, size, protection);
+
+   lock_take(&tables_lock);
+   const int result = protect(start, size, protection);
+   lock_release(&tables_lock);
+   threads_leave(thread);
+   return result;
 }

@@ -13,6 +13,7 @@ static struct {
    void *(*mmap64)(void *hint, size_t size, int protection, int flags, int file, int64_t offset);
    void *(*mremap)(void *old, size_t old_size, size_t size, int flags, ...);
    int (*munmap)(void *start, size_t size);
+   int (*mprotect)(void *start, size_t size, int protection);
 } real;
 
 /* The code of a malloc other than glibc's, whose own calls go past these wrappers. It maps while it
@@ -94,6 +95,14 @@ own_munmap(void *start, size_t size)
    return result;
 }
 
+static int
+own_mprotect(void *start, size_t size, int protection)
+{
+   if (protection & PROT_READ || !is_recorded(&CALLER))
+      return real.mprotect(start, size, protection);
+   return irmem_attach_protect(real.mprotect, start, size, protection);
+}
+
 void
 mmap_redirect(void)
 {
@@ -107,10 +116,12 @@ mmap_redirect(void)
    real.mmap64 = dlsym(RTLD_NEXT, "mmap64");
    real.mremap = dlsym(RTLD_NEXT, "mremap");
    real.munmap = dlsym(RTLD_NEXT, "munmap");
+   real.mprotect = dlsym(RTLD_NEXT, "mprotect");
    const struct redirect redirects[] = {{real.mmap, own_mmap},
                                         {real.mmap64, own_mmap64},
                                         {real.mremap, own_mremap},
-                                        {real.munmap, own_munmap}};
+                                        {real.munmap, own_munmap},
+                                        {real.mprotect, own_mprotect}};
    const size_t count = sizeof(redirects) / sizeof(redirects[0]);
 
    /* A library such as Mesa's drm-shim defines some of them, and libc the rest. */

@@ -3,6 +3,8 @@
 
 #include <errno.h>
 #include <malloc.h>
+#include <pthread.h>
+#include <stdatomic.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -116,6 +118,34 @@ CASE(guard_pages)
       guard(block, -(uintptr_t)block % page, page);
    }
    request_snapshot();
+}
+
+static atomic_bool snapshots_are_over;
+
+static void *
+guard_again_and_again(void *unused)
+{
+   const size_t page = getpagesize();
+   char *stacks[64];
+
+   for (size_t i = 0; i < 64; i++)
+      stacks[i] = valloc(2 * page);
+   for (size_t i = 0; !snapshots_are_over || i % 128; i++)
+      REQUIRE(mprotect(stacks[i % 64], page, i / 64 % 2 ? PROT_READ | PROT_WRITE : PROT_NONE) == 0);
+   for (size_t i = 0; i < 64; i++)
+      free(stacks[i]);
+   return unused;
+}
+
+CASE(guard_pages_come_and_go)
+{
+   pthread_t thread;
+
+   REQUIRE(pthread_create(&thread, NULL, guard_again_and_again, NULL) == 0);
+   for (int i = 0; i < 100; i++)
+      request_snapshot();
+   snapshots_are_over = true;
+   pthread_join(thread, NULL);
 }
 
 CASE(hold_secrets)
