@@ -268,5 +268,32 @@ await test("names the API's calls", () => visit(page, "a_run_of_Mesa.html", asyn
   assert.match(await text(page, ".what .path"), /from .*glLinkProgram/);
   assert.ok((await texts(page, ".list code")).includes("glLinkProgram"));
 }));
+await test("splits sparse-slab", () => visit(page, "a_run_of_Mesa.html", async () => {
+  await page.select("#heap", "sparse-slab");
+  const types = await texts(page, ".list code");
+  assert.deepEqual(types.slice(0, 2), ["gc slab tail", "gc slab holes"]);
+}));
+await test("charts the process's parts", () => visit(page, "a_run_of_Mesa.html", async () => {
+  const parts = json(["mesa.irmem"]).memory.map((/** @type {any} */ { part }) => part);
+  const keys = await page.$$eval("#process-legend li", (items) => (
+    items.map(({ childNodes }) => childNodes[1].textContent)
+  ));
+  assert.deepEqual(keys, parts);
+
+  const fullest = await text(page, "#process-legend p");
+  await page.click("#process .u-over", { offset: { x: 1, y: 10 } });
+  assert.notEqual(await text(page, "#process-legend p"), fullest);
+}));
 await testFigures("its NIR", ["--focus", "^nir_", "mesa.irmem"]);
+
+// With each program deleted, the heap has its peak during a link.
+const deleting = [...run.slice(0, 3), "--delete-at-once", ...run.slice(3)];
+execFileSync(`${IRMEM_ROOT}/scripts/on-mesa`, deleting);
+execFileSync(IRMEM_REPORT, ["--format=html", "-o", "exit.html", "--snapshot=exit", "mesa.irmem"]);
+await test("leads from the peak to its compile", () => visit(page, "exit.html", async () => {
+  await click(page, ".tabs button", "At the peak");
+  const link = (await texts(page, "#table .link")).find((name) => /^\d+: glLink/.test(name)) ?? "";
+  await click(page, "#table .link", link);
+  assert.match(await page.evaluate(() => location.hash), RegExp(`=compile-${parseInt(link)}$`));
+}));
 await browser.close();
