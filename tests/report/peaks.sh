@@ -30,6 +30,12 @@ test_a_scratch_context_at_the_peak() {
    expect_line run.out '^Type .* needed +abandoned'
 }
 
+test_an_overrun_of_an_abandoned_block_spoils_no_other_row() {
+   toy profile scratch,overrun 1 100 2000 100
+   expect_profile profile '[records("compile_peak")[].rows[][3]] | min >= 0' true
+   expect_status 0 --compile 2 profile
+}
+
 test_checks_suppressions_and_diffs_know_the_rule() {
    toy faulty scratch 1 100 3000 100
    toy mended scratch,mended 1 100 3000 100

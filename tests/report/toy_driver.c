@@ -102,12 +102,19 @@ nir_opt_copies(const struct shader *shader)
       ralloc_free(scratch);
 }
 
+enum {
+   SCRATCH_SIZE = 20000
+};
+
+static _Thread_local uintptr_t disguised_scratch;
+
 PASS void
 nir_opt_scratch(const struct shader *shader)
 {
    void *scratch = ralloc_context(shader->ir);
    for (size_t i = 0; i < shader->length / 100; i++)
-      sink = ralloc_size(scratch, 20000);
+      sink = ralloc_size(scratch, SCRATCH_SIZE);
+   disguised_scratch = ~(uintptr_t)sink;
    sink = NULL;
    if (has("mended"))
       ralloc_free(scratch);
@@ -140,6 +147,19 @@ stall_if(const char *change, const struct shader *shader)
       sched_yield();
 }
 
+/* Overruns a block that was found abandoned and frees it, and another site takes its address. */
+PASS void
+overrun_scratch(void *graph)
+{
+   char *block = (char *)~disguised_scratch;
+
+   sink = ralloc_size(graph, 5000);
+   memset(block + SCRATCH_SIZE, 'x', 8);
+   ralloc_free(block);
+   ralloc_free(ralloc_size(graph, SCRATCH_SIZE));
+   sink = ralloc_size(graph, SCRATCH_SIZE + 1000);
+}
+
 /* The peak. It is far higher for the last shader, though not quite enough for a blow-up until the
  * others have improved. */
 PASS void
@@ -150,6 +170,8 @@ nir_lower_to_registers(const struct shader *shader)
    void *graph = ralloc_size(NULL, is_heavy ? 6500000 : (has("better") ? 100 : 450) * length);
    if (has("double") || has("three"))
       sink = ralloc_size(graph, has("double") ? peak : (is_heavy ? 6500000 : peak) * 3 / 100);
+   if (has("overrun") && is_heavy)
+      overrun_scratch(graph);
    if (has("together"))
       wait_for_second_thread();
    ralloc_free(graph);

@@ -153,6 +153,9 @@ costs_add(struct thread *thread, uintptr_t start, uint64_t size, uint32_t site,
       return;
    }
    costs->log.items[costs->log.count++] = entry;
+   /* A block whose tail was overwritten is freed with no site, and so stays in that set. */
+   if (unlikely(compile->abandoned_bytes))
+      block_set_remove(&costs->abandoned_blocks, start);
 
    change(compile, part, 1, size);
    if (moment == ledger.header->peak.allocations && compile->bytes_at_run_peak < compile->bytes)
