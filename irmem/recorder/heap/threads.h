@@ -23,8 +23,8 @@ struct thread_spans {
 
    struct handle *context; /* that is current */
    struct handle *latest_link;
-   const void *queue;      /* that its job is from; see jobs.h */
-   struct handle *batched; /* the program of its draws since it last queued a batch of them */
+   const void *_Atomic queue; /* that its job is from; see jobs.h */
+   struct handle *batched;    /* the program of its draws since it last queued a batch of them */
    bool has_mixed_batch;
 };
 
