@@ -61,9 +61,10 @@ uint64_t irmem_attach_before_unmap(size_t size);
 void irmem_attach_mapping(const struct mapping_call *call, const struct caller *caller);
 void irmem_attach_mapping_failed(size_t size, const struct caller *caller);
 
-/* Calls `protect`, but not during a census, which may be about to read those pages. */
-int irmem_attach_protect(int (*protect)(void *start, size_t size, int protection), void *start,
-                         size_t size, int protection);
+/* Around a call that makes pages unreadable, which a census may be about to read. The second is due
+ * if the first returns true, and no code but libc's may run in between. They keep errno. */
+bool irmem_attach_hold_censuses(void);
+void irmem_attach_allow_censuses(void);
 
 /* The program has called exit, on any thread. */
 void irmem_attach_before_exit(void);

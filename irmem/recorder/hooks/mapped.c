@@ -81,18 +81,20 @@ irmem_attach_mapping_failed(size_t size, const struct caller *caller)
    failures_note_mapping(size, caller);
 }
 
-/* Every census holds tables_lock. */
-int
-irmem_attach_protect(int (*protect)(void *start, size_t size, int protection), void *start,
-                     size_t size, int protection)
+/* Every census holds tables_lock. A thread that holds it has blocked signals, so the program's
+ * handlers can take it too. */
+bool
+irmem_attach_hold_censuses(void)
 {
-   struct thread *thread = enter();
-   if (!thread)
-      return protect(start, size, protection);
+   const bool holds = state_is_recording() && !lock_has_blocked_signals();
 
-   lock_take(&tables_lock);
-   const int result = protect(start, size, protection);
+   if (holds)
+      lock_take(&tables_lock);
+   return holds;
+}
+
+void
+irmem_attach_allow_censuses(void)
+{
    lock_release(&tables_lock);
-   threads_leave(thread);
-   return result;
 }

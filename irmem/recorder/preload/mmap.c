@@ -98,17 +98,22 @@ own_munmap(void *start, size_t size)
 static int
 own_mprotect(void *start, size_t size, int protection)
 {
-   if (protection & PROT_READ || !is_recorded(&CALLER))
-      return real.mprotect(start, size, protection);
-   return irmem_attach_protect(real.mprotect, start, size, protection);
+   const bool holds =
+      !(protection & PROT_READ) && is_recorded(&CALLER) && irmem_attach_hold_censuses();
+   const int result = real.mprotect(start, size, protection);
+
+   if (holds)
+      irmem_attach_allow_censuses();
+   return result;
 }
 
 void
 mmap_redirect(void)
 {
+   const void *libc = next_module_of((const void *)dladdr);
    struct dl_find_object module;
 
-   if (next_module_of((const void *)next.basic.malloc) != next_module_of((const void *)dladdr) &&
+   if (next_module_of((const void *)next.basic.malloc) != libc &&
        !_dl_find_object((void *)next.basic.malloc, &module))
       allocator = (struct range){(uintptr_t)module.dlfo_map_start, (uintptr_t)module.dlfo_map_end};
 
@@ -122,7 +127,9 @@ mmap_redirect(void)
                                         {real.mremap, own_mremap},
                                         {real.munmap, own_munmap},
                                         {real.mprotect, own_mprotect}};
-   const size_t count = sizeof(redirects) / sizeof(redirects[0]);
+   /* Another library's mprotect could wait for a lock of its own. */
+   const size_t count = sizeof(redirects) / sizeof(redirects[0]) -
+                        (next_module_of((const void *)real.mprotect) != libc);
 
    /* A library such as Mesa's drm-shim defines some of them, and libc the rest. */
    const void *previous = NULL;

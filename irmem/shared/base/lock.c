@@ -30,6 +30,12 @@ lock_restore_signals(void)
       syscall(SYS_rt_sigprocmask, SIG_SETMASK, &blocked.mask_before, NULL, sizeof(uint64_t));
 }
 
+bool
+lock_has_blocked_signals(void)
+{
+   return blocked.depth;
+}
+
 void
 lock_pause(unsigned long turn)
 {

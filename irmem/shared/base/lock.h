@@ -31,6 +31,9 @@ void lock_wait(struct lock *lock);
 void lock_block_signals(void);
 void lock_restore_signals(void);
 
+/* Whether the calling thread is between those two. */
+bool lock_has_blocked_signals(void);
+
 /* For use in ASSERT(). */
 static inline bool
 lock_is_mine(const struct lock *lock)
