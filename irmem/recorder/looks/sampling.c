@@ -92,21 +92,19 @@ look_at_queue(void *dying)
    queue.count = 0;
 }
 
-/* Whether the unknown blocks of a survey are worth a third look, with what holds them: they stand
- * for 3% of the heap. A site group's first stride does not count, as that can be chance, and the
- * rest counts half as much for each such look that the site group has had in vain. */
+/* Whether the unknown blocks of a survey are worth a third look, with what holds them: their site
+ * groups have 3% of the heap. One counts half as much for each such look that it has had in vain.
+ */
 static bool
-needs_referrers(const struct learn_sample *sample, uint64_t stride)
+needs_referrers(const struct learn_sample *sample)
 {
    struct map seen = {0};
    uint64_t bytes = 0;
 
    for (size_t i = 0; i < sample->count; i++) {
-      const struct block block = blocks_read(sample->starts[i]);
-      const uint32_t id = tables_account(block.site)->site_group;
-      const uint64_t chance = (*must(map_at(&seen, id + 1)))++ ? 0 : stride;
-      bytes +=
-         ((block.size > stride ? block.size : stride) - chance) >> site_groups_get(id)->surveys;
+      const uint32_t id = tables_account(blocks_read(sample->starts[i]).site)->site_group;
+      if (!(*must(map_at(&seen, id + 1)))++)
+         bytes += site_groups_get(id)->bytes >> site_groups_get(id)->surveys;
    }
    map_free(&seen);
    return bytes >= fold_live_bytes() / 32 && bytes >= FEWEST_UNKNOWN_BYTES;
@@ -136,10 +134,8 @@ survey(void *unused)
    if (queue.count)
       look_at_queue(NULL);
    survey_choose(&sample);
-
-   const uint64_t stride = sample.stride;
    look_with_trees(&sample, 1, &in_vain);
-   if (needs_referrers(&sample, stride)) {
+   if (needs_referrers(&sample)) {
       look(&sample, 0, HELD_BLOCKS);
       count_look_in_vain(&sample);
    }
