@@ -139,10 +139,15 @@ case_walled(void)
    }
 }
 
+/* In 32 bits, a random word would now and then seem to point into a larger one. */
+enum {
+   LOST_BYTES = 32 << 10
+};
+
 NAMED void
 lose(void **pointer)
 {
-   *pointer = mmap(NULL, MIB, WRITABLE, ANONYMOUS, -1, 0);
+   *pointer = mmap(NULL, LOST_BYTES, WRITABLE, ANONYMOUS, -1, 0);
    /* A pointer to its neighbour must not be one to its end. */
    reserve(MIB);
 }
@@ -163,7 +168,7 @@ case_lost(void)
       munmap(kept[i], MIB);
       kept[i] = NULL;
    }
-   pointers[1] = (char *)pointers[1] + MIB;
+   pointers[1] = (char *)pointers[1] + LOST_BYTES;
    pointers[2] = holders[1] = NULL;
 }
 

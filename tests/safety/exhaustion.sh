@@ -18,9 +18,9 @@ expect_failure_leads() {
       .process.virtual_bytes > 4.2e9, .process.largest_free_range < 1100000,
       .process.malloc_free_bytes < 2e6]' \
       '[1048576,"take_all","case_allocate_until_it_fails",true,true,true]'
-   expect_report "[(.peak_heap_bytes / 1e6 | floor), (.process.largest
+   expect_report "[(.peak_heap_bytes - $(<got) | . >= 0 and . < 200000), (.process.largest
       | .heap_bytes + .malloc_free_bytes + .library_bytes + .stack_bytes + .irmem_bytes
-        + .other_bytes == .virtual_bytes)]" "[$(<got),true]"
+        + .other_bytes == .virtual_bytes)]" '[true,true]'
    irmem-report profile >report
    head -n 1 report >first
    expect_line first '^An allocation of 1.0 MB failed'
@@ -34,7 +34,7 @@ test_malloc_fails_as_it_would() {
    bare=$(<got)
    alike safety-host allocate_until_it_fails
    expect_equal "the exit status" "$status" 0
-   (($(<got) > bare - 80)) || fail "it got $(<got) MB, and $bare without irmem"
+   (($(<got) > bare - 80000000)) || fail "it got $(<got) bytes, and $bare without irmem"
    expect_report '[.complete, .peak_is_exact]' '[true,true]'
    expect_failure_leads
 }

@@ -32,7 +32,7 @@ test_a_sum_counts_what_children_inherit_once() {
    expect_equal "the sum" "$(jq -c '[.merged_files, .complete, (.snapshot.heap_bytes / 1e6 | floor)]' sum.json)" \
       '[51,true,30]'
    expect_equal "the leaks" "$(jq '.findings[] | select(.rule == "leak").bytes / 1000 | floor' sum.json)" \
-      $(((702 + 500000 + 50 * 4900) / 1000))
+      $(((702 + 20000 + 50 * 4900) / 1000))
    local children=(profile.*)
    expect_profile "${children[0]}" 'header | [.parent, .inherited_bytes > 30500000]' \
       "[$(query profile header.pid),true]"

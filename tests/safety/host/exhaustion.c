@@ -34,7 +34,7 @@ allocate_from_new_stacks(unsigned path, int depth)
    }
 }
 
-/* Writes the megabytes that it got into the file "got". With the argument "abort", it then dies. */
+/* Writes the bytes that it got into the file "got". With the argument "abort", it then dies. */
 CASE(allocate_until_it_fails)
 {
    FILE *got = fopen("got", "w");
@@ -47,7 +47,7 @@ CASE(allocate_until_it_fails)
    free(spare);
    for (unsigned path = 0; path < 1 << 12; path++)
       allocate_from_new_stacks(path, 12);
-   fprintf(got, "%zu\n", bytes / 1000000);
+   fprintf(got, "%zu\n", bytes);
    if (arguments[0])
       abort();
 }

@@ -138,7 +138,7 @@ static void *volatile held;
 CASE(fork_with_a_large_heap)
 {
    held = keep(30000000);
-   lose(500000);
+   lose(20000);
    wipe_stack();
    for (long i = strtol(arguments[0], NULL, 10); i > 0; i--) {
       const pid_t child = fork();
