@@ -19,8 +19,9 @@ IRMEM_RUN=$4
 IRMEM_ROOT=$(dirname "$0")/../..
 export BROWSER IRMEM_REPORT IRMEM_RUN IRMEM_ROOT
 
+export IRMEM_CACHE="${IRMEM_CACHE:-$HOME/.cache/irmem}"
+
 # Browsers keep caches and settings in the user's home, whichever profile they are given.
-export IRMEM_CACHE=${IRMEM_CACHE:-$HOME/.cache/irmem}
 HOME=$(mktemp -d)
 trap 'rm -rf "$HOME"' EXIT
 unset XDG_CACHE_HOME XDG_CONFIG_HOME XDG_DATA_HOME XDG_STATE_HOME

@@ -93,8 +93,7 @@ look_at_queue(void *dying)
 }
 
 /* Whether the unknown blocks of a survey are worth a third look, with what holds them: their site
- * groups have 3% of the heap. One counts half as much for each such look that it has had in vain.
- */
+ * groups have 3% of the heap. A group counts half as much after each such look in vain. */
 static bool
 needs_referrers(const struct learn_sample *sample)
 {
