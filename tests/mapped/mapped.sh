@@ -63,7 +63,7 @@ test_threads_that_reuse_addresses() {
 
 test_lost_mappings_leak() {
    record lost
-   expect_report '[finding("leak").by_name[] | select(.name == "mapped memory") | .count, .bytes]' '[2,65536]'
+   expect_report '[finding("leak").by_name[] | select(.name == "mapped memory") | .count, .bytes]' '[2,262144]'
    record known
    expect_report 'finding("leak").status' '"clean"'
 }

@@ -139,9 +139,9 @@ case_walled(void)
    }
 }
 
-/* In 32 bits, a random word would now and then seem to point into a larger one. */
+/* The least that is searched for. In 32 bits, a random word can seem to point into a large one. */
 enum {
-   LOST_BYTES = 32 << 10
+   LOST_BYTES = 128 << 10
 };
 
 NAMED void

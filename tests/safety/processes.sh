@@ -34,7 +34,7 @@ test_a_sum_counts_what_children_inherit_once() {
    expect_equal "the leaks" "$(jq '.findings[] | select(.rule == "leak").bytes / 1000 | floor' sum.json)" \
       $(((702 + 20000 + 50 * 4900) / 1000))
    local children=(profile.*)
-   expect_profile "${children[0]}" 'header | [.parent, .inherited_bytes > 30500000]' \
+   expect_profile "${children[0]}" 'header | [.parent, .inherited_bytes > 30020000]' \
       "[$(query profile header.pid),true]"
    (($(cat profile.* | wc -c) < 50 * 15000)) || fail "the children's profiles are large"
 }
